@@ -1,0 +1,20 @@
+/* Finds, parses and checks the kernel code of one translation unit. */
+#ifndef BRCC_CHECK_CHECK_H
+#define BRCC_CHECK_CHECK_H
+
+#include "source/diagnostics.h"
+#include "syntax/ast.h"
+
+typedef struct Program {
+    /* Definitions and prototypes in source order, faulty ones included. */
+    LIST(Function *) functions;
+    /* The file-scope structs that kernels use, each after those that it contains. */
+    LIST(const Type *) structs;
+    /* The file-scope declarations that kernels use, each after those that it needs. */
+    LIST(TokenRange) declarations;
+} Program;
+
+/* `tokens` is the preprocessor's output, without directives and closed by TOKEN_END. */
+Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *tokens);
+
+#endif
