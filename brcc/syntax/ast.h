@@ -95,10 +95,10 @@ struct Variable {
     VariableKind kind;
     const Token *name;
     TypeSpec *spec;
-    const Token *pointer;   /* its '*', which is an error */
-    const Token *stream;    /* its '<' */
-    ExprList dimensions;    /* slowest first; NULL for "[]" */
-    Expr *initializer;      /* for a vout, the bound in its brackets */
+    const Token *pointer; /* its '*', which is an error */
+    const Token *stream;  /* its '<' */
+    ExprList dimensions;  /* slowest first; NULL for "[]" */
+    Expr *initializer;    /* for a vout, the bound in its brackets */
 
     /* checked */
     const Type *type; /* for a stream, of one element */
@@ -159,7 +159,7 @@ struct Function {
     const Type *result;
     Function *definition; /* the one of this name that has a body, if any */
     int variable_count;
-    bool is_faulty;         /* its signature is not to be trusted */
+    bool is_faulty;           /* its signature is not to be trusted */
     const char *not_callable; /* why the host cannot call it, or NULL: "it returns a value" */
 };
 

@@ -1,5 +1,5 @@
-/* The Brook runtime. This header includes no other from the C library, and its private names all
- * start with brt_, so that it cannot clash with the program that includes it. */
+/* The Brook runtime. This header includes none of the C library, so that it neither undoes a
+ * feature macro nor claims a name of the program that includes it. */
 #ifndef BROOK_BROOK_H
 #define BROOK_BROOK_H
 
@@ -33,14 +33,14 @@ typedef enum brt_scalar {
 
 /* Element types match when their scalars and sizes do. */
 typedef struct brt_type {
-    brt_scalar brt_scalar;
-    unsigned brt_size;
+    brt_scalar scalar;
+    unsigned size;
 } brt_type;
 
 /* The place that an error message names. A null file stands for an unknown one. */
 typedef struct brt_site {
-    const char *brt_file;
-    int brt_line;
+    const char *file;
+    int line;
 } brt_site;
 
 #define BRT_HERE ((brt_site){__FILE__, __LINE__})
@@ -67,7 +67,7 @@ BRT_API void brt_finish(void);
 
 /* With a handler, a run-time error calls it and the program goes on. NULL restores the default:
  * the message goes to stderr and the program exits with status 1. */
-typedef void (*brt_error_handler)(const char *brt_message);
+typedef void (*brt_error_handler)(const char *message);
 BRT_API void brt_set_error_handler(brt_error_handler);
 
 #ifdef __cplusplus

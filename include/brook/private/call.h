@@ -6,24 +6,24 @@
 
 /* A stream, or host memory: a constant, a reduction's scalar, or the array of a sized gather. */
 typedef struct brt_argument {
-    brt_stream brt_stream;
-    void *brt_host; /* NULL for a stream */
+    brt_stream stream;
+    void *host; /* NULL for a stream */
 } brt_argument;
 
 /* Host memory is read or written before this returns. */
 BRT_API void brt_call(brt_site, const brt_kernel *, const brt_argument *);
 
 /* These return a new count, or NULL after an error. Extents are slowest first, as declared. */
-BRT_API brt_stream brt_declare(brt_site, const char *brt_name, brt_type, int brt_rank,
-                               const long long *brt_extents);
+BRT_API brt_stream brt_declare(brt_site, const char *name, brt_type, int rank,
+                               const long long *extents);
 /* The bounds are one element each. */
-BRT_API brt_stream brt_declare_iterator(brt_site, const char *brt_name, brt_type, int brt_rank,
-                                        const long long *brt_extents, const void *brt_low,
-                                        const void *brt_high);
+BRT_API brt_stream brt_declare_iterator(brt_site, const char *name, brt_type, int rank,
+                                        const long long *extents, const void *low,
+                                        const void *high);
 
 /* For the cleanup attribute. */
 BRT_API void brt_leave_scope(brt_stream *);
 /* `*target = source`, with their counts; returns the source. */
-BRT_API brt_stream brt_assign(brt_stream *brt_target, brt_stream brt_source);
+BRT_API brt_stream brt_assign(brt_stream *target, brt_stream source);
 
 #endif

@@ -31,50 +31,50 @@ enum {
 };
 
 typedef struct brt_parameter {
-    const char *brt_name;
-    brt_role brt_role;
-    brt_type brt_type;
-    unsigned brt_flags;
+    const char *name;
+    brt_role role;
+    brt_type type;
+    unsigned flags;
     /* A gather or scatter: the fewest dimensions that any use of it indexes. A stream of higher
      * rank is an error. */
-    int brt_rank;
+    int rank;
     /* x first, of a gather that gives every size and so also takes a host array; else zeros. */
-    int brt_extents[4];
+    int extents[4];
 } brt_parameter;
 
 /* One argument, as a span function sees it. Dimensions are x first. */
 typedef struct brt_operand {
     /* A constant's bytes, the span's first element, or the corner of a gather or scatter. */
-    char *brt_data;
+    char *data;
     /* Filled for gathers and scatters, which hold under 2^32 elements from corner to corner and
      * under 2^31 in each dimension. Other streams have extents if they are marked INDEXOF. */
-    unsigned brt_extent[4];
-    unsigned brt_pitch[4]; /* in elements; the first is 1 */
+    unsigned extent[4];
+    unsigned pitch[4]; /* in elements; the first is 1 */
 } brt_operand;
 
-/* A run of neighbours in x. Inputs and outputs are dense along it, and have room for `brt_count`
+/* A run of neighbours in x. Inputs and outputs are dense along it, and have room for `count`
  * rounded up to whole gangs. An output may be the very memory of an input, and overlaps nothing
  * else. Without BRT_KERNEL_POSITION a span may run across rows. */
 typedef struct brt_span {
-    const brt_operand *brt_operands; /* one for each parameter */
-    __SIZE_TYPE__ brt_count;         /* 1 to 2^30 */
-    unsigned brt_position[4];        /* of the first element */
-    unsigned brt_extent[4];          /* of the stream that shapes the launch */
+    const brt_operand *operands; /* one for each parameter */
+    __SIZE_TYPE__ count;         /* 1 to 2^30 */
+    unsigned position[4];        /* of the first element */
+    unsigned extent[4];          /* of the stream that shapes the launch */
     /* Stores may bypass the cache: each output is 64-byte aligned, and the caller fences. */
-    int brt_streaming;
+    int streaming;
 } brt_span;
 
 enum { BRT_MAX_GANG = 64 };
 
 typedef struct brt_cpu_form {
-    void (*brt_run)(const brt_span *); /* NULL for an instruction set of another machine */
-    int brt_gang;                      /* a power of two */
+    void (*run)(const brt_span *); /* NULL for an instruction set of another machine */
+    int gang;                      /* a power of two */
 } brt_cpu_form;
 
 enum {
     BRT_KERNEL_POSITION = 1,  /* reads its position, so no extent of the launch may pass 2^31 */
     BRT_KERNEL_DOUBLE = 2,    /* needs fp64 */
-    BRT_KERNEL_LOOPS = 4,     /* `brt_cost` is only a lower bound */
+    BRT_KERNEL_LOOPS = 4,     /* `cost` is only a lower bound */
     BRT_KERNEL_REDUCTION = 8, /* see below */
     BRT_KERNEL_COMMUTES = 16, /* a reduction whose operands may trade places */
 };
@@ -83,7 +83,7 @@ enum {
  * earlier one, its INPUT the later one, and an added last parameter is the OUTPUT. A call passes
  * no argument for that one.
  *
- * `brt_opencl` holds lines of OpenCL C, closed by NULL. With BRT_SELF(name) defined to make names
+ * `opencl` holds lines of OpenCL C, closed by NULL. With BRT_SELF(name) defined to make names
  * unique, they define BRT_SELF(typeN), a struct of the size of parameter N's element and aligned
  * to the largest power of two up to 16 that divides it, and
  *
@@ -98,13 +98,13 @@ enum {
  *     scatter                  global typeN *corner, uint4 extent, uint4 pitch
  */
 typedef struct brt_kernel {
-    const char *brt_name;
-    const brt_parameter *brt_parameters;
-    int brt_parameter_count;
-    unsigned brt_flags;
-    int brt_cost; /* roughly the instructions that one element takes */
-    brt_cpu_form brt_cpu[BRT_ISA_COUNT];
-    const char *const *brt_opencl;
+    const char *name;
+    const brt_parameter *parameters;
+    int parameter_count;
+    unsigned flags;
+    int cost; /* roughly the instructions that one element takes */
+    brt_cpu_form cpu[BRT_ISA_COUNT];
+    const char *const *opencl;
 } brt_kernel;
 
 #endif
