@@ -1,0 +1,39 @@
+# One make for the whole tree. Each folder's local.mk adds to the variables opened here.
+
+ACLOCAL_AMFLAGS = -I m4
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(SANITIZER_CFLAGS)
+AM_YFLAGS = -d -Wall -Werror
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+ARFLAGS = cr
+
+# Every C file is compiled with config.h and with the C library's GNU extensions.
+DEFS = -D_GNU_SOURCE -include config.h
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = bootstrap
+EXTRA_PROGRAMS =
+bin_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LIBRARIES =
+noinst_LTLIBRARIES =
+
+pkgconfig_DATA = brook.pc
+
+# $(call find_files,PATTERNS): the matching source files, relative to the top folder.
+find_files = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1))))
+
+# What a Brook program needs in order to build against this tree.
+BRCC = $(abs_builddir)/brcc/brcc
+BROOK_CFLAGS = -I$(abs_srcdir)/include
+BROOK_LIBDIR = $(abs_builddir)/runtime/.libs
+BROOK_LIBS = -L$(BROOK_LIBDIR) -Wl,-rpath,$(BROOK_LIBDIR) -lbrook -lm $(STATIC_ONLY_LIBS)
+
+include include/local.mk
+include brcc/local.mk
+include runtime/local.mk
+include samples/local.mk
+include tests/local.mk
+include tests/bench/local.mk
+include doc/local.mk

@@ -1,0 +1,1 @@
+dist_doc_DATA = $(call find_files,doc/*.md)

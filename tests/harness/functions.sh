@@ -1,0 +1,28 @@
+# shellcheck shell=sh
+# Functions for the harness and for shell tests, which start with: . "$HARNESS/functions.sh"
+
+fail() {
+    echo "failed: $*" >&2
+    exit 1
+}
+
+skip() {
+    echo "skipped: $*" >&2
+    exit 77
+}
+
+# The targets that this machine has, on one line, `ocl` last.
+present_targets() {
+    "$BUILD_DIR/tests/harness/targets"
+}
+
+# on_target TARGET COMMAND...
+on_target() (
+    if [ "$1" = ocl ]; then
+        export BRT_RUNTIME=ocl
+    else
+        export BRT_RUNTIME=cpu BRT_ISA="$1"
+    fi
+    shift
+    "$@"
+)

@@ -1,0 +1,56 @@
+# The tests; doc/testing.md describes them. Only a unit test needs a line here.
+
+unit_tests =
+
+# Unit tests and the harness's own program are built with automake's default flags.
+AM_CPPFLAGS = -I$(srcdir)/runtime -I$(srcdir)/include $(CHECK_CFLAGS) $(OPENCL_CFLAGS)
+LDADD = runtime/libruntime.la $(CHECK_LIBS) -lm
+
+check_PROGRAMS += tests/harness/targets
+tests_harness_targets_LDADD = $(OPENCL_LIBS)
+
+if HAVE_CHECK
+check_PROGRAMS += $(unit_tests)
+built_unit_tests = $(unit_tests)
+else
+built_unit_tests = tests/harness/unit_tests_need_check.sh
+endif
+
+fast_tests = $(call find_files,tests/diagnostics/*.expected tests/package/*.sh)
+full_tier = $(fast_tests) \
+	$(call find_files,tests/driver/*.sh tests/host/*.br tests/programs/*.br samples/*.br)
+quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
+quick_programs = samples/saxpy.br samples/sum.br samples/ray_triangle.br tests/host/*.br \
+	tests/programs/aliasing.br tests/programs/control_flow.br tests/programs/error*.br \
+	tests/programs/gathers.br tests/programs/integers.br tests/programs/lengths.br \
+	tests/programs/reduce_streams.br tests/programs/resize.br tests/programs/structs.br
+
+TIER = full
+TESTS = $(built_unit_tests) $($(TIER)_tier)
+
+harness = $(abs_srcdir)/tests/harness
+TEST_EXTENSIONS = .br .expected .sh
+LOG_COMPILER = $(SHELL) $(harness)/run unit
+BR_LOG_COMPILER = $(SHELL) $(harness)/run program
+BR_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+EXPECTED_LOG_COMPILER = $(SHELL) $(harness)/run diagnostic
+SH_LOG_COMPILER = $(SHELL) $(harness)/run script
+
+AM_TESTS_ENVIRONMENT = export \
+	BRCC='$(BRCC)' CC='$(strip $(CC) $(SANITIZER_CFLAGS))' \
+	BROOK_CFLAGS='$(BROOK_CFLAGS)' BROOK_LIBS='$(BROOK_LIBS)' \
+	SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' TARGETS='$(TARGETS)';
+
+installcheck-local:
+	$(AM_TESTS_ENVIRONMENT) \
+	BINDIR='$(bindir)' LIBDIR='$(libdir)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
+	$(SH_LOG_COMPILER) $(srcdir)/tests/harness/installcheck.sh
+
+clean-local:
+	rm -rf tests/scratch
+
+EXTRA_DIST += $(call find_files,tests/unit/*.h tests/unit/*.cl) \
+	$(addprefix tests/harness/,run functions.sh expect.h leaks.supp) \
+	$(addprefix tests/harness/,installcheck.sh unit_tests_need_check.sh) \
+	$(filter-out %.log %.trs,$(call find_files,$(test_folders:%=tests/%/*)))
+test_folders = diagnostics driver host package programs
