@@ -1,6 +1,8 @@
 # The tests; doc/testing.md describes them. Only a unit test needs a line here.
 
 unit_tests =
+unit_tests += tests/unit/support_memory
+unit_tests += tests/unit/support_operations
 
 # Unit tests and the harness's own program are built with automake's default flags.
 AM_CPPFLAGS = -I$(srcdir)/runtime -I$(srcdir)/include $(CHECK_CFLAGS) $(OPENCL_CFLAGS)

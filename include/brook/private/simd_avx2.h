@@ -1,0 +1,35 @@
+/* Part of simd.h: 8 lanes, with AVX2 and FMA. See simd_template.h for what is defined here. */
+
+#define BRT_TARGET_avx2 __attribute__((__target__("avx2,fma")))
+
+#define V(name) brt_avx2_##name
+#define BRT_TARGET BRT_TARGET_avx2
+#define BRT_LANES 8
+#define BRT_BLOCK 4
+#define BRT_LOW_LANES(f, x) f(0, x), f(1, x), f(2, x), f(3, x)
+#define BRT_HIGH_LANES(f, x) f(4, x), f(5, x), f(6, x), f(7, x)
+
+#define BRT_NATIVE_ANY(mask) __builtin_ia32_movmskps256((vf32)(mask))
+#define BRT_NATIVE_MIN(packed, a, b) __builtin_ia32_min##packed##256(a, b)
+#define BRT_NATIVE_MAX(packed, a, b) __builtin_ia32_max##packed##256(a, b)
+#define BRT_NATIVE_SQRT(packed, a) __builtin_ia32_sqrt##packed##256(a)
+#define BRT_NATIVE_FMA(packed, a, b, c) __builtin_ia32_vfmadd##packed##256(a, b, c)
+#define BRT_NATIVE_ROUND(packed, a, mode) __builtin_ia32_round##packed##256(a, mode)
+#define BRT_NATIVE_STREAM(address, a) __builtin_ia32_movntps256(address, a)
+
+#ifdef __clang__
+#define BRT_GATHER_BUILTIN(in_gcc, in_clang) __builtin_ia32_##in_clang
+#else
+#define BRT_GATHER_BUILTIN(in_gcc, in_clang) __builtin_ia32_##in_gcc
+#define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##256(a, b)
+#endif
+
+#define BRT_NATIVE_GATHER(base, index, scale)                                                      \
+    BRT_GATHER_BUILTIN(gathersiv8si, gatherd_d256)((vs32){0}, base, index, ~(vs32){0}, scale)
+#define BRT_NATIVE_FAR_GATHER(base, bytes)                                                         \
+    BRT_GATHER_BUILTIN(gatherdiv4si256, gatherq_d256)                                              \
+    ((V(half_s32)){0}, base, bytes, ~(V(half_s32)){0}, 1)
+#define BRT_NATIVE_WIDE_GATHER(base, bytes)                                                        \
+    BRT_GATHER_BUILTIN(gatherdiv4di, gatherq_q256)((hs64){0}, base, bytes, ~(hs64){0}, 1)
+
+#include <brook/private/simd_template.h>

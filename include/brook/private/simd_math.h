@@ -1,0 +1,150 @@
+/* Part of simd_template.h: the algebraic functions on floats, and calls of the C library.
+ *
+ * Here and in the files that follow, every function keeps OpenCL's bound on its error and C's
+ * special cases, with or without a fused multiply-add. Polynomials are fitted for the least
+ * relative error on the range that their comment gives. */
+
+/* Replaces the masked lanes of `result` by a scalar function's values. */
+BRT_OUTLINED vf32 V(mend1_f32)(vf32 result, vbool mask, brt_f32 (*function)(brt_f32), vf32 a)
+{
+    for (int lane = 0; lane < BRT_LANES; lane++)
+        if (mask[lane])
+            result[lane] = function(a[lane]);
+    return result;
+}
+
+BRT_OUTLINED hf64 V(apply1_h64)(brt_f64 (*function)(brt_f64), hf64 a)
+{
+    for (int lane = 0; lane < BRT_LANES / 2; lane++)
+        a[lane] = function(a[lane]);
+    return a;
+}
+
+BRT_OUTLINED hf64 V(apply2_h64)(brt_f64 (*function)(brt_f64, brt_f64), hf64 a, hf64 b)
+{
+    for (int lane = 0; lane < BRT_LANES / 2; lane++)
+        a[lane] = function(a[lane], b[lane]);
+    return a;
+}
+
+#define BRT_LANEWISE_UNARY(name)                                                                   \
+    BRT_VECTOR vf64 V(name)(vf64 a)                                                                \
+    {                                                                                              \
+        return (vf64){V(apply1_h64)(brt_##name, a.low), V(apply1_h64)(brt_##name, a.high)};        \
+    }
+
+#define BRT_LANEWISE_BINARY(name)                                                                  \
+    BRT_VECTOR vf64 V(name)(vf64 a, vf64 b)                                                        \
+    {                                                                                              \
+        return (vf64){V(apply2_h64)(brt_##name, a.low, b.low),                                     \
+                      V(apply2_h64)(brt_##name, a.high, b.high)};                                  \
+    }
+
+BRT_LANEWISE_UNARY(exp2_f64)
+BRT_LANEWISE_UNARY(expm1_f64)
+BRT_LANEWISE_UNARY(log2_f64)
+BRT_LANEWISE_UNARY(log10_f64)
+BRT_LANEWISE_UNARY(log1p_f64)
+BRT_LANEWISE_UNARY(sin_f64)
+BRT_LANEWISE_UNARY(cos_f64)
+BRT_LANEWISE_UNARY(tan_f64)
+BRT_LANEWISE_UNARY(asin_f64)
+BRT_LANEWISE_UNARY(acos_f64)
+BRT_LANEWISE_UNARY(atan_f64)
+BRT_LANEWISE_UNARY(sinh_f64)
+BRT_LANEWISE_UNARY(cosh_f64)
+BRT_LANEWISE_UNARY(tanh_f64)
+BRT_LANEWISE_UNARY(asinh_f64)
+BRT_LANEWISE_UNARY(acosh_f64)
+BRT_LANEWISE_UNARY(atanh_f64)
+BRT_LANEWISE_UNARY(cbrt_f64)
+BRT_LANEWISE_UNARY(erf_f64)
+BRT_LANEWISE_UNARY(erfc_f64)
+BRT_LANEWISE_BINARY(atan2_f64)
+BRT_LANEWISE_BINARY(pow_f64)
+BRT_LANEWISE_BINARY(fmod_f64)
+BRT_LANEWISE_BINARY(hypot_f64)
+
+BRT_VECTOR vf64 V(ldexp_f64)(vf64 a, vi32 b)
+{
+    for (int lane = 0; lane < BRT_LANES / 2; lane++) {
+        a.low[lane] = brt_ldexp_f64(a.low[lane], b[lane]);
+        a.high[lane] = brt_ldexp_f64(a.high[lane], b[BRT_LANES / 2 + lane]);
+    }
+    return a;
+}
+
+BRT_VECTOR vi32 V(exponent_f64)(vf64 a)
+{
+    vi32 result = {0};
+    for (int lane = 0; lane < BRT_LANES / 2; lane++) {
+        result[lane] = brt_exponent_f64(a.low[lane]);
+        result[BRT_LANES / 2 + lane] = brt_exponent_f64(a.high[lane]);
+    }
+    return result;
+}
+
+/* Exact in doubles, so a denormal result is rounded only once. */
+BRT_VECTOR vf32 V(ldexp_f32)(vf32 a, vi32 b)
+{
+    b = V(smin_i32)(V(smax_i32)(b, V(splat_i32)(-300u)), V(splat_i32)(300));
+    vf64 power = V(f64_of_bits)(V(join_words)((vi32){0}, (b + 1023) << 20));
+    return V(ftof_f64_f32)(V(mul_f64)(V(ftof_f32_f64)(a), power));
+}
+
+BRT_VECTOR vi32 V(exponent_f32)(vf32 a)
+{
+    vf32 size = V(abs_f32)(a);
+    vbool tiny = (vbool)(size < 0x1p-126f);
+    vi32 field = (vi32)V(select_f32)(tiny, size * 0x1p23f, size) >> 23;
+    return (field - 126 - (tiny & 23)) & (vbool)(size > 0) & (vbool)(size < __builtin_inff());
+}
+
+BRT_VECTOR vf32 V(rsqrt_f32)(vf32 a)
+{
+#ifdef BRT_NATIVE_RSQRT14
+    /* One Newton step. At 0 and infinity the estimate is exact and `error` a NaN, which is dropped.
+     */
+    vf32 estimate = BRT_NATIVE_RSQRT14(a);
+    vf32 error = V(horner_f32)(a * estimate, -estimate, 1);
+    return V(fma_f32)(estimate * 0.5f, V(lesser_f32)(error, V(splat_f32)(1)), estimate);
+#else
+    return 1 / V(sqrt_f32)(a);
+#endif
+}
+
+/* a * b + c, where the product is not rounded. */
+BRT_VECTOR vf32 V(precise_fma_f32)(vf32 a, vf32 b, vf32 c)
+{
+#ifdef BRT_NATIVE_FMA
+    return V(fma_f32)(a, b, c);
+#else
+    return V(ftof_f64_f32)(V(fma_f64)(V(ftof_f32_f64)(a), V(ftof_f32_f64)(b), V(ftof_f32_f64)(c)));
+#endif
+}
+
+BRT_OUTLINED vf32 V(fmod_f32)(vf32 a, vf32 b)
+{
+    /* The quotient is right or, if the division rounded up, one too large. */
+    vf32 dividend = V(abs_f32)(a), divisor = V(abs_f32)(b);
+    vf32 quotient = V(floor_f32)(dividend / divisor);
+    vf32 rest = V(precise_fma_f32)(-quotient, divisor, dividend);
+    rest += V(keep_f32)((vbool)(rest < 0), divisor);
+    rest = V(flip_f32)(rest, V(sign_bit_f32)(a));
+
+    vbool hard = ~((vbool)(quotient < 0x1p24f) & (vbool)(divisor < __builtin_inff()));
+    if (BRT_RARELY_ANY(hard))
+        for (int lane = 0; lane < BRT_LANES; lane++)
+            if (hard[lane])
+                rest[lane] = brt_fmod_f32(a[lane], b[lane]);
+    return rest;
+}
+
+BRT_OUTLINED vf32 V(hypot_f32)(vf32 a, vf32 b)
+{
+    vf64 x = V(ftof_f32_f64)(a), y = V(ftof_f32_f64)(b);
+    vf32 length = V(ftof_f64_f32)(V(sqrt_f64)(V(fma_f64)(x, x, V(mul_f64)(y, y))));
+    vf32 infinity = V(splat_f32)(__builtin_inff());
+    vbool infinite = (vbool)(V(abs_f32)(a) == infinity) | (vbool)(V(abs_f32)(b) == infinity);
+    return V(select_f32)(infinite, infinity, length);
+}

@@ -1,0 +1,55 @@
+/* Part of simd.h: every vector operation, for the instruction set that these describe.
+ *
+ *     V(name), BRT_TARGET      its prefix and its target attribute
+ *     BRT_LANES                its width
+ *     BRT_BLOCK                the width of the aligned blocks within which shuffles are cheap
+ *     BRT_LOW_LANES(f, x)      f(lane, x), for each lane of the low half; likewise BRT_HIGH_LANES
+ *
+ * It may also spell instructions, for each of which there is portable code otherwise. `packed` is
+ * ps for floats and pd for doubles.
+ *
+ *     BRT_NATIVE_ANY           nonzero if any lane is set
+ *     BRT_NATIVE_MIN, _MAX     of floats; the second operand if either is a NaN
+ *     BRT_NATIVE_EXTREME       the minimum or maximum of integers, which gcc does not recognise
+ *     BRT_NATIVE_SQRT, _FMA
+ *     BRT_NATIVE_ROUND         to a whole number, in one of x86's modes
+ *     BRT_NATIVE_RSQRT14       an estimate good to 14 bits, also for denormals
+ *     BRT_NATIVE_STREAM        a store that bypasses the cache
+ *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices times a scale
+ *     BRT_NATIVE_FAR_GATHER    32-bit values, at 64-bit byte offsets
+ *     BRT_NATIVE_WIDE_GATHER   64-bit values, at 64-bit byte offsets
+ */
+
+/* Each builds on those above it. */
+/* clang-format off */
+#include <brook/private/simd_types.h>
+#include <brook/private/simd_real.h>
+#include <brook/private/simd_convert.h>
+#include <brook/private/simd_integer.h>
+#include <brook/private/simd_wide.h>
+#include <brook/private/simd_memory.h>
+#include <brook/private/simd_gather.h>
+#include <brook/private/simd_math.h>
+#include <brook/private/simd_exp.h>
+#include <brook/private/simd_special.h>
+#include <brook/private/simd_trig.h>
+/* clang-format on */
+
+#undef V
+#undef BRT_TARGET
+#undef BRT_LANES
+#undef BRT_BLOCK
+#undef BRT_LOW_LANES
+#undef BRT_HIGH_LANES
+#undef BRT_NATIVE_ANY
+#undef BRT_NATIVE_MIN
+#undef BRT_NATIVE_MAX
+#undef BRT_NATIVE_EXTREME
+#undef BRT_NATIVE_SQRT
+#undef BRT_NATIVE_FMA
+#undef BRT_NATIVE_ROUND
+#undef BRT_NATIVE_RSQRT14
+#undef BRT_NATIVE_STREAM
+#undef BRT_NATIVE_GATHER
+#undef BRT_NATIVE_FAR_GATHER
+#undef BRT_NATIVE_WIDE_GATHER
