@@ -7,11 +7,19 @@
 
 typedef struct Diagnostics Diagnostics;
 
+Diagnostics *diagnostics_new(Arena *arena, bool warnings_are_errors);
+/* Prints the messages so far to stderr, in source order. */
+void diagnostics_print(Diagnostics *diagnostics);
+
 /* A message that repeats an earlier one at the same place is dropped. */
 void report_error(Diagnostics *diagnostics, const Token *at, const char *format, ...)
     PRINTF_LIKE(3);
 void report_warning(Diagnostics *diagnostics, const Token *at, const char *format, ...)
     PRINTF_LIKE(3);
+void report_note(Diagnostics *diagnostics, const Token *at, const char *format, ...) PRINTF_LIKE(3);
 int error_count(const Diagnostics *diagnostics);
+
+/* Prints at once an error that has no place in the program. Returns false. */
+bool complain(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

@@ -15,22 +15,44 @@ typedef enum TokenKind {
     TOKEN_OTHER, /* a stray byte or an unclosed quote */
 } TokenKind;
 
-typedef struct Token {
-    TokenKind kind;
-    const char *text; /* terminated; empty for TOKEN_END */
-    const char *path; /* of the file that the user wrote it in */
-    int line;
-    bool in_system_header;
-} Token;
+typedef struct Token Token;
 
 /* Consecutive tokens of one array, both ends included. */
 typedef struct TokenRange {
     const Token *first, *last;
 } TokenRange;
 
+struct Token {
+    TokenKind kind;
+    const char *text; /* terminated; empty for TOKEN_END */
+    const char *path; /* of the file that the user wrote it in */
+    int line;
+    bool in_system_header;
+
+    bool starts_line;  /* a logical line, which splices and comments do not end */
+    bool in_directive; /* from its '#' on */
+    bool is_live;      /* the preprocessor did not skip it */
+    bool is_expanded;  /* a macro made it */
+    size_t offset;     /* in the text that was scanned */
+    struct SourceFile *file;
+    /* The raw token itself, or the whole macro use that it came from. NULL in a system header. */
+    TokenRange written;
+    const Token *partner; /* the matching bracket, in the host rewriter's sequences */
+};
+
 static inline bool token_is(const Token *token, const char *text)
 {
     return strcmp(token->text, text) == 0;
+}
+
+/* Whether the token is one of the words, which single spaces separate. */
+static inline bool token_is_one_of(const Token *token, const char *words)
+{
+    size_t length = strlen(token->text);
+    for (const char *at = words; length && (at = strstr(at, token->text)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
 }
 
 #endif

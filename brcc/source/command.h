@@ -1,0 +1,30 @@
+/* Runs the system's C compiler. No shell sees the arguments. */
+#ifndef BRCC_SOURCE_COMMAND_H
+#define BRCC_SOURCE_COMMAND_H
+
+#include "base/list.h"
+#include "base/text.h"
+
+#include <stdbool.h>
+
+typedef LIST(const char *) StringList;
+
+typedef struct Command {
+    Arena *arena;
+    StringList words;
+    bool is_echoed;
+} Command;
+
+/* The words of $CC, or "cc". */
+Command compiler_command(Arena *arena, bool is_echoed);
+void command_add(Command *command, const char *word);
+void command_add_all(Command *command, StringList words);
+/* Adds each of the words that blanks separate. */
+void command_add_split(Command *command, const char *words);
+
+/* Whether it ran and succeeded. Its messages go to stderr. */
+bool command_run(Command *command);
+/* Likewise, giving it `input` to read and appending what it prints to `output`. */
+bool command_filter(Command *command, const Text *input, Text *output);
+
+#endif

@@ -1,0 +1,134 @@
+#include "source/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "source/diagnostics.h"
+
+enum { MAX_FILE_SIZE = 1 << 28, CONTROL_Z = 0x1A };
+
+bool read_descriptor(int descriptor, Text *text)
+{
+    char block[1 << 16];
+    while (text->length <= MAX_FILE_SIZE) {
+        ssize_t count = read(descriptor, block, sizeof block);
+        if (count > 0)
+            text_add_bytes(text, block, (size_t)count);
+        else if (count == 0 || errno != EINTR)
+            return count == 0;
+    }
+    errno = EFBIG;
+    return false;
+}
+
+bool read_file(const char *path, Text *text)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    bool was_read = read_descriptor(descriptor, text);
+    int reason = errno;
+    close(descriptor);
+    errno = reason;
+    return was_read;
+}
+
+static bool is_utf16(const char *bytes, size_t length)
+{
+    if (length < 2)
+        return false;
+    bool has_mark = memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0;
+    return has_mark || (bytes[0] == '\0') != (bytes[1] == '\0');
+}
+
+static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, size_t length)
+{
+    size_t start = strncmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (size_t end = length; end > start && strchr("\r\n\x1A", bytes[end - 1]); end--) {
+        if (bytes[end - 1] == CONTROL_Z) {
+            length = end - 1;
+            file->had_control_z = true;
+        }
+    }
+
+    char *text = arena_alloc(arena, length + 2);
+    size_t size = 0;
+    for (size_t i = start; i < length; i++) {
+        if (bytes[i] != '\r')
+            text[size++] = bytes[i];
+        else if (bytes[i + 1] != '\n')
+            text[size++] = '\n';
+    }
+    if (size == 0 || text[size - 1] != '\n')
+        text[size++] = '\n';
+    file->text = text;
+    file->length = size;
+}
+
+bool source_file_load(Arena *arena, SourceFile *file)
+{
+    Text saved = {.arena = arena};
+    if (!read_file(file->path, &saved))
+        return complain("cannot read '%s': %s", file->path, strerror(errno));
+    const char *bytes = text_string(&saved);
+    if (is_utf16(bytes, saved.length))
+        return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
+    if (strlen(bytes) != saved.length)
+        return complain("'%s' holds a null byte, so it is not a text file", file->path);
+
+    set_clean_text(arena, file, bytes, saved.length);
+    file->tokens = scan_tokens(arena, file->text, file->length);
+    FOR_EACH (token, file->tokens) {
+        token->path = file->path;
+        token->file = file;
+        token->written = (TokenRange){token, token};
+    }
+    return true;
+}
+
+Token *first_token_from_line(const SourceFile *file, int line)
+{
+    int low = 0, high = file->tokens.count - 1;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (file->tokens.items[middle].line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &file->tokens.items[low];
+}
+
+size_t token_end_offset(const Token *token)
+{
+    return token->offset + strlen(token->text);
+}
+
+const Token *last_token_of_line(const Token *token)
+{
+    while (!token[1].starts_line)
+        token++;
+    return token;
+}
+
+bool starts_directive(const Token *token, const char *names)
+{
+    return token->in_directive && token->starts_line && !token[1].starts_line &&
+           token_is_one_of(token + 1, names);
+}
+
+const char *folder_of(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return arena_strndup(arena, path, slash ? (size_t)(slash + 1 - path) : 0);
+}
+
+void add_line_directive(Text *text, int line, const char *path)
+{
+    if (text->length > 0 && text->bytes[text->length - 1] != '\n')
+        text_add(text, "\n");
+    text_format(text, "#line %d ", line);
+    text_add_quoted(text, path, strlen(path));
+    text_add(text, "\n");
+}

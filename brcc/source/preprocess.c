@@ -1,0 +1,199 @@
+/* Runs `$CC -E -dD` and reads its output: line markers, macro definitions and tokens. */
+#include <stdlib.h>
+
+#include "source/unit.h"
+
+typedef struct Reader {
+    Arena *arena;
+    Unit *unit;
+    SourceFile *file;
+    const char *path; /* differs from the file's after a #line */
+    int line_shift;   /* from a line of the output to the line that it stands for */
+} Reader;
+
+static void add_guarded_include(Text *input, const Token *hash, const Token *last)
+{
+    const Token *header = hash + 2;
+    int length = (int)(token_end_offset(last) - header->offset);
+    const char *name = hash->file->text + header->offset;
+    text_format(input, "#if __has_include(%.*s)\n", length, name);
+    add_line_directive(input, hash->line, hash->path);
+    text_format(input, "#include %.*s\n#else\n", length, name);
+    text_format(input, "#pragma brcc_missing %d\n#endif", hash->line);
+}
+
+/* The main file, changed so that a missing header is skipped and lines keep their true numbers. */
+static Text preprocessor_input(Arena *arena, const SourceFile *file)
+{
+    Text input = {.arena = arena};
+    add_line_directive(&input, 1, file->path);
+    size_t copied = 0;
+    FOR_EACH (hash, file->tokens) {
+        if (!hash->starts_line || !hash->in_directive || hash[1].starts_line)
+            continue;
+        const Token *last = last_token_of_line(hash);
+        bool includes = token_is(hash + 1, "include") && last > hash + 1 &&
+                        (last->kind == TOKEN_STRING || token_is(last, ">"));
+        bool renumbers = token_is(hash + 1, "line") || hash[1].kind == TOKEN_NUMBER;
+        /* The #line after an #include is lost in a skipped arm, so each arm's end has one too. */
+        if (!includes && !renumbers && !token_is_one_of(hash + 1, "elif else endif"))
+            continue;
+        size_t end = includes || renumbers ? hash->offset : token_end_offset(last);
+        text_add_bytes(&input, file->text + copied, end - copied);
+        if (includes)
+            add_guarded_include(&input, hash, last);
+        add_line_directive(&input, last->line, file->path);
+        copied = token_end_offset(last);
+    }
+    text_add(&input, file->text + copied);
+    return input;
+}
+
+static const char *unquote_path(Arena *arena, const char *quoted)
+{
+    char *path = arena_alloc(arena, strlen(quoted)), *end = path;
+    for (const char *at = quoted + 1; at[1]; at++) {
+        if (*at != '\\') {
+            *end++ = *at;
+        } else if (strspn(++at, "01234567") >= 3) {
+            *end++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
+            at += 2;
+        } else {
+            *end++ = (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at);
+        }
+    }
+    return path;
+}
+
+static bool enter_file(Reader *reader, const char *path, bool is_system)
+{
+    SourceFile *file = NEW(reader->arena, SourceFile);
+    *file = (SourceFile){.path = path,
+                         .index = reader->unit->files.count,
+                         .parent = reader->file,
+                         .is_system = is_system};
+    LIST_ADD(reader->arena, reader->unit->files, file);
+    reader->file = file;
+    bool is_real = path[0] != '<'; /* unlike <built-in> */
+    return is_system || !is_real || source_file_load(reader->arena, file);
+}
+
+/* # LINE "PATH" FLAGS, where flag 1 enters a file, 2 returns to one, and 3 marks a system header.
+ */
+static bool read_line_marker(Reader *reader, const Token *hash)
+{
+    int line = (int)strtol(hash[1].text, NULL, 10);
+    reader->line_shift = line - (hash->line + 1);
+    reader->path = unquote_path(reader->arena, hash[2].text);
+    const Token *flag = hash + 3;
+    if (flag->starts_line)
+        return true;
+    if (token_is(flag, "1"))
+        return enter_file(reader, reader->path, !flag[1].starts_line && token_is(flag + 1, "3"));
+    if (token_is(flag, "2") && reader->file->parent) {
+        reader->file->included_at = line - 1;
+        reader->file = reader->file->parent;
+    }
+    return true;
+}
+
+static const Token *raw_directive(const Reader *reader, int line, const char *names)
+{
+    if (!reader->file->text || strcmp(reader->path, reader->file->path) != 0)
+        return NULL;
+    const Token *hash = first_token_from_line(reader->file, line);
+    return starts_directive(hash, names) ? hash : NULL;
+}
+
+static void read_macro(Reader *reader, const Token *hash)
+{
+    const Token *name = hash + 2, *body = name + 1, *last = last_token_of_line(hash);
+    bool has_parameters = token_is(body, "(") && body->offset == token_end_offset(name);
+    while (has_parameters && body <= last && !token_is(body - 1, ")"))
+        body++;
+    Macro *macro = NEW(reader->arena, Macro);
+    *macro = (Macro){
+        .earlier = map_get(&reader->unit->macros, name->text),
+        .position = reader->unit->tokens.count,
+        .is_defined = token_is(hash + 1, "define"),
+        .has_parameters = has_parameters,
+        .is_system = reader->file->is_system || strcmp(reader->path, "<built-in>") == 0,
+        .body = {body, last},
+        .directive = raw_directive(reader, hash->line + reader->line_shift, "define"),
+    };
+    map_put(&reader->unit->macros, name->text, macro);
+}
+
+static bool read_directive(Reader *reader, const Token *hash)
+{
+    if (last_token_of_line(hash) < hash + 2)
+        return true;
+    if (hash[1].kind == TOKEN_NUMBER && hash[2].kind == TOKEN_STRING)
+        return read_line_marker(reader, hash);
+    if (starts_directive(hash, "define undef")) {
+        read_macro(reader, hash);
+    } else if (token_is(hash + 2, "brcc_missing")) {
+        const Token *include =
+            raw_directive(reader, (int)strtol(hash[3].text, NULL, 10), "include");
+        if (include)
+            LIST_ADD(reader->arena, reader->unit->missing_includes, include + 2);
+    }
+    return true;
+}
+
+static bool read_output(Reader *reader, TokenList output)
+{
+    /* The unit's tokens are never more than the output's, so they need not move. */
+    TokenList *tokens = &reader->unit->tokens;
+    tokens->items = NEW_ARRAY(reader->arena, Token, output.count + 1);
+    tokens->items++->text = ""; /* so that the first token has one before it */
+    FOR_EACH (token, output) {
+        if (token->in_directive) {
+            if (token->starts_line && !read_directive(reader, token))
+                return false;
+            continue;
+        }
+        Token *kept = &tokens->items[tokens->count++];
+        *kept = *token;
+        kept->path = reader->path;
+        kept->line += reader->line_shift;
+        kept->file = reader->file;
+        kept->in_system_header = reader->file->is_system;
+    }
+    return true;
+}
+
+Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
+{
+    Unit *unit = NEW(arena, Unit);
+    unit->macros.arena = arena;
+    SourceFile *file = NEW(arena, SourceFile);
+    file->path = path;
+    LIST_ADD(arena, unit->files, file);
+    if (!source_file_load(arena, file))
+        return NULL;
+
+    /* Kernels have the vector types built in, and warnings are left to the later compilation.
+     * Unlike "-", the input's name keeps the current folder out of the search for headers. */
+    const char *folder = folder_of(arena, path);
+    command_add(&preprocessor, "-iquote");
+    command_add(&preprocessor, *folder ? folder : ".");
+    command_add_split(&preprocessor, "-DBROOK_VECTORS_H -E -dD -w -x c /dev/fd/0");
+    Text input = preprocessor_input(arena, file), output = {.arena = arena};
+    if (!command_filter(&preprocessor, &input, &output))
+        return NULL;
+
+    Reader reader = {.arena = arena, .unit = unit, .file = file, .path = path};
+    if (!read_output(&reader, scan_tokens(arena, text_string(&output), output.length)))
+        return NULL;
+    align_tokens(arena, unit);
+    return unit;
+}
+
+const Macro *macro_at(const Unit *unit, const char *name, const Token *at)
+{
+    const Macro *macro = map_get(&unit->macros, name);
+    while (macro && macro->position > at - unit->tokens.items)
+        macro = macro->earlier;
+    return macro && macro->is_defined ? macro : NULL;
+}

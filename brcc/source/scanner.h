@@ -1,0 +1,13 @@
+/* Splits text into preprocessing tokens: a file as it was written, or the preprocessor's output. */
+#ifndef BRCC_SOURCE_SCANNER_H
+#define BRCC_SOURCE_SCANNER_H
+
+#include "base/list.h"
+#include "source/token.h"
+
+typedef LIST(Token) TokenList;
+
+/* Any bytes are accepted. The list is closed by a TOKEN_END, which starts a line. */
+TokenList scan_tokens(Arena *arena, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,34 @@
+/* A translation unit as the system's C preprocessor sees it, tied back to what the user wrote. */
+#ifndef BRCC_SOURCE_UNIT_H
+#define BRCC_SOURCE_UNIT_H
+
+#include "base/map.h"
+#include "source/command.h"
+#include "source/file.h"
+
+/* One #define or #undef. */
+typedef struct Macro {
+    const struct Macro *earlier; /* of the same name */
+    int position;                /* the index of the first token of the unit that follows it */
+    bool is_defined, has_parameters, is_system;
+    TokenRange body;        /* empty when last is before first */
+    const Token *directive; /* its raw '#', if it stands in one of the user's files */
+} Macro;
+
+typedef struct Unit {
+    LIST(SourceFile *) files;
+    TokenList tokens; /* without directives, and closed by TOKEN_END */
+    Map macros;       /* to the latest Macro */
+    LIST(const Token *) missing_includes;
+} Unit;
+
+/* `preprocessor` is the compiler with the user's flags. NULL after a failure, which is printed. */
+Unit *preprocess(Arena *arena, const char *path, Command preprocessor);
+
+/* The definition in force at a token of the unit, or NULL. */
+const Macro *macro_at(const Unit *unit, const char *name, const Token *at);
+
+/* Fills in `written` for the unit's tokens and `is_live` for the raw ones. */
+void align_tokens(Arena *arena, Unit *unit);
+
+#endif
