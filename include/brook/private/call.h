@@ -21,6 +21,10 @@ BRT_API brt_stream brt_declare_iterator(brt_site, const char *name, brt_type, in
                                         const long long *extents, const void *low,
                                         const void *high);
 
+/* A view from `low` up to but not including `high`, which have `rank` values each, x first. */
+BRT_API brt_stream brt_domain(brt_site, brt_stream, int rank, const long long *low,
+                              const long long *high);
+
 /* For the cleanup attribute. */
 BRT_API void brt_leave_scope(brt_stream *);
 /* `*target = source`, with their counts; returns the source. */

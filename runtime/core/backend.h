@@ -1,0 +1,49 @@
+/* What the core asks of a backend. Any thread may call any of these. No region or launch that a
+ * backend is given is empty, and work takes effect in the order in which it was given. */
+#ifndef BROOK_CORE_BACKEND_H
+#define BROOK_CORE_BACKEND_H
+
+#include "core/record.h"
+
+/* One step of a reduction, over dense memory: [outer][length][inner] becomes [outer][inner], by
+ * combining the `length` values, of which there are at least two. Offsets count elements. */
+typedef struct brt_fold {
+    size_t outer, length, inner;
+    size_t element_size;
+    const brt_buffer *source;
+    size_t source_offset;
+    const brt_buffer *target; /* NULL if the result goes to `host` */
+    size_t target_offset;
+    void *host;
+} brt_fold;
+
+typedef struct brt_backend {
+    /* Sets `memory`, and unsets `blank` if that memory happens to hold zeros. */
+    bool (*allocate)(brt_buffer *, const void *contents, brt_error *);
+    void (*release)(brt_buffer *);
+    bool (*clear)(brt_buffer *, brt_error *);
+
+    /* Host memory is dense, and free for other uses on return. */
+    bool (*upload)(const brt_region *target, const void *source, brt_error *);
+    bool (*download)(void *target, const brt_region *source, brt_error *);
+    /* Between regions of one shape in different buffers. */
+    bool (*copy)(const brt_region *target, const brt_region *source, brt_error *);
+
+    bool (*map)(const brt_record *, brt_error *);
+    bool (*fold)(const brt_record *, const brt_fold *, brt_error *);
+    bool (*finish)(brt_device *, brt_error *);
+
+    /* Runs in the child of a fork, where no other thread exists. */
+    void (*forked)(brt_device *);
+} brt_backend;
+
+/* The first member of each backend's own device. */
+struct brt_device {
+    const brt_backend *backend;
+};
+
+/* These return NULL after an error. */
+brt_device *brt_cpu_open(brt_error *);
+brt_device *brt_ocl_open(brt_error *);
+
+#endif

@@ -1,0 +1,16 @@
+/* The device that the environment selects. */
+#ifndef BROOK_CORE_DEVICE_H
+#define BROOK_CORE_DEVICE_H
+
+#include "core/backend.h"
+
+/* Opens it on first use. If that failed, every use returns NULL and the same error. */
+brt_device *brt_default_device(brt_error *);
+
+/* Makes exit wait for queued work, ahead of every exit handler registered so far. */
+void brt_finish_at_exit(void);
+
+/* An environment variable, or NULL if it is unset or empty. */
+const char *brt_setting(const char *name);
+
+#endif

@@ -1,0 +1,97 @@
+/* A call, resolved. A record holds counts on its buffers and copies of its constants, and refers to
+ * no stream. In it an output is the very region of an input, or overlaps nothing at all. */
+#ifndef BROOK_CORE_RECORD_H
+#define BROOK_CORE_RECORD_H
+
+#include "core/buffer.h"
+
+#include <brook/private/kernel.h>
+
+/* Position i of the launch reads position i * numerator / denominator; the product fits. */
+typedef struct brt_ratio {
+    size_t numerator, denominator;
+} brt_ratio;
+
+typedef struct brt_binding {
+    brt_region region; /* without a buffer for `host` */
+    void *host;        /* a constant's copy, or the caller's scalar that a reduction sets */
+
+    /* Of a map's inputs and outputs: */
+    bool resized;              /* its shape is not the launch's */
+    brt_ratio ratio[BRT_RANK]; /* set only if resized */
+    bool contiguous;           /* element i of the range is element `first + i` of the region */
+} brt_binding;
+
+typedef struct brt_record {
+    brt_site site;
+    const brt_kernel *kernel;
+    brt_device *device;
+    size_t extent[BRT_RANK]; /* of the stream that shapes the launch */
+    brt_box range;           /* the positions to run */
+    size_t first;            /* the range's corner, counted in row-major order */
+    int binding_count;       /* one for each argument */
+    brt_binding bindings[];  /* followed by the constants */
+} brt_record;
+
+static inline bool brt_is_reduction(const brt_kernel *kernel)
+{
+    return kernel->flags & BRT_KERNEL_REDUCTION;
+}
+
+static inline int brt_argument_count(const brt_kernel *kernel)
+{
+    return kernel->parameter_count - (brt_is_reduction(kernel) ? 1 : 0);
+}
+
+static inline bool brt_is_input(brt_role role)
+{
+    return role == BRT_ROLE_INPUT || role == BRT_ROLE_ITERATOR;
+}
+
+/* Whether a map visits it element by element. */
+static inline bool brt_is_streamed(brt_role role)
+{
+    return brt_is_input(role) || role == BRT_ROLE_OUTPUT;
+}
+
+static inline bool brt_is_indexed(brt_role role)
+{
+    return role == BRT_ROLE_GATHER || role == BRT_ROLE_SCATTER;
+}
+
+static inline bool brt_is_written(brt_role role)
+{
+    return role == BRT_ROLE_OUTPUT || role == BRT_ROLE_SCATTER || role == BRT_ROLE_REDUCE;
+}
+
+/* Whether what a written argument held before the call still matters after it. */
+static inline bool brt_keeps_old(const brt_parameter *parameter)
+{
+    return parameter->role == BRT_ROLE_SCATTER ||
+           (parameter->role == BRT_ROLE_OUTPUT && parameter->flags & BRT_PARAMETER_READS_OLD);
+}
+
+/* The first parameter in a role, or -1. */
+static inline int brt_find_role(const brt_kernel *kernel, brt_role role)
+{
+    for (int i = 0; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].role == role)
+            return i;
+    return -1;
+}
+
+/* The first input, or -1. */
+static inline int brt_find_input(const brt_kernel *kernel)
+{
+    for (int i = 0; i < kernel->parameter_count; i++)
+        if (brt_is_input(kernel->parameters[i].role))
+            return i;
+    return -1;
+}
+
+brt_ratio brt_resize_ratio(size_t input_extent, size_t launch_extent);
+
+/* Runs the record of a reduction as a series of folds. */
+bool brt_reduce(const brt_record *, brt_error *);
+
+#endif

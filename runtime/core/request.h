@@ -1,0 +1,40 @@
+/* A call as the program made it, and the steps that turn it into a record. */
+#ifndef BROOK_CORE_REQUEST_H
+#define BROOK_CORE_REQUEST_H
+
+#include "core/record.h"
+#include "core/stream.h"
+
+#include <brook/private/call.h>
+
+typedef struct brt_request {
+    brt_site site;
+    const brt_kernel *kernel;
+    const brt_argument *arguments;
+    /* The positions that a map runs, or NULL for all. A kernel that has no `<>` parameter may run
+     * beyond the stream that shapes it. */
+    const brt_box *range;
+} brt_request;
+
+/* Checks, resolves and runs a call, and reports its errors. */
+void brt_submit(const brt_request *);
+
+/* Finds every error of type, shape and size, and changes nothing. Returns the index of the
+ * argument that shapes the launch, or -1 after an error. */
+int brt_check(const brt_request *, brt_error *);
+
+size_t brt_record_size(const brt_kernel *);
+
+/* Fills in the record of a checked call that is not empty. It needs releasing even on failure. */
+bool brt_resolve(brt_record *, const brt_request *, int shaper, brt_error *);
+void brt_record_release(brt_record *);
+
+/* Whether the call gives every element of this written argument's storage a new value. */
+bool brt_overwrites(const brt_request *, int argument);
+
+static inline bool brt_streams_overlap(brt_stream a, brt_stream b)
+{
+    return a && b && a->storage == b->storage && brt_boxes_overlap(&a->box, &b->box);
+}
+
+#endif

@@ -1,0 +1,177 @@
+/* Turns a checked call into a record: binds each argument to memory, keeps what the call reads
+ * apart from what it writes, and works out how each stream follows the launch. */
+#include "core/request.h"
+
+#include <string.h>
+
+enum { CONSTANT_ALIGNMENT = sizeof(double) };
+
+size_t brt_record_size(const brt_kernel *kernel)
+{
+    int count = brt_argument_count(kernel);
+    size_t size = sizeof(brt_record) + (size_t)count * sizeof(brt_binding);
+    for (int i = 0; i < count; i++)
+        if (kernel->parameters[i].role == BRT_ROLE_CONSTANT)
+            size += brt_round_up(kernel->parameters[i].type.size, CONSTANT_ALIGNMENT);
+    return size;
+}
+
+void brt_record_release(brt_record *record)
+{
+    for (int i = 0; i < record->binding_count; i++)
+        brt_buffer_release(record->bindings[i].region.buffer);
+}
+
+brt_ratio brt_resize_ratio(size_t input_extent, size_t launch_extent)
+{
+    if (input_extent == launch_extent)
+        return (brt_ratio){1, 1};
+    if (input_extent == 1)
+        return (brt_ratio){0, 1};
+    size_t divisor = input_extent;
+    for (size_t rest = launch_extent; rest > 0;) {
+        size_t remainder = divisor % rest;
+        divisor = rest;
+        rest = remainder;
+    }
+    return (brt_ratio){input_extent / divisor, launch_extent / divisor};
+}
+
+bool brt_overwrites(const brt_request *request, int argument)
+{
+    brt_stream stream = request->arguments[argument].stream;
+    return !brt_keeps_old(&request->kernel->parameters[argument]) && brt_stream_is_whole(stream) &&
+           (!request->range || brt_same(request->range->extent, stream->box.extent));
+}
+
+static bool bind_host_array(brt_record *record, int index, const void *array, brt_error *error)
+{
+    const brt_parameter *parameter = &record->kernel->parameters[index];
+    size_t extent[BRT_RANK];
+    for (int d = 0; d < BRT_RANK; d++)
+        extent[d] = brt_max((size_t)parameter->extents[d], 1);
+    brt_region *region = &record->bindings[index].region;
+    *region = brt_dense_region(parameter->type.size, extent);
+    return brt_region_allocate(region, record->device, array, error);
+}
+
+static bool bind_stream(brt_binding *binding, brt_stream stream, brt_error *error)
+{
+    brt_stream_locate(stream, &binding->region);
+    return brt_buffer_settle(brt_buffer_retain(binding->region.buffer), error);
+}
+
+/* These come first, so that they hold the buffers as they were before the call. */
+static bool bind_sources(brt_record *record, const brt_request *request, brt_error *error)
+{
+    char *constants = (char *)&record->bindings[record->binding_count];
+    for (int i = 0; i < record->binding_count; i++) {
+        const brt_parameter *parameter = &record->kernel->parameters[i];
+        const brt_argument *argument = &request->arguments[i];
+        if (brt_is_written(parameter->role))
+            continue;
+        if (parameter->role == BRT_ROLE_CONSTANT) {
+            record->bindings[i].host = memcpy(constants, argument->host, parameter->type.size);
+            constants += brt_round_up(parameter->type.size, CONSTANT_ALIGNMENT);
+        } else if (!(argument->stream ? bind_stream(&record->bindings[i], argument->stream, error)
+                                      : bind_host_array(record, i, argument->host, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether writing `target` could change what the call reads of `source`. */
+static bool disturbs(const brt_record *record, const brt_request *request, int target, int source)
+{
+    const brt_parameter *parameters = record->kernel->parameters;
+    brt_stream written = request->arguments[target].stream,
+               read = request->arguments[source].stream;
+    if (record->bindings[source].region.buffer != written->storage->buffer ||
+        brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
+        return false;
+    bool in_place = parameters[target].role == BRT_ROLE_OUTPUT &&
+                    brt_is_input(parameters[source].role) &&
+                    brt_same(written->box.origin, read->box.origin) &&
+                    brt_same(written->box.extent, read->box.extent);
+    return !in_place;
+}
+
+/* Leaves the old buffer to those who hold it. */
+static bool rename_storage(brt_storage *storage, brt_error *error)
+{
+    brt_buffer *old = storage->buffer;
+    brt_buffer *fresh = brt_buffer_create(old->device, old->bytes, NULL, error);
+    if (!fresh)
+        return false;
+    storage->buffer = fresh;
+    brt_buffer_release(old);
+    return true;
+}
+
+static bool bind_target(brt_record *record, const brt_request *request, int target,
+                        brt_error *error)
+{
+    brt_stream stream = request->arguments[target].stream;
+    if (!stream) {
+        record->bindings[target].host = request->arguments[target].host;
+        return true;
+    }
+    bool overwrites = brt_overwrites(request, target);
+    for (int source = 0; source < record->binding_count; source++)
+        if (disturbs(record, request, target, source) &&
+            !(overwrites ? rename_storage(stream->storage, error)
+                         : brt_region_snapshot(&record->bindings[source].region, error)))
+            return false;
+    if (overwrites)
+        brt_buffer_overwrite(stream->storage->buffer);
+    return bind_stream(&record->bindings[target], stream, error);
+}
+
+static void follow_launch(brt_record *record)
+{
+    size_t pitch[BRT_RANK];
+    brt_dense_pitches(pitch, record->extent);
+    record->first = brt_offset(record->range.origin, pitch);
+    bool range_is_dense = brt_is_dense(record->range.extent, pitch);
+
+    for (int i = 0; i < record->binding_count; i++) {
+        if (!brt_is_streamed(record->kernel->parameters[i].role))
+            continue;
+        brt_binding *binding = &record->bindings[i];
+        const brt_region *region = &binding->region;
+        binding->resized = !brt_same(region->extent, record->extent);
+        binding->contiguous =
+            range_is_dense && !binding->resized && brt_is_dense(region->extent, region->pitch);
+        for (int d = 0; binding->resized && d < BRT_RANK; d++)
+            binding->ratio[d] = brt_resize_ratio(region->extent[d], record->extent[d]);
+    }
+}
+
+bool brt_resolve(brt_record *record, const brt_request *request, int shaper, brt_error *error)
+{
+    brt_stream shape = request->arguments[shaper].stream;
+    record->site = request->site;
+    record->kernel = request->kernel;
+    record->device = shape->storage->buffer->device;
+    for (int d = 0; d < BRT_RANK; d++) {
+        record->extent[d] = record->range.extent[d] = shape->box.extent[d];
+        record->range.origin[d] = 0;
+    }
+    if (request->range)
+        record->range = *request->range;
+    record->binding_count = brt_argument_count(request->kernel);
+    for (int i = 0; i < record->binding_count; i++) {
+        record->bindings[i].region.buffer = NULL;
+        record->bindings[i].host = NULL;
+    }
+
+    if (!bind_sources(record, request, error))
+        return false;
+    for (int i = 0; i < record->binding_count; i++)
+        if (brt_is_written(record->kernel->parameters[i].role) &&
+            !bind_target(record, request, i, error))
+            return false;
+    follow_launch(record);
+    return true;
+}

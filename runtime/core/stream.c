@@ -1,0 +1,206 @@
+/* Declaring streams, taking views of them, counting their handles and asking their shapes. */
+#include "core/stream.h"
+
+#include "core/device.h"
+
+#include <brook/private/call.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool brt_storage_plan(brt_storage *plan, const char *name, brt_type type, int rank,
+                      const long long *extents, brt_error *error)
+{
+    if (rank < 1 || rank > BRT_RANK)
+        return BRT_FAIL(error, "its rank is %d, but must be 1 to %d", rank, BRT_RANK);
+    if (type.size == 0)
+        return BRT_FAIL(error, "its elements have no size");
+    *plan = (brt_storage){.name = name, .type = type, .rank = rank, .extent = {1, 1, 1, 1}};
+    ptrdiff_t bytes = type.size;
+    bool too_large = false;
+    for (int d = 0; d < rank; d++) {
+        long long extent = extents[rank - 1 - d];
+        if (extent < 0)
+            return BRT_FAIL(error, "extent %lld is negative", extent);
+        plan->extent[d] = (size_t)extent;
+        too_large |= __builtin_mul_overflow(bytes, extent ? extent : 1, &bytes);
+    }
+    if (too_large)
+        return BRT_FAIL(error, "%s of %s is too large for any memory",
+                        brt_shape_label(rank, plan->extent).text, brt_type_label(type).text);
+    brt_dense_pitches(plan->pitch, plan->extent);
+    return true;
+}
+
+static brt_stream create_handle(brt_storage *storage, const brt_box *box, brt_error *error)
+{
+    brt_stream stream = malloc(sizeof *stream);
+    if (!stream) {
+        brt_describe(error, "out of memory");
+        return NULL;
+    }
+    atomic_init(&stream->references, 1);
+    atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
+    stream->storage = storage;
+    stream->box = *box;
+    return stream;
+}
+
+static void destroy_storage(brt_storage *storage)
+{
+    brt_buffer_release(storage->buffer);
+    free(storage);
+}
+
+brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_error *error)
+{
+    brt_device *device = brt_default_device(error);
+    if (!device)
+        return NULL;
+    brt_storage *storage = malloc(sizeof *storage);
+    if (!storage) {
+        brt_describe(error, "out of memory");
+        return NULL;
+    }
+    *storage = *plan;
+    storage->buffer =
+        brt_buffer_create(device, brt_volume(plan->extent) * plan->type.size, contents, error);
+
+    brt_box whole = {0};
+    memcpy(whole.extent, plan->extent, sizeof whole.extent);
+    brt_stream stream = storage->buffer ? create_handle(storage, &whole, error) : NULL;
+    if (!stream)
+        destroy_storage(storage);
+    return stream;
+}
+
+brt_stream brt_declare(brt_site site, const char *name, brt_type type, int rank,
+                       const long long *extents)
+{
+    brt_error error;
+    brt_storage plan;
+    brt_stream stream = NULL;
+    if (brt_storage_plan(&plan, name, type, rank, extents, &error))
+        stream = brt_stream_create(&plan, NULL, &error);
+    if (!stream)
+        brt_report(site, &error, "stream '%s'", name);
+    return stream;
+}
+
+static bool narrow_box(brt_box *box, brt_stream parent, int rank, const long long *low,
+                       const long long *high, brt_error *error)
+{
+    if (rank < parent->storage->rank || rank > BRT_RANK)
+        return BRT_FAIL(error, "corners of rank %d do not fit %s", rank,
+                        brt_stream_label(parent).text);
+    *box = parent->box;
+    for (int d = 0; d < rank; d++) {
+        if (low[d] < 0 || high[d] < low[d] || high[d] > (long long)box->extent[d])
+            return BRT_FAIL(error, "%lld to %lld in %c is no range within %s", low[d], high[d],
+                            "xyzw"[d], brt_stream_label(parent).text);
+        box->origin[d] += (size_t)low[d];
+        box->extent[d] = (size_t)(high[d] - low[d]);
+    }
+    return true;
+}
+
+brt_stream brt_domain(brt_site site, brt_stream parent, int rank, const long long *low,
+                      const long long *high)
+{
+    if (!brt_stream_exists(site, parent, "domain"))
+        return NULL;
+    brt_error error;
+    brt_box box;
+    brt_stream view = NULL;
+    if (narrow_box(&box, parent, rank, low, high, &error))
+        view = create_handle(parent->storage, &box, &error);
+    if (!view)
+        brt_report(site, &error, "domain of '%s'", parent->storage->name);
+    return view;
+}
+
+brt_stream brt_retain(brt_stream stream)
+{
+    if (stream)
+        atomic_fetch_add_explicit(&stream->references, 1, memory_order_relaxed);
+    return stream;
+}
+
+void brt_release(brt_stream stream)
+{
+    if (!stream || atomic_fetch_sub_explicit(&stream->references, 1, memory_order_acq_rel) != 1)
+        return;
+    if (atomic_fetch_sub_explicit(&stream->storage->references, 1, memory_order_acq_rel) == 1)
+        destroy_storage(stream->storage);
+    free(stream);
+}
+
+void brt_leave_scope(brt_stream *variable)
+{
+    brt_release(*variable);
+}
+
+brt_stream brt_assign(brt_stream *target, brt_stream source)
+{
+    brt_stream old = *target;
+    *target = brt_retain(source);
+    brt_release(old);
+    return source;
+}
+
+void brt_swap(brt_stream *a, brt_stream *b)
+{
+    brt_stream held = *a;
+    *a = *b;
+    *b = held;
+}
+
+bool brt_stream_exists(brt_site site, brt_stream stream, const char *function)
+{
+    if (stream)
+        return true;
+    brt_error error;
+    brt_describe(&error, "the stream is null");
+    brt_report(site, &error, "%s", function);
+    return false;
+}
+
+bool brt_stream_check_readable(brt_stream stream, brt_error *error)
+{
+    const brt_storage *storage = stream->storage;
+    if (!storage->spoiler)
+        return true;
+    if (!storage->spoiled_at.file)
+        return BRT_FAIL(error, "stream '%s' has no contents, since '%s' failed", storage->name,
+                        storage->spoiler);
+    return BRT_FAIL(error, "stream '%s' has no contents, since '%s' failed at %s:%d", storage->name,
+                    storage->spoiler, storage->spoiled_at.file, storage->spoiled_at.line);
+}
+
+float4 brt_size(brt_site site, brt_stream stream)
+{
+    float lanes[BRT_RANK] = {0};
+    if (brt_stream_exists(site, stream, "streamSize"))
+        for (int d = 0; d < stream->storage->rank; d++)
+            lanes[d] = (float)stream->box.extent[d];
+    return (float4){lanes[0], lanes[1], lanes[2], lanes[3]};
+}
+
+long long brt_extent(brt_site site, brt_stream stream, int dimension)
+{
+    if (!brt_stream_exists(site, stream, "streamExtent"))
+        return 0;
+    if (dimension >= 0 && dimension < BRT_RANK)
+        return (long long)stream->box.extent[dimension];
+    brt_error error;
+    brt_describe(&error, "dimension %d is not one of 0 to %d", dimension, BRT_RANK - 1);
+    brt_report(site, &error, "streamExtent of '%s'", stream->storage->name);
+    return 0;
+}
+
+long long brt_count(brt_site site, brt_stream stream)
+{
+    if (!brt_stream_exists(site, stream, "streamCount"))
+        return 0;
+    return (long long)brt_volume(stream->box.extent);
+}

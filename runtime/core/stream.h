@@ -1,0 +1,75 @@
+/* A stream is a counted handle on a box within a storage, which all its views share. The storage
+ * names the buffer that holds the elements at present; a call may give it another. */
+#ifndef BROOK_CORE_STREAM_H
+#define BROOK_CORE_STREAM_H
+
+#include "core/buffer.h"
+
+typedef struct brt_storage {
+    atomic_size_t references;
+    const char *name;
+    brt_type type;
+    int rank;
+    bool is_iterator;
+    size_t extent[BRT_RANK];
+    size_t pitch[BRT_RANK];
+    brt_buffer *buffer;
+    /* What failed while writing it, or NULL. It cannot be read until it is rewritten. */
+    const char *spoiler;
+    brt_site spoiled_at;
+} brt_storage;
+
+struct brt_stream_handle {
+    atomic_size_t references;
+    brt_storage *storage;
+    brt_box box;
+};
+
+/* Checks a declaration, with its extents slowest first, and describes its storage. */
+bool brt_storage_plan(brt_storage *, const char *name, brt_type, int rank, const long long *extents,
+                      brt_error *);
+
+/* A stream over new storage that holds `contents`, or zeros. Returns NULL after an error. */
+brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_error *);
+
+/* Reports a null handle as an error of `function`. */
+bool brt_stream_exists(brt_site, brt_stream, const char *function);
+
+bool brt_stream_check_readable(brt_stream, brt_error *);
+
+static inline bool brt_stream_is_whole(brt_stream stream)
+{
+    return brt_same(stream->box.extent, stream->storage->extent);
+}
+
+static inline brt_label brt_stream_label(brt_stream stream)
+{
+    return brt_shape_label(stream->storage->rank, stream->box.extent);
+}
+
+/* Where the elements are now. It takes no count on the buffer. */
+static inline void brt_stream_locate(brt_stream stream, brt_region *region)
+{
+    const brt_storage *storage = stream->storage;
+    region->buffer = storage->buffer;
+    region->element_size = storage->type.size;
+    region->offset = brt_offset(stream->box.origin, storage->pitch);
+    for (int d = 0; d < BRT_RANK; d++) {
+        region->extent[d] = stream->box.extent[d];
+        region->pitch[d] = storage->pitch[d];
+    }
+}
+
+/* Notes how a write ended: a failure spoils the storage, and writing all of it mends it. */
+static inline void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole,
+                                         const char *writer, brt_site site)
+{
+    if (!succeeded) {
+        stream->storage->spoiler = writer;
+        stream->storage->spoiled_at = site;
+    } else if (whole) {
+        stream->storage->spoiler = NULL;
+    }
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* Both trees keep their operands in order, and their shapes depend only on their sizes. */
+#include "cpu/combine.h"
+
+#include "cpu/elements.h"
+
+#include <string.h>
+
+/* Rows that are combined one after another: few enough that rounding errors stay a tree's. */
+enum { RUN = BRT_MOST_STACKED_ROWS >> BRT_SPARE_ROWS };
+
+void brt_combiner_init(brt_combiner *self, const brt_record *record, brt_operand *operands,
+                       char *tail)
+{
+    const brt_kernel *kernel = record->kernel;
+    int result = kernel->parameter_count - 1;
+    self->form = brt_cpu_choose_form(record);
+    brt_cpu_describe(record, &self->span, operands);
+    self->earlier = &operands[brt_find_role(kernel, BRT_ROLE_REDUCE)];
+    self->later = &operands[brt_find_input(kernel)];
+    self->result = &operands[result];
+    self->size = kernel->parameters[result].type.size;
+    self->tail = tail;
+}
+
+static void run_span(brt_combiner *self, char *result, const char *earlier, const char *later,
+                     size_t count)
+{
+    self->earlier->data = (char *)earlier;
+    self->later->data = (char *)later;
+    self->result->data = result;
+    self->span.count = count;
+    self->form.run(&self->span);
+}
+
+static char *stage(const brt_combiner *self, char *staging, const char *source, size_t count)
+{
+    memcpy(staging, source, count * self->size);
+    brt_pad(staging, count, (size_t)self->form.gang, self->size);
+    return staging;
+}
+
+void brt_combine(brt_combiner *self, char *result, const char *earlier, const char *later,
+                 size_t count)
+{
+    size_t gang = (size_t)self->form.gang, rest = count & (gang - 1), whole = count - rest;
+    if (whole > 0)
+        run_span(self, result, earlier, later, whole);
+    if (rest == 0)
+        return;
+    size_t done = whole * self->size;
+    char *first = stage(self, self->tail, earlier + done, rest);
+    char *second = stage(self, self->tail + gang * self->size, later + done, rest);
+    run_span(self, first, first, second, rest);
+    memcpy(result + done, first, rest * self->size);
+}
+
+void brt_combine_rows(brt_combiner *self, char *result, const char *source, size_t rows,
+                      size_t stride, size_t width, char *spare)
+{
+    if (rows == 1) {
+        memcpy(result, source, width * self->size);
+    } else if (rows <= RUN) {
+        for (size_t row = 1; row < rows; row++)
+            brt_combine(self, result, row == 1 ? source : result, source + row * stride, width);
+    } else {
+        size_t half = rows / 2;
+        brt_combine_rows(self, result, source, half, stride, width, spare);
+        brt_combine_rows(self, spare, source + half * stride, rows - half, stride, width,
+                         spare + width * self->size);
+        brt_combine(self, result, result, spare, width);
+    }
+}
+
+/* Each level halves the rows. The last item of an odd length has no partner; such items gather in
+ * `leftovers`, each ahead of those before it, and join at the end. */
+void brt_combine_neighbours(brt_combiner *self, char *result, const char *source, size_t rows,
+                            size_t length, size_t inner, char *spare)
+{
+    size_t item = inner * self->size, half = rows * (length / 2) * item;
+    char *earlier = spare, *later = spare + half, *level = spare + 2 * half;
+    char *leftovers = spare + 3 * half;
+    bool has_leftovers = false;
+    for (; length > 1; length /= 2) {
+        if (length % 2 != 0) {
+            brt_resample(has_leftovers ? later : leftovers, source + (length - 1) * item, 0,
+                         (brt_ratio){length, 1}, rows, item);
+            if (has_leftovers)
+                brt_combine(self, leftovers, later, leftovers, rows * inner);
+            has_leftovers = true;
+        }
+        brt_split_pairs(earlier, later, source, rows, length, item);
+        brt_combine(self, level, earlier, later, rows * (length / 2) * inner);
+        source = level;
+    }
+    if (has_leftovers)
+        brt_combine(self, result, source, leftovers, rows * inner);
+    else
+        memcpy(result, source, rows * item);
+}

@@ -1,0 +1,35 @@
+/* Trees built from a reduction's span function, which combines two arrays element by element. */
+#ifndef BROOK_CPU_COMBINE_H
+#define BROOK_CPU_COMBINE_H
+
+#include "cpu/cpu.h"
+
+/* One thread's means of calling the span function. */
+typedef struct brt_combiner {
+    brt_cpu_form form;
+    brt_span span;
+    brt_operand *earlier, *later, *result;
+    size_t size;
+    char *tail; /* room for two gangs */
+} brt_combiner;
+
+/* `operands` has room for every parameter. */
+void brt_combiner_init(brt_combiner *, const brt_record *, brt_operand *operands, char *tail);
+
+/* The result may be either operand. */
+void brt_combine(brt_combiner *, char *result, const char *earlier, const char *later,
+                 size_t count);
+
+enum { BRT_MOST_STACKED_ROWS = 512, BRT_SPARE_ROWS = 5 };
+
+/* Combines rows of `width` elements, `stride` bytes apart, into one. `spare` has room for
+ * BRT_SPARE_ROWS more. */
+void brt_combine_rows(brt_combiner *, char *result, const char *source, size_t rows, size_t stride,
+                      size_t width, char *spare);
+
+/* [rows][length][inner] becomes [rows][inner], by combining neighbours. `spare` has room for twice
+ * the source. */
+void brt_combine_neighbours(brt_combiner *, char *result, const char *source, size_t rows,
+                            size_t length, size_t inner, char *spare);
+
+#endif

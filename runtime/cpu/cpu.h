@@ -1,0 +1,42 @@
+/* The CPU backend's device, and what its files share. */
+#ifndef BROOK_CPU_CPU_H
+#define BROOK_CPU_CPU_H
+
+#include "core/backend.h"
+#include "cpu/pool.h"
+
+typedef struct brt_cpu {
+    brt_device device;
+    brt_isa isa;
+    brt_pool pool;
+} brt_cpu;
+
+static inline brt_pool *brt_cpu_pool(brt_device *device)
+{
+    return &((brt_cpu *)device)->pool;
+}
+
+static inline char *brt_cpu_corner(const brt_region *region)
+{
+    return (char *)region->buffer->memory + region->offset * region->element_size;
+}
+
+/* memory.c */
+bool brt_cpu_allocate(brt_buffer *, const void *contents, brt_error *);
+void brt_cpu_release(brt_buffer *);
+bool brt_cpu_clear(brt_buffer *, brt_error *);
+bool brt_cpu_upload(const brt_region *target, const void *source, brt_error *);
+bool brt_cpu_download(void *target, const brt_region *source, brt_error *);
+bool brt_cpu_copy(const brt_region *target, const brt_region *source, brt_error *);
+
+/* span.c: the form of the kernel to run, its cost for the pool, and its constants, gathers and
+ * scatters as a span function sees them. */
+brt_cpu_form brt_cpu_choose_form(const brt_record *);
+size_t brt_cpu_cost(const brt_kernel *);
+void brt_cpu_describe(const brt_record *, brt_span *, brt_operand *operands);
+
+/* map.c and fold.c */
+bool brt_cpu_map(const brt_record *, brt_error *);
+bool brt_cpu_fold(const brt_record *, const brt_fold *, brt_error *);
+
+#endif

@@ -1,0 +1,40 @@
+/* Moving elements of any size, with loops of their own for the common sizes. */
+#ifndef BROOK_CPU_ELEMENTS_H
+#define BROOK_CPU_ELEMENTS_H
+
+#include "core/record.h"
+
+/* target[i] = source[(first + i) * ratio] */
+void brt_resample(char *target, const char *source, size_t first, brt_ratio, size_t count,
+                  size_t size);
+
+/* Repeats the last of `count` elements up to a whole gang. Spare lanes so compute what a real one
+ * does, and meet no slow or endless case of their own. */
+void brt_pad(char *elements, size_t count, size_t gang, size_t size);
+
+/* Deals the pairs of each row to `earlier` and `later`, leaving out the last of an odd length. */
+void brt_split_pairs(char *earlier, char *later, const char *source, size_t rows, size_t length,
+                     size_t size);
+
+/* The position of the element that comes `index` places after a box's corner. */
+static inline void brt_position_of(size_t position[BRT_RANK], size_t index,
+                                   const size_t extent[BRT_RANK])
+{
+    for (int d = 0; d < BRT_RANK; d++) {
+        bool carries = index >= extent[d];
+        position[d] = carries ? index % extent[d] : index;
+        index = carries ? index / extent[d] : 0;
+    }
+}
+
+/* Moves a position along its row, and from the end of that to the start of the next. */
+static inline void brt_step(size_t position[BRT_RANK], size_t count, const size_t extent[BRT_RANK])
+{
+    position[0] += count;
+    for (int d = 0; d < BRT_RANK - 1 && position[d] == extent[d]; d++) {
+        position[d] = 0;
+        position[d + 1]++;
+    }
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* What this machine offers, and what the environment asks of it. */
+#ifndef BROOK_CPU_MACHINE_H
+#define BROOK_CPU_MACHINE_H
+
+#include "core/error.h"
+
+#include <brook/private/kernel.h>
+
+bool brt_choose_isa(brt_isa *, brt_error *);
+bool brt_choose_threads(int *, brt_error *);
+
+/* The CPUs that the quotas of a control group and its ancestors allow, or INT_MAX. */
+int brt_cgroup_cpus(const char *mount, const char *group);
+
+#endif

@@ -1,0 +1,124 @@
+/* The CPU's buffers, and copies to, from and between them. */
+#include "cpu/cpu.h"
+#include "cpu/elements.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20, BYTES_PER_INSTRUCTION = 4 };
+
+static size_t whole_pages(size_t bytes)
+{
+    return brt_round_up(bytes, (size_t)sysconf(_SC_PAGESIZE));
+}
+
+/* Maps a huge page too much, and gives back what lies around the aligned part. */
+static void *map_huge_pages(size_t bytes)
+{
+    size_t length = whole_pages(bytes);
+    char *mapping =
+        mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    size_t lead = brt_round_up((uintptr_t)mapping, HUGE_PAGE) - (uintptr_t)mapping;
+    if (lead > 0)
+        munmap(mapping, lead);
+    munmap(mapping + lead + length, HUGE_PAGE - lead);
+#ifdef MADV_HUGEPAGE
+    madvise(mapping + lead, length, MADV_HUGEPAGE);
+#endif
+    return mapping + lead;
+}
+
+bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error)
+{
+    if (buffer->bytes >= HUGE_PAGE) {
+        buffer->memory = map_huge_pages(buffer->bytes);
+        atomic_store(&buffer->blank, false);
+    } else if (posix_memalign(&buffer->memory, BRT_CACHE_LINE, buffer->bytes) != 0) {
+        buffer->memory = NULL;
+    }
+    if (!buffer->memory)
+        return BRT_FAIL(error, "cannot allocate %zu bytes", buffer->bytes);
+    if (contents)
+        memcpy(buffer->memory, contents, buffer->bytes);
+    return true;
+}
+
+void brt_cpu_release(brt_buffer *buffer)
+{
+    if (buffer->bytes >= HUGE_PAGE)
+        munmap(buffer->memory, whole_pages(buffer->bytes));
+    else
+        free(buffer->memory);
+}
+
+bool brt_cpu_clear(brt_buffer *buffer, brt_error *error)
+{
+    (void)error;
+    memset(buffer->memory, 0, buffer->bytes);
+    return true;
+}
+
+typedef struct transfer {
+    char *target;
+    const char *source;
+    const brt_region *target_layout, *source_layout;
+} transfer;
+
+static void copy_elements(const void *context, size_t first, size_t end, char *scratch)
+{
+    (void)scratch;
+    const transfer *self = context;
+    const brt_region *to = self->target_layout, *from = self->source_layout;
+    size_t size = to->element_size;
+    if (brt_is_dense(to->extent, to->pitch) && brt_is_dense(from->extent, from->pitch)) {
+        memcpy(self->target + first * size, self->source + first * size, (end - first) * size);
+        return;
+    }
+    size_t position[BRT_RANK];
+    brt_position_of(position, first, to->extent);
+    while (first < end) {
+        size_t count = brt_min(end - first, to->extent[0] - position[0]);
+        memcpy(self->target + brt_offset(position, to->pitch) * size,
+               self->source + brt_offset(position, from->pitch) * size, count * size);
+        brt_step(position, count, to->extent);
+        first += count;
+    }
+}
+
+static bool run_transfer(brt_device *device, const transfer *self, brt_error *error)
+{
+    const brt_region *layout = self->target_layout;
+    brt_job job = {
+        .run = copy_elements,
+        .context = self,
+        .count = brt_volume(layout->extent),
+        .cost = brt_divide_up(layout->element_size, BYTES_PER_INSTRUCTION),
+        .multiple = BRT_CACHE_LINE,
+    };
+    return brt_pool_run(brt_cpu_pool(device), &job, error);
+}
+
+bool brt_cpu_upload(const brt_region *target, const void *source, brt_error *error)
+{
+    brt_region host = brt_dense_region(target->element_size, target->extent);
+    return run_transfer(target->buffer->device,
+                        &(transfer){brt_cpu_corner(target), source, target, &host}, error);
+}
+
+bool brt_cpu_download(void *target, const brt_region *source, brt_error *error)
+{
+    brt_region host = brt_dense_region(source->element_size, source->extent);
+    return run_transfer(source->buffer->device,
+                        &(transfer){target, brt_cpu_corner(source), &host, source}, error);
+}
+
+bool brt_cpu_copy(const brt_region *target, const brt_region *source, brt_error *error)
+{
+    transfer self = {brt_cpu_corner(target), brt_cpu_corner(source), target, source};
+    return run_transfer(target->buffer->device, &self, error);
+}

@@ -1,0 +1,158 @@
+/* Threads claim chunks of a job from one counter, so uneven work balances itself. The caller works
+ * too and never waits for a worker to wake: one that comes late finds nothing left. A caller that
+ * finds the pool taken does its job alone. */
+#include "cpu/pool.h"
+
+#include "core/shape.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_SHARED_COST = 1 << 18, /* waking a thread takes as long as this many instructions */
+    LEAST_CHUNK_COST = 1 << 15,
+    CHUNKS_PER_THREAD = 32,
+    SPINS = 1000, /* some tens of microseconds */
+    MOST_STACK_SCRATCH = 48 << 10,
+};
+
+typedef struct brt_shared_job {
+    const brt_job *job;
+    size_t chunk;
+    atomic_size_t next;
+} shared_job;
+
+void brt_pool_init(brt_pool *pool, int threads)
+{
+    *pool = (brt_pool){.threads = threads};
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->changed, NULL);
+}
+
+static void claim_chunks(shared_job *shared, char *scratch)
+{
+    const brt_job *job = shared->job;
+    if (shared->chunk == job->count) {
+        job->run(job->context, 0, job->count, scratch);
+        return;
+    }
+    for (size_t first; (first = atomic_fetch_add(&shared->next, shared->chunk)) < job->count;)
+        job->run(job->context, first, brt_min(first + shared->chunk, job->count), scratch);
+}
+
+static bool take_part(shared_job *shared)
+{
+    size_t bytes = brt_round_up(shared->job->scratch_bytes + 1, BRT_CACHE_LINE);
+    if (bytes <= MOST_STACK_SCRATCH) {
+        _Alignas(BRT_CACHE_LINE) char scratch[bytes];
+        claim_chunks(shared, scratch);
+        return true;
+    }
+    char *scratch = aligned_alloc(BRT_CACHE_LINE, bytes);
+    if (!scratch)
+        return false;
+    claim_chunks(shared, scratch);
+    free(scratch);
+    return true;
+}
+
+static void relax(void)
+{
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("yield");
+#endif
+}
+
+/* Spinning for long would starve the very thread that is awaited when cores are shared. */
+static void await_change(brt_pool *pool, atomic_uint *word, unsigned old)
+{
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (atomic_load(word) != old)
+            return;
+        relax();
+    }
+    pthread_mutex_lock(&pool->lock);
+    atomic_fetch_add(&pool->sleepers, 1);
+    while (atomic_load(word) == old)
+        pthread_cond_wait(&pool->changed, &pool->lock);
+    atomic_fetch_sub(&pool->sleepers, 1);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void announce_change(brt_pool *pool)
+{
+    if (atomic_load(&pool->sleepers) == 0)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void *work(void *argument)
+{
+    brt_pool *pool = argument;
+    for (;;) {
+        unsigned seen = atomic_load(&pool->generation);
+        atomic_fetch_add(&pool->active, 1);
+        shared_job *shared = atomic_load(&pool->job);
+        if (shared)
+            take_part(shared);
+        if (atomic_fetch_sub(&pool->active, 1) == 1)
+            announce_change(pool);
+        await_change(pool, &pool->generation, seen);
+    }
+    return NULL;
+}
+
+/* Workers block every signal that is not their own fault, leaving those to the program's threads.
+ * If the system refuses a thread, the others do its share. */
+static void start_workers(brt_pool *pool)
+{
+    sigset_t blocked, original;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    pthread_sigmask(SIG_SETMASK, &blocked, &original);
+    pthread_t thread;
+    for (int i = 1; i < pool->threads && pthread_create(&thread, NULL, work, pool) == 0; i++)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &original, NULL);
+    pool->started = true;
+}
+
+static bool share(brt_pool *pool, shared_job *shared)
+{
+    if (!pool->started)
+        start_workers(pool);
+    atomic_store(&pool->job, shared);
+    atomic_fetch_add(&pool->generation, 1);
+    announce_change(pool);
+    bool done = take_part(shared);
+    atomic_store(&pool->job, NULL);
+    for (unsigned active; (active = atomic_load(&pool->active)) != 0;)
+        await_change(pool, &pool->active, active);
+    atomic_store(&pool->taken, false);
+    return done;
+}
+
+static size_t choose_chunk(const brt_pool *pool, const brt_job *job)
+{
+    size_t cost;
+    if (pool->threads == 1 ||
+        (!__builtin_mul_overflow(job->count, job->cost, &cost) && cost < LEAST_SHARED_COST))
+        return job->count;
+    size_t chunk = brt_max(brt_divide_up(LEAST_CHUNK_COST, job->cost),
+                           job->count / ((size_t)pool->threads * CHUNKS_PER_THREAD));
+    return brt_min(brt_round_up(chunk, job->multiple), job->count);
+}
+
+bool brt_pool_run(brt_pool *pool, const brt_job *job, brt_error *error)
+{
+    shared_job shared = {.job = job, .chunk = choose_chunk(pool, job)};
+    bool shares = shared.chunk < job->count && !atomic_exchange(&pool->taken, true);
+    return (shares ? share(pool, &shared) : take_part(&shared)) ||
+           BRT_FAIL(error, "cannot allocate %zu bytes of scratch memory", job->scratch_bytes);
+}

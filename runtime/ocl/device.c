@@ -1,0 +1,82 @@
+/* Opens an OpenCL device: learns its limits, and creates a context with one in-order queue. */
+#include "ocl/ocl.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+static void forked(brt_device *device)
+{
+    ((brt_ocl *)device)->forked = true;
+}
+
+static const brt_backend backend = {
+    .allocate = brt_ocl_allocate,
+    .release = brt_ocl_release,
+    .clear = brt_ocl_clear,
+    .upload = brt_ocl_upload,
+    .download = brt_ocl_download,
+    .copy = brt_ocl_copy,
+    .map = brt_ocl_map,
+    .fold = brt_ocl_fold,
+    .finish = brt_ocl_finish,
+    .forked = forked,
+};
+
+#define QUERY(name, result)                                                                        \
+    brt_ocl_check(clGetDeviceInfo(id, name, sizeof(result), &(result), NULL), "asking " #name,     \
+                  error)
+
+static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
+{
+    size_t group, items[16];
+    cl_ulong local_bytes, buffer_bytes;
+    cl_uint compute_units;
+    cl_device_fp_config floats, doubles = 0;
+    if (!QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group) ||
+        !QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items) ||
+        !QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes) ||
+        !QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes) ||
+        !QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units) ||
+        !QUERY(CL_DEVICE_SINGLE_FP_CONFIG, floats))
+        return false;
+    *limits = (brt_ocl_limits){
+        .group = brt_min(group, items[0]),
+        .local_bytes = (size_t)local_bytes,
+        .buffer_bytes = buffer_bytes < SIZE_MAX ? (size_t)buffer_bytes : SIZE_MAX,
+        .compute_units = compute_units,
+        /* Some drivers without doubles refuse the question. */
+        .has_doubles = QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles) && doubles != 0,
+        .rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+    };
+    return true;
+}
+
+static bool create_queue(brt_ocl *ocl, brt_error *error)
+{
+    cl_int status;
+    ocl->context = clCreateContext(NULL, 1, &ocl->id, NULL, NULL, &status);
+    if (!brt_ocl_check(status, "creating a context", error))
+        return false;
+    ocl->queue = clCreateCommandQueue(ocl->context, ocl->id, 0, &status);
+    if (status != CL_SUCCESS)
+        clReleaseContext(ocl->context);
+    return brt_ocl_check(status, "creating a queue", error);
+}
+
+brt_device *brt_ocl_open(brt_error *error)
+{
+    brt_ocl *ocl = calloc(1, sizeof *ocl);
+    if (!ocl) {
+        brt_describe(error, "out of memory");
+        return NULL;
+    }
+    if (!brt_ocl_select(&ocl->id, error) || !learn_limits(&ocl->limits, ocl->id, error) ||
+        !create_queue(ocl, error)) {
+        free(ocl);
+        return NULL;
+    }
+    ocl->device.backend = &backend;
+    brt_ocl_name(ocl->id, ocl->name, sizeof ocl->name);
+    pthread_mutex_init(&ocl->lock, NULL);
+    return &ocl->device;
+}

@@ -1,0 +1,186 @@
+/* Runs a fold as launches of fold.cl. Groups cannot wait for each other, so each launch shortens
+ * the length to its number of segments, and the next one goes on from there. */
+#include "ocl/launch.h"
+
+enum {
+    GROUP = 256,
+    MOST_LOCAL_BYTES = 32 << 10,
+    PACK_BYTES = 16,
+    MOST_ROW_ELEMENT = 32, /* bytes; a larger element fills a memory sector by itself */
+    ENOUGH_GROUPS = 4096,
+    LONGEST_RUN = 16, /* values combined one after another, few enough to keep a tree's accuracy */
+    SHORT_RUN = 4,
+    WARP = 32,
+    MOST_KEPT_BYTES = 16 << 20,
+};
+
+/* One launch. */
+typedef struct stage {
+    int entry;
+    size_t segment, segments, groups;
+    size_t columns, lanes, run; /* of fold_columns */
+} stage;
+
+static brt_kind kind_of(brt_role role)
+{
+    switch (role) {
+    case BRT_ROLE_CONSTANT:
+        return BRT_KIND_CONSTANT;
+    case BRT_ROLE_GATHER:
+        return BRT_KIND_GATHER;
+    case BRT_ROLE_REDUCE:
+        return BRT_KIND_EARLIER;
+    case BRT_ROLE_OUTPUT:
+        return BRT_KIND_RESULT;
+    default:
+        return BRT_KIND_LATER;
+    }
+}
+
+static size_t choose_batch(size_t size)
+{
+    if (size > MOST_ROW_ELEMENT)
+        return 1;
+    return size <= sizeof(float) ? 8 : size <= PACK_BYTES ? 4 : 2;
+}
+
+static brt_variant choose_variant(const brt_ocl *ocl, const brt_kernel *kernel,
+                                  const brt_fold *fold, brt_kind *kinds)
+{
+    size_t size = fold->element_size;
+    for (int i = 0; i < kernel->parameter_count; i++)
+        kinds[i] = kind_of(kernel->parameters[i].role);
+    brt_variant variant = {
+        .kernel = kernel,
+        .skeleton = BRT_FOLD,
+        .wide = brt_needs_wide(fold->source_offset + fold->outer * fold->length * fold->inner) ||
+                brt_needs_wide(fold->target_offset + fold->outer * fold->inner),
+        .kinds = kinds,
+        .group = GROUP,
+        .batch = choose_batch(size),
+        .pack = PACK_BYTES % size == 0 ? PACK_BYTES / size : 1,
+    };
+    /* Each item has a part; in fold_rows also its packs, and less than one more for padding. */
+    size_t item_bytes = size * (variant.batch == 1 ? 1 : variant.batch + 2);
+    while (variant.group > 1 &&
+           variant.group * item_bytes > brt_min(ocl->limits.local_bytes, MOST_LOCAL_BYTES))
+        variant.group /= 2;
+    return variant;
+}
+
+static stage plan_rows(const brt_variant *variant, const brt_fold *fold)
+{
+    size_t tile = variant->group * variant->batch * variant->pack;
+    size_t tiles = brt_divide_up(fold->length, tile);
+    size_t run = tiles <= SHORT_RUN ? tiles : fold->outer * tiles / ENOUGH_GROUPS;
+    stage next = {.entry = BRT_ENTRY_ROWS, .segment = tile * brt_min(brt_max(run, 1), LONGEST_RUN)};
+    next.segments = brt_divide_up(fold->length, next.segment);
+    next.groups = fold->outer * next.segments;
+    return next;
+}
+
+/* Where a warp cannot span the columns, its lanes take short runs, and so read close together. */
+static stage plan_columns(const brt_variant *variant, const brt_fold *fold)
+{
+    stage next = {.entry = BRT_ENTRY_COLUMNS};
+    next.columns = brt_min(fold->inner / 2 < WARP ? fold->inner : WARP, variant->group);
+    next.run = fold->element_size <= sizeof(float) ? 2 * SHORT_RUN : SHORT_RUN;
+    if (next.columns >= WARP || variant->group < WARP)
+        next.run = LONGEST_RUN;
+    next.lanes = brt_min(brt_divide_up(fold->length, next.run), variant->group / next.columns);
+    next.segment = next.lanes * next.run;
+    next.segments = brt_divide_up(fold->length, next.segment);
+    size_t teams = fold->outer * next.segments * brt_divide_up(fold->inner, next.columns);
+    next.groups = brt_divide_up(teams, variant->group / (next.columns * next.lanes));
+    return next;
+}
+
+static stage plan_stage(const brt_variant *variant, const brt_fold *fold)
+{
+    bool has_long_rows =
+        variant->batch > 1 && fold->inner == 1 && fold->length >= variant->group * variant->pack;
+    return has_long_rows ? plan_rows(variant, fold) : plan_columns(variant, fold);
+}
+
+static bool queue_stage(const brt_record *record, const brt_program *program, const brt_fold *fold,
+                        const stage *next, brt_error *error)
+{
+    brt_launch launch = brt_launch_begin(program, next->entry);
+    brt_pass_memory(&launch, fold->source);
+    brt_pass_index(&launch, fold->source_offset);
+    brt_pass_memory(&launch, fold->target);
+    brt_pass_index(&launch, fold->target_offset);
+    brt_pass_index(&launch, fold->length);
+    brt_pass_index(&launch, next->segments);
+    if (next->entry == BRT_ENTRY_ROWS) {
+        brt_pass_index(&launch, next->segment);
+    } else {
+        brt_pass_index(&launch, fold->outer);
+        brt_pass_index(&launch, fold->inner);
+        brt_pass_uint(&launch, next->columns);
+        brt_pass_uint(&launch, next->lanes);
+        brt_pass_uint(&launch, next->run);
+    }
+    for (int i = 0; i < record->binding_count; i++)
+        brt_pass_common(&launch, record, i);
+    return brt_launch_queue((brt_ocl *)record->device, &launch, next->groups, error);
+}
+
+static const brt_buffer *reserve_partials(brt_ocl *ocl, int side, size_t bytes, brt_error *error)
+{
+    brt_buffer **partials = &ocl->partials[side];
+    if (!*partials || (*partials)->bytes < bytes) {
+        brt_buffer_release(*partials);
+        *partials = brt_buffer_create(&ocl->device, bytes, NULL, error);
+    }
+    return *partials;
+}
+
+static void trim_partials(brt_ocl *ocl)
+{
+    for (int side = 0; side < 2; side++)
+        if (ocl->partials[side] && ocl->partials[side]->bytes > MOST_KEPT_BYTES) {
+            brt_buffer_release(ocl->partials[side]);
+            ocl->partials[side] = NULL;
+        }
+}
+
+static bool queue_fold(brt_ocl *ocl, const brt_record *record, const brt_fold *fold,
+                       brt_error *error)
+{
+    brt_kind kinds[record->kernel->parameter_count];
+    brt_variant variant = choose_variant(ocl, record->kernel, fold, kinds);
+    const brt_program *program = brt_ocl_program(ocl, &variant, error);
+    if (!program)
+        return false;
+
+    size_t result_bytes = fold->outer * fold->inner * fold->element_size;
+    brt_fold rest = *fold;
+    for (int side = 0; rest.length > 1; side ^= 1) {
+        stage next = plan_stage(&program->variant, &rest);
+        bool is_final = next.segments == 1 && fold->target;
+        rest.target = is_final ? fold->target
+                               : reserve_partials(ocl, side, next.segments * result_bytes, error);
+        rest.target_offset = is_final ? fold->target_offset : 0;
+        if (!rest.target || !queue_stage(record, program, &rest, &next, error))
+            return false;
+        rest.source = rest.target;
+        rest.source_offset = 0;
+        rest.length = next.segments;
+    }
+    if (!fold->host)
+        return true;
+    cl_int status = clEnqueueReadBuffer(ocl->queue, rest.source->memory, CL_TRUE, 0, result_bytes,
+                                        fold->host, 0, NULL, NULL);
+    return brt_ocl_check(status, "copying from the device", error);
+}
+
+bool brt_ocl_fold(const brt_record *record, const brt_fold *fold, brt_error *error)
+{
+    brt_ocl *ocl = (brt_ocl *)record->device;
+    if (!brt_ocl_enter(ocl, error))
+        return false;
+    bool queued = queue_fold(ocl, record, fold, error);
+    trim_partials(ocl);
+    return brt_ocl_leave(ocl, queued, error);
+}

@@ -1,0 +1,84 @@
+/* Kernel arguments and the launch itself. */
+#include "ocl/launch.h"
+
+#include "core/device.h"
+
+static void pass(brt_launch *launch, size_t size, const void *value)
+{
+    if (launch->status == CL_SUCCESS)
+        launch->status = clSetKernelArg(launch->entry, launch->next++, size, value);
+}
+
+void brt_pass_memory(brt_launch *launch, const brt_buffer *buffer)
+{
+    pass(launch, sizeof(cl_mem), &buffer->memory);
+}
+
+void brt_pass_uint(brt_launch *launch, size_t value)
+{
+    pass(launch, sizeof(cl_uint), &(cl_uint){(cl_uint)value});
+}
+
+static void pass_ulong(brt_launch *launch, size_t value)
+{
+    pass(launch, sizeof(cl_ulong), &(cl_ulong){value});
+}
+
+void brt_pass_uint4(brt_launch *launch, const size_t lanes[BRT_RANK])
+{
+    cl_uint4 value = {{(cl_uint)lanes[0], (cl_uint)lanes[1], (cl_uint)lanes[2], (cl_uint)lanes[3]}};
+    pass(launch, sizeof value, &value);
+}
+
+void brt_pass_index(brt_launch *launch, size_t value)
+{
+    if (launch->program->variant.wide)
+        pass_ulong(launch, value);
+    else
+        brt_pass_uint(launch, value);
+}
+
+void brt_pass_index4(brt_launch *launch, const size_t lanes[BRT_RANK])
+{
+    if (launch->program->variant.wide)
+        pass(launch, sizeof(cl_ulong4), &(cl_ulong4){{lanes[0], lanes[1], lanes[2], lanes[3]}});
+    else
+        brt_pass_uint4(launch, lanes);
+}
+
+void brt_pass_common(brt_launch *launch, const brt_record *record, int parameter)
+{
+    const brt_parameter *declared = &record->kernel->parameters[parameter];
+    const brt_binding *binding = &record->bindings[parameter];
+    if (declared->role == BRT_ROLE_CONSTANT) {
+        pass(launch, declared->type.size, binding->host);
+    } else if (brt_is_indexed(declared->role)) {
+        brt_pass_memory(launch, binding->region.buffer);
+        pass_ulong(launch, binding->region.offset);
+        brt_pass_uint4(launch, binding->region.extent);
+        brt_pass_uint4(launch, binding->region.pitch);
+    }
+}
+
+/* A driver's threads may still be compiling when exit destroys their compiler, so exit must wait
+ * for the queue first. Handlers run last first, and the compiler registers its own as it goes:
+ * ours is registered once a whole launch is over. */
+static cl_int guard_exit(brt_ocl *ocl)
+{
+    ocl->has_launched = true;
+    cl_int status = clFinish(ocl->queue);
+    brt_finish_at_exit();
+    return status;
+}
+
+bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt_error *error)
+{
+    if (!brt_ocl_check(launch->status, "passing the arguments", error))
+        return false;
+    size_t group = launch->program->variant.group, items = groups * group;
+    cl_int status =
+        clEnqueueNDRangeKernel(ocl->queue, launch->entry, 1, NULL, &items, &group, 0, NULL, NULL);
+    if (status == CL_SUCCESS && !ocl->has_launched)
+        status = guard_exit(ocl);
+    return brt_ocl_check(status, "the launch", error);
+}

@@ -1,0 +1,32 @@
+/* Gives an entry of a program its arguments, in order, and queues it. Needs the device's lock. */
+#ifndef BROOK_OCL_LAUNCH_H
+#define BROOK_OCL_LAUNCH_H
+
+#include "ocl/program.h"
+
+typedef struct brt_launch {
+    const brt_program *program;
+    cl_kernel entry;
+    cl_uint next;
+    cl_int status; /* the first failure */
+} brt_launch;
+
+static inline brt_launch brt_launch_begin(const brt_program *program, int entry)
+{
+    return (brt_launch){program, program->entries[entry], 0, CL_SUCCESS};
+}
+
+/* Named for the types in the skeletons. */
+void brt_pass_memory(brt_launch *, const brt_buffer *);
+void brt_pass_uint(brt_launch *, size_t);
+void brt_pass_uint4(brt_launch *, const size_t[BRT_RANK]);
+void brt_pass_index(brt_launch *, size_t);
+void brt_pass_index4(brt_launch *, const size_t[BRT_RANK]);
+
+/* The arguments of a constant, gather or scatter, which are the same in every skeleton. Other
+ * parameters are skipped. */
+void brt_pass_common(brt_launch *, const brt_record *, int parameter);
+
+bool brt_launch_queue(brt_ocl *, const brt_launch *, size_t groups, brt_error *);
+
+#endif

@@ -1,0 +1,107 @@
+/* The skeleton of a map. An item runs up to BATCH elements, and does all their loads before any of
+ * their stores; that also lets an output be the very memory of an input.
+ *
+ * On a line, an item's elements lie a group apart, so every access is coalesced. On a grid (GRID is
+ * 1) they lie in successive rows, where a stencil's gathers overlap.
+ *
+ * A `place` holds the offset of a stream's corner in x, and its pitches in y, z and w. */
+
+#if GRID
+#define STEP ((INDEX4)(0, 1, 0, 0))
+#define OFFSET(place, at) (place.x + (at).x + (at).y * place.y + (at).z * place.z + (at).w * place.w)
+#define INSIDE(at) ((at).x < end.x && (at).y < end.y)
+#else
+#define STEP ((INDEX4)(GROUP, 0, 0, 0))
+#define OFFSET(place, at) (place.x + (at).x)
+#define INSIDE(at) ((at).x < end.x)
+#endif
+
+#define HOLD(kind, n) TYPE(n) value##n[BATCH];
+#define LOAD(kind, n) LOAD_##kind(n)
+#define STORE(kind, n) STORE_##kind(n)
+
+#define LOAD_CONSTANT(n)
+#define STORE_CONSTANT(n)
+#define LOAD_GATHER(n)
+#define STORE_GATHER(n)
+#define LOAD_SCATTER(n)
+#define STORE_SCATTER(n)
+
+#define DECLARE_INPUT(n) , global const TYPE(n) *memory##n, INDEX4 place##n
+#define LOAD_INPUT(n) value##n[k] = memory##n[OFFSET(place##n, at)];
+#define PASS_INPUT(n) , value##n[k], extent
+#define STORE_INPUT(n)
+
+#define DECLARE_RESIZED(n)                                                                         \
+    DECLARE_INPUT(n), INDEX4 numerator##n, INDEX4 denominator##n, uint4 extent##n
+#define LOAD_RESIZED(n)                                                                            \
+    value##n[k] = memory##n[OFFSET(place##n, resize(at, numerator##n, denominator##n))];
+#define PASS_RESIZED(n) , value##n[k], extent##n
+#define STORE_RESIZED(n)
+
+#define DECLARE_OUTPUT(n) , global TYPE(n) *memory##n, INDEX4 place##n
+#define LOAD_OUTPUT(n)
+#define PASS_OUTPUT(n) , &value##n[k], extent
+#define STORE_OUTPUT(n) memory##n[OFFSET(place##n, at)] = value##n[k];
+
+#define DECLARE_UPDATED(n) DECLARE_OUTPUT(n)
+#define LOAD_UPDATED(n) LOAD_INPUT(n)
+#define PASS_UPDATED(n) PASS_OUTPUT(n)
+#define STORE_UPDATED(n) STORE_OUTPUT(n)
+
+#define EACH(count, statements)                                                                    \
+    _Pragma("unroll") for (uint k = 0; k < count; k++)                                                        \
+    {                                                                                              \
+        INDEX4 at = first + (INDEX)k * STEP;                                                       \
+        statements                                                                                 \
+    }
+
+#define RUN(count)                                                                                 \
+    PARAMETERS(HOLD)                                                                               \
+    EACH(count, PARAMETERS(LOAD))                                                                  \
+    EACH(count, BRT_SELF(element)(convert_uint4(at), extent PARAMETERS(PASS));)                    \
+    EACH(count, PARAMETERS(STORE))
+
+static inline INDEX4 resize(INDEX4 at, INDEX4 numerator, INDEX4 denominator)
+{
+    return at * numerator / denominator;
+}
+
+/* The groups of a grid are 2^shift items wide. They are numbered in one dimension, since devices
+ * allow few in the others. `groups` counts them in x, y and z. */
+static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift, uint batch)
+{
+    INDEX group = get_group_id(0), item = get_local_id(0);
+#if GRID
+    INDEX4 at = (INDEX4)(group % groups.x, group / groups.x, 0, 0);
+    if (at.y >= groups.y) {
+        INDEX plane = at.y / groups.y;
+        at = (INDEX4)(at.x, at.y % groups.y, plane % groups.z, plane / groups.z);
+    }
+    at.x = (at.x << shift) + (item & ((1 << shift) - 1));
+    at.y = (at.y * (GROUP >> shift) + (item >> shift)) * batch;
+    return origin + at;
+#else
+    return (INDEX4)(origin.x + group * GROUP * batch + item, 0, 0, 0);
+#endif
+}
+
+/* `batch` is BATCH, or 1 for a launch too small to fill the device otherwise. */
+SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 groups, uint4 extent, uint shift,
+             uint batch PARAMETERS(DECLARE))
+{
+    INDEX4 first = first_position(origin, groups, shift, batch);
+#if BATCH > 1
+    if (batch == BATCH && INSIDE(first + (INDEX)(BATCH - 1) * STEP)) {
+        RUN(BATCH)
+        return;
+    }
+    for (uint done = 0; done < batch && INSIDE(first); done++, first += STEP) {
+        RUN(1)
+    }
+#else
+    if (INSIDE(first)) {
+        RUN(1)
+    }
+#endif
+}

@@ -1,0 +1,71 @@
+/* The OpenCL backend's device, and what its files share. */
+#ifndef BROOK_OCL_OCL_H
+#define BROOK_OCL_OCL_H
+
+#include "core/backend.h"
+
+#include <CL/cl.h>
+#include <pthread.h>
+
+enum { BRT_PROGRAM_BUCKETS = 256 };
+
+typedef struct brt_ocl_limits {
+    size_t group;        /* items */
+    size_t local_bytes;  /* for one group */
+    size_t buffer_bytes; /* for one buffer */
+    size_t compute_units;
+    bool has_doubles;
+    bool rounds_correctly; /* float division and square root, on request */
+} brt_ocl_limits;
+
+typedef struct brt_ocl {
+    brt_device device;
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    char name[256];
+    brt_ocl_limits limits;
+    bool forked; /* the driver's threads are gone, so any call into it could hang */
+
+    atomic_size_t released_bytes; /* since `marker`; queued work may still hold them */
+
+    /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
+    pthread_mutex_t lock;
+    struct brt_program *programs[BRT_PROGRAM_BUCKETS];
+    brt_buffer *partials[2]; /* reused by folds */
+    cl_event marker;
+    unsigned commands; /* queued since `marker` */
+    bool has_launched;
+} brt_ocl;
+
+static inline brt_ocl *brt_ocl_of(const brt_buffer *buffer)
+{
+    return (brt_ocl *)buffer->device;
+}
+
+/* select.c: the device that BRT_DEVICE names, or the default. */
+bool brt_ocl_select(cl_device_id *, brt_error *);
+void brt_ocl_name(cl_device_id, char *name, size_t size);
+
+/* queue.c */
+bool brt_ocl_check(cl_int status, const char *action, brt_error *);
+/* Work that nobody waits for is queued between these two, which lock. Leaving passes `succeeded`
+ * on, and keeps the queue from growing without bound. */
+bool brt_ocl_enter(brt_ocl *, brt_error *);
+bool brt_ocl_leave(brt_ocl *, bool succeeded, brt_error *);
+bool brt_ocl_check_process(const brt_ocl *, brt_error *);
+bool brt_ocl_finish(brt_device *, brt_error *);
+
+/* memory.c */
+bool brt_ocl_allocate(brt_buffer *, const void *contents, brt_error *);
+void brt_ocl_release(brt_buffer *);
+bool brt_ocl_clear(brt_buffer *, brt_error *);
+bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *);
+bool brt_ocl_download(void *target, const brt_region *source, brt_error *);
+bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
+
+/* map.c and fold.c */
+bool brt_ocl_map(const brt_record *, brt_error *);
+bool brt_ocl_fold(const brt_record *, const brt_fold *, brt_error *);
+
+#endif

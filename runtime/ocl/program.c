@@ -1,0 +1,123 @@
+/* Builds programs, and keeps them in a hash table for the life of the process. */
+#include "ocl/program.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool reject_build(const brt_ocl *ocl, cl_program program, brt_error *error)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, ocl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        clGetProgramBuildInfo(program, ocl->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    brt_describe(error, "%s cannot build it:\n%s", ocl->name, log ? log : "");
+    free(log);
+    return false;
+}
+
+static bool compile(const brt_ocl *ocl, const brt_variant *variant, cl_program *program,
+                    brt_error *error)
+{
+    char *source = brt_ocl_source(variant);
+    if (!source)
+        return BRT_FAIL(error, "out of memory");
+    cl_int status;
+    *program = clCreateProgramWithSource(ocl->context, 1, (const char **)&source, NULL, &status);
+    free(source);
+    if (!brt_ocl_check(status, "creating a program", error))
+        return false;
+
+    /* Some drivers print their warnings on stderr. */
+    const char *options =
+        ocl->limits.rounds_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+    status = clBuildProgram(*program, 1, &ocl->id, options, NULL, NULL);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        return reject_build(ocl, *program, error);
+    return brt_ocl_check(status, "building a program", error);
+}
+
+/* Lowers `group` to what the entry allows. */
+static bool create_entry(const brt_ocl *ocl, cl_program program, const char *name, cl_kernel *entry,
+                         size_t *group, brt_error *error)
+{
+    cl_int status;
+    size_t allowed = 0;
+    *entry = clCreateKernel(program, name, &status);
+    if (status == CL_SUCCESS)
+        status = clGetKernelWorkGroupInfo(*entry, ocl->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                          sizeof allowed, &allowed, NULL);
+    while (*group > brt_max(allowed, 1))
+        *group /= 2;
+    return brt_ocl_check(status, "creating a kernel", error);
+}
+
+static bool create_entries(const brt_ocl *ocl, cl_program built, brt_program *program,
+                           brt_error *error)
+{
+    cl_kernel *entries = program->entries;
+    size_t *group = &program->variant.group;
+    if (program->variant.skeleton != BRT_FOLD)
+        return create_entry(ocl, built, "map", &entries[BRT_ENTRY_MAP], group, error);
+    return create_entry(ocl, built, "fold_columns", &entries[BRT_ENTRY_COLUMNS], group, error) &&
+           (program->variant.batch == 1 ||
+            create_entry(ocl, built, "fold_rows", &entries[BRT_ENTRY_ROWS], group, error));
+}
+
+static void release_entries(brt_program *program)
+{
+    for (int i = 0; i < BRT_MOST_ENTRIES; i++) {
+        if (program->entries[i])
+            clReleaseKernel(program->entries[i]);
+        program->entries[i] = NULL;
+    }
+}
+
+/* The group size is part of the text, but only a built kernel tells the largest that it allows. */
+static bool build(const brt_ocl *ocl, brt_program *program, brt_error *error)
+{
+    if (program->variant.kernel->flags & BRT_KERNEL_DOUBLE && !ocl->limits.has_doubles)
+        return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
+    for (;;) {
+        size_t tried = program->variant.group;
+        cl_program built = NULL;
+        bool succeeded = compile(ocl, &program->variant, &built, error) &&
+                         create_entries(ocl, built, program, error);
+        if (built)
+            clReleaseProgram(built);
+        if (succeeded && program->variant.group == tried)
+            return true;
+        release_entries(program);
+        if (!succeeded)
+            return false;
+    }
+}
+
+const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
+{
+    size_t kinds_size = (size_t)variant->kernel->parameter_count * sizeof(brt_kind);
+    brt_program **bucket =
+        &ocl->programs[(uintptr_t)variant->kernel / sizeof(brt_kernel) % BRT_PROGRAM_BUCKETS];
+    for (const brt_program *known = *bucket; known; known = known->next)
+        if (known->variant.kernel == variant->kernel &&
+            known->variant.skeleton == variant->skeleton && known->variant.wide == variant->wide &&
+            memcmp(known->kinds, variant->kinds, kinds_size) == 0)
+            return known;
+
+    brt_program *program = calloc(1, sizeof *program + kinds_size);
+    if (!program) {
+        brt_describe(error, "out of memory");
+        return NULL;
+    }
+    program->variant = *variant;
+    program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
+    while (program->variant.group > brt_max(ocl->limits.group, 1))
+        program->variant.group /= 2;
+    if (!build(ocl, program, error)) {
+        free(program);
+        return NULL;
+    }
+    program->next = *bucket;
+    return *bucket = program;
+}
