@@ -3,6 +3,9 @@
 unit_tests =
 unit_tests += tests/unit/support_memory
 unit_tests += tests/unit/support_operations
+if HAVE_OPENCL
+unit_tests += tests/unit/support_opencl
+endif
 
 # Unit tests and the harness's own program are built with automake's default flags.
 AM_CPPFLAGS = -I$(srcdir)/runtime -I$(srcdir)/include $(CHECK_CFLAGS) $(OPENCL_CFLAGS)

@@ -238,9 +238,11 @@ static int is_acceptable(const Operation *operation, uint64_t result, long doubl
         return got == wanted;
     if (isnan(got) || isnan(wanted))
         return isnan(got) && isnan(wanted);
-    if (operation->ulps == 0 || wanted == 0 || isinf(wanted))
-        return result == float_bits(type, wanted);
-    return !signbit(got) == !signbit(wanted) && ulps_between(type, got, wanted) <= operation->ulps;
+    uint64_t nearest = float_bits(type, wanted);
+    if (operation->ulps == 0 || wanted == 0 || isinf(wanted) || got == value_of(type, nearest))
+        return result == nearest; /* zeros have signs */
+    int same_side = got == 0 || (got < 0) == (wanted < 0);
+    return same_side && ulps_between(type, got, wanted) <= operation->ulps;
 }
 
 static void judge_cases(const Operation *operation, const Case *cases, const char *form, int fused)

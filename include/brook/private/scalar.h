@@ -27,6 +27,18 @@
 #define BRT_KERNELS_END _Pragma("STDC FP_CONTRACT DEFAULT")
 #endif
 
+/* The same, around these headers. gcc takes long over each function under its pragma, and contracts
+ * only after inlining, so there it is enough to mark the functions that are not inlined. */
+#if defined(__clang__) || __GCC_IEC_559 == 0
+#define BRT_SUPPORT_BEGIN BRT_KERNELS_BEGIN
+#define BRT_SUPPORT_END BRT_KERNELS_END
+#define BRT_UNCONTRACTED
+#else
+#define BRT_SUPPORT_BEGIN
+#define BRT_SUPPORT_END
+#define BRT_UNCONTRACTED __attribute__((__optimize__("fp-contract=off")))
+#endif
+
 #define BRT_INLINE static inline __attribute__((__always_inline__, __unused__))
 
 /* A type as it lies in a stream: at any address, and an alias of anything. */
@@ -42,7 +54,7 @@ typedef int brt_s32;
 typedef long long brt_s64;
 typedef __SIZE_TYPE__ brt_size_t;
 
-BRT_KERNELS_BEGIN
+BRT_SUPPORT_BEGIN
 
 BRT_INLINE brt_bool brt_not_bool(brt_bool a)
 {
@@ -219,6 +231,6 @@ BRT_LEAF_ACCESS(i64, brt_i64, brt_i64)
 BRT_LEAF_ACCESS(f32, brt_f32, brt_f32)
 BRT_LEAF_ACCESS(f64, brt_f64, brt_f64)
 
-BRT_KERNELS_END
+BRT_SUPPORT_END
 
 #endif

@@ -38,11 +38,12 @@
 #define BRT_VECTOR BRT_INLINE BRT_TARGET
 
 /* For long or rare code. Without `inline`, gcc -O0 would emit it even where it is unused. */
-#define BRT_OUTLINED static inline __attribute__((__noinline__, __unused__)) BRT_TARGET
+#define BRT_OUTLINED                                                                               \
+    static inline __attribute__((__noinline__, __unused__)) BRT_UNCONTRACTED BRT_TARGET
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wattributes"
-BRT_KERNELS_BEGIN
+BRT_SUPPORT_BEGIN
 
 #include <brook/private/simd_baseline.h>
 #if BRT_X86
@@ -50,7 +51,7 @@ BRT_KERNELS_BEGIN
 #include <brook/private/simd_avx512.h>
 #endif
 
-BRT_KERNELS_END
+BRT_SUPPORT_END
 #pragma GCC diagnostic pop
 
 #undef vbool

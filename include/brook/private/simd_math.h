@@ -109,6 +109,7 @@ BRT_VECTOR vf32 V(rsqrt_f32)(vf32 a)
     vf32 error = V(horner_f32)(a * estimate, -estimate, 1);
     return V(fma_f32)(estimate * 0.5f, V(lesser_f32)(error, V(splat_f32)(1)), estimate);
 #else
+    /* The 12-bit estimate needs more than one Newton step to come within 2 ulp, which is slower. */
     return 1 / V(sqrt_f32)(a);
 #endif
 }
