@@ -1,0 +1,41 @@
+/* What a contestant of the benchmark sees. Each is one program: its own file, linked with
+ * harness.c and problems.c, which make the inputs, keep the time and check the result. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ALPHA 1.5f
+#define RATE 0.02f
+#define VOLATILITY 0.3f
+#define SOFTENING 0.01f
+#define MANDELBROT_LIMIT 256
+
+/* One problem's data, in host memory. problems.c says what each computes. Matrices are n by n and
+ * row-major, and n is a multiple of 128. */
+typedef struct Task {
+    int n;
+    const float *a, *b, *c;
+    float *out;
+} Task;
+
+typedef struct Entry {
+    const char *problem;
+    const char *label;
+    /* Sets up, repeats the work `while (keep_timing())`, and leaves the result in `out`. */
+    void (*run)(const Task *);
+} Entry;
+
+int keep_timing(void);
+
+/* The contestant defines these two. The entries end with one of nulls. */
+extern const Entry entries[];
+void wait_for_work(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

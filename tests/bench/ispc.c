@@ -1,0 +1,85 @@
+/* The ISPC peer: spreads the functions of kernels.ispc over OpenMP's threads. It is built once for
+ * each ISPC target, which TARGET names. */
+#include <stddef.h>
+
+#include "bench.h"
+#include "kernels_ispc.h"
+
+enum { ELEMENTS = 1 << 16, BODIES = 256, ROWS = 8 };
+
+static int range_end(int start, int step, int n)
+{
+    return start + step < n ? start + step : n;
+}
+
+/* Times function(lo, hi, ...) over ranges of `step` that cover the task's n. */
+#define TIME_RANGES(step, function, ...)                                                           \
+    while (keep_timing()) {                                                                        \
+        _Pragma("omp parallel for schedule(dynamic)") for (int lo = 0; lo < task->n; lo += (step)) \
+            function(lo, range_end(lo, step, task->n), __VA_ARGS__);                               \
+    }
+
+static void run_saxpy(const Task *task)
+{
+    TIME_RANGES(ELEMENTS, saxpy_range, ALPHA, task->a, task->b, task->out)
+}
+
+static void run_sum(const Task *task)
+{
+    while (keep_timing()) {
+        float total = 0;
+#pragma omp parallel for reduction(+ : total)
+        for (int lo = 0; lo < task->n; lo += ELEMENTS)
+            total += sum_range(lo, range_end(lo, ELEMENTS, task->n), task->a);
+        task->out[0] = total;
+    }
+}
+
+static void run_black_scholes(const Task *task)
+{
+    TIME_RANGES(ELEMENTS, blackscholes_range, RATE, VOLATILITY, task->a, task->b, task->c,
+                task->out, task->out + task->n)
+}
+
+static void run_mandelbrot(const Task *task)
+{
+    TIME_RANGES(ROWS, mandelbrot_range, task->n, task->n, MANDELBROT_LIMIT, task->out)
+}
+
+static void run_nbody(const Task *task)
+{
+    TIME_RANGES(BODIES, nbody_range, task->n, SOFTENING, task->a, task->out)
+}
+
+static void run_stencil(const Task *task)
+{
+    TIME_RANGES(ROWS, stencil_range, task->n, task->n, task->a, task->out)
+}
+
+static void run_matmul(const Task *task)
+{
+    TIME_RANGES(ROWS, matmul_range, task->n, task->a, task->b, task->out)
+}
+
+static void run_matvec(const Task *task)
+{
+    TIME_RANGES(ROWS, matvec_range, task->n, task->a, task->b, task->out)
+}
+
+void wait_for_work(void)
+{
+}
+
+#define LABEL "ISPC:" TARGET
+
+const Entry entries[] = {
+    {"saxpy", LABEL, run_saxpy},
+    {"sum", LABEL, run_sum},
+    {"blackscholes", LABEL, run_black_scholes},
+    {"mandelbrot", LABEL, run_mandelbrot},
+    {"nbody", LABEL, run_nbody},
+    {"stencil", LABEL, run_stencil},
+    {"matmul", LABEL, run_matmul},
+    {"matvec", LABEL, run_matvec},
+    {NULL, NULL, NULL},
+};

@@ -1,0 +1,125 @@
+// The benchmark's problems in ISPC, as plainly as in Brook. Each function covers the elements or
+// rows from lo up to hi; ispc.c spreads those ranges over threads.
+
+typedef const uniform float *uniform Input;
+typedef uniform float *uniform Output;
+
+export void saxpy_range(uniform int lo, uniform int hi, uniform float a,
+                        Input x, Input y, Output out)
+{
+    foreach (i = lo ... hi)
+        out[i] = a * x[i] + y[i];
+}
+
+export uniform float sum_range(uniform int lo, uniform int hi, Input x)
+{
+    float s = 0;
+    foreach (i = lo ... hi)
+        s += x[i];
+    return reduce_add(s);
+}
+
+static inline float cnd(float d)
+{
+    float k = 1 / (1 + 0.2316419f * abs(d));
+    float p = k * (0.31938153f + k * (-0.356563782f + k * (1.781477937f +
+              k * (-1.821255978f + k * 1.330274429f))));
+    float c = 0.39894228f * exp(-0.5f * d * d) * p;
+    if (d > 0)
+        c = 1 - c;
+    return c;
+}
+
+export void blackscholes_range(uniform int lo, uniform int hi,
+                               uniform float rate, uniform float vol,
+                               Input s, Input x, Input t, Output call, Output put)
+{
+    foreach (i = lo ... hi) {
+        float spot = s[i], q = vol * sqrt(t[i]);
+        float d = (log(spot / x[i]) + (rate + 0.5f * vol * vol) * t[i]) / q;
+        float e = x[i] * exp(-rate * t[i]);
+        float c1 = cnd(d), c2 = cnd(d - q);
+        call[i] = spot * c1 - e * c2;
+        put[i] = e * (1 - c2) - spot * (1 - c1);
+    }
+}
+
+export void mandelbrot_range(uniform int lo, uniform int hi, uniform int w,
+                             uniform int h, uniform int maxit, Output out)
+{
+    uniform float dx = 3.0f / w, dy = 2.0f / h;
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... w) {
+            float cr = -2 + x * dx, ci = -1 + y * dy;
+            float zr = 0, zi = 0;
+            int i = 0;
+            while (i < maxit && zr * zr + zi * zi <= 4) {
+                float t = zr * zr - zi * zi + cr;
+                zi = 2 * zr * zi + ci;
+                zr = t;
+                i++;
+            }
+            out[y * w + x] = i;
+        }
+}
+
+export void nbody_range(uniform int lo, uniform int hi, uniform int n,
+                        uniform float softening, Input pos, Output acc)
+{
+    foreach (i = lo ... hi) {
+        float px = pos[4 * i], py = pos[4 * i + 1], pz = pos[4 * i + 2];
+        float ax = 0, ay = 0, az = 0;
+        for (uniform int j = 0; j < n; j++) {
+            Input q = pos + 4 * j;
+            float dx = q[0] - px, dy = q[1] - py, dz = q[2] - pz;
+            float r = rsqrt(dx * dx + dy * dy + dz * dz + softening);
+            float s = q[3] * r * r * r;
+            ax += dx * s;
+            ay += dy * s;
+            az += dz * s;
+        }
+        acc[4 * i] = ax;
+        acc[4 * i + 1] = ay;
+        acc[4 * i + 2] = az;
+        acc[4 * i + 3] = 0;
+    }
+}
+
+export void stencil_range(uniform int lo, uniform int hi, uniform int w,
+                          uniform int h, Input src, Output out)
+{
+    uniform int zero = 0; // a literal is 8 or 16 bits on the wide targets
+    for (uniform int y = lo; y < hi; y++) {
+        Input mid = src + y * w;
+        Input up = src + max(y - 1, zero) * w;
+        Input down = src + min(y + 1, h - 1) * w;
+        Output o = out + y * w;
+        uniform int e = w - 1;
+        foreach (x = 0 ... w)
+            o[x] = 0.2f * (mid[x] + mid[max(x - 1, zero)] + mid[min(x + 1, e)] +
+                           up[x] + down[x]);
+    }
+}
+
+export void matmul_range(uniform int lo, uniform int hi, uniform int n,
+                         Input a, Input b, Output c)
+{
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... n) {
+            float s = 0;
+            for (uniform int k = 0; k < n; k++)
+                s += a[y * n + k] * b[k * n + x];
+            c[y * n + x] = s;
+        }
+}
+
+export void matvec_range(uniform int lo, uniform int hi, uniform int n,
+                         Input a, Input x, Output y)
+{
+    for (uniform int r = lo; r < hi; r++) {
+        float s = 0;
+        foreach (k = 0 ... n)
+            s += a[r * n + k] * x[k];
+        y[r] = reduce_add(s);
+    }
+}
