@@ -17,19 +17,14 @@
 #define BRT_NATIVE_ROUND(packed, a, mode) __builtin_ia32_round##packed##256(a, mode)
 #define BRT_NATIVE_STREAM(address, a) __builtin_ia32_movntps256(address, a)
 
+/* The gathers with 64-bit offsets are left out: on Zen 3 they take twice as long as plain loads. */
 #ifdef __clang__
-#define BRT_GATHER_BUILTIN(in_gcc, in_clang) __builtin_ia32_##in_clang
+#define BRT_NATIVE_GATHER(base, index)                                                             \
+    __builtin_ia32_gatherd_d256((vs32){0}, base, index, ~(vs32){0}, 4)
 #else
-#define BRT_GATHER_BUILTIN(in_gcc, in_clang) __builtin_ia32_##in_gcc
+#define BRT_NATIVE_GATHER(base, index)                                                             \
+    __builtin_ia32_gathersiv8si((vs32){0}, base, index, ~(vs32){0}, 4)
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##256(a, b)
 #endif
-
-#define BRT_NATIVE_GATHER(base, index, scale)                                                      \
-    BRT_GATHER_BUILTIN(gathersiv8si, gatherd_d256)((vs32){0}, base, index, ~(vs32){0}, scale)
-#define BRT_NATIVE_FAR_GATHER(base, bytes)                                                         \
-    BRT_GATHER_BUILTIN(gatherdiv4si256, gatherq_d256)                                              \
-    ((V(half_s32)){0}, base, bytes, ~(V(half_s32)){0}, 1)
-#define BRT_NATIVE_WIDE_GATHER(base, bytes)                                                        \
-    BRT_GATHER_BUILTIN(gatherdiv4di, gatherq_q256)((hs64){0}, base, bytes, ~(hs64){0}, 1)
 
 #include <brook/private/simd_template.h>

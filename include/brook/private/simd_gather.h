@@ -4,44 +4,36 @@
 
 #define BRT_GATHER_LANE(lane, format) brt_load_##format(base, size, offset, index[lane])
 
-#ifdef BRT_NATIVE_GATHER
-
 BRT_VECTOR vi32 V(gather_i32)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {
-    if (size == 4 || size == 8) {
+#ifdef BRT_NATIVE_GATHER
+    if (size == 4) {
         /* The instruction's indices are signed, so they count from element 2^31. */
-        const void *middle = (const void *)((__UINTPTR_TYPE__)base + offset + (size << 31));
-        vs32 from_middle = (vs32)(index ^ 0x80000000);
-        return size == 4 ? (vi32)BRT_NATIVE_GATHER(middle, from_middle, 4)
-                         : (vi32)BRT_NATIVE_GATHER(middle, from_middle, 8);
+        const void *middle = (const void *)((__UINTPTR_TYPE__)base + (size << 31));
+        return (vi32)BRT_NATIVE_GATHER(middle, (vs32)(index ^ 0x80000000));
     }
+#endif
+#ifdef BRT_NATIVE_FAR_GATHER
     const void *first = base + offset;
     vi64 wide = V(zext_i32_i64)(index);
     return (vi32)BRT_JOIN(BRT_NATIVE_FAR_GATHER(first, (hs64)(wide.low * size)),
                           BRT_NATIVE_FAR_GATHER(first, (hs64)(wide.high * size)));
+#else
+    return (vi32){BRT_EACH_LANE(BRT_GATHER_LANE, i32)};
+#endif
 }
 
 BRT_VECTOR vi64 V(gather_i64)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {
+#ifdef BRT_NATIVE_WIDE_GATHER
     const void *first = base + offset;
     vi64 wide = V(zext_i32_i64)(index);
     return (vi64){(hi64)BRT_NATIVE_WIDE_GATHER(first, (hs64)(wide.low * size)),
                   (hi64)BRT_NATIVE_WIDE_GATHER(first, (hs64)(wide.high * size))};
-}
-
 #else
-
-BRT_VECTOR vi32 V(gather_i32)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
-{
-    return (vi32){BRT_EACH_LANE(BRT_GATHER_LANE, i32)};
-}
-
-BRT_VECTOR vi64 V(gather_i64)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
-{
     return (vi64){{BRT_LOW_LANES(BRT_GATHER_LANE, i64)}, {BRT_HIGH_LANES(BRT_GATHER_LANE, i64)}};
-}
-
 #endif
+}
 
 BRT_VECTOR vf32 V(gather_f32)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {

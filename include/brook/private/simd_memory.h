@@ -49,6 +49,7 @@ BRT_VECTOR void V(store_from_rows)(char *base, brt_bool streaming, const vf32 *r
 {
     vf32 value = rows[index];
 #if BRT_BLOCK < BRT_LANES
+    /* Memory holds the first blocks of all rows, then their second blocks. */
     vf32 a = rows[2 * index % words], b = rows[(2 * index + 1) % words];
     if (2 * index + 1 < words)
         value = __builtin_shufflevector(a, b, 0, 1, 2, 3, 8, 9, 10, 11);
@@ -82,8 +83,8 @@ BRT_VECTOR void V(zip)(vf32 a, vf32 b, vf32 *rows)
 
 /* With three words, lane p of row r's block holds word (r + p) % 3 of some element, as BRT_BLOCK is
  * 1 modulo 3. So each word takes different lanes in the three rows: blending them collects it, and
- * one permutation puts it in order. Blocks of 4 and 16 are both permuted back by 11, the inverse of
- * 3. */
+ * one permutation puts it in order. The way back multiplies by 11, the inverse of 3 modulo both
+ * 4 and 16. */
 #define BRT_EVERY_THIRD(lane, word) BRT_IN_BLOCK(lane, ((lane)*3 + (word)) % BRT_BLOCK)
 #define BRT_THIRDS_BACK(lane, word)                                                                \
     BRT_IN_BLOCK(lane, ((lane) + BRT_BLOCK - (word)) * 11 % BRT_BLOCK)
@@ -98,6 +99,7 @@ BRT_VECTOR void V(zip)(vf32 a, vf32 b, vf32 *rows)
 BRT_VECTOR vf32 V(blend_thirds)(vf32 a, vf32 b, vf32 c)
 {
 #if BRT_LANES == 4
+    /* SSE2 has no blend. */
     vf32 ends = __builtin_shufflevector(a, b, 0, 0, 5, 5);
     return __builtin_shufflevector(ends, __builtin_shufflevector(c, a, 2, 2, 7, 7), 0, 2, 4, 6);
 #else

@@ -15,7 +15,7 @@
  *     BRT_NATIVE_ROUND         to a whole number, in one of x86's modes
  *     BRT_NATIVE_RSQRT14       an estimate good to 14 bits, also for denormals
  *     BRT_NATIVE_STREAM        a store that bypasses the cache
- *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices times a scale
+ *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices
  *     BRT_NATIVE_FAR_GATHER    32-bit values, at 64-bit byte offsets
  *     BRT_NATIVE_WIDE_GATHER   64-bit values, at 64-bit byte offsets
  */
