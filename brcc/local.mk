@@ -1,8 +1,40 @@
 bin_PROGRAMS += brcc/brcc
-brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc
+brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc -I$(srcdir)/include \
+	-DBRCC_BINDIR='"$(bindir)"' -DBRCC_INCLUDEDIR='"$(includedir)"' -DBRCC_LIBDIR='"$(libdir)"' \
+	-DBRCC_STATIC_ONLY_LIBS='"$(STATIC_ONLY_LIBS)"'
 brcc_brcc_LDADD = -lm
 brcc_brcc_SOURCES = \
 	brcc/base/arena.c brcc/base/arena.h \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
-	brcc/base/text.c brcc/base/text.h
+	brcc/base/text.c brcc/base/text.h \
+	brcc/source/align.c \
+	brcc/source/command.c brcc/source/command.h \
+	brcc/source/diagnostics.c brcc/source/diagnostics.h \
+	brcc/source/file.c brcc/source/file.h \
+	brcc/source/preprocess.c \
+	brcc/source/scanner.h brcc/source/scanner.l \
+	brcc/source/token.h \
+	brcc/source/unit.h \
+	brcc/host/call.c \
+	brcc/host/declaration.c \
+	brcc/host/edit.c \
+	brcc/host/expression.c \
+	brcc/host/guard.c \
+	brcc/host/host.c brcc/host/host.h \
+	brcc/host/kernel.c \
+	brcc/host/print.c \
+	brcc/host/rewriter.h \
+	brcc/host/scope.c \
+	brcc/host/sequence.c \
+	brcc/host/statement.c \
+	brcc/host/stream.c \
+	brcc/driver/build.c brcc/driver/build.h \
+	brcc/driver/installation.c brcc/driver/installation.h \
+	brcc/driver/main.c \
+	brcc/driver/make_rule.c brcc/driver/make_rule.h \
+	brcc/driver/options.c brcc/driver/options.h \
+	brcc/driver/output.c brcc/driver/output.h \
+	brcc/driver/translate.c brcc/driver/translate.h
+
+include brcc/kernels.mk

@@ -1,0 +1,125 @@
+#include "driver/build.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "driver/output.h"
+#include "source/diagnostics.h"
+#include "source/file.h"
+
+typedef struct Build {
+    Arena *arena;
+    const Options *options;
+    Installation installation;
+    const char *folder;
+    StringList files, objects; /* in the folder */
+} Build;
+
+static bool open_folder(Build *build)
+{
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    build->folder = mkdtemp(arena_format(build->arena, "%s/brcc-XXXXXX", parent));
+    return build->folder || complain("cannot make a folder in '%s': %s", parent, strerror(errno));
+}
+
+static const char *new_file(Build *build, const char *suffix)
+{
+    const char *path =
+        arena_format(build->arena, "%s/%d%s", build->folder, build->files.count, suffix);
+    LIST_ADD(build->arena, build->files, path);
+    return path;
+}
+
+static void remove_folder(const Build *build)
+{
+    FOR_EACH (path, build->files)
+        unlink(*path);
+    rmdir(build->folder);
+}
+
+static Command compiler_writing(const Build *build, const char *output)
+{
+    Command compiler = compiler_command(build->arena, build->options->is_verbose);
+    command_add(&compiler, "-O2");
+    command_add_all(&compiler, build->options->compiler_flags);
+    command_add_all(&compiler, build->options->preprocessor_flags);
+    command_add(&compiler, arena_format(build->arena, "-I%s", build->installation.include_folder));
+    command_add(&compiler, "-o");
+    command_add(&compiler, output);
+    return compiler;
+}
+
+/* Each file is compiled apart, so that it finds the headers beside its own source. */
+static bool compile_translation(Build *build, const char *source, const Text *translation)
+{
+    const char *c = new_file(build, ".c"), *object = new_file(build, ".o");
+    LIST_ADD(build->arena, build->objects, object);
+    Command compiler = compiler_writing(build, object);
+    command_add(&compiler, "-iquote");
+    command_add(&compiler, arena_format(build->arena, "%s.", folder_of(build->arena, source)));
+    command_add(&compiler, "-c");
+    command_add(&compiler, c);
+    return write_text(c, translation) && command_run(&compiler);
+}
+
+static bool compile_and_link(Build *build, const Text *translations, const char *program)
+{
+    const Options *options = build->options;
+    for (int i = 0; i < options->sources.count; i++)
+        if (!compile_translation(build, options->sources.items[i], &translations[i]))
+            return false;
+
+    const char *libraries = build->installation.library_folder;
+    Command linker = compiler_writing(build, program);
+    command_add_all(&linker, build->objects);
+    command_add_all(&linker, options->other_inputs);
+    command_add_all(&linker, options->linker_flags);
+    command_add(&linker, arena_format(build->arena, "-L%s", libraries));
+    command_add_split(&linker, "-Xlinker -rpath -Xlinker");
+    command_add(&linker, libraries);
+    command_add_split(&linker, "-lbrook -lm " BRCC_STATIC_ONLY_LIBS);
+    return command_run(&linker);
+}
+
+bool build_program(Arena *arena, const Options *options, Installation installation,
+                   const Text *translations, const char *program)
+{
+    Build build = {.arena = arena, .options = options, .installation = installation};
+    if (!open_folder(&build))
+        return false;
+    bool succeeded = compile_and_link(&build, translations, program);
+    remove_folder(&build);
+    return succeeded;
+}
+
+int build_nameless_program(Arena *arena, const Options *options, Installation installation,
+                           const Text *translations)
+{
+    Build build = {.arena = arena, .options = options, .installation = installation};
+    if (!open_folder(&build))
+        return -1;
+    const char *program = new_file(&build, "");
+    int descriptor = -1;
+    if (compile_and_link(&build, translations, program)) {
+        descriptor = open(program, O_RDONLY | O_CLOEXEC);
+        if (descriptor < 0)
+            complain("cannot open the program that was built: %s", strerror(errno));
+    }
+    remove_folder(&build);
+    return descriptor;
+}
+
+void run_program(Arena *arena, const Options *options, int program)
+{
+    Command command = {.arena = arena};
+    command_add(&command, without_suffix(arena, options->sources.items[0]));
+    command_add_all(&command, options->program_arguments);
+    command_add(&command, NULL);
+    fflush(stdout);
+    fexecve(program, (char *const *)command.words.items, environ);
+    complain("cannot run the program: %s; set TMPDIR to a folder that allows it", strerror(errno));
+}

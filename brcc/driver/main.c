@@ -1,0 +1,162 @@
+/* brcc, the Brook compiler: claims the outputs, translates each source, and builds if asked. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "driver/build.h"
+#include "driver/make_rule.h"
+#include "driver/output.h"
+#include "driver/translate.h"
+#include "source/diagnostics.h"
+
+/* What is made of one source. An output that was not asked for is NULL. */
+typedef struct Job {
+    Output *c, *opencl, *rule;
+} Job;
+
+typedef struct Run {
+    Arena *arena;
+    const Options *options;
+    Installation installation;
+    Outputs outputs;
+    Job *jobs;
+    Output *program, *program_rule;
+} Run;
+
+static bool can_read(const char *path)
+{
+    struct stat status;
+    if (access(path, R_OK) != 0 || stat(path, &status) != 0)
+        return complain("cannot read '%s': %s", path, strerror(errno));
+    return !S_ISDIR(status.st_mode) || complain("'%s' is a folder", path);
+}
+
+static bool claim(Run *run, Output **output, const char *prefix, const char *suffix,
+                  OutputKind kind)
+{
+    *output = outputs_claim(&run->outputs, arena_format(run->arena, "%s%s", prefix, suffix), kind);
+    return *output != NULL;
+}
+
+static bool claim_rule(Run *run, Output **rule, const char *prefix)
+{
+    const char *given = run->options->dependency_file;
+    return !run->options->writes_dependencies ||
+           claim(run, rule, given ? given : prefix, given ? "" : ".d", OUTPUT_MAKE_RULE);
+}
+
+static bool plan_job(Run *run, const char *source, Job *job)
+{
+    const Options *options = run->options;
+    if (!can_read(source))
+        return false;
+    const char *prefix = without_suffix(run->arena, source);
+    if (options->mode == MODE_TRANSLATE) {
+        if (options->output)
+            prefix = has_suffix(options->output, ".c") ? without_suffix(run->arena, options->output)
+                                                       : options->output;
+        if (!claim(run, &job->c, prefix, ".c", OUTPUT_SOURCE) ||
+            !claim_rule(run, &job->rule, prefix))
+            return false;
+    }
+    return !options->keeps_opencl || options->mode == MODE_CHECK ||
+           claim(run, &job->opencl, prefix, ".cl", OUTPUT_SOURCE);
+}
+
+static bool plan(Run *run)
+{
+    const Options *options = run->options;
+    run->jobs = NEW_ARRAY(run->arena, Job, options->sources.count);
+    for (int i = 0; i < options->sources.count; i++)
+        if (!plan_job(run, options->sources.items[i], &run->jobs[i]))
+            return false;
+    FOR_EACH (path, options->other_inputs)
+        if (!can_read(*path))
+            return false;
+    if (options->mode != MODE_LINK)
+        return true;
+    const char *program =
+        options->output ? options->output : without_suffix(run->arena, options->sources.items[0]);
+    return claim(run, &run->program, program, "", OUTPUT_PROGRAM) &&
+           claim_rule(run, &run->program_rule, program);
+}
+
+/* Goes on after a faulty file, so that one run shows the errors of all. */
+static bool translate_all(Run *run, Text *translations)
+{
+    const Options *options = run->options;
+    StringList dependencies = {0};
+    bool succeeded = true;
+    for (int i = 0; i < options->sources.count; i++) {
+        const Job *job = &run->jobs[i];
+        translations[i] = generated_text(run->arena, OUTPUT_SOURCE);
+        Translation translation = {job->c ? &job->c->text : &translations[i],
+                                   job->opencl ? &job->opencl->text : NULL, &dependencies};
+        succeeded &= translate(run->arena, options, run->installation, options->sources.items[i],
+                               translation);
+        if (job->c && job->rule) {
+            add_make_rule(&job->rule->text, job->c->path, dependencies);
+            dependencies.count = 0;
+        }
+    }
+    if (run->program && run->program_rule) {
+        FOR_EACH (path, options->other_inputs)
+            LIST_ADD(run->arena, dependencies, *path);
+        add_make_rule(&run->program_rule->text, run->program->path, dependencies);
+    }
+    return succeeded;
+}
+
+static bool produce(Run *run)
+{
+    const Options *options = run->options;
+    Text *translations = NEW_ARRAY(run->arena, Text, options->sources.count);
+    if (!translate_all(run, translations))
+        return false;
+    if (run->program &&
+        !(create_draft(run->arena, run->program) &&
+          build_program(run->arena, options, run->installation, translations, run->program->draft)))
+        return false;
+    if (options->mode != MODE_RUN)
+        return outputs_commit(&run->outputs);
+
+    int program = build_nameless_program(run->arena, options, run->installation, translations);
+    if (program >= 0 && outputs_commit(&run->outputs))
+        run_program(run->arena, options, program);
+    return false;
+}
+
+static int run_brcc(Arena *arena, char **arguments)
+{
+    Options options = {0};
+    if (!parse_options(arena, arguments, &options))
+        return STATUS_WRONG_CALL;
+    if (options.mode == MODE_HELP) {
+        print_help();
+        return 0;
+    }
+    if (options.mode == MODE_VERSION) {
+        puts("brcc " PACKAGE_VERSION);
+        return 0;
+    }
+
+    Run run = {.arena = arena,
+               .options = &options,
+               .installation = find_installation(arena),
+               .outputs = {.arena = arena}};
+    if (!plan(&run))
+        return STATUS_WRONG_CALL;
+    if (produce(&run))
+        return 0;
+    outputs_abandon(&run.outputs);
+    return STATUS_FAULTY_PROGRAM;
+}
+
+int main(int count, char **arguments)
+{
+    Arena *arena = arena_new();
+    int status = run_brcc(arena, arguments + (count > 0));
+    arena_free(arena);
+    return status;
+}

@@ -1,0 +1,177 @@
+#include "driver/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "source/diagnostics.h"
+
+static const char help[] =
+    "Usage: brcc [OPTION]... FILE.br...            write FILE.c beside each file\n"
+    "       brcc --exe [-o PROGRAM] FILE...        compile and link with $CC\n"
+    "       brcc --run FILE... [-- ARGUMENT...]    build in a temporary folder and run\n"
+    "\n"
+    "  -o PREFIX        write PREFIX.c, or PREFIX itself if it ends in .c\n"
+    "  -k               also write the OpenCL kernels to FILE.cl\n"
+    "  -n               check only, and write nothing\n"
+    "  -I DIR           look for headers in DIR\n"
+    "  -D NAME[=VALUE]  define a macro\n"
+    "  -U NAME          undefine a macro\n"
+    "  -MD              also write a make rule to FILE.d\n"
+    "  -MF PATH         write that rule to PATH\n"
+    "  -Werror          treat warnings as errors\n"
+    "  -v               show the commands that brcc runs\n"
+    "  --dump           print the kernels' IR after each stage\n"
+    "  -h, --help       print this help\n"
+    "  --version        print the version\n"
+    "\n"
+    "With --exe and --run, C files, objects, libraries, -lNAME, -LDIR, -O and -g go to $CC.\n"
+    "The exit status is 0, 1 for a faulty program, or 2 for a wrong call.\n";
+
+typedef struct Parser {
+    Arena *arena;
+    char **next;
+    Options *options;
+} Parser;
+
+void print_help(void)
+{
+    fputs(help, stdout);
+}
+
+bool has_suffix(const char *path, const char *suffix)
+{
+    size_t length = strlen(path), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+}
+
+const char *without_suffix(Arena *arena, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? arena_strndup(arena, path, (size_t)(dot - path)) : path;
+}
+
+static bool has_prefix(const char *word, const char *prefix)
+{
+    return strncmp(word, prefix, strlen(prefix)) == 0;
+}
+
+/* The value may be joined to the option or follow it. */
+static bool read_value(Parser *parser, const char *word, int length, const char **value)
+{
+    if (*value)
+        return complain("'%.*s' is given twice", length, word);
+    *value = word[length] ? word + length : *parser->next ? *parser->next++ : "";
+    return **value || complain("'%s' needs a value", word);
+}
+
+static bool pass_on(Parser *parser, const char *word, StringList *flags)
+{
+    const char *value = NULL;
+    if (!read_value(parser, word, 2, &value))
+        return false;
+    LIST_ADD(parser->arena, *flags, arena_format(parser->arena, "%.2s%s", word, value));
+    return true;
+}
+
+static bool set_mode(Options *options, Mode mode)
+{
+    if (options->mode != MODE_TRANSLATE && options->mode != mode && mode < MODE_HELP)
+        return complain("give only one of -n, --exe and --run");
+    options->mode = mode;
+    return true;
+}
+
+static bool read_option(Parser *parser, const char *word)
+{
+    Options *options = parser->options;
+    const struct {
+        const char *name;
+        bool *flag;
+        Mode mode;
+    } plain[] = {
+        {"-k", .flag = &options->keeps_opencl},
+        {"-MD", .flag = &options->writes_dependencies},
+        {"-Werror", .flag = &options->warnings_are_errors},
+        {"-v", .flag = &options->is_verbose},
+        {"--dump", .flag = &options->dumps},
+        {"-n", .mode = MODE_CHECK},
+        {"--exe", .mode = MODE_LINK},
+        {"--run", .mode = MODE_RUN},
+        {"-h", .mode = MODE_HELP},
+        {"--help", .mode = MODE_HELP},
+        {"--version", .mode = MODE_VERSION},
+    };
+    for (size_t i = 0; i < COUNT_OF(plain); i++) {
+        if (strcmp(word, plain[i].name) != 0)
+            continue;
+        if (!plain[i].flag)
+            return set_mode(options, plain[i].mode);
+        *plain[i].flag = true;
+        return true;
+    }
+
+    if (has_prefix(word, "-o"))
+        return read_value(parser, word, 2, &options->output);
+    if (has_prefix(word, "-MF")) {
+        options->writes_dependencies = true;
+        return read_value(parser, word, 3, &options->dependency_file);
+    }
+    if (has_prefix(word, "-I") || has_prefix(word, "-D") || has_prefix(word, "-U"))
+        return pass_on(parser, word, &options->preprocessor_flags);
+    if (has_prefix(word, "-l") || has_prefix(word, "-L"))
+        return pass_on(parser, word, &options->linker_flags);
+    if (!has_prefix(word, "-O") && !has_prefix(word, "-g"))
+        return complain("unknown option '%s'; see brcc --help", word);
+    LIST_ADD(parser->arena, options->compiler_flags, word);
+    return true;
+}
+
+static void add_input(Parser *parser, const char *path)
+{
+    static const char *const suffixes[] = {".c", ".o", ".a", ".so", ".s", ".S"};
+    bool is_brook = !strstr(path, ".so.") || has_suffix(path, ".br");
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        is_brook &= !has_suffix(path, suffixes[i]);
+    StringList *inputs = is_brook ? &parser->options->sources : &parser->options->other_inputs;
+    /* The C compiler would read options from a file whose name starts with '@'. */
+    LIST_ADD(parser->arena, *inputs,
+             path[0] == '@' ? arena_format(parser->arena, "./%s", path) : path);
+}
+
+static bool check_combination(const Options *options)
+{
+    bool builds = options->mode == MODE_LINK || options->mode == MODE_RUN;
+    if (!builds && options->other_inputs.count > 0)
+        return complain("'%s' is not a Brook file, so it needs --exe or --run",
+                        options->other_inputs.items[0]);
+    if (options->sources.count == 0)
+        return complain("no Brook file is given; see brcc --help");
+    if (options->mode != MODE_RUN && options->program_arguments.count > 0)
+        return complain("arguments after '--' need --run");
+    if (options->mode == MODE_RUN && (options->output || options->writes_dependencies))
+        return complain("--run leaves no program, so it takes no -o, -MD or -MF");
+    if (options->mode == MODE_TRANSLATE && options->sources.count > 1 &&
+        (options->output || options->dependency_file))
+        return complain("-o and -MF name one file, but there are %d inputs",
+                        options->sources.count);
+    return true;
+}
+
+bool parse_options(Arena *arena, char **arguments, Options *options)
+{
+    Parser parser = {arena, arguments, options};
+    while (*parser.next) {
+        const char *word = *parser.next++;
+        if (strcmp(word, "--") == 0) {
+            for (; *parser.next; parser.next++)
+                LIST_ADD(arena, options->program_arguments, *parser.next);
+        } else if (word[0] != '-') {
+            add_input(&parser, word);
+        } else if (!read_option(&parser, word)) {
+            return false;
+        } else if (options->mode >= MODE_HELP) {
+            return true;
+        }
+    }
+    return check_combination(options);
+}

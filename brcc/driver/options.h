@@ -1,0 +1,29 @@
+/* The command line. */
+#ifndef BRCC_DRIVER_OPTIONS_H
+#define BRCC_DRIVER_OPTIONS_H
+
+#include "source/command.h"
+
+enum { STATUS_FAULTY_PROGRAM = 1, STATUS_WRONG_CALL = 2 };
+
+typedef enum Mode { MODE_TRANSLATE, MODE_CHECK, MODE_LINK, MODE_RUN, MODE_HELP, MODE_VERSION } Mode;
+
+typedef struct Options {
+    Mode mode;
+    StringList sources;      /* Brook files */
+    StringList other_inputs; /* for the C compiler */
+    const char *output, *dependency_file;
+    StringList preprocessor_flags, compiler_flags, linker_flags;
+    StringList program_arguments;
+    bool keeps_opencl, writes_dependencies, warnings_are_errors, is_verbose, dumps;
+} Options;
+
+/* False for a wrong call, which it explains. */
+bool parse_options(Arena *arena, char **arguments, Options *options);
+void print_help(void);
+
+bool has_suffix(const char *path, const char *suffix);
+/* The path without the suffix of its last part. */
+const char *without_suffix(Arena *arena, const char *path);
+
+#endif

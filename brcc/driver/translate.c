@@ -1,0 +1,45 @@
+#include "driver/translate.h"
+
+#include "emit/emit.h"
+#include "host/host.h"
+
+static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *options,
+                    const Unit *unit, Translation translation)
+{
+    const Program *program = check_program(arena, diagnostics, unit->tokens.items);
+    if (error_count(diagnostics) > 0)
+        FOR_EACH (header, unit->missing_includes)
+            report_note(diagnostics, *header,
+                        "this header was not found; if a kernel needs it, name its folder with -I");
+    Host *host = rewrite_host(arena, diagnostics, unit, program);
+    if (error_count(diagnostics) > 0)
+        return false;
+    KernelCode code = emit_kernels(arena, diagnostics, program, options->dumps ? stdout : NULL);
+    if (error_count(diagnostics) > 0)
+        return false;
+
+    print_translation(host, &code.c, translation.c);
+    if (translation.opencl)
+        text_add(translation.opencl, text_string(&code.opencl));
+    return true;
+}
+
+bool translate(Arena *arena, const Options *options, Installation installation, const char *path,
+               Translation translation)
+{
+    Command preprocessor = compiler_command(arena, options->is_verbose);
+    command_add_all(&preprocessor, options->preprocessor_flags);
+    command_add(&preprocessor, "-idirafter");
+    command_add(&preprocessor, installation.include_folder);
+    const Unit *unit = preprocess(arena, path, preprocessor);
+    if (!unit)
+        return false;
+    FOR_EACH (file, unit->files)
+        if ((*file)->text)
+            LIST_ADD(arena, *translation.dependencies, (*file)->path);
+
+    Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
+    bool succeeded = compile(arena, diagnostics, options, unit, translation);
+    diagnostics_print(diagnostics);
+    return succeeded;
+}

@@ -1,0 +1,235 @@
+/* Finds Brook's forms in host expressions. Each begins with a name: a vector type, a stream, a
+ * kernel, or a macro that is given a stream. */
+#include "host/rewriter.h"
+
+bool is_stream(Operand operand)
+{
+    return operand.symbol && operand.symbol->kind == SYMBOL_STREAM && operand.indirection == 0;
+}
+
+static bool is_member(const Token *name)
+{
+    return token_is_one_of(name - 1, ". ->");
+}
+
+static bool is_parenthesised(TokenRange tokens)
+{
+    const Token *opener = tokens.first - 1;
+    if (!token_is(opener, "(") || opener->partner != tokens.last + 1 ||
+        tokens.last[1].kind == TOKEN_END)
+        return false;
+    return opener[-1].kind != TOKEN_NAME || token_is_one_of(opener - 1, "return else do");
+}
+
+/* Widens a name to the `*`, `[]` and `()` around it, stopping at `first` if that is given. */
+static Operand operand_around(Symbol *symbol, const Token *name, const Token *first)
+{
+    Operand operand = {symbol, {name, name}, symbol->indirection};
+    for (TokenRange *tokens = &operand.tokens;;) {
+        if (operand.indirection > 0 && token_is(tokens->last + 1, "[")) {
+            tokens->last = skip(tokens->last + 1) - 1;
+            operand.indirection--;
+        } else if (operand.indirection > 0 && token_is(tokens->first - 1, "*")) {
+            tokens->first--;
+            operand.indirection--;
+        } else if (tokens->first != first && is_parenthesised(*tokens)) {
+            *tokens = (TokenRange){tokens->first - 1, tokens->last + 1};
+        } else {
+            return operand;
+        }
+    }
+}
+
+Operand whole_operand(const Host *host, const Token *first, const Token *end)
+{
+    const Token *name = first;
+    while (name < end && token_is_one_of(name, "( *"))
+        name++;
+    Symbol *symbol = name < end && !find_macro(host, name->text) ? find_symbol(host, name) : NULL;
+    if (!symbol)
+        return (Operand){0};
+    Operand operand = operand_around(symbol, name, first);
+    return operand.tokens.first == first && operand.tokens.last + 1 == end ? operand : (Operand){0};
+}
+
+bool may_hide_commas(const Host *host, const Token *opener)
+{
+    for (const Token *token = opener + 1; token < opener->partner; token = skip(token)) {
+        const Macro *macro = find_macro(host, token->text);
+        if (!macro || macro->is_system)
+            continue;
+        for (const Token *word = macro->body.first; word <= macro->body.last; word++)
+            if (token_is_one_of(word, ", __VA_ARGS__") || find_macro(host, word->text))
+                return true;
+    }
+    return false;
+}
+
+/* `float4(...)` also begins declarators: `float4 (*p)[4]`, `float4 (name)`, `float4 (int, int)`. */
+bool starts_constructor(const Host *host, const Token *token)
+{
+    const Token *opener = token + 1, *inner = token + 2;
+    const Type *type = token_is(opener, "(") ? builtin_type(token->text) : NULL;
+    if (!type || type->width == 1 || !names_type(host, token) || find_macro(host, token->text) ||
+        opener->partner->kind == TOKEN_END)
+        return false;
+    if (token_is_one_of(inner, "const void unsigned signed struct") ||
+        (names_type(host, inner) && !token_is(inner + 1, "(")))
+        return false;
+    return count_items(opener) > 1 || inner->kind == TOKEN_NUMBER ||
+           token_is(inner, "__VA_ARGS__") || may_hide_commas(host, opener) ||
+           token_is_one_of(token - 1, "= return");
+}
+
+static void rewrite_constructor(Host *host, const Token *name)
+{
+    const Token *opener = name + 1;
+    int width = builtin_type(name->text)->width, count = count_items(opener);
+    if (count > width || (count < width && !may_hide_commas(host, opener)))
+        HOST_ERROR(host, name, "in host code %s takes %d values, not %d", name->text, width, count);
+    replace(host, name, arena_format(host->arena, "((%s)", name->text));
+    replace(host, opener, "{");
+    replace(host, opener->partner, "})");
+}
+
+static const Token *end_of_assignment(const Token *token)
+{
+    for (int open_conditions = 0;; token++) {
+        token = skip_to(token, ", ; ? :");
+        open_conditions += token_is(token, "?") - token_is(token, ":");
+        if (open_conditions < 0 || !token_is_one_of(token, "? :"))
+            return token;
+    }
+}
+
+/* `target = source` becomes `opening target, source)`. */
+static void rewrite_assignment(Host *host, TokenRange target, const char *opening)
+{
+    const Token *sign = target.last + 1;
+    if (edit_of(host, sign)->replacement)
+        return;
+    insert_before(host, target.first, opening);
+    replace(host, sign, ",");
+    insert_after(host, end_of_assignment(sign + 1) - 1, ")");
+}
+
+static void check_assigned_value(Host *host, const Symbol *target, const Token *first)
+{
+    const Token *end = end_of_assignment(first);
+    Operand source = whole_operand(host, first, end);
+    const Type *type = source.symbol ? source.symbol->type : NULL;
+    if ((type && !is_stream(source)) || (first + 1 == end && first->kind == TOKEN_NUMBER))
+        HOST_ERROR(host, first, "only a stream can be assigned to stream '%s'; use streamRead",
+                   target->name->text);
+    else if (type && target->type && type != target->type)
+        HOST_ERROR(host, first, "cannot assign a stream of %s to '%s', a stream of %s", type->name,
+                   target->name->text, target->type->name);
+}
+
+static void rewrite_stream_use(Host *host, Operand stream)
+{
+    const Token *next = stream.tokens.last + 1;
+    const char *name = stream.symbol->name->text;
+    /* Whatever can change the handle may put an iterator there. */
+    if (token_is(next, "=") || token_is(stream.tokens.first - 1, "&"))
+        stream.symbol->holds_data = false;
+
+    if (token_is(next, "=")) {
+        check_assigned_value(host, stream.symbol, next + 1);
+        rewrite_assignment(host, stream.tokens,
+                           host->sequence->macro_name ? "BRT_ASSIGN_ANY(" : "brt_assign(&");
+    } else if (token_is(next, "[")) {
+        HOST_ERROR(host, next, "host code cannot index stream '%s'; copy it out with streamWrite",
+                   name);
+    } else if (token_is_one_of(next, "+ - * / += -= *= /= ++ --")) {
+        HOST_ERROR(host, next, "host code cannot compute with stream '%s'; call a kernel", name);
+    }
+}
+
+/* What a name in a macro's body stands for at one use. */
+static Operand operand_in_use(const Host *host, const Sequence *body, const Token *name,
+                              const Token *use)
+{
+    const Token *argument = use + 2;
+    for (const Token *word = body->parameters.first; word != body->parameters.last; word++) {
+        const Token *end = skip_to(argument, ",");
+        if (token_is(word, name->text))
+            return whole_operand(host, argument, end);
+        if (token_is(word, ","))
+            argument = end + token_is(end, ",");
+    }
+    Symbol *symbol = find_symbol(host, name);
+    return (Operand){.symbol = symbol, .indirection = symbol ? symbol->indirection : 0};
+}
+
+/* A macro that assigns to a stream must keep the counts. One that makes temporaries with typeof is
+ * left alone, as those hold no counts: it can swap handles, and no more. */
+static void rewrite_macro_assignments(Host *host, const Sequence *body, const Token *use)
+{
+    if (body->parameters.first && !token_is(use + 1, "("))
+        return;
+    FOR_EACH (token, body->tokens)
+        if (token_is_one_of(token, "typeof __typeof __typeof__ __auto_type"))
+            return;
+    FOR_EACH (name, body->tokens) {
+        if (name->kind != TOKEN_NAME || is_member(name))
+            continue;
+        TokenRange target = {name, name};
+        while (is_parenthesised(target))
+            target = (TokenRange){target.first - 1, target.last + 1};
+        const Token *before = target.first - 1;
+        bool is_declared = token_is(before, "*") ||
+                           (before->kind == TOKEN_NAME && !token_is_one_of(before, "else do"));
+        if (token_is(target.last + 1, "=") && !is_declared &&
+            is_stream(operand_in_use(host, body, name, use)))
+            rewrite_assignment(host, target, "BRT_ASSIGN_ANY(");
+    }
+}
+
+static void walk_name(Host *host, const Token *name)
+{
+    const Kernel *kernel = map_get(&host->kernels, name->text);
+    if (kernel)
+        rewrite_kernel_use(host, kernel, name);
+    if (is_member(name) || token_is_one_of(name - 1, "struct union enum # ##"))
+        return;
+
+    Symbol *symbol = find_symbol(host, name);
+    const Sequence *macro_body = map_get(&host->macro_bodies, name->text);
+    if (symbol && symbol->kind == SYMBOL_STREAM) {
+        Operand operand = operand_around(symbol, name, NULL);
+        if (is_stream(operand))
+            rewrite_stream_use(host, operand);
+    } else if (macro_body) {
+        rewrite_macro_assignments(host, macro_body, name);
+    } else if (starts_constructor(host, name)) {
+        rewrite_constructor(host, name);
+    } else if (token_is_one_of(name, "streamRead streamWrite") && token_is(name + 1, "(")) {
+        shield_arguments(host, name + 1);
+    }
+}
+
+/* Statement expressions and the arguments of macros may hold statements. */
+static const Token *walk_embedded_statement(Host *host, const Token *token)
+{
+    if (token_is(token, "{") && (token_is(token - 1, "(") || token_is(token->partner - 1, ";")))
+        return walk_block(host, token);
+    bool declares_stream = token_is_one_of(token - 1, "( , ;") && token[1].kind == TOKEN_NAME &&
+                           token_is(token + 2, "<") && names_type(host, token);
+    if (!declares_stream || !nest(host, token))
+        return NULL;
+    const Token *next =
+        walk_declaration(host, token, token_is(token + 3, ">") ? IN_PARAMETERS : IN_STATEMENT);
+    host->nesting--;
+    return next;
+}
+
+void walk_expression(Host *host, const Token *first, const Token *end)
+{
+    for (const Token *token = first; token < end;) {
+        const Token *next = walk_embedded_statement(host, token);
+        if (!next && token->kind == TOKEN_NAME)
+            walk_name(host, token);
+        token = next ? next : token + 1;
+    }
+}

@@ -1,0 +1,203 @@
+/* What the parts of the host rewriter share. They work on raw tokens, so macros stay unexpanded:
+ *
+ *   kernel.c       takes the kernels out, and puts host functions and guard.c's assertions there
+ *   sequence.c     lines up the remaining tokens
+ *   statement.c    walks them with declaration.c and expression.c, keeping scope.c's symbols
+ *   stream.c       edits stream declarations, and call.c checks kernel calls
+ *   print.c        prints the text with its edits
+ */
+#ifndef BRCC_HOST_REWRITER_H
+#define BRCC_HOST_REWRITER_H
+
+#include "host/host.h"
+#include "syntax/outline.h"
+
+typedef struct Kernel {
+    const Function *function;
+    const char *host_name; /* its own, unless host code has that name too */
+    bool is_renamed, is_static, is_declared;
+    int position; /* of its first declaration, among the live tokens */
+} Kernel;
+
+/* What becomes of one raw token. */
+typedef struct Edit {
+    const char *before, *replacement, *after;
+    bool is_removed; /* with the space around it, so a #line must follow */
+    Kernel *declares;
+    const SourceFile *enters; /* for the '#' of an #include */
+} Edit;
+
+typedef struct FileEdits {
+    Edit *edits; /* one for each raw token */
+    bool has_changes;
+} FileEdits;
+
+typedef struct Sequence Sequence;
+
+/* Text that the compiler does not meet where it stands: a macro's body, or a skipped #if arm. */
+typedef struct Aside {
+    int position; /* of the token that follows it */
+    Sequence *sequence;
+} Aside;
+
+/* Copies of raw tokens, opened by a ';' and closed by TOKEN_END, with their brackets paired. */
+struct Sequence {
+    TokenList tokens;
+    LIST(Aside) asides;
+    int asides_walked;
+    TokenRange parameters; /* of a macro's body: raw, with the parentheses; or NULL */
+    const Token *macro_name;
+};
+
+typedef enum SymbolKind { SYMBOL_VARIABLE, SYMBOL_TYPE, SYMBOL_STREAM } SymbolKind;
+
+typedef struct Symbol {
+    SymbolKind kind;
+    const Token *name;
+    const Type *type; /* beneath its pointers and arrays; NULL unless certain */
+    int indirection;  /* how many of those there are */
+    bool is_local;
+    bool holds_data; /* a stream that is known not to be an iterator */
+    struct Symbol *shadowed;
+    const struct Symbol *outer_stream; /* see Host.innermost_stream */
+} Symbol;
+
+/* A goto or a label. */
+typedef struct Jump {
+    const Token *label;
+    const Symbol *innermost_stream;
+} Jump;
+
+struct Host {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Unit *unit;
+    const Program *program;
+    Outline outline;
+    FileEdits *files; /* by SourceFile.index */
+    Map kernels;      /* to Kernel */
+
+    /* The state of the walk. */
+    Sequence *sequence;
+    Map macro_bodies; /* to Sequence */
+    Map symbols;      /* to the innermost Symbol */
+    LIST(Symbol *) declared;
+    int scope_depth, nesting;
+    /* The streams whose declarations a jump to here must not pass, now and at the open switch. */
+    const Symbol *innermost_stream, *stream_at_switch;
+    LIST(Jump) gotos;
+    Map labels; /* to Jump */
+    int names_made;
+};
+
+/* Text that the compiler skips may be anything, so it draws no errors. */
+#define HOST_ERROR(host, token, ...)                                                               \
+    ((token)->is_live ? report_error((host)->diagnostics, token, __VA_ARGS__) : (void)0)
+
+/* edit.c. These take a raw token or a sequence's copy of one. */
+Edit *edit_of(const Host *host, const Token *token);
+Edit *change(Host *host, const Token *token);
+void replace(Host *host, const Token *token, const char *text);
+void insert_before(Host *host, const Token *token, const char *text);
+void insert_after(Host *host, const Token *token, const char *text);
+/* Adds the tokens from `first` up to `end`, with spaces between them. */
+void add_spelling(Text *text, const Token *first, const Token *end);
+
+/* kernel.c */
+void replace_kernels(Host *host);
+bool is_sized_gather(const Variable *parameter);
+/* Whether some argument may be either a stream or host memory. */
+bool takes_host_memory(const Function *function);
+
+/* guard.c */
+typedef struct Guards Guards;
+Guards *guards_new(Host *host);
+/* Adds assertions, to follow a kernel, on the macros that it and earlier declarations use. */
+void add_macro_guards(Guards *guards, const Function *function, Text *text);
+void add_layout_guards(const Host *host, Text *text);
+
+/* sequence.c */
+Sequence *sequence_host_code(Host *host);
+bool is_opener(const Token *token);
+/* A closing bracket or the end of the sequence. */
+bool is_closer(const Token *token);
+/* The next token, or the one after the group that this one opens. */
+const Token *skip(const Token *token);
+/* The first of the `stops`, or the closer, that is not within a group. */
+const Token *skip_to(const Token *token, const char *stops);
+/* How many items commas separate in a group. */
+int count_items(const Token *opener);
+
+/* scope.c */
+typedef struct Scope {
+    int declared;
+    const Symbol *innermost_stream;
+} Scope;
+
+Scope open_scope(Host *host);
+void close_scope(Host *host, Scope scope);
+Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name);
+Symbol *find_symbol(const Host *host, const Token *name);
+/* Its last definition, wherever that is. */
+const Macro *find_macro(const Host *host, const char *name);
+bool names_type(const Host *host, const Token *token);
+
+/* statement.c. A walk returns the token after what it took. */
+void walk_sequence(Host *host, Sequence *sequence);
+const Token *walk_block(Host *host, const Token *brace);
+const Token *walk_function_body(Host *host, const Token *brace);
+/* Counts one more level of recursion, unless there are too many. The caller counts it off. */
+bool nest(Host *host, const Token *at);
+
+/* declaration.c */
+typedef enum Context { IN_STATEMENT, IN_FOR, IN_PARAMETERS, IN_STRUCT } Context;
+
+typedef struct Specifiers {
+    const Token *first, *end;
+    const Token *storage, *iter;
+    const Token *body;    /* the '{' of a struct that they define */
+    const char *spelling; /* of the type alone */
+    const Type *type;     /* NULL unless certain */
+} Specifiers;
+
+typedef struct Declarator {
+    const Token *first, *name;
+    const Token *parameters;        /* the '(' of a function's own */
+    const Token *shape, *shape_end; /* a stream's '<' and '>' */
+    const Token *initializer, *end; /* its '=', and the token after it all */
+    int pointers, arrays;
+    bool is_grouped; /* its last '*' is within parentheses */
+} Declarator;
+
+typedef struct Declaration {
+    Context context;
+    Specifiers specifiers;
+    LIST(Declarator) declarators;
+} Declaration;
+
+bool starts_declaration(const Host *host, const Token *token);
+const Token *walk_declaration(Host *host, const Token *first, Context context);
+
+/* stream.c */
+void rewrite_stream_declaration(Host *host, Declaration *declaration);
+
+/* expression.c */
+typedef struct Operand {
+    Symbol *symbol; /* NULL if the tokens are anything but a name under `*`, `[]` and `()` */
+    TokenRange tokens;
+    int indirection; /* what is left of the symbol's */
+} Operand;
+
+void walk_expression(Host *host, const Token *first, const Token *end);
+bool starts_constructor(const Host *host, const Token *token);
+Operand whole_operand(const Host *host, const Token *first, const Token *end);
+bool is_stream(Operand operand);
+/* Whether a macro may turn one of a group's items into several. */
+bool may_hide_commas(const Host *host, const Token *opener);
+
+/* call.c */
+void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name);
+/* Makes each argument of a call fit to be an argument of a macro. */
+void shield_arguments(Host *host, const Token *opener);
+
+#endif

@@ -1,0 +1,55 @@
+/* The names that host code declares, so that a name is a stream only where it is one. */
+#include "host/rewriter.h"
+
+Scope open_scope(Host *host)
+{
+    host->scope_depth++;
+    return (Scope){host->declared.count, host->innermost_stream};
+}
+
+void close_scope(Host *host, Scope scope)
+{
+    while (host->declared.count > scope.declared) {
+        Symbol *symbol = host->declared.items[--host->declared.count];
+        map_put(&host->symbols, symbol->name->text, symbol->shadowed);
+    }
+    host->innermost_stream = scope.innermost_stream;
+    host->scope_depth--;
+}
+
+Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name)
+{
+    Symbol *symbol = NEW(host->arena, Symbol);
+    *symbol = (Symbol){.kind = kind,
+                       .name = name,
+                       .is_local = host->scope_depth > 0,
+                       .shadowed = map_get(&host->symbols, name->text)};
+    map_put(&host->symbols, name->text, symbol);
+    LIST_ADD(host->arena, host->declared, symbol);
+    return symbol;
+}
+
+/* Live text does not see what a skipped arm declares. */
+Symbol *find_symbol(const Host *host, const Token *name)
+{
+    Symbol *symbol = map_get(&host->symbols, name->text);
+    while (symbol && name->is_live && !symbol->name->is_live)
+        symbol = symbol->shadowed;
+    return symbol;
+}
+
+const Macro *find_macro(const Host *host, const char *name)
+{
+    const Macro *macro = map_get(&host->unit->macros, name);
+    while (macro && !macro->is_defined)
+        macro = macro->earlier;
+    return macro;
+}
+
+bool names_type(const Host *host, const Token *token)
+{
+    if (token->kind != TOKEN_NAME)
+        return false;
+    const Symbol *symbol = find_symbol(host, token);
+    return symbol ? symbol->kind == SYMBOL_TYPE : outline_has_type(&host->outline, token->text);
+}

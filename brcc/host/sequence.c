@@ -1,0 +1,155 @@
+/* Lines up the raw tokens of host code. The main sequence holds those that the compiler meets,
+ * across included files, so its brackets pair up whatever the #if arms do. Macro bodies and skipped
+ * arms are edited too, as asides. */
+#include "host/rewriter.h"
+
+typedef struct Builder {
+    Host *host;
+    Sequence *live;
+    Sequence *skipped; /* since the last live token, or NULL */
+} Builder;
+
+bool is_opener(const Token *token)
+{
+    return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
+}
+
+bool is_closer(const Token *token)
+{
+    return token->kind == TOKEN_END ||
+           (token->kind == TOKEN_PUNCTUATOR && strchr(")]}", token->text[0]));
+}
+
+const Token *skip(const Token *token)
+{
+    if (is_opener(token))
+        token = token->partner;
+    return token + (token->kind != TOKEN_END);
+}
+
+const Token *skip_to(const Token *token, const char *stops)
+{
+    while (!is_closer(token) && !token_is_one_of(token, stops))
+        token = skip(token);
+    return token;
+}
+
+int count_items(const Token *opener)
+{
+    int count = opener + 1 < opener->partner;
+    for (const Token *token = opener + 1; token < opener->partner; token = skip(token))
+        count += token_is(token, ",");
+    return count;
+}
+
+static Sequence *open_sequence(Arena *arena)
+{
+    Sequence *sequence = NEW(arena, Sequence);
+    LIST_ADD(arena, sequence->tokens, (Token){.kind = TOKEN_PUNCTUATOR, .text = ";"});
+    return sequence;
+}
+
+/* An opener that nothing closes is paired with the end. There are spare ends for looking ahead. */
+static void close_sequence(Arena *arena, Sequence *sequence)
+{
+    enum { LOOKAHEAD = 4 };
+    int length = sequence->tokens.count;
+    for (int i = 0; i < LOOKAHEAD; i++)
+        LIST_ADD(arena, sequence->tokens, (Token){.kind = TOKEN_END, .text = ""});
+
+    Token *end = &sequence->tokens.items[length];
+    LIST(Token *) open = {0};
+    for (Token *token = sequence->tokens.items; token < end; token++) {
+        if (is_opener(token)) {
+            token->partner = end;
+            LIST_ADD(arena, open, token);
+        } else if (is_closer(token) && open.count > 0) {
+            Token *opener = open.items[--open.count];
+            opener->partner = token;
+            token->partner = opener;
+        }
+    }
+}
+
+static Sequence *open_aside(Arena *arena, Sequence *within)
+{
+    Sequence *aside = open_sequence(arena);
+    LIST_ADD(arena, within->asides, (Aside){within->tokens.count, aside});
+    return aside;
+}
+
+static void add_macro(Builder *builder, const Token *name, const Token *last)
+{
+    Arena *arena = builder->host->arena;
+    Sequence *body = open_aside(arena, builder->live);
+    body->macro_name = name;
+    const Token *token = name + 1;
+    if (token_is(token, "(") && token->offset == token_end_offset(name)) {
+        while (token < last && !token_is(token, ")"))
+            token++;
+        body->parameters = (TokenRange){name + 1, token++};
+    }
+    for (; token <= last; token++) {
+        LIST_ADD(arena, body->tokens, *token);
+        LIST_LAST(body->tokens).is_live = false;
+    }
+    close_sequence(arena, body);
+}
+
+static void end_skipped_text(Builder *builder)
+{
+    if (builder->skipped)
+        close_sequence(builder->host->arena, builder->skipped);
+    builder->skipped = NULL;
+}
+
+/* Adds the tokens up to the next directive, and returns the last. The preprocessor takes or skips
+ * them together, though only those on lines that it printed something for are marked. */
+static const Token *add_run(Builder *builder, const Token *first)
+{
+    Arena *arena = builder->host->arena;
+    const Token *end = first;
+    bool is_live = false;
+    for (; end->kind != TOKEN_END && !end->in_directive; end++)
+        is_live |= end->is_live;
+
+    if (is_live)
+        end_skipped_text(builder);
+    else if (!builder->skipped)
+        builder->skipped = open_aside(arena, builder->live);
+    Sequence *sequence = is_live ? builder->live : builder->skipped;
+    for (const Token *token = first; token < end; token++) {
+        const Edit *edit = edit_of(builder->host, token);
+        if (edit->declares)
+            edit->declares->position = builder->live->tokens.count;
+        if (!edit->is_removed)
+            LIST_ADD(arena, sequence->tokens, *token);
+    }
+    return end - 1;
+}
+
+static void add_file(Builder *builder, const SourceFile *file)
+{
+    for (const Token *token = file->tokens.items; token->kind != TOKEN_END; token++) {
+        if (!token->in_directive) {
+            token = add_run(builder, token);
+            continue;
+        }
+        const Token *last = last_token_of_line(token);
+        const Edit *edit = edit_of(builder->host, token);
+        if (edit->enters && !edit->is_removed)
+            add_file(builder, edit->enters);
+        else if (starts_directive(token, "define") && last > token + 2)
+            add_macro(builder, token + 2, last);
+        token = last;
+    }
+}
+
+Sequence *sequence_host_code(Host *host)
+{
+    Builder builder = {.host = host, .live = open_sequence(host->arena)};
+    add_file(&builder, host->unit->files.items[0]);
+    end_skipped_text(&builder);
+    close_sequence(host->arena, builder.live);
+    return builder.live;
+}

@@ -1,0 +1,137 @@
+/* Private: what Brook's host forms are rewritten to. Only generated code may use it. */
+#ifndef BROOK_PRIVATE_HOST_H
+#define BROOK_PRIVATE_HOST_H
+
+#include <brook/private/call.h>
+
+/* By this text brcc knows a program that it may replace. */
+__attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
+
+#define BRT_UNUSED __attribute__((__unused__))
+
+/* Holds what kernels were compiled with against what the C compiler sees. */
+#define BRT_UNCHANGED(what, condition)                                                             \
+    _Static_assert(condition, what " has changed since brcc ran; run brcc again")
+
+#define BRT_SAME_FIELD(Struct, field, offset, size)                                                \
+    BRT_UNCHANGED("the layout of " #Struct, __builtin_offsetof(Struct, field) == (offset) &&       \
+                                                sizeof(((Struct *)0)->field) == (size))
+
+/* Element types. */
+
+/* clang-format off */
+#define BRT_WIDTHS(Lane, name, scalar)                                                             \
+    Lane *: scalar, struct name##2 *: scalar, struct name##3 *: scalar, struct name##4 *: scalar
+
+#define BRT_SCALAR_OF(T)                                                                           \
+    _Generic((T *)0,                                                                               \
+        BRT_WIDTHS(_Bool, bool, BRT_BOOL),                                                         \
+        BRT_WIDTHS(char, char, BRT_CHAR),                                                          \
+        BRT_WIDTHS(unsigned char, uchar, BRT_UCHAR),                                               \
+        BRT_WIDTHS(short, short, BRT_SHORT),                                                       \
+        BRT_WIDTHS(unsigned short, ushort, BRT_USHORT),                                            \
+        BRT_WIDTHS(int, int, BRT_INT),                                                             \
+        BRT_WIDTHS(unsigned, uint, BRT_UINT),                                                      \
+        BRT_WIDTHS(long, long, BRT_LONG),                                                          \
+        BRT_WIDTHS(unsigned long, ulong, BRT_ULONG),                                               \
+        BRT_WIDTHS(struct fixed, fixed, BRT_FIXED),                                                \
+        BRT_WIDTHS(struct shortfixed, shortfixed, BRT_SHORTFIXED),                                 \
+        BRT_WIDTHS(float, float, BRT_FLOAT),                                                       \
+        BRT_WIDTHS(double, double, BRT_DOUBLE),                                                    \
+        signed char *: BRT_CHAR,                                                                   \
+        long long *: BRT_LONG,                                                                     \
+        unsigned long long *: BRT_ULONG,                                                           \
+        default: BRT_STRUCT)
+/* clang-format on */
+
+#define BRT_TYPE_OF(T) ((brt_type){BRT_SCALAR_OF(T), sizeof(T)})
+
+/* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
+#define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
+
+/* Streams. */
+
+#define BRT_EXTENTS(...) ((const long long[]){__VA_ARGS__})
+
+#define BRT_STREAM(name, T, rank, extents)                                                         \
+    brt_declare(BRT_HERE, #name, BRT_TYPE_OF(T), rank, BRT_EXTENTS extents)
+
+#define BRT_ITERATOR(name, T, rank, extents, low, high)                                            \
+    brt_declare_iterator(BRT_HERE, #name, BRT_TYPE_OF(T), rank, BRT_EXTENTS extents,               \
+                         BRT_VALUE(T, low), BRT_VALUE(T, high))
+
+#define BRT_SCOPED __attribute__((__cleanup__(brt_leave_scope), __unused__))
+
+static inline void brt_leave_function(brt_stream **brt_held)
+{
+    brt_leave_scope(*brt_held);
+}
+
+/* Gives a parameter a count of its own, since the function may assign to it. */
+#define BRT_HOLD(name)                                                                             \
+    brt_stream *brt_held_##name __attribute__((__cleanup__(brt_leave_function), __unused__)) =     \
+        (brt_retain(name), &name)
+
+/* Of threads that reach a static stream's declaration together, the first wins. */
+static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
+{
+    if (!__sync_bool_compare_and_swap(brt_target, (brt_stream)0, brt_made))
+        brt_release(brt_made);
+}
+
+#define BRT_CREATE_ONCE(name, creation)                                                            \
+    (__atomic_load_n(&name, __ATOMIC_ACQUIRE) ? (void)0 : brt_publish(&name, creation))
+
+#define BRT_CREATE_AT_START(name, creation)                                                        \
+    __attribute__((__constructor__)) static void brt_create_##name(void)                           \
+    {                                                                                              \
+        name = creation;                                                                           \
+    }                                                                                              \
+    extern brt_stream name
+
+/* Ends one declaration in the head of a `for` and makes room for another of a different type. */
+#define BRT_THEN_DECLARE(pass)                                                                     \
+    , *pass = (void *)&pass;                                                                       \
+    pass; pass = 0) for (
+
+#define BRT_IF_STREAM(x, otherwise) _Generic((x), brt_stream : (x), default : (otherwise))
+
+/* For an assignment in a macro, which may be given streams at one use and numbers at the next. */
+#define BRT_ASSIGN_ANY(target, source)                                                             \
+    _Generic((target), brt_stream                                                                  \
+             : brt_assign((brt_stream *)(void *)&(target), BRT_IF_STREAM(source, (brt_stream)0)),  \
+               default                                                                             \
+             : ((target) = (source)))
+
+/* Kernels. */
+
+/* A kernel may share its name with a library function that the compiler knows undeclared. Its
+ * symbol is prefixed, so that it never takes that function's place. */
+#ifdef __clang__
+#define BRT_ALLOW_BUILTIN_NAME                                                                     \
+    _Pragma("GCC diagnostic ignored \"-Wincompatible-library-redeclaration\"")
+#else
+#define BRT_ALLOW_BUILTIN_NAME _Pragma("GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"")
+#endif
+#define BRT_BEGIN_KERNEL _Pragma("GCC diagnostic push") BRT_ALLOW_BUILTIN_NAME
+#define BRT_END_KERNEL _Pragma("GCC diagnostic pop")
+
+/* Stands between a name and its '(' where the name is not the kernel's. */
+#define BRT_NOT_KERNEL
+
+/* clang-format off */
+/* A reduction's target: a stream or a variable. */
+#define BRT_TARGET(T, x)                                                                           \
+    ((brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
+                    _Generic((x), brt_stream: (void *)0,                                           \
+                             T: &_Generic((x), T: (x), default: *(T *)0))})
+
+/* A gather that gives every size: a stream or a host array, flat or with the gather's rows. */
+#define BRT_TABLE(T, row, x)                                                                       \
+    ((brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
+                    (void *)_Generic((x), brt_stream: (void *)0, void *: (x), const void *: (x),   \
+                                     T *: (x), const T *: (x),                                     \
+                                     T (*)row: (x), const T (*)row: (x))})
+/* clang-format on */
+
+#endif
