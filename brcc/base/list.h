@@ -21,10 +21,12 @@
 
 #define LIST_LAST(list) ((list).items[(list).count - 1])
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here */
 /* Runs with `item` pointing at each element of a list that does not grow meanwhile. */
 #define FOR_EACH(item, list)                                                                       \
     for (__typeof__(*(list).items) *item = (list).items;                                           \
          (item) && (item) != (list).items + (list).count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void *list_grow(Arena *arena, void *items, int count, int *capacity, size_t item_size)
     __attribute__((returns_nonnull));

@@ -36,6 +36,7 @@ typedef enum ExprKind {
     EXPR_CAST,        /* (spec)a; becomes EXPR_CONVERT */
     EXPR_CONSTRUCTOR, /* spec(operands); checked: the operands' leaves, in order */
     EXPR_BRACES,      /* {operands}; becomes EXPR_CONSTRUCTOR */
+    EXPR_DESIGNATED,  /* .token = a, within braces */
     EXPR_CALL,        /* checked: callee, or becomes EXPR_BUILTIN */
     EXPR_MEMBER,      /* a.token; checked: field, or becomes EXPR_SWIZZLE */
     EXPR_INDEX,       /* a[b], or becomes EXPR_ELEMENT */
@@ -64,6 +65,7 @@ struct Expr {
 
     /* checked */
     const Type *type;
+    bool is_literal; /* made only of unsuffixed literals */
     union {
         uint64_t integer;
         double floating;
@@ -103,10 +105,11 @@ struct Variable {
     /* checked */
     const Type *type; /* for a stream, of one element */
     bool is_const;
-    int rank;              /* gather, scatter */
-    int extents[MAX_RANK]; /* x first, of a gather that gives every size; else zeros */
-    int max_pushes;        /* vout; 0 for no bound */
-    int index;             /* among its function's variables; parameters come first */
+    bool has_computed_index; /* some use picks a part of it at run time */
+    int rank;                /* gather, scatter */
+    int extents[MAX_RANK];   /* x first, of a gather that gives every size; else zeros */
+    int max_pushes;          /* vout; 0 for no bound */
+    int index;               /* among its function's variables; parameters come first */
 };
 
 typedef enum TypeSpecKind { SPEC_WORDS, SPEC_NAME, SPEC_STRUCT, SPEC_ENUM } TypeSpecKind;
@@ -145,6 +148,9 @@ struct Stmt {
     StmtList statements;
     TypeSpec *spec;
     VariableList variables;
+
+    /* checked: the part of its function's `assigned` that a loop holds */
+    int first_assigned, end_assigned;
 };
 
 struct Function {
@@ -159,10 +165,30 @@ struct Function {
     const Type *result;
     Function *definition; /* the one of this name that has a body, if any */
     int variable_count;
+    VariableList assigned;    /* the target of each assignment, in source order */
+    ExprList calls;           /* of other kernels */
     bool is_faulty;           /* its signature is not to be trusted */
     const char *not_callable; /* why the host cannot call it, or NULL: "it returns a value" */
 };
 
+/* The first `length` bytes of the text name the operator; OPERATOR_NONE if they do not. */
+Operator operator_named(const char *text, size_t length);
 const char *operator_spelling(Operator op);
+bool operator_compares(Operator op);
+
+bool variable_is_parameter(const Variable *variable);
+/* A parameter that has one element for each invocation. */
+bool variable_is_stream(const Variable *variable);
+/* A gather or a scatter. */
+bool variable_is_indexed(const Variable *variable);
+
+/* Absent operands are NULL. */
+Expr *expr_new(Arena *arena, ExprKind kind, const Token *token, Expr *a, Expr *b);
+void expr_add_operand(Arena *arena, Expr *expr, Expr *added);
+
+static inline Expr *operand(const Expr *expr, int index)
+{
+    return expr->operands.items[index];
+}
 
 #endif

@@ -1,0 +1,176 @@
+/* Calls of built-in functions and of other kernels. */
+#include "check/builtin.h"
+#include "check/checker.h"
+
+static bool check_argument_count(Checker *checker, const Expr *call, int wanted)
+{
+    if (call->operands.count != wanted)
+        ERROR_AT(checker, call->token, "'%s' takes %d argument%s, but is given %d",
+                 call->token->text, wanted, wanted == 1 ? "" : "s", call->operands.count);
+    return call->operands.count == wanted;
+}
+
+/* The type that the first `count` arguments convert to. */
+static const Type *argument_type(const Expr *call, Typing typing, int count, bool is_float)
+{
+    Scalar lowest = typing == TYPING_NUMERIC ? SCALAR_INT : SCALAR_LITERAL;
+    const Type *type = common_type(call->operands.items, count, lowest);
+    if (typing == TYPING_LOGICAL)
+        return vector_type(SCALAR_BOOL, type->width);
+    bool has_second_role = count < call->operands.count;
+    if (is_float || (has_second_role && type->scalar == SCALAR_LITERAL))
+        type = vector_type(SCALAR_FLOAT, type->width);
+    if (typing == TYPING_SCALE && type->width < operand(call, 1)->type->width)
+        return vector_type(type->scalar, operand(call, 1)->type->width);
+    return typing == TYPING_CROSS ? vector_type(type->scalar, 3) : type;
+}
+
+static const Type *result_type(Typing typing, const Type *arguments)
+{
+    if (typing == TYPING_FOLD || typing == TYPING_LOGICAL)
+        return scalar_type(arguments->scalar);
+    return typing == TYPING_TEST ? vector_type(SCALAR_BOOL, arguments->width) : arguments;
+}
+
+static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin, bool is_float)
+{
+    if (!check_operands(checker, call) ||
+        !check_argument_count(checker, call, builtin->argument_count))
+        return failed(call);
+    FOR_EACH (argument, call->operands)
+        if (!require_number(checker, *argument))
+            return failed(call);
+
+    Typing typing = builtin->typing;
+    Expr **arguments = call->operands.items;
+    int count = typing == TYPING_SCALE || typing == TYPING_SPLIT ? 1 : call->operands.count;
+    const Type *type = argument_type(call, typing, count, is_float);
+    for (int i = 0; i < count; i++)
+        arguments[i] = convert(checker, arguments[i], type);
+    if (typing == TYPING_SCALE)
+        arguments[1] = convert(checker, arguments[1], vector_type(SCALAR_INT, type->width));
+    if (typing == TYPING_SPLIT && !check_assignable(checker, arguments[1]))
+        return failed(call);
+    call->kind = EXPR_BUILTIN;
+    call->builtin = builtin;
+    call->type = result_type(typing, type);
+    call->is_literal = type->scalar == SCALAR_LITERAL;
+    return call;
+}
+
+/* An argument that names one of the caller's own parameters, which must be of this kind. */
+static Variable *named_parameter(Checker *checker, Expr *argument, VariableKind kind)
+{
+    Variable *variable = argument->kind == EXPR_NAME ? find_name(checker, argument->token) : NULL;
+    if (!variable || variable->kind != kind)
+        return NULL;
+    argument->variable = variable;
+    argument->type = variable->type;
+    return variable;
+}
+
+static Expr *check_whole_stream(Checker *checker, Expr *argument, const Variable *parameter)
+{
+    const char *name = parameter->name->text;
+    const char *role = parameter->kind == PARAMETER_GATHER    ? "gather"
+                       : parameter->kind == PARAMETER_SCATTER ? "scatter"
+                                                              : "vout";
+    const Variable *stream = named_parameter(checker, argument, parameter->kind);
+    if (!stream)
+        return REJECT(checker, argument, "'%s' takes one of the caller's own %s parameters", name,
+                      role);
+    if (stream->type != parameter->type && stream->type != &error_type)
+        return REJECT(checker, argument, "'%s' is a %s of %s, but '%s' holds %s", name, role,
+                      parameter->type->name, stream->name->text, stream->type->name);
+    if (stream->rank > parameter->rank)
+        return REJECT(checker, argument, "'%s' has %d dimensions, but '%s' indexes only %d",
+                      stream->name->text, stream->rank, name, parameter->rank);
+    if (parameter->kind == PARAMETER_VOUT)
+        check_assignable(checker, argument);
+    return argument;
+}
+
+static Expr *check_argument(Checker *checker, Expr *argument, const Variable *parameter)
+{
+    if (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT)
+        return check_whole_stream(checker, argument, parameter);
+    argument = check_expr(checker, argument);
+    if (has_failed(argument))
+        return argument;
+    Expr *converted = convert(checker, argument, parameter->type);
+    if (parameter->kind != PARAMETER_OUTPUT && parameter->kind != PARAMETER_REDUCE)
+        return converted;
+    /* Lowering converts an output on its way in and out. */
+    return has_failed(converted) || check_assignable(checker, argument) ? argument
+                                                                        : failed(argument);
+}
+
+static Expr *check_kernel_call(Checker *checker, Expr *call, Function *callee)
+{
+    if (callee->is_faulty || !check_argument_count(checker, call, callee->parameters.count))
+        return failed(call);
+    for (int i = 0; i < call->operands.count; i++)
+        call->operands.items[i] =
+            check_argument(checker, operand(call, i), callee->parameters.items[i]);
+    if (!callee->body)
+        return REJECT(checker, call,
+                      "kernel '%s' has no body in this file, so kernels cannot call it",
+                      call->token->text);
+    call->callee = callee;
+    call->type = callee->result;
+    LIST_ADD(checker->arena, checker->scope->function->calls, call);
+    return call;
+}
+
+static Expr *check_instance(Checker *checker, Expr *call)
+{
+    call->kind = EXPR_INSTANCE;
+    call->type = vector_type(SCALAR_INT, 4);
+    return check_argument_count(checker, call, 0) ? call : failed(call);
+}
+
+static Expr *check_push(Checker *checker, Expr *call)
+{
+    if (!check_argument_count(checker, call, 1))
+        return failed(call);
+    call->variable = named_parameter(checker, operand(call, 0), PARAMETER_VOUT);
+    if (!call->variable)
+        return REJECT(checker, call, "'push' takes a vout parameter");
+    check_assignable(checker, operand(call, 0));
+    call->kind = EXPR_PUSH;
+    call->type = &void_type;
+    return call;
+}
+
+/* A kernel may share a built-in's name and still call it: `reduce void max(...)` often does. */
+static bool hides_builtin(const Checker *checker, const Function *kernel, const Expr *call,
+                          bool is_value_used)
+{
+    return kernel != checker->scope->function && kernel->parameters.count == call->operands.count &&
+           (kernel->result != &void_type || !is_value_used);
+}
+
+Expr *check_call(Checker *checker, Expr *call, bool is_value_used)
+{
+    const char *name = call->token->text;
+    bool is_float;
+    const Builtin *builtin = find_builtin(name, &is_float);
+    Function *kernel = checker->scope->function ? map_get(&checker->functions, name) : NULL;
+    if (kernel && (!builtin || hides_builtin(checker, kernel, call, is_value_used)))
+        return check_kernel_call(checker, call, kernel);
+    if (builtin)
+        return check_builtin(checker, call, builtin, is_float);
+    Expr *constant = name[0] == '_' ? builtin_constant(checker->arena, call->token) : NULL;
+    if (constant)
+        return constant;
+    if (!checker->scope->function)
+        return REJECT(checker, call, "a constant can call only built-in functions");
+    if (strcmp(name, "instance") == 0)
+        return check_instance(checker, call);
+    if (strcmp(name, "push") == 0)
+        return check_push(checker, call);
+    if (map_get(&checker->outline.names, name))
+        return REJECT(checker, call,
+                      "'%s' is host code; kernels call only built-ins and other kernels", name);
+    return REJECT(checker, call, "unknown function '%s'", name);
+}

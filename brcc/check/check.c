@@ -1,0 +1,90 @@
+/* Checks all signatures first, so that a kernel may call one that comes later, and then the bodies.
+ */
+#include "check/checker.h"
+#include "syntax/parse.h"
+
+enum { MAX_CALL_DEPTH = 200 };
+
+static void declare_function(Checker *checker, Function *function)
+{
+    const char *name = function->name->text;
+    const Function *earlier = map_get(&checker->functions, name);
+    if (!earlier || (function->body && !earlier->body))
+        map_put(&checker->functions, name, function);
+    if (!earlier || earlier->is_faulty || function->is_faulty)
+        return;
+    if (earlier->body && function->body) {
+        ERROR_AT(checker, function->name, "kernel '%s' is already defined, on line %d", name,
+                 earlier->name->line);
+        function->is_faulty = true;
+    } else if (!same_signature(earlier, function)) {
+        ERROR_AT(checker, function->name, "'%s' differs from its declaration on line %d", name,
+                 earlier->name->line);
+        function->is_faulty = true;
+    }
+}
+
+static void check_body(Checker *checker, Function *function)
+{
+    Scope scope = {.function = function, .bindings = {.arena = checker->arena}};
+    checker->scope = &scope;
+    checker->kernel = function->tokens.first;
+    FOR_EACH (parameter, function->parameters)
+        declare_name(checker, *parameter);
+    if (function->body)
+        check_statements(checker, &function->body->statements);
+    checker->scope = &checker->file_scope;
+}
+
+/* Walks the call graph. `visits` holds each function on the current path under its own name, and
+ * something else for those that are finished. */
+static void reject_recursion(Checker *checker, Function *function, Map *visits, int depth)
+{
+    map_put(visits, function->name->text, function);
+    FOR_EACH (call, function->calls) {
+        Function *callee = (*call)->callee;
+        const void *visit = map_get(visits, callee->name->text);
+        if (visit == callee)
+            ERROR_AT(checker, (*call)->token,
+                     "this call of '%s' is recursive; kernels cannot recurse, so use a loop",
+                     callee->name->text);
+        else if (depth == MAX_CALL_DEPTH)
+            ERROR_AT(checker, (*call)->token, "calls may nest %d deep at most", MAX_CALL_DEPTH);
+        else if (!visit)
+            reject_recursion(checker, callee, visits, depth + 1);
+    }
+    map_put(visits, function->name->text, visits);
+}
+
+Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *tokens)
+{
+    Program *program = NEW(arena, Program);
+    Checker checker = {
+        .arena = arena,
+        .diagnostics = diagnostics,
+        .program = program,
+        .outline = outline_tokens(arena, tokens),
+        .functions = {.arena = arena},
+        .file_scope = {.bindings = {.arena = arena}},
+        .scope = &checker.file_scope,
+        .imported = {.arena = arena},
+    };
+    FOR_EACH (range, checker.outline.kernels) {
+        Function *function = parse_kernel(arena, diagnostics, &checker.outline, *range);
+        checker.kernel = range->first;
+        if (!function->is_faulty)
+            check_signature(&checker, function);
+        declare_function(&checker, function);
+        LIST_ADD(arena, program->functions, function);
+    }
+    FOR_EACH (function, program->functions) {
+        Function *named = map_get(&checker.functions, (*function)->name->text);
+        (*function)->definition = named->body ? named : NULL;
+        check_body(&checker, *function);
+    }
+    Map visits = {.arena = arena};
+    FOR_EACH (function, program->functions)
+        if ((*function)->definition == *function && !map_get(&visits, (*function)->name->text))
+            reject_recursion(&checker, *function, &visits, 0);
+    return program;
+}

@@ -1,0 +1,108 @@
+/* What the checker's files share. A function that checks an expression returns the node that takes
+ * its place; after an error that node has `error_type`, which draws no further errors. */
+#ifndef BRCC_CHECK_CHECKER_H
+#define BRCC_CHECK_CHECKER_H
+
+#include "check/check.h"
+#include "syntax/outline.h"
+
+/* The names in sight within one kernel, or at file scope. */
+typedef struct Scope {
+    Function *function; /* NULL at file scope */
+    Map bindings;
+    LIST(struct Binding *) stack;
+    int depth;
+    int loops, switches; /* around the current statement */
+} Scope;
+
+typedef struct Checker {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Program *program;
+    Outline outline;
+    Map functions; /* by name: the definition, else the first prototype */
+    Scope file_scope, *scope;
+    Map imported;        /* the host declarations that were read, by the address of a token */
+    const Token *kernel; /* where the kernel being checked starts */
+    int depth;           /* of expressions and imports within each other */
+} Checker;
+
+#define ERROR_AT(checker, token, ...) report_error((checker)->diagnostics, token, __VA_ARGS__)
+/* Reports, and gives the expression with `error_type`. */
+#define REJECT(checker, expr, ...) (ERROR_AT(checker, (expr)->token, __VA_ARGS__), failed(expr))
+
+static inline Expr *failed(Expr *expr)
+{
+    expr->type = &error_type;
+    return expr;
+}
+
+static inline bool has_failed(const Expr *expr)
+{
+    return expr->type == &error_type;
+}
+
+/* scope.c */
+void open_scope(Checker *checker);
+void close_scope(Checker *checker);
+void declare_name(Checker *checker, Variable *variable);
+void declare_tag(Checker *checker, const Token *tag, const Type *type);
+/* These read the host's declaration when no kernel code declares the name. */
+Variable *find_name(Checker *checker, const Token *name);
+const Type *find_tag(Checker *checker, const Token *tag);
+
+/* declaration.c */
+const Type *check_type_spec(Checker *checker, TypeSpec *spec);
+/* The type of a value that the specifiers and the declarator's stars give, without its brackets. */
+const Type *check_base_type(Checker *checker, Variable *variable);
+void check_declaration(Checker *checker, Stmt *declaration);
+
+/* initializer.c */
+Expr *check_initializer(Checker *checker, Expr *initializer, const Type *type);
+/* For `T name[] = {...}`; the result's type has the length. */
+Expr *check_unsized_initializer(Checker *checker, Expr *braces, const Type *element);
+Expr *check_constructor(Checker *checker, Expr *expr);
+
+/* signature.c */
+void check_signature(Checker *checker, Function *function);
+bool same_signature(const Function *a, const Function *b);
+
+/* statement.c */
+void check_statements(Checker *checker, const StmtList *statements);
+
+/* expression.c */
+Expr *check_expr(Checker *checker, Expr *expr);
+/* An expression whose value is dropped. */
+Expr *check_effect(Checker *checker, Expr *expr);
+/* Truth values, one for each lane. */
+Expr *check_condition(Checker *checker, Expr *expr);
+/* Checks every operand in place; false if one of them failed. */
+bool check_operands(Checker *checker, Expr *expr);
+
+/* access.c */
+Expr *check_name(Checker *checker, Expr *expr);
+Expr *check_member(Checker *checker, Expr *expr);
+Expr *check_index(Checker *checker, Expr *expr);
+Expr *check_indexof(Checker *checker, Expr *expr);
+/* Takes a checked expression, and notes the assignment in the function. */
+bool check_assignable(Checker *checker, const Expr *target);
+
+/* call.c */
+Expr *check_call(Checker *checker, Expr *call, bool is_value_used);
+
+/* conversion.c */
+bool require_number(Checker *checker, const Expr *expr);
+Expr *convert(Checker *checker, Expr *expr, const Type *type);
+/* As written by the user: the same, without warnings. */
+Expr *cast(Checker *checker, Expr *expr, const Type *type);
+/* The vector type, of no less than `lowest`, in which checked numbers combine. */
+const Type *common_type(Expr *const *operands, int count, Scalar lowest);
+
+/* constant.c */
+Expr *check_literal(Checker *checker, Expr *expr);
+bool evaluate_integer(const Expr *expr, int64_t *value);
+/* Checks the expression; `what` names it in the error. */
+bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value);
+Expr *integer_expr(Checker *checker, const Token *token, Scalar scalar, int64_t value);
+
+#endif

@@ -1,0 +1,193 @@
+/* Literals, and the integer constants that types and labels need before there is any IR. */
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "check/checker.h"
+
+Expr *integer_expr(Checker *checker, const Token *token, Scalar scalar, int64_t value)
+{
+    Expr *expr = expr_new(checker->arena, EXPR_INTEGER, token, NULL, NULL);
+    expr->type = scalar_type(scalar);
+    expr->integer = (uint64_t)value;
+    return expr;
+}
+
+static bool has_prefix(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static Expr *check_floating(Checker *checker, Expr *expr)
+{
+    const char *text = expr->token->text;
+    char *suffix;
+    expr->kind = EXPR_FLOATING;
+    expr->floating = strtod(text, &suffix);
+    expr->is_literal = !*suffix;
+    expr->type = scalar_type(*suffix ? SCALAR_DOUBLE : SCALAR_LITERAL);
+    if (strcasecmp(suffix, "f") == 0) {
+        expr->floating = strtof(text, NULL);
+        expr->type = scalar_type(SCALAR_FLOAT);
+    } else if (*suffix && strcasecmp(suffix, "l") != 0) {
+        return REJECT(checker, expr, "'%s' is not a valid number", text);
+    }
+    return expr;
+}
+
+static Expr *check_integer(Checker *checker, Expr *expr)
+{
+    static const char *const suffixes[] = {"", "u", "l", "ll", "ul", "lu", "ull", "llu"};
+    const char *text = expr->token->text;
+    bool is_binary = has_prefix(text, "0b");
+    char *suffix;
+    errno = 0;
+    uint64_t value = strtoull(is_binary ? text + 2 : text, &suffix, is_binary ? 2 : 0);
+    if (errno == ERANGE)
+        return REJECT(checker, expr, "'%s' does not fit in 64 bits", text);
+    bool is_valid = false;
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        is_valid |= strcasecmp(suffix, suffixes[i]) == 0;
+    if (!is_valid || (is_binary && suffix == text + 2))
+        return REJECT(checker, expr, "'%s' is not a valid number", text);
+
+    bool is_unsigned = strpbrk(suffix, "uU"), is_long = strpbrk(suffix, "lL");
+    bool may_be_unsigned = is_unsigned || text[0] == '0';
+    Scalar scalar = !is_long && !is_unsigned && value <= INT32_MAX       ? SCALAR_INT
+                    : !is_long && may_be_unsigned && value <= UINT32_MAX ? SCALAR_UINT
+                    : !is_unsigned && value <= INT64_MAX                 ? SCALAR_LONG
+                                                                         : SCALAR_ULONG;
+    expr = integer_expr(checker, expr->token, scalar, (int64_t)value);
+    expr->is_literal = true;
+    return expr;
+}
+
+static Expr *check_character(Checker *checker, Expr *expr)
+{
+    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+    const char *text = expr->token->text + 1;
+    char *end = (char *)text + 1;
+    long value = (unsigned char)text[0];
+    if (text[0] == '\\' && text[1] == 'x') {
+        value = strtol(text + 2, &end, 16);
+    } else if (text[0] == '\\' && text[1] >= '0' && text[1] <= '7') {
+        value = strtol(text + 1, &end, 8);
+    } else if (text[0] == '\\') {
+        const char *letter = strchr(letters, text[1]);
+        value = letter ? meanings[letter - letters] : text[1];
+        end++;
+    }
+    if (text[-1] != '\'' || strcmp(end, "'") != 0 || value > UINT8_MAX)
+        return REJECT(checker, expr, "a character constant holds exactly one byte");
+    return integer_expr(checker, expr->token, SCALAR_INT, value > INT8_MAX ? value - 256 : value);
+}
+
+Expr *check_literal(Checker *checker, Expr *expr)
+{
+    const char *text = expr->token->text;
+    if (expr->token->kind == TOKEN_STRING)
+        return REJECT(checker, expr, "kernels have no strings");
+    if (expr->token->kind == TOKEN_CHARACTER)
+        return check_character(checker, expr);
+    bool is_floating = strpbrk(text, has_prefix(text, "0x") ? ".pP" : ".eE");
+    return is_floating ? check_floating(checker, expr) : check_integer(checker, expr);
+}
+
+static int64_t wrap(uint64_t value, const Type *type)
+{
+    if (type->scalar == SCALAR_BOOL)
+        return value != 0;
+    int unused = 64 - 8 * type->size;
+    value <<= unused;
+    return scalar_is_signed(type->scalar) ? (int64_t)value >> unused : (int64_t)(value >> unused);
+}
+
+static uint64_t divide(uint64_t a, uint64_t b, bool is_signed)
+{
+    if (b == 0)
+        return 0;
+    if (is_signed)
+        return b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
+    return a / b;
+}
+
+static uint64_t apply(Operator op, const Type *type, uint64_t a, uint64_t b)
+{
+    bool is_signed = scalar_is_signed(type->scalar);
+    bool is_less = is_signed ? (int64_t)a < (int64_t)b : a < b;
+    uint64_t count = b & (8U * (unsigned)type->size - 1);
+    /* clang-format off */
+    switch (op) {
+    case OPERATOR_ADD:           return a + b;
+    case OPERATOR_SUBTRACT:      return a - b;
+    case OPERATOR_MULTIPLY:      return a * b;
+    case OPERATOR_DIVIDE:        return divide(a, b, is_signed);
+    case OPERATOR_REMAINDER:     return b ? a - b * divide(a, b, is_signed) : 0;
+    case OPERATOR_AND:
+    case OPERATOR_BIT_AND:       return a & b;
+    case OPERATOR_OR:
+    case OPERATOR_BIT_OR:        return a | b;
+    case OPERATOR_BIT_XOR:       return a ^ b;
+    case OPERATOR_SHIFT_LEFT:    return a << count;
+    case OPERATOR_SHIFT_RIGHT:   return is_signed ? (uint64_t)((int64_t)a >> count) : a >> count;
+    case OPERATOR_EQUAL:         return a == b;
+    case OPERATOR_NOT_EQUAL:     return a != b;
+    case OPERATOR_LESS:          return is_less;
+    case OPERATOR_LESS_EQUAL:    return is_less || a == b;
+    case OPERATOR_GREATER:       return !is_less && a != b;
+    case OPERATOR_GREATER_EQUAL: return !is_less;
+    case OPERATOR_NOT:           return !b;
+    default:                     return ~b;
+    }
+    /* clang-format on */
+}
+
+bool evaluate_integer(const Expr *expr, int64_t *value)
+{
+    const Type *type = expr->type;
+    if (type->kind != TYPE_VECTOR || type->width != 1 || scalar_is_floating(type->scalar))
+        return false;
+    int64_t a = 0, b = 0;
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+        a = (int64_t)expr->integer;
+        break;
+    case EXPR_NAME: {
+        /* The checker has folded the initializer of every const that can be folded. */
+        const Expr *initializer = expr->variable->initializer;
+        return expr->variable->is_const && initializer && initializer->kind == EXPR_INTEGER &&
+               evaluate_integer(initializer, value);
+    }
+    case EXPR_CONVERT:
+        if (!evaluate_integer(operand(expr, 0), &a))
+            return false;
+        break;
+    case EXPR_CONDITIONAL:
+        return evaluate_integer(operand(expr, 0), &a) &&
+               evaluate_integer(operand(expr, a ? 1 : 2), value);
+    case EXPR_UNARY:
+    case EXPR_BINARY: {
+        const Expr *last = LIST_LAST(expr->operands);
+        if ((expr->kind == EXPR_BINARY && !evaluate_integer(operand(expr, 0), &a)) ||
+            !evaluate_integer(last, &b))
+            return false;
+        a = (int64_t)apply(expr->op, last->type, (uint64_t)a, (uint64_t)b);
+        break;
+    }
+    default:
+        return false;
+    }
+    *value = wrap((uint64_t)a, type);
+    return true;
+}
+
+bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value)
+{
+    int earlier_errors = error_count(checker->diagnostics);
+    expr = check_expr(checker, expr);
+    if (evaluate_integer(expr, value))
+        return true;
+    if (!has_failed(expr) && error_count(checker->diagnostics) == earlier_errors)
+        ERROR_AT(checker, expr->token, "%s must be an integer constant", what);
+    return false;
+}

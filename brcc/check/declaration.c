@@ -1,0 +1,273 @@
+/* Types, and the declarations of variables, constants and type names. */
+#include <limits.h>
+
+#include "check/checker.h"
+
+static int count_word(TokenRange words, const char *word)
+{
+    int count = 0;
+    for (const Token *token = words.first; token <= words.last; token++)
+        count += token_is(token, word);
+    return count;
+}
+
+static const Type *unsigned_type(const Type *type)
+{
+    return vector_type(type->scalar + 1, type->width); /* each follows its signed twin */
+}
+
+/* `unsigned long int` and the like; NULL if the words do not go together. */
+static const Type *combine_words(TokenRange words)
+{
+    int is_unsigned = count_word(words, "unsigned");
+    int signs = is_unsigned + count_word(words, "signed");
+    int longs = count_word(words, "long"), shorts = count_word(words, "short");
+    const Type *type = NULL;
+    for (const Token *word = words.first; word <= words.last; word++) {
+        if (token_is(word, "long") || token_is(word, "short"))
+            continue;
+        const Type *named = token_is(word, "void")    ? &void_type
+                            : token_is(word, "_Bool") ? scalar_type(SCALAR_BOOL)
+                                                      : builtin_type(word->text);
+        if (named && type)
+            return NULL;
+        type = named ? named : type;
+    }
+    if (longs || shorts) {
+        if ((type && type != scalar_type(SCALAR_INT)) || longs + 2 * shorts > 2)
+            return NULL;
+        type = scalar_type(longs ? SCALAR_LONG : SCALAR_SHORT);
+    }
+    type = type ? type : scalar_type(SCALAR_INT);
+    if (signs > 1 || (signs && !scalar_is_signed(type->scalar)))
+        return NULL;
+    return is_unsigned ? unsigned_type(type) : type;
+}
+
+static const Type *check_words(Checker *checker, TokenRange words)
+{
+    const Type *type = combine_words(words);
+    if (!type)
+        ERROR_AT(checker, words.first, "these words do not make a type that kernels have");
+    return type ? type : &error_type;
+}
+
+static void reject_pointer(Checker *checker, const Token *at)
+{
+    ERROR_AT(checker, at,
+             "kernels have no pointers; use a gather, 'T name[]', or an 'out' parameter");
+}
+
+/* Brook's own types win over the structs that stand for them in host code. */
+static const Type *check_type_name(Checker *checker, const Token *name)
+{
+    const Type *builtin = builtin_type(name->text);
+    if (builtin && builtin->scalar != SCALAR_BOOL)
+        return builtin;
+    const Variable *variable = find_name(checker, name);
+    if (variable && variable->pointer)
+        reject_pointer(checker, name);
+    if (!variable && !builtin)
+        ERROR_AT(checker, name, "unknown type '%s'", name->text);
+    return variable ? variable->type : builtin ? builtin : &error_type;
+}
+
+static const Type *check_tag(Checker *checker, const TypeSpec *spec)
+{
+    const Type *type = builtin_type(spec->tag->text);
+    if (!type)
+        type = find_tag(checker, spec->tag);
+    if (!type)
+        ERROR_AT(checker, spec->tag, "unknown type '%s %s'", spec->words.first->text,
+                 spec->tag->text);
+    return type ? type : &error_type;
+}
+
+static bool check_size(Checker *checker, const Token *name, int64_t leaves)
+{
+    if (leaves > MAX_LEAVES)
+        ERROR_AT(checker, name, "'%s' is too large; a value holds %d scalars at most", name->text,
+                 MAX_LEAVES);
+    return leaves <= MAX_LEAVES;
+}
+
+/* Applies the declarator's brackets from `first` on. */
+static const Type *check_dimensions(Checker *checker, Variable *variable, int first)
+{
+    const Type *type = check_base_type(checker, variable);
+    for (int i = variable->dimensions.count; i-- > first && type != &error_type;) {
+        Expr *dimension = variable->dimensions.items[i];
+        int64_t length = 0;
+        if (dimension && !check_integer_constant(checker, dimension, "an array's length", &length))
+            return &error_type;
+        if (length <= 0) {
+            ERROR_AT(checker, variable->name, "array '%s' needs a positive length",
+                     variable->name->text);
+            return &error_type;
+        }
+        if (!check_size(checker, variable->name, length) ||
+            !check_size(checker, variable->name, length * type->leaves))
+            return &error_type;
+        type = array_type(checker->arena, type, (int)length);
+    }
+    return type;
+}
+
+static bool add_field(Checker *checker, Type *type, Variable *field)
+{
+    const Type *field_type = check_dimensions(checker, field, 0);
+    if (field_type == &error_type ||
+        !check_size(checker, field->name, type->leaves + field_type->leaves))
+        return false;
+    if (field->initializer)
+        ERROR_AT(checker, field->name, "a field cannot have an initializer");
+    if (struct_field(type, field->name->text))
+        ERROR_AT(checker, field->name, "the struct already has a field '%s'", field->name->text);
+    struct_add_field(checker->arena, type, field->name->text, field_type);
+    return true;
+}
+
+static const Type *check_struct(Checker *checker, const TypeSpec *spec, const char *name)
+{
+    if (!name && spec->tag)
+        name = arena_format(checker->arena, "struct %s", spec->tag->text);
+    Type *type = struct_open(checker->arena, name ? name : "struct {...}");
+    bool is_sound = spec->members.count > 0;
+    if (!is_sound)
+        ERROR_AT(checker, spec->words.first, "a struct needs at least one field");
+    FOR_EACH (field, spec->members)
+        is_sound &= add_field(checker, type, *field);
+    if (!is_sound)
+        return &error_type;
+    struct_close(checker->arena, type);
+    if (name && !checker->scope->function)
+        LIST_ADD(checker->arena, checker->program->structs, type);
+    return type;
+}
+
+/* As gcc and clang do, an enum without negative values is unsigned. */
+static const Type *check_enum(Checker *checker, const TypeSpec *spec)
+{
+    int64_t value = 0;
+    bool has_negative = false;
+    FOR_EACH (member, spec->members) {
+        Variable *enumerator = *member;
+        if (enumerator->initializer)
+            check_integer_constant(checker, enumerator->initializer, "an enumerator", &value);
+        if (value < INT_MIN || value > UINT_MAX) {
+            ERROR_AT(checker, enumerator->name, "'%s' does not fit in 32 bits",
+                     enumerator->name->text);
+            value = 0;
+        }
+        has_negative |= value < 0;
+        enumerator->kind = VARIABLE_GLOBAL;
+        enumerator->is_const = true;
+        enumerator->initializer = integer_expr(checker, enumerator->name,
+                                               value > INT_MAX ? SCALAR_UINT : SCALAR_INT, value);
+        enumerator->type = enumerator->initializer->type;
+        declare_name(checker, enumerator);
+        value++;
+    }
+    return scalar_type(has_negative ? SCALAR_INT : SCALAR_UINT);
+}
+
+/* A struct takes `typedef_name`, if there is one, as its own. */
+static const Type *resolve(Checker *checker, TypeSpec *spec, const char *typedef_name)
+{
+    if (spec->kind == SPEC_WORDS)
+        return check_words(checker, spec->words);
+    if (spec->kind == SPEC_NAME)
+        return check_type_name(checker, spec->words.first);
+    if (!spec->has_body)
+        return check_tag(checker, spec);
+    const Type *type = spec->kind == SPEC_STRUCT ? check_struct(checker, spec, typedef_name)
+                                                 : check_enum(checker, spec);
+    if (spec->tag)
+        declare_tag(checker, spec->tag, type);
+    return type;
+}
+
+const Type *check_type_spec(Checker *checker, TypeSpec *spec)
+{
+    if (!spec->type)
+        spec->type = resolve(checker, spec, NULL);
+    return spec->type;
+}
+
+const Type *check_base_type(Checker *checker, Variable *variable)
+{
+    const Type *type = check_type_spec(checker, variable->spec);
+    variable->is_const = variable->spec->is_const;
+    if (variable->pointer)
+        reject_pointer(checker, variable->pointer);
+    else if (type == &void_type)
+        ERROR_AT(checker, variable->name, "'%s' cannot be void", variable->name->text);
+    return variable->pointer || type == &void_type ? &error_type : type;
+}
+
+static void check_unsized_array(Checker *checker, Variable *variable)
+{
+    const Type *element = check_dimensions(checker, variable, 1);
+    variable->initializer = check_unsized_initializer(checker, variable->initializer, element);
+    variable->type = variable->initializer->type;
+    declare_name(checker, variable);
+}
+
+static void check_variable(Checker *checker, Variable *variable)
+{
+    Expr *initializer = variable->initializer;
+    if (variable->dimensions.count && !variable->dimensions.items[0] && initializer &&
+        initializer->kind == EXPR_BRACES) {
+        check_unsized_array(checker, variable);
+        return;
+    }
+    variable->type = check_dimensions(checker, variable, 0);
+    /* A local is in scope in its own initializer, as in C; a constant has no value there. */
+    if (variable->kind == VARIABLE_LOCAL)
+        declare_name(checker, variable);
+    if (initializer) {
+        variable->initializer = NULL;
+        initializer = check_initializer(checker, initializer, variable->type);
+        int64_t value;
+        if (variable->is_const && evaluate_integer(initializer, &value))
+            initializer = integer_expr(checker, variable->name, variable->type->scalar, value);
+        variable->initializer = initializer;
+    } else if (variable->kind == VARIABLE_GLOBAL) {
+        ERROR_AT(checker, variable->name, "kernels use '%s', so it needs a value here",
+                 variable->name->text);
+    }
+    if (variable->kind == VARIABLE_GLOBAL)
+        declare_name(checker, variable);
+}
+
+static void check_declarator(Checker *checker, Variable *variable)
+{
+    const TypeSpec *spec = variable->spec;
+    bool at_file_scope = !checker->scope->function;
+    variable->kind = spec->is_typedef ? VARIABLE_TYPEDEF
+                     : at_file_scope  ? VARIABLE_GLOBAL
+                                      : VARIABLE_LOCAL;
+    if (at_file_scope && variable->pointer) {
+        variable->type = &error_type; /* an error only if a kernel names it */
+        declare_name(checker, variable);
+    } else if (spec->is_typedef) {
+        variable->type = check_dimensions(checker, variable, 0);
+        declare_name(checker, variable);
+    } else if (!at_file_scope || spec->is_const) {
+        if (spec->is_static && !spec->is_const)
+            ERROR_AT(checker, variable->name,
+                     "'%s' cannot be static: a kernel keeps nothing between elements",
+                     variable->name->text);
+        check_variable(checker, variable);
+    }
+}
+
+void check_declaration(Checker *checker, Stmt *declaration)
+{
+    TypeSpec *spec = declaration->spec;
+    const Variable *first = declaration->variables.count ? declaration->variables.items[0] : NULL;
+    bool names_type = spec->is_typedef && first && !first->pointer && !first->dimensions.count;
+    spec->type = resolve(checker, spec, names_type ? first->name->text : NULL);
+    FOR_EACH (variable, declaration->variables)
+        check_declarator(checker, *variable);
+}

@@ -1,0 +1,227 @@
+/* The types of operators. */
+#include "check/checker.h"
+
+bool check_operands(Checker *checker, Expr *expr)
+{
+    bool is_sound = true;
+    FOR_EACH (item, expr->operands) {
+        *item = check_expr(checker, *item);
+        is_sound &= !has_failed(*item);
+    }
+    return is_sound;
+}
+
+static bool check_number_operands(Checker *checker, Expr *expr)
+{
+    bool is_sound = check_operands(checker, expr);
+    FOR_EACH (item, expr->operands)
+        is_sound &= require_number(checker, *item);
+    return is_sound;
+}
+
+static Expr *truth(Checker *checker, Expr *expr, int width)
+{
+    return convert(checker, expr, vector_type(SCALAR_BOOL, width));
+}
+
+Expr *check_condition(Checker *checker, Expr *expr)
+{
+    expr = check_expr(checker, expr);
+    return require_number(checker, expr) ? truth(checker, expr, expr->type->width) : failed(expr);
+}
+
+static bool is_shift(Operator op)
+{
+    return op == OPERATOR_SHIFT_LEFT || op == OPERATOR_SHIFT_RIGHT;
+}
+
+static bool is_logical(Operator op)
+{
+    return op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_NOT;
+}
+
+static bool takes_only_integers(Operator op)
+{
+    return is_shift(op) || op == OPERATOR_REMAINDER || op == OPERATOR_BIT_AND ||
+           op == OPERATOR_BIT_OR || op == OPERATOR_BIT_XOR || op == OPERATOR_COMPLEMENT;
+}
+
+/* The type that an operator's checked operands convert to; NULL after an error. */
+static const Type *operation_type(Checker *checker, const Expr *expr)
+{
+    const Type *type = common_type(expr->operands.items, expr->operands.count, SCALAR_INT);
+    if (is_logical(expr->op))
+        return vector_type(SCALAR_BOOL, type->width);
+    if (takes_only_integers(expr->op) && scalar_is_floating(type->scalar)) {
+        ERROR_AT(checker, expr->token, "'%s' needs integers, not %s%s", operator_spelling(expr->op),
+                 type->name, expr->op == OPERATOR_REMAINDER ? "; use fmod" : "");
+        return NULL;
+    }
+    if (is_shift(expr->op))
+        return vector_type(scalar_promoted(operand(expr, 0)->type->scalar), type->width);
+    return type;
+}
+
+static void warn_of_zero_quotient(Checker *checker, const Expr *division)
+{
+    int64_t quotient, dividend, divisor;
+    if (evaluate_integer(division, &quotient) && quotient == 0 &&
+        evaluate_integer(operand(division, 0), &dividend) && dividend != 0 &&
+        evaluate_integer(operand(division, 1), &divisor) && divisor != 0)
+        report_warning(checker->diagnostics, division->token,
+                       "%lld/%lld divides integers and gives 0; write %lld.0/%lld for the fraction",
+                       (long long)dividend, (long long)divisor, (long long)dividend,
+                       (long long)divisor);
+}
+
+static Expr *check_operator(Checker *checker, Expr *expr)
+{
+    if (expr->kind == EXPR_UNARY && (expr->op == OPERATOR_MULTIPLY || expr->op == OPERATOR_BIT_AND))
+        return REJECT(checker, expr, "kernels have no pointers, so they have no unary '%s'",
+                      expr->token->text);
+    const Type *type = check_number_operands(checker, expr) ? operation_type(checker, expr) : NULL;
+    if (!type)
+        return failed(expr);
+    expr->is_literal = true;
+    FOR_EACH (item, expr->operands) {
+        expr->is_literal &= (*item)->is_literal;
+        *item = convert(checker, *item, type);
+    }
+    expr->type = operator_compares(expr->op) ? vector_type(SCALAR_BOOL, type->width) : type;
+    if (expr->op == OPERATOR_DIVIDE && expr->is_literal)
+        warn_of_zero_quotient(checker, expr);
+    return expr;
+}
+
+static Expr *check_assignment(Checker *checker, Expr *expr)
+{
+    bool is_plain = expr->op == OPERATOR_NONE;
+    bool is_sound = is_plain ? check_operands(checker, expr) : check_number_operands(checker, expr);
+    const Expr *target = operand(expr, 0);
+    if (has_failed(target) || !check_assignable(checker, target) || !is_sound)
+        return failed(expr);
+    const Type *type = is_plain ? target->type : operation_type(checker, expr);
+    if (!type)
+        return failed(expr);
+    expr->operation_type = is_plain ? type : vector_type(type->scalar, target->type->width);
+    expr->operands.items[1] = convert(checker, operand(expr, 1), expr->operation_type);
+    expr->type = target->type;
+    return expr;
+}
+
+/* Arms made of literals stay so, to be rounded to the type that the whole meets. */
+static Scalar common_arm_scalar(Expr *const *arms)
+{
+    Scalar scalar = common_type(arms, 2, SCALAR_INT)->scalar;
+    for (int i = 0; i < 2; i++)
+        if (arms[i]->type->scalar != SCALAR_LITERAL && !arms[i]->is_literal)
+            return scalar;
+    return scalar == SCALAR_FLOAT ? SCALAR_LITERAL : scalar;
+}
+
+static Expr *check_conditional(Checker *checker, Expr *expr)
+{
+    if (!check_operands(checker, expr) || !require_number(checker, operand(expr, 0)))
+        return failed(expr);
+    Expr **condition = expr->operands.items, **arms = condition + 1;
+    int lanes = (*condition)->type->width;
+    expr->is_literal = (*condition)->is_literal && arms[0]->is_literal && arms[1]->is_literal;
+
+    if (arms[0]->type->kind == TYPE_VECTOR && arms[1]->type->kind == TYPE_VECTOR) {
+        int width = common_type(condition, 3, SCALAR_INT)->width;
+        expr->type = vector_type(common_arm_scalar(arms), width);
+        lanes = lanes == 1 ? 1 : width;
+    } else if (arms[0]->type != arms[1]->type) {
+        return REJECT(checker, expr, "the arms of '?:' have different types, %s and %s",
+                      arms[0]->type->name, arms[1]->type->name);
+    } else if (lanes > 1) {
+        return REJECT(checker, expr, "a vector condition selects lanes, which %s does not have",
+                      arms[0]->type->name);
+    } else {
+        expr->type = arms[0]->type;
+    }
+    *condition = truth(checker, *condition, lanes);
+    for (int i = 0; i < 2; i++)
+        arms[i] = convert(checker, arms[i], expr->type);
+    return expr;
+}
+
+static Expr *check_comma(Checker *checker, Expr *expr)
+{
+    expr->operands.items[0] = check_effect(checker, operand(expr, 0));
+    expr->operands.items[1] = check_expr(checker, operand(expr, 1));
+    expr->type = operand(expr, 1)->type;
+    return expr;
+}
+
+static Expr *check_cast(Checker *checker, Expr *expr)
+{
+    const Type *type = check_type_spec(checker, expr->spec);
+    if (operand(expr, 0)->kind == EXPR_BRACES)
+        return type == &void_type ? REJECT(checker, expr, "void has no values")
+                                  : check_initializer(checker, operand(expr, 0), type);
+    /* The node stays even when the types agree: a cast is not assignable, and not a literal. */
+    expr->operands.items[0] = cast(checker, check_expr(checker, operand(expr, 0)), type);
+    expr->kind = EXPR_CONVERT;
+    expr->type = operand(expr, 0)->type;
+    return expr;
+}
+
+static Expr *check_sizeof(Checker *checker, Expr *expr)
+{
+    const Type *type = expr->spec ? check_type_spec(checker, expr->spec)
+                                  : check_expr(checker, operand(expr, 0))->type;
+    return type == &error_type ? failed(expr)
+                               : integer_expr(checker, expr->token, SCALAR_ULONG, type->size);
+}
+
+static Expr *check_by_kind(Checker *checker, Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_LITERAL:
+        return check_literal(checker, expr);
+    case EXPR_NAME:
+        return check_name(checker, expr);
+    case EXPR_UNARY:
+    case EXPR_BINARY:
+        return check_operator(checker, expr);
+    case EXPR_ASSIGN:
+    case EXPR_POSTFIX:
+        return check_assignment(checker, expr);
+    case EXPR_CONDITIONAL:
+        return check_conditional(checker, expr);
+    case EXPR_COMMA:
+        return check_comma(checker, expr);
+    case EXPR_CAST:
+        return check_cast(checker, expr);
+    case EXPR_CONSTRUCTOR:
+        return check_constructor(checker, expr);
+    case EXPR_CALL:
+        return check_call(checker, expr, true);
+    case EXPR_MEMBER:
+        return check_member(checker, expr);
+    case EXPR_INDEX:
+        return check_index(checker, expr);
+    case EXPR_INDEXOF:
+        return check_indexof(checker, expr);
+    case EXPR_SIZEOF:
+        return check_sizeof(checker, expr);
+    default:
+        return REJECT(checker, expr, "expected an expression");
+    }
+}
+
+Expr *check_expr(Checker *checker, Expr *expr)
+{
+    if (expr->type)
+        return expr;
+    checker->depth++;
+    expr = check_by_kind(checker, expr);
+    checker->depth--;
+    return expr;
+}
+
+Expr *check_effect(Checker *checker, Expr *expr)
+{
+    return expr->kind == EXPR_CALL ? check_call(checker, expr, false) : check_expr(checker, expr);
+}

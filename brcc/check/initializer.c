@@ -1,0 +1,157 @@
+/* Brace initializers and constructors. Both become a list of values whose leaves, in order, are
+ * those of the whole. */
+#include "check/checker.h"
+
+/* The items of one pair of braces. As in C, inner braces may be left out. */
+typedef struct Items {
+    const Token *brace;
+    Expr **next, **end;
+} Items;
+
+static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own_braces);
+
+static Items items_of(const Expr *braces)
+{
+    Expr **first = braces->operands.items;
+    return (Items){braces->token, first, first ? first + braces->operands.count : first};
+}
+
+static int member_count(const Type *type)
+{
+    return type->kind == TYPE_VECTOR  ? type->width
+           : type->kind == TYPE_ARRAY ? type->length
+                                      : type->fields.count;
+}
+
+static const Type *member_type(const Type *type, int index)
+{
+    return type->kind == TYPE_VECTOR  ? scalar_type(type->scalar)
+           : type->kind == TYPE_ARRAY ? type->element
+                                      : type->fields.items[index].type;
+}
+
+static bool is_padding(const Type *type, int index)
+{
+    return type->kind == TYPE_STRUCT && !type->fields.items[index].name;
+}
+
+/* The member that `.name =` picks, or -1. */
+static int designated_member(const Type *type, const Token *name)
+{
+    if (type->kind == TYPE_STRUCT) {
+        const Field *field = struct_field(type, name->text);
+        return field ? (int)(field - type->fields.items) : -1;
+    }
+    for (int lane = 0; type->kind == TYPE_VECTOR && lane < type->width; lane++)
+        if (name->text[0] == "xyzw"[lane] && !name->text[1])
+            return lane;
+    return -1;
+}
+
+/* Uses up at least one item. */
+static Expr *take(Checker *checker, const Type *type, Items *items)
+{
+    if ((*items->next)->kind == EXPR_BRACES)
+        return check_initializer(checker, *items->next++, type);
+    Expr *item = *items->next = check_expr(checker, *items->next);
+    bool is_scalar = type->kind == TYPE_VECTOR && type->width == 1;
+    bool is_vector_item = item->type->kind == TYPE_VECTOR && item->type->width > 1;
+    if (!is_scalar && item->type != type && !(type->kind == TYPE_VECTOR && is_vector_item))
+        return fill(checker, type, items, false);
+    items->next++;
+    if (is_scalar && is_vector_item)
+        return REJECT(checker, item, "braces take one value for each lane, but this is a %s",
+                      item->type->name);
+    return convert(checker, item, type);
+}
+
+static Expr *assemble(Checker *checker, const Token *at, const Type *type, Expr **members)
+{
+    Expr *whole = expr_new(checker->arena, EXPR_CONSTRUCTOR, at, NULL, NULL);
+    whole->type = type;
+    for (int i = 0; i < member_count(type); i++) {
+        Expr *member = members[i];
+        if (!member) {
+            member = expr_new(checker->arena, EXPR_ZERO, at, NULL, NULL);
+            member->type = member_type(type, i);
+        }
+        expr_add_operand(checker->arena, whole, member);
+    }
+    return whole;
+}
+
+static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own_braces)
+{
+    int count = member_count(type);
+    Expr **members = NEW_ARRAY(checker->arena, Expr *, count);
+    for (int i = 0; items->next != items->end; i++) {
+        Expr *item = *items->next;
+        while (i < count && is_padding(type, i))
+            i++;
+        if (!has_own_braces && (i == count || item->kind == EXPR_DESIGNATED))
+            break;
+        if (item->kind == EXPR_DESIGNATED) {
+            i = designated_member(type, item->token);
+            if (i < 0)
+                return REJECT(checker, item, "%s has no field '%s'", type->name, item->token->text);
+            *items->next = operand(item, 0);
+        } else if (i == count) {
+            return REJECT(checker, item, "too many values for %s", type->name);
+        }
+        members[i] = take(checker, member_type(type, i), items);
+    }
+    return assemble(checker, items->brace, type, members);
+}
+
+Expr *check_initializer(Checker *checker, Expr *initializer, const Type *type)
+{
+    if (initializer->kind != EXPR_BRACES)
+        return convert(checker, check_expr(checker, initializer), type);
+    if (type == &error_type)
+        return failed(initializer);
+    Items items = items_of(initializer);
+    return fill(checker, type, &items, true);
+}
+
+Expr *check_unsized_initializer(Checker *checker, Expr *braces, const Type *element)
+{
+    if (element == &error_type)
+        return failed(braces);
+    ExprList members = {0};
+    for (Items items = items_of(braces); items.next != items.end;) {
+        if ((members.count + 1) * element->leaves > MAX_LEAVES)
+            return REJECT(checker, braces, "a value holds %d scalars at most", MAX_LEAVES);
+        if ((*items.next)->kind == EXPR_DESIGNATED)
+            return REJECT(checker, *items.next, "an array has no fields");
+        Expr *member = take(checker, element, &items);
+        LIST_ADD(checker->arena, members, member);
+    }
+    if (!members.count)
+        return REJECT(checker, braces, "an array needs at least one element");
+    return assemble(checker, braces->token, array_type(checker->arena, element, members.count),
+                    members.items);
+}
+
+Expr *check_constructor(Checker *checker, Expr *expr)
+{
+    const Type *type = check_type_spec(checker, expr->spec);
+    if (!check_operands(checker, expr) || type == &error_type)
+        return failed(expr);
+    if (type->kind != TYPE_VECTOR)
+        return REJECT(checker, expr, "%s has no constructor; write '(%s){...}'", type->name,
+                      type->name);
+    int lanes = 0;
+    FOR_EACH (item, expr->operands) {
+        if (!require_number(checker, *item))
+            return failed(expr);
+        lanes += (*item)->type->width;
+        *item = cast(checker, *item, vector_type(type->scalar, (*item)->type->width));
+    }
+    if (expr->operands.count == 1 && (lanes == 1 || lanes >= type->width))
+        return cast(checker, operand(expr, 0), type);
+    if (lanes != type->width)
+        return REJECT(checker, expr, "%s needs %d value%s, but has %d", type->name, type->width,
+                      type->width == 1 ? "" : "s", lanes);
+    expr->type = type;
+    return expr;
+}

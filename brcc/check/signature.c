@@ -1,0 +1,148 @@
+/* The role of each parameter, and what makes a kernel or a reduction well formed. */
+#include "check/checker.h"
+
+/* A gather's sizes are ignored unless they are constants, so they may name anything. */
+static bool names_only_constants(Checker *checker, const Expr *expr)
+{
+    if (expr->kind == EXPR_NAME) {
+        const HostName *host = map_get(&checker->outline.names, expr->token->text);
+        return host && host->kind == HOST_CONSTANT;
+    }
+    FOR_EACH (item, expr->operands)
+        if (!names_only_constants(checker, *item))
+            return false;
+    return expr->kind != EXPR_CALL;
+}
+
+static void check_gather_sizes(Checker *checker, Variable *gather)
+{
+    int extents[MAX_RANK] = {0};
+    for (int i = 0; i < gather->rank; i++) {
+        Expr *size = gather->dimensions.items[gather->rank - 1 - i];
+        int64_t extent;
+        if (!size || !names_only_constants(checker, size) ||
+            !evaluate_integer(check_expr(checker, size), &extent) || extent <= 0 ||
+            extent > INT32_MAX)
+            return;
+        extents[i] = (int)extent;
+    }
+    memcpy(gather->extents, extents, sizeof extents);
+}
+
+static void check_brackets(Checker *checker, Variable *parameter)
+{
+    const Token *name = parameter->name;
+    if (parameter->stream)
+        ERROR_AT(checker, name, "'%s' is either a stream, '<>', or a gather, '[]'", name->text);
+    else if (parameter->kind != PARAMETER_CONSTANT && parameter->kind != PARAMETER_OUTPUT)
+        ERROR_AT(checker, name, "'%s' is a stream, so it is declared with '<>'", name->text);
+    parameter->rank = parameter->dimensions.count;
+    if (parameter->rank > MAX_RANK) {
+        ERROR_AT(checker, name, "'%s' has %d dimensions, and the most is %d", name->text,
+                 parameter->rank, MAX_RANK);
+        parameter->rank = MAX_RANK;
+    }
+    parameter->kind = parameter->kind == PARAMETER_OUTPUT ? PARAMETER_SCATTER : PARAMETER_GATHER;
+    if (parameter->kind == PARAMETER_GATHER)
+        check_gather_sizes(checker, parameter);
+}
+
+static void check_push_bound(Checker *checker, Variable *vout)
+{
+    int64_t bound;
+    if (!check_integer_constant(checker, vout->initializer, "the bound of a vout", &bound))
+        return;
+    if (bound <= 0 || bound > INT32_MAX)
+        ERROR_AT(checker, vout->initializer->token, "the bound of a vout must be a positive int");
+    vout->max_pushes = (int)bound;
+}
+
+static void check_parameter(Checker *checker, Variable *parameter)
+{
+    const Token *name = parameter->name;
+    parameter->type = check_base_type(checker, parameter);
+    if (parameter->spec->has_body)
+        ERROR_AT(checker, name, "declare the type of '%s' before the kernel", name->text);
+    if (parameter->type->kind == TYPE_ARRAY)
+        ERROR_AT(checker, name, "the elements of '%s' cannot be arrays; put the array in a struct",
+                 name->text);
+    if (parameter->kind == PARAMETER_VOUT)
+        ERROR_AT(checker, name, "'vout' is not supported yet");
+    if (parameter->initializer)
+        check_push_bound(checker, parameter);
+    if (parameter->dimensions.count)
+        check_brackets(checker, parameter);
+    else if (parameter->stream && parameter->kind == PARAMETER_CONSTANT)
+        parameter->kind = PARAMETER_INPUT;
+}
+
+static void check_reduction(Checker *checker, const Function *function)
+{
+    const Variable *input = NULL, *total = NULL;
+    FOR_EACH (item, function->parameters) {
+        const Variable *parameter = *item;
+        if (parameter->kind == PARAMETER_CONSTANT || parameter->kind == PARAMETER_GATHER)
+            continue;
+        bool is_input = parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_ITERATOR;
+        if (is_input && !input)
+            input = parameter;
+        else if (parameter->kind == PARAMETER_REDUCE && !total)
+            total = parameter;
+        else
+            ERROR_AT(checker, parameter->name,
+                     "'%s' is one stream too many: a reduction has one input and one 'reduce' "
+                     "parameter",
+                     parameter->name->text);
+    }
+    if (!input || !total)
+        ERROR_AT(checker, function->name, "reduction '%s' needs %s", function->name->text,
+                 input ? "a 'reduce' parameter" : "an input stream");
+    else if (input->type != total->type && input->type != &error_type && total->type != &error_type)
+        ERROR_AT(checker, total->name, "'%s' must have the type of the input, %s",
+                 total->name->text, input->type->name);
+    if (function->result != &void_type && function->result != &error_type)
+        ERROR_AT(checker, function->name, "a reduction returns void");
+}
+
+static const char *why_not_callable(const Function *function)
+{
+    if (function->result != &void_type)
+        return "it returns a value";
+    FOR_EACH (parameter, function->parameters)
+        if (variable_is_stream(*parameter) || (*parameter)->kind == PARAMETER_SCATTER)
+            return NULL;
+    return "it has no stream to run over";
+}
+
+void check_signature(Checker *checker, Function *function)
+{
+    int earlier_errors = error_count(checker->diagnostics);
+    function->result = check_type_spec(checker, function->result_spec);
+    FOR_EACH (item, function->parameters) {
+        Variable *parameter = *item;
+        parameter->index = function->variable_count++;
+        check_parameter(checker, parameter);
+        function->is_faulty |= parameter->type == &error_type;
+        if (parameter->kind == PARAMETER_REDUCE && !function->is_reduction)
+            ERROR_AT(checker, parameter->name,
+                     "only a 'reduce' function can have a 'reduce' parameter");
+    }
+    if (function->is_reduction)
+        check_reduction(checker, function);
+    function->is_faulty |= error_count(checker->diagnostics) > earlier_errors;
+    function->not_callable = why_not_callable(function);
+}
+
+bool same_signature(const Function *a, const Function *b)
+{
+    if (a->is_reduction != b->is_reduction || a->result != b->result ||
+        a->parameters.count != b->parameters.count)
+        return false;
+    for (int i = 0; i < a->parameters.count; i++) {
+        const Variable *first = a->parameters.items[i], *second = b->parameters.items[i];
+        if (first->kind != second->kind || first->type != second->type ||
+            first->rank != second->rank)
+            return false;
+    }
+    return true;
+}

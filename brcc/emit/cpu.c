@@ -1,0 +1,264 @@
+/* The CPU forms: a function over a span of elements, which computes one gang in each pass. */
+#include "emit/forms.h"
+#include "emit/printer.h"
+
+typedef struct SpanPrinter {
+    Printer printer;
+    const char *name;
+} SpanPrinter;
+
+static const char *access_launch(Printer *printer, const Instr *instr, int copy);
+
+#define C_DIALECT                                                                                  \
+    .access = access_launch, .infinity = "__builtin_inff()", .not_a_number = "__builtin_nanf(\"\")"
+
+static const struct {
+    const char *name;
+    Dialect dialect;
+    int registers;
+} targets[ISA_COUNT] = {
+    [ISA_SCALAR] = {"scalar", {C_DIALECT, .lanes = 1, .maps_lines = true}, 0},
+    [ISA_BASELINE] = {"baseline", {C_DIALECT, .vectors = "brt_baseline", .lanes = 4}, 8},
+    [ISA_AVX2] = {"avx2",
+                  {C_DIALECT, .vectors = "brt_avx2", .lanes = 8, .has_builtin_fma = true},
+                  16},
+    [ISA_AVX512] = {"avx512",
+                    {C_DIALECT, .vectors = "brt_avx512", .lanes = 16, .has_builtin_fma = true},
+                    32},
+};
+
+const char *isa_name(Isa isa)
+{
+    return targets[isa].name;
+}
+
+/* The most vectors that one loop keeps from pass to pass. */
+static int carried_vectors(const Kernel *kernel)
+{
+    const Variance *variance = find_variance(kernel);
+    int most = 0;
+    FOR_EACH (instr, kernel->instrs) {
+        if ((*instr)->op != OP_LOOP)
+            continue;
+        int count = 0;
+        FOR_EACH (carried, (*instr)->control->carried)
+            if (variance[(*carried)->id] == VARIANCE_LANES)
+                count += ir_type_bits((*carried)->type) == 64 ? 2 : 1;
+        most = count > most ? count : most;
+    }
+    return most;
+}
+
+/* Several vectors in a gang hide each other's latency and share the uniform work, as long as they
+ * fit in the registers and the C compiler is not kept long. */
+static int vectors_in_gang(const Kernel *kernel, Isa isa)
+{
+    enum { MAX_VECTORS = 4, MAX_COST = 1000 };
+    if (isa == ISA_SCALAR || ir_uses(kernel, OP_LOAD, -1))
+        return 1;
+    int vectors = MAX_VECTORS, carried = carried_vectors(kernel);
+    int budget = isa == ISA_BASELINE ? MAX_COST / 4 : MAX_COST;
+    while (vectors > 1 &&
+           (vectors * kernel->body->cost > budget || vectors * carried > targets[isa].registers))
+        vectors /= 2;
+    return vectors;
+}
+
+int gang_size(const CompiledKernel *kernel, Isa isa)
+{
+    return vectors_in_gang(kernel->simd, isa) * targets[isa].dialect.lanes;
+}
+
+static const char *format_name(Scalar scalar)
+{
+    int size = scalar_type(scalar)->size;
+    if (size >= 4)
+        return ir_type_name(ir_stored_type(scalar));
+    return scalar_is_signed(scalar) ? (size == 1 ? "i8" : "i16") : (size == 1 ? "u8" : "u16");
+}
+
+/* A call of a memory helper, `action` being load, store, gather or scatter, on the instruction's
+ * leaf. `first` is the number of the element to count from, or NULL. */
+static const char *access_leaf(Printer *printer, const Instr *instr, const char *action,
+                               const char *first, const char *arguments)
+{
+    const char *family = is_vector(printer, instr) ? printer->dialect->vectors : "brt";
+    if (instr->op == OP_TABLE)
+        return FORMAT(printer, "%s_%s_%s((const char *)brt_table%d_%s, %d, 0%s)", family, action,
+                      ir_type_name(instr->type), instr->slot, ((SpanPrinter *)printer)->name,
+                      ir_type_bits(instr->type) / 8, arguments);
+    Leaf leaf = ir_leaf(printer->kernel, instr);
+    int size = ir_element_type(printer->kernel, instr->slot)->size;
+    const char *skip = first ? FORMAT(printer, " + %s * %d", first, size) : "";
+    return FORMAT(printer, "%s_%s_%s(data%d%s, %d, %d%s)", family, action, format_name(leaf.scalar),
+                  instr->slot, skip, size, leaf.offset, arguments);
+}
+
+/* The operands from `from` on, each after a comma. */
+static const char *operand_list(Printer *printer, const Instr *instr, int from, int to, int copy)
+{
+    const char *list = "";
+    for (int i = from; i < to; i++)
+        list = FORMAT(printer, "%s, %s", list, operand_name(printer, instr, i, copy));
+    return list;
+}
+
+/* `start` moved on to the first lane of a copy. */
+static const char *at_copy(Printer *printer, const char *start, int copy)
+{
+    return copy ? FORMAT(printer, "(%s + %d)", start, copy * printer->dialect->lanes) : start;
+}
+
+static bool is_made_of_words(const Type *type)
+{
+    for (int leaf = 0; leaf < type->leaves; leaf++)
+        if (type->leaves > MAX_WIDTH || scalar_type(type_leaf(type, leaf).scalar)->size != 4)
+            return false;
+    return true;
+}
+
+/* Elements of up to four words are stored whole, by the OUTPUT of their first leaf. */
+static const char *store_vectors(Printer *printer, const Instr *output, int copy)
+{
+    const Type *type = ir_element_type(printer->kernel, output->slot);
+    const char *vectors = printer->dialect->vectors, *first = at_copy(printer, "done", copy);
+    if (!is_made_of_words(type))
+        return access_leaf(printer, output, "store", first,
+                           operand_list(printer, output, 0, 1, copy));
+    if (output->part > 0)
+        return NULL;
+    const char *words = "";
+    for (const Instr *leaf = output; leaf && leaf->slot == output->slot; leaf = leaf->next)
+        words =
+            FORMAT(printer, "%s, (%s_i32)%s", words, vectors, operand_name(printer, leaf, 0, copy));
+    return FORMAT(printer, "%s_store_words%d(data%d + %s * %d, streaming%s)", vectors, type->leaves,
+                  output->slot, first, type->size, words);
+}
+
+static const char *lane_numbers(Printer *printer, const char *start, int copy)
+{
+    return FORMAT(printer, "%s_iota() + %s", printer->dialect->vectors,
+                  at_copy(printer, start, copy));
+}
+
+static const char *access_vectors(Printer *printer, const Instr *instr, int copy)
+{
+    const char *operands = operand_list(printer, instr, 0, instr->args.count, copy);
+    switch (instr->op) {
+    case OP_POSITION:
+        return lane_numbers(printer, "(start + (brt_i32)done)", copy);
+    case OP_LIVE:
+        return FORMAT(printer, "%s_slt_i32(%s, %s_splat_i32((brt_i32)count))",
+                      printer->dialect->vectors, lane_numbers(printer, "(brt_i32)done", copy),
+                      printer->dialect->vectors);
+    case OP_INPUT:
+        return access_leaf(printer, instr, "load", at_copy(printer, "done", copy), "");
+    case OP_GATHER_RUN: {
+        const char *first =
+            FORMAT(printer, "(__SIZE_TYPE__)%s", scalar_name(printer, arg(instr, 0)));
+        return access_leaf(printer, instr, "load", at_copy(printer, first, copy), "");
+    }
+    case OP_OUTPUT:
+        return store_vectors(printer, instr, copy);
+    default:
+        return access_leaf(printer, instr, instr->op == OP_SCATTER ? "scatter" : "gather", NULL,
+                           operands);
+    }
+}
+
+static const char *access_launch(Printer *printer, const Instr *instr, int copy)
+{
+    if (is_vector(printer, instr))
+        return access_vectors(printer, instr, copy);
+    switch (instr->op) {
+    case OP_POSITION:
+    case OP_GANG_START:
+        return instr->part ? FORMAT(printer, "span->position[%d]", instr->part)
+                           : "start + (brt_i32)done";
+    case OP_GANG_SIZE:
+        return FORMAT(printer, "%d", printer->copies * printer->dialect->lanes);
+    case OP_LAUNCH_EXTENT:
+        return FORMAT(printer, "span->extent[%d]", instr->part);
+    case OP_EXTENT:
+    case OP_PITCH:
+        return FORMAT(printer, "span->operands[%d].%s[%d]", instr->slot, op_info[instr->op].name,
+                      instr->part);
+    case OP_UNIFORM:
+    case OP_INPUT:
+        return access_leaf(printer, instr, "load", NULL, instr->op == OP_INPUT ? ", done" : ", 0");
+    case OP_OUTPUT:
+        return access_leaf(printer, instr, "store", NULL,
+                           FORMAT(printer, ", done%s", operand_list(printer, instr, 0, 1, copy)));
+    case OP_SCATTER:
+        return FORMAT(
+            printer, "if (%s) %s", scalar_name(printer, arg(instr, 2)),
+            access_leaf(printer, instr, "store", NULL, operand_list(printer, instr, 0, 2, copy)));
+    default:
+        return access_leaf(printer, instr, "load", NULL, operand_list(printer, instr, 0, 1, copy));
+    }
+}
+
+/* Copies what the loop needs out of the span, since its stores could alias the span itself. */
+static void print_prologue(Printer *printer)
+{
+    const Kernel *kernel = printer->kernel;
+    bool *has_data = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
+    bool needs_start = false, may_stream = false;
+    FOR_EACH (item, kernel->instrs) {
+        const Instr *instr = *item;
+        if (ir_touches_leaf(instr))
+            has_data[instr->slot] = true;
+        needs_start |= instr->op == OP_GANG_START || (instr->op == OP_POSITION && instr->part == 0);
+        may_stream |= instr->op == OP_OUTPUT && is_vector(printer, instr) &&
+                      is_made_of_words(ir_element_type(kernel, instr->slot));
+    }
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        if (has_data[slot])
+            print_line(printer, "char *data%d = span->operands[%d].data; /* %s */", slot, slot,
+                       kernel->parameters.items[slot].declared->name->text);
+    print_line(printer, "__SIZE_TYPE__ count = span->count;");
+    if (needs_start)
+        print_line(printer, "brt_i32 start = span->position[0];");
+    if (may_stream)
+        print_line(printer, "int streaming = span->streaming;");
+    print_private_arrays(printer);
+}
+
+/* The scalar form keeps every statement in its place, for the debugger. */
+static bool is_hoisted(const Printer *printer, const Instr *instr)
+{
+    return printer->dialect->vectors && printer->variance[instr->id] == VARIANCE_NONE;
+}
+
+void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
+{
+    const Kernel *form = isa == ISA_SCALAR ? kernel->plain : kernel->simd;
+    SpanPrinter span = {start_printer(out, form, &targets[isa].dialect, vectors_in_gang(form, isa)),
+                        kernel->name};
+    Printer *printer = &span.printer;
+    printer->source = form->function->name;
+    print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *span) {",
+               isa == ISA_SCALAR ? "" : FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa)),
+               isa_name(isa), kernel->name);
+    printer->indent++;
+    print_prologue(printer);
+    FOR_EACH_INSTR (instr, form->body)
+        if (is_hoisted(printer, instr))
+            print_instr(printer, instr);
+    print_line(printer, "for (__SIZE_TYPE__ done = 0; done < count; done += %d) {",
+               gang_size(kernel, isa));
+    printer->indent++;
+    FOR_EACH_INSTR (instr, form->body)
+        if (!is_hoisted(printer, instr))
+            print_instr(printer, instr);
+    printer->source = form->function->tokens.last;
+    while (printer->indent-- > 0)
+        print_line(printer, "}");
+    text_add(out, "\n");
+}
+
+void emit_cpu_tables(Text *out, const CompiledKernel *kernel)
+{
+    Printer printer = start_printer(out, kernel->plain, &targets[ISA_SCALAR].dialect, 1);
+    print_tables(&printer, "static const", "brt_table", FORMAT(&printer, "_%s", kernel->name));
+}

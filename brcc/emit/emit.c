@@ -1,0 +1,118 @@
+/* The order of the passes, and of the pieces of the generated code. */
+#include "emit/emit.h"
+
+#include "emit/forms.h"
+#include "lower/lower.h"
+#include "passes/passes.h"
+
+/* What C compilers, thread stacks and OpenCL's constant memory are sure to take. */
+enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 10 };
+
+typedef struct Pipeline {
+    Diagnostics *diagnostics;
+    FILE *dump;
+} Pipeline;
+
+typedef LIST(CompiledKernel) CompiledKernels;
+
+static const Kernel *stage(const Pipeline *pipeline, const char *name, const Kernel *kernel)
+{
+    const Token *kernel_name = kernel->function->name;
+    if (pipeline->dump) {
+        fprintf(pipeline->dump, "%s, after %s:\n", kernel_name->text, name);
+        ir_print(pipeline->dump, kernel);
+    }
+    const char *fault = ir_verify(kernel);
+    if (fault)
+        report_error(pipeline->diagnostics, kernel_name, "internal error after %s: %s", name,
+                     fault);
+    return kernel;
+}
+
+static long array_bytes(const Kernel *kernel, Op reader)
+{
+    long bytes = 0;
+    for (int slot = 0; slot < kernel->arrays.count; slot++) {
+        const Array *array = &kernel->arrays.items[slot];
+        if (ir_uses(kernel, reader, slot))
+            bytes += (long)array->length * ir_type_bits(array->type) / 8;
+    }
+    return bytes;
+}
+
+static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
+{
+    const Token *name = kernel->function->name;
+    long private_bytes = array_bytes(kernel, OP_LOAD), table_bytes = array_bytes(kernel, OP_TABLE);
+    if (kernel->body->depth > MAX_NESTING)
+        report_error(diagnostics, name, "'%s' nests branches and loops %d deep, and the most is %d",
+                     name->text, kernel->body->depth, MAX_NESTING);
+    if (private_bytes > MAX_PRIVATE_BYTES)
+        report_error(diagnostics, name, "the arrays of '%s' take %ld bytes, and the most is %d",
+                     name->text, private_bytes, MAX_PRIVATE_BYTES);
+    if (table_bytes > MAX_TABLE_BYTES)
+        report_error(diagnostics, name,
+                     "the constant tables of '%s' take %ld bytes, and the most is %d; use a gather",
+                     name->text, table_bytes, MAX_TABLE_BYTES);
+}
+
+static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered)
+{
+    CompiledKernel compiled = {.name = lowered->function->name->text};
+    remove_dead_code(lowered);
+    const Kernel *kernel = stage(pipeline, "lower", lowered);
+    kernel = stage(pipeline, "simplify", simplify(kernel));
+    check_limits(pipeline->diagnostics, kernel);
+    compiled.commutes = kernel->function->is_reduction && reduction_commutes(kernel);
+    compiled.plain = stage(pipeline, "contract", contract(kernel));
+    kernel = stage(pipeline, "find_runs", find_runs(compiled.plain));
+    compiled.simd = stage(pipeline, "predicate", predicate(kernel));
+    return compiled;
+}
+
+static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
+{
+    FOR_EACH (kernel, kernels)
+        emit_span_function(out, kernel, isa);
+}
+
+/* The scalar forms come last: their #line directives would misplace any code after them. */
+static void emit_code(KernelCode *code, CompiledKernels kernels)
+{
+    Text *c = &code->c;
+    text_add(c, "#include <brook/private/simd.h>\n\nBRT_KERNELS_BEGIN\n\n");
+    FOR_EACH (kernel, kernels)
+        emit_cpu_tables(c, kernel);
+    text_add(c, "#if BRT_X86\n");
+    emit_span_functions(c, kernels, ISA_AVX512);
+    emit_span_functions(c, kernels, ISA_AVX2);
+    text_add(c, "#endif\n\n");
+    emit_span_functions(c, kernels, ISA_BASELINE);
+    emit_span_functions(c, kernels, ISA_SCALAR);
+    text_add(c, "BRT_KERNELS_END\n\n");
+
+    FOR_EACH (kernel, kernels) {
+        Text element = {.arena = c->arena};
+        emit_element_function(&element, kernel);
+        emit_descriptor(c, kernel, text_string(&element));
+        text_format(&code->opencl, "#define BRT_SELF(name) brt_##name##_%s\n%s#undef BRT_SELF\n\n",
+                    kernel->name, text_string(&element));
+    }
+}
+
+KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump)
+{
+    Pipeline pipeline = {diagnostics, dump};
+    CompiledKernels kernels = {0};
+    FOR_EACH (function, program->functions) {
+        if (!(*function)->body || (*function)->not_callable)
+            continue;
+        Kernel *lowered = lower_kernel(arena, diagnostics, *function);
+        if (lowered)
+            LIST_ADD(arena, kernels, run_passes(&pipeline, lowered));
+    }
+    KernelCode code = {{.arena = arena}, {.arena = arena}};
+    if (kernels.count && !error_count(diagnostics))
+        emit_code(&code, kernels);
+    return code;
+}

@@ -1,0 +1,31 @@
+/* The pieces of a kernel's generated code. Their names end in `name`, which is unique in the file.
+ */
+#ifndef BRCC_EMIT_FORMS_H
+#define BRCC_EMIT_FORMS_H
+
+#include "base/text.h"
+#include "ir/ir.h"
+
+typedef struct CompiledKernel {
+    const char *name;
+    const Kernel *plain; /* one element at a time */
+    const Kernel *simd;
+    bool commutes;
+} CompiledKernel;
+
+typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
+
+/* cpu.c */
+const char *isa_name(Isa isa);
+int gang_size(const CompiledKernel *kernel, Isa isa);
+void emit_cpu_tables(Text *out, const CompiledKernel *kernel);
+/* Defines the span function brt_ISA_run_NAME. */
+void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa);
+
+/* opencl.c */
+void emit_element_function(Text *out, const CompiledKernel *kernel);
+
+/* descriptor.c */
+void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl);
+
+#endif

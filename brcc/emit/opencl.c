@@ -1,0 +1,86 @@
+/* The OpenCL form: the function for one element, which the runtime wraps in its skeletons. */
+#include "emit/forms.h"
+#include "emit/printer.h"
+
+/* Integers of a word or more have no sign in the IR; narrower ones need it to be extended. */
+static const char *field_type(Scalar scalar)
+{
+    int size = scalar_type(scalar)->size;
+    if (size < 4)
+        return scalar_is_signed(scalar) ? (size == 1 ? "char" : "short")
+                                        : (size == 1 ? "uchar" : "ushort");
+    return scalar_is_floating(scalar) ? scalar_type(scalar)->name : size == 4 ? "uint" : "ulong";
+}
+
+static const char *access_launch(Printer *printer, const Instr *instr, int copy)
+{
+    int slot = instr->slot, part = instr->part;
+    const char *first = instr->args.count ? operand_name(printer, instr, 0, copy) : NULL;
+    switch (instr->op) {
+    case OP_POSITION:
+    case OP_LAUNCH_EXTENT:
+        return FORMAT(printer, "%s.%c", op_info[instr->op].name, "xyzw"[part]);
+    case OP_EXTENT:
+    case OP_PITCH:
+        return FORMAT(printer, "%s%d.%c", op_info[instr->op].name, slot, "xyzw"[part]);
+    case OP_TABLE:
+        return FORMAT(printer, "BRT_SELF(table%d)[%s]", slot, first);
+    case OP_GATHER:
+        return FORMAT(printer, "data%d[%s].leaf%d", slot, first, part);
+    case OP_SCATTER:
+        return FORMAT(printer, "if (%s) data%d[%s].leaf%d = %s",
+                      operand_name(printer, instr, 2, copy), slot, first, part,
+                      operand_name(printer, instr, 1, copy));
+    case OP_OUTPUT:
+        return FORMAT(printer, "data%d->leaf%d = %s", slot, part, first);
+    default: {
+        bool is_output = printer->kernel->parameters.items[slot].kind == PARAMETER_OUTPUT;
+        return FORMAT(printer, "data%d%sleaf%d", slot, is_output ? "->" : ".", part);
+    }
+    }
+}
+
+static const Dialect opencl = {
+    .access = access_launch, .infinity = "INFINITY", .not_a_number = "NAN"};
+
+/* The alignment lets the device's compiler load a whole element at once. */
+static void print_element_type(Printer *printer, int slot)
+{
+    const Type *type = ir_element_type(printer->kernel, slot);
+    int alignment = type->size & -type->size;
+    print_line(printer, "typedef struct __attribute__((aligned(%d))) {",
+               alignment > 16 ? 16 : alignment);
+    for (int leaf = 0; leaf < type->leaves; leaf++)
+        print_line(printer, "    %s leaf%d;", field_type(type_leaf(type, leaf).scalar), leaf);
+    print_line(printer, "} BRT_SELF(type%d);", slot);
+}
+
+static const char *parameter_list(Printer *printer, int slot)
+{
+    VariableKind kind = printer->kernel->parameters.items[slot].kind;
+    const char *space = kind == PARAMETER_GATHER    ? "global const "
+                        : kind == PARAMETER_SCATTER ? "global "
+                                                    : "";
+    const char *list = FORMAT(printer, "%sBRT_SELF(type%d) %sdata%d", space, slot,
+                              *space || kind == PARAMETER_OUTPUT ? "*" : "", slot);
+    if (kind != PARAMETER_CONSTANT)
+        list = FORMAT(printer, "%s, uint4 extent%d", list, slot);
+    return *space ? FORMAT(printer, "%s, uint4 pitch%d", list, slot) : list;
+}
+
+void emit_element_function(Text *out, const CompiledKernel *kernel)
+{
+    Printer printer = start_printer(out, kernel->plain, &opencl, 1);
+    int count = kernel->plain->parameters.count;
+    for (int slot = 0; slot < count; slot++)
+        print_element_type(&printer, slot);
+    print_tables(&printer, "constant", "BRT_SELF(table", ")");
+    print_line(&printer, "void BRT_SELF(element)(uint4 position, uint4 launch_extent,");
+    printer.indent++;
+    for (int slot = 0; slot < count; slot++)
+        print_line(&printer, "%s%s", parameter_list(&printer, slot),
+                   slot + 1 < count ? "," : ") {");
+    print_private_arrays(&printer);
+    print_block(&printer, kernel->plain->body);
+    text_add(out, "}\n");
+}

@@ -1,0 +1,344 @@
+#include "emit/printer.h"
+
+#include <math.h>
+
+bool is_vector(const Printer *printer, const Instr *value)
+{
+    if (!printer->dialect->vectors)
+        return false;
+    return printer->variance[value->id] == VARIANCE_LANES || has_trait(value, EFFECT);
+}
+
+static bool takes_vector(const Printer *printer, const Instr *user, int index)
+{
+    switch (user->op) {
+    case OP_ANY:
+        return true;
+    case OP_GATHER_RUN:
+        return false;
+    case OP_LOAD:
+    case OP_STORE: /* lanes that share an index share a vector of the array */
+        return is_vector(printer, index == 0 ? arg(user, 0) : user);
+    default:
+        return is_vector(printer, user);
+    }
+}
+
+Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, int copies)
+{
+    Printer printer = {
+        .out = out,
+        .kernel = kernel,
+        .dialect = dialect,
+        .copies = copies,
+        .variance = find_variance(kernel),
+        .is_splat = NEW_ARRAY(out->arena, bool, kernel->instrs.count),
+    };
+    FOR_EACH (user, kernel->instrs)
+        for (int i = 0; i < (*user)->args.count; i++)
+            if (takes_vector(&printer, *user, i) && !is_vector(&printer, arg(*user, i)))
+                printer.is_splat[arg(*user, i)->id] = true;
+    return printer;
+}
+
+void print_line(Printer *printer, const char *format, ...)
+{
+    Text *out = printer->out;
+    if (printer->dialect->maps_lines && printer->source) {
+        text_format(out, "#line %d ", printer->source->line);
+        text_add_quoted(out, printer->source->path, strlen(printer->source->path));
+        text_add(out, "\n");
+    }
+    text_format(out, "%*s", 4 * printer->indent, "");
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(out, format, arguments);
+    va_end(arguments);
+    text_add(out, "\n");
+}
+
+static const char *literal(const Printer *printer, const Instr *constant)
+{
+    if (!ir_type_is_float(constant->type))
+        return FORMAT(printer, "%llu%s", (unsigned long long)constant->integer,
+                      constant->type == IR_BOOL  ? ""
+                      : constant->type == IR_I32 ? "u"
+                                                 : "ul");
+    double value = constant->floating;
+    if (!isfinite(value))
+        return FORMAT(printer, "%s(brt_%s)%s", signbit(value) ? "-" : "",
+                      ir_type_name(constant->type),
+                      isinf(value) ? printer->dialect->infinity : printer->dialect->not_a_number);
+    const char *digits = FORMAT(printer, "%.*g", constant->type == IR_F32 ? 9 : 17, value);
+    return FORMAT(printer, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0",
+                  constant->type == IR_F32 ? "f" : "");
+}
+
+const char *scalar_name(const Printer *printer, const Instr *value)
+{
+    return value->op == OP_CONST ? literal(printer, value) : FORMAT(printer, "v%d", value->id);
+}
+
+static int copy_count(const Printer *printer, const Instr *value)
+{
+    return is_vector(printer, value) ? printer->copies : 1;
+}
+
+static const char *name(const Printer *printer, const Instr *value, int copy)
+{
+    return copy_count(printer, value) > 1 ? FORMAT(printer, "v%d%c", value->id, 'a' + copy)
+                                          : scalar_name(printer, value);
+}
+
+const char *operand_name(const Printer *printer, const Instr *user, int index, int copy)
+{
+    const Instr *value = arg(user, index);
+    return takes_vector(printer, user, index) && !is_vector(printer, value)
+               ? FORMAT(printer, "v%d_all", value->id)
+               : name(printer, value, copy);
+}
+
+static const char *family(const Printer *printer, const Instr *value)
+{
+    return is_vector(printer, value) ? printer->dialect->vectors : "brt";
+}
+
+static const char *type_name(const Printer *printer, const Instr *value)
+{
+    return FORMAT(printer, "%s_%s", family(printer, value), ir_type_name(value->type));
+}
+
+static const char *function_name(const Printer *printer, const Instr *instr)
+{
+    IrType type = instr->op == OP_SELECT ? instr->type : arg(instr, 0)->type;
+    if (instr->op == OP_FMA && !is_vector(printer, instr) && printer->dialect->has_builtin_fma)
+        return type == IR_F32 ? "__builtin_fmaf" : "__builtin_fma";
+    const char *function = FORMAT(printer, "%s_%s_%s", family(printer, instr),
+                                  op_info[instr->op].name, ir_type_name(type));
+    return has_trait(instr, CONVERTS)
+               ? FORMAT(printer, "%s_%s", function, ir_type_name(instr->type))
+               : function;
+}
+
+static const char *computation(const Printer *printer, const Instr *instr, int copy)
+{
+    const char *operands[3] = {"", "", ""};
+    for (int i = 0; i < instr->args.count; i++)
+        operands[i] = operand_name(printer, instr, i, copy);
+    const char *symbol = op_info[instr->op].symbol;
+    bool on_vectors = is_vector(printer, instr);
+
+    if (instr->op == OP_SELECT && !on_vectors)
+        return FORMAT(printer, "%s ? %s : %s", operands[0], operands[1], operands[2]);
+    if (symbol && !(on_vectors && ir_type_bits(arg(instr, 0)->type) == 64)) {
+        const char *infix = FORMAT(printer, "%s %s %s", operands[0], symbol, operands[1]);
+        return on_vectors && has_trait(instr, COMPARES)
+                   ? FORMAT(printer, "(%s)(%s)", type_name(printer, instr), infix)
+                   : infix;
+    }
+    return FORMAT(printer, "%s(%s%s%s%s%s)", function_name(printer, instr), operands[0],
+                  *operands[1] ? ", " : "", operands[1], *operands[2] ? ", " : "", operands[2]);
+}
+
+static const char *any_lane(const Printer *printer, const Instr *instr)
+{
+    const char *masks = operand_name(printer, instr, 0, 0);
+    for (int copy = 1; copy < copy_count(printer, arg(instr, 0)); copy++)
+        masks = FORMAT(printer, "%s | %s", masks, operand_name(printer, instr, 0, copy));
+    return FORMAT(printer, "%s_any_bool(%s)", printer->dialect->vectors, masks);
+}
+
+static const char *private_access(const Printer *printer, const Instr *instr, int copy)
+{
+    const char *vectors = printer->dialect->vectors;
+    const char *type = ir_type_name(printer->kernel->arrays.items[instr->slot].type);
+    const char *array = FORMAT(printer, "array%d[%d]", instr->slot, copy);
+    const char *index = operand_name(printer, instr, 0, copy);
+    const char *cell = FORMAT(printer, "%s[%s]", array, index);
+    bool is_spread = is_vector(printer, arg(instr, 0));
+    if (instr->op == OP_LOAD)
+        return is_spread ? FORMAT(printer, "%s_pick_%s(%s, %s)", vectors, type, array, index)
+                         : cell;
+
+    const char *value = operand_name(printer, instr, 1, copy);
+    const char *mask = operand_name(printer, instr, 2, copy);
+    if (is_spread)
+        return FORMAT(printer, "%s_put_%s(%s, %s, %s, %s)", vectors, type, array, index, value,
+                      mask);
+    if (vectors)
+        return FORMAT(printer, "%s = %s_select_%s(%s, %s, %s)", cell, vectors, type, mask, value,
+                      cell);
+    return FORMAT(printer, "%s = %s", cell, value); /* only the SIMD form has masked stores */
+}
+
+static const char *expression(Printer *printer, const Instr *instr, int copy)
+{
+    switch (instr->op) {
+    case OP_ANY:
+        return any_lane(printer, instr);
+    case OP_LOAD:
+    case OP_STORE:
+        return private_access(printer, instr, copy);
+    case OP_GATHER:
+    case OP_GATHER_RUN:
+    case OP_TABLE:
+    case OP_SCATTER:
+    case OP_OUTPUT:
+        return printer->dialect->access(printer, instr, copy);
+    default:
+        return instr->args.count ? computation(printer, instr, copy)
+                                 : printer->dialect->access(printer, instr, copy);
+    }
+}
+
+static void print_splat(Printer *printer, const Instr *value)
+{
+    const char *vectors = printer->dialect->vectors, *type = ir_type_name(value->type);
+    if (printer->is_splat[value->id])
+        print_line(printer, "%s_%s v%d_all = %s_splat_%s(%s);", vectors, type, value->id, vectors,
+                   type, scalar_name(printer, value));
+}
+
+static void print_splats(Printer *printer, InstrList values)
+{
+    FOR_EACH (value, values)
+        print_splat(printer, *value);
+}
+
+static void declare_phis(Printer *printer, InstrList phis)
+{
+    FOR_EACH (phi, phis)
+        for (int copy = 0; copy < copy_count(printer, *phi); copy++)
+            print_line(printer, "%s %s;", type_name(printer, *phi), name(printer, *phi, copy));
+}
+
+static void assign_phis(Printer *printer, InstrList phis, int source)
+{
+    FOR_EACH (phi, phis)
+        for (int copy = 0; copy < copy_count(printer, *phi); copy++)
+            print_line(printer, "%s = %s;", name(printer, *phi, copy),
+                       operand_name(printer, *phi, source, copy));
+}
+
+static void print_arm(Printer *printer, const Instr *branch, int arm)
+{
+    printer->indent++;
+    print_block(printer, &branch->control->blocks[arm]);
+    assign_phis(printer, branch->control->phis, arm);
+    printer->indent--;
+}
+
+static void print_if(Printer *printer, const Instr *branch)
+{
+    const Control *control = branch->control;
+    print_line(printer, "if (%s) {", scalar_name(printer, arg(branch, 0)));
+    print_arm(printer, branch, 0);
+    if (control->blocks[1].first || control->phis.count) {
+        print_line(printer, "} else {");
+        print_arm(printer, branch, 1);
+    }
+    print_line(printer, "}");
+}
+
+/* All carried values change at once, so one that is fed from another goes through a spare. */
+static void print_next_pass(Printer *printer, const Instr *loop)
+{
+    for (int stage = 0; stage < 2; stage++)
+        FOR_EACH (item, loop->control->carried) {
+            const Instr *carried = *item, *next = arg(carried, 1);
+            bool needs_spare = next->op == OP_CARRIED && next->owner == loop;
+            for (int copy = 0; copy < copy_count(printer, carried); copy++) {
+                const char *target = name(printer, carried, copy);
+                const char *value = operand_name(printer, carried, 1, copy);
+                if (stage == 0 && needs_spare)
+                    print_line(printer, "%s %s_next = %s;", type_name(printer, carried), target,
+                               value);
+                else if (stage == 1)
+                    print_line(printer, "%s = %s%s;", target, needs_spare ? target : value,
+                               needs_spare ? "_next" : "");
+            }
+        }
+}
+
+static void print_loop(Printer *printer, const Instr *loop)
+{
+    InstrList carried = loop->control->carried;
+    FOR_EACH (value, carried)
+        for (int copy = 0; copy < copy_count(printer, *value); copy++)
+            print_line(printer, "%s %s = %s;", type_name(printer, *value),
+                       name(printer, *value, copy), operand_name(printer, *value, 0, copy));
+    print_line(printer, "for (;;) {");
+    printer->indent++;
+    print_splats(printer, carried);
+    print_block(printer, &loop->control->blocks[0]);
+    print_next_pass(printer, loop);
+    printer->indent--;
+    print_line(printer, "}");
+}
+
+static void print_break(Printer *printer, const Instr *exit)
+{
+    print_line(printer, "if (%s) {", scalar_name(printer, arg(exit, 0)));
+    printer->indent++;
+    assign_phis(printer, exit->owner->control->phis, exit->part);
+    print_line(printer, "break;");
+    printer->indent--;
+    print_line(printer, "}");
+}
+
+void print_instr(Printer *printer, const Instr *instr)
+{
+    printer->source = instr->source;
+    if (instr->control) {
+        declare_phis(printer, instr->control->phis);
+        (instr->op == OP_IF ? print_if : print_loop)(printer, instr);
+        print_splats(printer, instr->control->phis);
+        return;
+    }
+    if (instr->op == OP_BREAK) {
+        print_break(printer, instr);
+        return;
+    }
+    for (int copy = 0; instr->op != OP_CONST && copy < copy_count(printer, instr); copy++) {
+        const char *text = expression(printer, instr, copy);
+        if (instr->type != IR_VOID)
+            print_line(printer, "%s %s = %s;", type_name(printer, instr),
+                       name(printer, instr, copy), text);
+        else if (text)
+            print_line(printer, "%s;", text);
+    }
+    print_splat(printer, instr);
+}
+
+void print_block(Printer *printer, const Block *block)
+{
+    FOR_EACH_INSTR (instr, block)
+        print_instr(printer, instr);
+}
+
+void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix)
+{
+    enum { PER_LINE = 8 };
+    for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
+        const Array *table = &printer->kernel->arrays.items[slot];
+        if (!ir_uses(printer->kernel, OP_TABLE, slot))
+            continue;
+        text_format(printer->out, "%s brt_%s %s%d%s[] = {", qualifier, ir_type_name(table->type),
+                    prefix, slot, suffix);
+        for (int i = 0; i < table->length; i++)
+            text_format(printer->out, "%s%s,", i % PER_LINE ? " " : "\n    ",
+                        literal(printer, table->values[i]));
+        text_add(printer->out, "\n};\n");
+    }
+}
+
+void print_private_arrays(Printer *printer)
+{
+    const char *vectors = printer->dialect->vectors;
+    for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
+        const Array *array = &printer->kernel->arrays.items[slot];
+        if (ir_uses(printer->kernel, OP_LOAD, slot))
+            print_line(printer, "%s_%s array%d[%d][%d];", vectors ? vectors : "brt",
+                       ir_type_name(array->type), slot, printer->copies, array->length);
+    }
+}

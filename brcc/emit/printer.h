@@ -1,0 +1,51 @@
+/* Prints IR as C statements. The scalar, SIMD and OpenCL forms all come from here: they differ in
+ * how they reach the launch's data, and the SIMD form repeats each varying statement for every
+ * vector of its gang. Operations without a C operator are calls of the support code. */
+#ifndef BRCC_EMIT_PRINTER_H
+#define BRCC_EMIT_PRINTER_H
+
+#include "base/text.h"
+#include "passes/passes.h"
+
+typedef struct Printer Printer;
+
+/* The expression for an instruction that touches the launch or memory; NULL prints nothing. */
+typedef const char *Access(Printer *printer, const Instr *instr, int copy);
+
+typedef struct Dialect {
+    Access *access;
+    const char *vectors; /* the prefix of its vector types and operations; NULL if it has none */
+    int lanes;           /* of one vector */
+    const char *infinity, *not_a_number;
+    bool has_builtin_fma; /* for scalars */
+    bool maps_lines;      /* points each statement at its source line */
+} Dialect;
+
+struct Printer {
+    Text *out;
+    const Kernel *kernel;
+    const Dialect *dialect;
+    int copies; /* vectors in a gang */
+    const Variance *variance;
+    bool *is_splat; /* by id: a scalar that vector operations use */
+    int indent;
+    const Token *source;
+};
+
+Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, int copies);
+
+void print_line(Printer *printer, const char *format, ...) PRINTF_LIKE(2);
+#define FORMAT(printer, ...) arena_format((printer)->out->arena, __VA_ARGS__)
+
+bool is_vector(const Printer *printer, const Instr *value);
+const char *scalar_name(const Printer *printer, const Instr *value);
+/* A scalar's name or literal; for a vector user, the vector of that copy. */
+const char *operand_name(const Printer *printer, const Instr *user, int index, int copy);
+
+/* Defines the constant arrays that the kernel uses. Their numbers go between prefix and suffix. */
+void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix);
+void print_private_arrays(Printer *printer);
+void print_instr(Printer *printer, const Instr *instr);
+void print_block(Printer *printer, const Block *block);
+
+#endif

@@ -1,0 +1,140 @@
+/* Identities. Each holds for every value, NaNs and signed zeros included; only 1/sqrt(x) changes
+ * its rounding, which the language allows. */
+#include "ir/fold.h"
+
+static bool is_constant(const Instr *instr)
+{
+    return instr->op == OP_CONST;
+}
+
+/* `a < b ? a : b` and its kin, on integers. */
+static Instr *fold_extreme(Builder *builder, const Instr *condition, Instr *yes, Instr *no)
+{
+    bool is_signed = condition->op == OP_SLT || condition->op == OP_SLE;
+    if (!is_signed && condition->op != OP_ULT && condition->op != OP_ULE)
+        return NULL;
+    if (yes == arg(condition, 0) && no == arg(condition, 1))
+        return ir_binary(builder, is_signed ? OP_SMIN : OP_UMIN, yes, no);
+    if (yes == arg(condition, 1) && no == arg(condition, 0))
+        return ir_binary(builder, is_signed ? OP_SMAX : OP_UMAX, yes, no);
+    return NULL;
+}
+
+static Instr *fold_select(Builder *builder, Instr *condition, Instr *yes, Instr *no)
+{
+    if (is_constant(condition) || yes == no)
+        return ir_is_integer(condition, 0) ? no : yes;
+    if (condition->op == OP_NOT)
+        return ir_select(builder, arg(condition, 0), no, yes);
+    if (yes->op == OP_SELECT && arg(yes, 0) == condition)
+        return ir_select(builder, condition, arg(yes, 1), no);
+    if (no->op == OP_SELECT && arg(no, 0) == condition)
+        return ir_select(builder, condition, yes, arg(no, 2));
+    if (yes->type != IR_BOOL)
+        return fold_extreme(builder, condition, yes, no);
+
+    if (yes == condition || ir_is_integer(yes, 1))
+        return ir_binary(builder, OP_OR, condition, no);
+    if (no == condition || ir_is_integer(no, 0))
+        return ir_binary(builder, OP_AND, condition, yes);
+    if (is_constant(yes))
+        return ir_binary(builder, OP_AND, ir_unary(builder, OP_NOT, condition), no);
+    if (is_constant(no))
+        return ir_binary(builder, OP_OR, ir_unary(builder, OP_NOT, condition), yes);
+    return NULL;
+}
+
+static Instr *fold_same_integers(Builder *builder, Op op, Instr *a)
+{
+    switch (op) {
+    case OP_AND:
+    case OP_OR:
+    case OP_SMIN:
+    case OP_SMAX:
+    case OP_UMIN:
+    case OP_UMAX:
+        return a;
+    case OP_SUB:
+    case OP_XOR:
+        return ir_integer(builder, a->type, 0);
+    default:
+        if (!(op_info[op].traits & COMPARES))
+            return NULL;
+        return ir_bool(builder, op == OP_EQ || op == OP_SLE || op == OP_ULE);
+    }
+}
+
+static Instr *fold_integers(Builder *builder, Op op, Instr *a, Instr *b)
+{
+    if (a == b)
+        return fold_same_integers(builder, op, a);
+    bool is_zero = ir_is_integer(b, 0), is_all_ones = ir_is_integer(b, -1);
+    switch (op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_XOR:
+    case OP_SHL:
+    case OP_USHR:
+    case OP_SSHR:
+        return is_zero ? a : NULL;
+    case OP_MUL:
+        return is_zero ? b : ir_is_integer(b, 1) ? a : NULL;
+    case OP_AND:
+        return is_zero ? b : is_all_ones ? a : NULL;
+    case OP_OR:
+        return is_zero ? a : is_all_ones ? b : NULL;
+    case OP_ULT:
+        return is_zero || ir_is_integer(a, -1) ? ir_bool(builder, false) : NULL;
+    case OP_ULE:
+        return is_all_ones || ir_is_integer(a, 0) ? ir_bool(builder, true) : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static Instr *fold_floats(Builder *builder, Op op, Instr *a, Instr *b)
+{
+    if (((op == OP_MUL || op == OP_DIV) && ir_is_float(b, 1)) ||
+        (op == OP_SUB && ir_is_float(b, 0)))
+        return a;
+    if (op == OP_DIV && ir_is_float(a, 1) && b->op == OP_SQRT && b->type == IR_F32)
+        return ir_unary(builder, OP_RSQRT, arg(b, 0));
+    if ((op == OP_LT || op == OP_LE) && a == b) /* which C compilers would warn of */
+        return op == OP_LT ? ir_bool(builder, false) : ir_binary(builder, OP_EQ, a, a);
+    return NULL;
+}
+
+/* Comparing or converting `c ? 1 : 0` is a choice between the two answers. */
+static Instr *fold_choice(Builder *builder, const Instr *instr)
+{
+    const Instr *choice = arg(instr, 0);
+    Instr *last = LIST_LAST(instr->args);
+    if (!has_trait(instr, COMPARES | CONVERTS) || choice->op != OP_SELECT ||
+        !is_constant(arg(choice, 1)) || !is_constant(arg(choice, 2)) ||
+        (instr->args.count == 2 && !is_constant(last)))
+        return NULL;
+    Instr *yes = ir_build(builder, instr->op, instr->type, 0, 0, (Instr *[]){arg(choice, 1), last});
+    Instr *no = ir_build(builder, instr->op, instr->type, 0, 0, (Instr *[]){arg(choice, 2), last});
+    return ir_select(builder, arg(choice, 0), yes, no);
+}
+
+Instr *fold(Builder *builder, const Instr *instr)
+{
+    Instr *a = arg(instr, 0);
+    if (instr->op == OP_SELECT)
+        return fold_select(builder, a, arg(instr, 1), arg(instr, 2));
+    if (has_trait(instr, ORDERED))
+        return NULL;
+    bool all_constant = true;
+    FOR_EACH (item, instr->args)
+        all_constant &= is_constant(*item);
+    if (all_constant)
+        return evaluate(builder, instr);
+    if ((instr->op == OP_NOT || instr->op == OP_NEG) && a->op == instr->op)
+        return arg(a, 0);
+    Instr *choice = fold_choice(builder, instr);
+    if (choice || instr->args.count != 2)
+        return choice;
+    return ir_type_is_float(a->type) ? fold_floats(builder, instr->op, a, arg(instr, 1))
+                                     : fold_integers(builder, instr->op, a, arg(instr, 1));
+}

@@ -1,0 +1,95 @@
+#include "ir/ir.h"
+
+#include <math.h>
+
+const OpInfo op_info[] = {
+#define OP(NAME, name, operands, traits, cost, symbol) {name, operands, traits, cost, symbol},
+#include "ir/ops.def"
+};
+
+const char *ir_type_name(IrType type)
+{
+    static const char *const names[] = {"void", "bool", "i32", "i64", "f32", "f64"};
+    return names[type];
+}
+
+bool ir_type_is_float(IrType type)
+{
+    return type == IR_F32 || type == IR_F64;
+}
+
+int ir_type_bits(IrType type)
+{
+    return type == IR_BOOL ? 1 : type == IR_I64 || type == IR_F64 ? 64 : 32;
+}
+
+IrType ir_stored_type(Scalar scalar)
+{
+    if (scalar >= SCALAR_LITERAL)
+        return scalar == SCALAR_FLOAT ? IR_F32 : IR_F64;
+    return scalar >= SCALAR_LONG ? IR_I64 : IR_I32;
+}
+
+bool ir_is_integer(const Instr *instr, int64_t value)
+{
+    int unused = 64 - ir_type_bits(instr->type);
+    return instr->op == OP_CONST && !ir_type_is_float(instr->type) &&
+           instr->integer << unused == (uint64_t)value << unused;
+}
+
+bool ir_is_float(const Instr *instr, double value)
+{
+    return instr->op == OP_CONST && ir_type_is_float(instr->type) && instr->floating == value &&
+           !signbit(instr->floating) == !signbit(value);
+}
+
+int64_t ir_signed_value(const Instr *constant)
+{
+    return constant->type == IR_I32 ? (int32_t)constant->integer : (int64_t)constant->integer;
+}
+
+void block_append(Block *block, Instr *instr)
+{
+    *(block->last ? &block->last->next : &block->first) = instr;
+    block->last = instr;
+    instr->next = NULL;
+    instr->block = block;
+    block->cost += op_info[instr->op].cost;
+    block->has_order |= has_trait(instr, ORDERED);
+    block->has_loop |= instr->op == OP_LOOP;
+    if (!instr->control)
+        return;
+    FOR_EACH (phi, instr->control->phis)
+        (*phi)->block = block;
+    for (int i = 0; i < 2; i++) {
+        const Block *inner = &instr->control->blocks[i];
+        block->cost += inner->cost;
+        block->has_loop |= inner->has_loop;
+        if (block->depth <= inner->depth)
+            block->depth = inner->depth + 1;
+    }
+}
+
+const Type *ir_element_type(const Kernel *kernel, int slot)
+{
+    return kernel->parameters.items[slot].declared->type;
+}
+
+bool ir_touches_leaf(const Instr *instr)
+{
+    return instr->op == OP_UNIFORM || instr->op == OP_INPUT || instr->op == OP_OUTPUT ||
+           instr->op == OP_GATHER || instr->op == OP_GATHER_RUN || instr->op == OP_SCATTER;
+}
+
+Leaf ir_leaf(const Kernel *kernel, const Instr *instr)
+{
+    return type_leaf(ir_element_type(kernel, instr->slot), instr->part);
+}
+
+bool ir_uses(const Kernel *kernel, Op op, int slot)
+{
+    FOR_EACH (instr, kernel->instrs)
+        if ((*instr)->op == op && (slot < 0 || (*instr)->slot == slot))
+            return true;
+    return false;
+}

@@ -1,0 +1,132 @@
+/* The IR: one element's computation as typed scalar values, each defined once, under structured
+ * control flow. Vectors and structs are gone, taken apart into their leaves. */
+#ifndef BRCC_IR_IR_H
+#define BRCC_IR_IR_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "source/token.h"
+#include "syntax/ast.h"
+
+typedef enum IrType { IR_VOID, IR_BOOL, IR_I32, IR_I64, IR_F32, IR_F64, IR_TYPE_COUNT } IrType;
+
+typedef enum Op {
+#define OP(NAME, name, operands, traits, cost, symbol) OP_##NAME,
+#include "ir/ops.def"
+} Op;
+
+enum {
+    COMMUTES = 1,
+    COMPARES = 2, /* gives a bool */
+    CONVERTS = 4,
+    VARYING = 8,  /* differs between neighbours whatever its operands */
+    ORDERED = 16, /* may not be moved, merged with its like, or run unasked */
+    EFFECT = 32,
+};
+
+typedef struct OpInfo {
+    const char *name;
+    int operands;
+    unsigned traits;
+    int cost; /* roughly in vector instructions */
+    const char *symbol;
+} OpInfo;
+
+extern const OpInfo op_info[];
+
+/* The most neighbours that the SIMD form computes in one pass. */
+enum { MAX_GANG = 64 };
+
+typedef struct Instr Instr;
+typedef LIST(Instr *) InstrList;
+
+typedef struct Block {
+    Instr *first, *last;
+    bool is_open; /* while it is being built, and so its values can be used */
+    /* These count what is nested within, too. */
+    bool has_order, has_loop;
+    int cost, depth;
+} Block;
+
+/* The parts of an IF or a LOOP. A loop uses the first block. */
+typedef struct Control {
+    Block blocks[2];
+    InstrList phis, carried, breaks;
+} Control;
+
+struct Instr {
+    Op op;
+    IrType type;
+    int id;
+    int slot, part; /* see ops.def; a BREAK's part is its place among the loop's */
+    union {
+        uint64_t integer; /* zero-extended */
+        double floating;
+    };
+    InstrList args;
+    Block *block;
+    Instr *next;      /* in its block; PHI and CARRIED stand in their owner's lists instead */
+    Instr *owner;     /* of a PHI, CARRIED or BREAK */
+    Control *control; /* of an IF or LOOP */
+    const Token *source;
+};
+
+#define FOR_EACH_INSTR(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
+
+typedef struct Parameter {
+    const Variable *declared;
+    VariableKind kind;
+    bool has_float_positions; /* `indexof` is taken of it */
+} Parameter;
+
+/* Private to one element, or constant if it has values. */
+typedef struct Array {
+    IrType type;
+    int length;
+    Instr **values;
+} Array;
+
+typedef struct Kernel {
+    Arena *arena;
+    const Function *function;
+    LIST(Parameter) parameters;
+    LIST(Array) arrays;
+    Block *body;
+    InstrList instrs; /* all of them by id; after remove_dead_code, only those in use, in order */
+} Kernel;
+
+const char *ir_type_name(IrType type);
+bool ir_type_is_float(IrType type);
+int ir_type_bits(IrType type);
+/* The type that a leaf has when it is loaded. */
+IrType ir_stored_type(Scalar scalar);
+
+static inline Instr *arg(const Instr *instr, int index)
+{
+    return instr->args.items[index];
+}
+
+static inline bool has_trait(const Instr *instr, unsigned trait)
+{
+    return (op_info[instr->op].traits & trait) != 0;
+}
+
+/* Whether this is the constant, taken in the instruction's type. */
+bool ir_is_integer(const Instr *instr, int64_t value);
+bool ir_is_float(const Instr *instr, double value);
+int64_t ir_signed_value(const Instr *constant);
+
+void block_append(Block *block, Instr *instr);
+const Type *ir_element_type(const Kernel *kernel, int slot);
+/* Whether it reads or writes a leaf of a parameter, and which. */
+bool ir_touches_leaf(const Instr *instr);
+Leaf ir_leaf(const Kernel *kernel, const Instr *instr);
+/* A negative slot stands for any. */
+bool ir_uses(const Kernel *kernel, Op op, int slot);
+
+void ir_print(FILE *out, const Kernel *kernel);
+/* Says what is malformed, or returns NULL. */
+const char *ir_verify(const Kernel *kernel);
+
+#endif

@@ -1,0 +1,124 @@
+/* Checks that every value is in reach where it is used, and that operand types agree. */
+#include "ir/ir.h"
+
+typedef struct Verifier {
+    const Kernel *kernel;
+    bool *in_reach;
+    const char *fault;
+} Verifier;
+
+static void require(Verifier *verifier, bool holds, const Instr *instr, const char *fault)
+{
+    if (!holds && !verifier->fault)
+        verifier->fault = arena_format(verifier->kernel->arena, "v%d (%s) %s", instr->id,
+                                       op_info[instr->op].name, fault);
+}
+
+static IrType wanted_type(const Verifier *verifier, const Instr *instr, int index)
+{
+    switch (instr->op) {
+    case OP_IF:
+    case OP_BREAK:
+        return IR_BOOL;
+    case OP_SELECT:
+        return index == 0 ? IR_BOOL : instr->type;
+    case OP_LDEXP:
+        return index == 1 ? IR_I32 : instr->type;
+    case OP_GATHER:
+    case OP_GATHER_RUN:
+    case OP_TABLE:
+    case OP_LOAD:
+        return IR_I32;
+    case OP_OUTPUT:
+        return ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);
+    case OP_STORE:
+    case OP_SCATTER:
+        if (index != 1)
+            return index == 0 ? IR_I32 : IR_BOOL;
+        return instr->op == OP_STORE ? verifier->kernel->arrays.items[instr->slot].type
+                                     : ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);
+    default:
+        return has_trait(instr, COMPARES | CONVERTS) || instr->op == OP_EXPONENT
+                   ? arg(instr, 0)->type
+                   : instr->type;
+    }
+}
+
+static void verify_use(Verifier *verifier, const Instr *instr, int index)
+{
+    const Instr *value = arg(instr, index);
+    const InstrList *all = &verifier->kernel->instrs;
+    bool belongs = value->id < all->count && all->items[value->id] == value;
+    require(verifier, belongs && verifier->in_reach[value->id], instr, "uses a value out of reach");
+    require(verifier, value->type == wanted_type(verifier, instr, index), instr,
+            "has an operand of the wrong type");
+}
+
+static void verify_uses(Verifier *verifier, InstrList instrs, int index)
+{
+    FOR_EACH (instr, instrs) {
+        require(verifier, index < (*instr)->args.count, *instr, "lacks an operand");
+        if (!verifier->fault)
+            verify_use(verifier, *instr, index);
+    }
+}
+
+static void set_reach(Verifier *verifier, InstrList instrs, bool in_reach)
+{
+    FOR_EACH (instr, instrs)
+        verifier->in_reach[(*instr)->id] = in_reach;
+}
+
+static void enter_block(Verifier *verifier, const Block *block, const Instr *owner);
+
+static void leave_block(Verifier *verifier, const Block *block)
+{
+    FOR_EACH_INSTR (instr, block) {
+        verifier->in_reach[instr->id] = false;
+        if (instr->control)
+            set_reach(verifier, instr->control->phis, false);
+    }
+}
+
+static void verify_control(Verifier *verifier, const Instr *instr)
+{
+    const Control *control = instr->control;
+    verify_uses(verifier, control->carried, 0);
+    set_reach(verifier, control->carried, true);
+    for (int i = 0; i < 2; i++) {
+        enter_block(verifier, &control->blocks[i], instr);
+        if (instr->op == OP_IF)
+            verify_uses(verifier, control->phis, i);
+        else if (i == 0)
+            verify_uses(verifier, control->carried, 1);
+        leave_block(verifier, &control->blocks[i]);
+    }
+    set_reach(verifier, control->carried, false);
+    set_reach(verifier, control->phis, true);
+}
+
+static void enter_block(Verifier *verifier, const Block *block, const Instr *owner)
+{
+    bool outputs_began = false;
+    FOR_EACH_INSTR (instr, block) {
+        for (int i = 0; i < instr->args.count; i++)
+            verify_use(verifier, instr, i);
+        if (instr->op == OP_BREAK) {
+            require(verifier, instr->owner == owner, instr, "is not directly in its loop");
+            verify_uses(verifier, instr->owner->control->phis, instr->part);
+        }
+        outputs_began |= instr->op == OP_OUTPUT;
+        require(verifier, !outputs_began || (instr->op == OP_OUTPUT && !owner), instr,
+                "comes between the outputs and the end");
+        if (instr->control)
+            verify_control(verifier, instr);
+        verifier->in_reach[instr->id] = true;
+    }
+}
+
+const char *ir_verify(const Kernel *kernel)
+{
+    Verifier verifier = {kernel, NEW_ARRAY(kernel->arena, bool, kernel->instrs.count), NULL};
+    enter_block(&verifier, kernel->body, NULL);
+    return verifier.fault;
+}

@@ -1,0 +1,216 @@
+/* Expressions become the leaves of their values. */
+#include "lower/arithmetic.h"
+#include "lower/lowering.h"
+
+Value new_value(Lowering *lowering, const Type *type)
+{
+    spend(lowering, type->leaves);
+    return NEW_ARRAY(lowering->arena, Instr *, type->leaves);
+}
+
+Value zero_value(Lowering *lowering, const Type *type)
+{
+    Value value = new_value(lowering, type);
+    for (int i = 0; i < type->leaves; i++)
+        value[i] = ir_number(lowering->builder, held_type(type_leaf(type, i).scalar), 0);
+    return value;
+}
+
+Value convert_value(Lowering *lowering, Value value, const Type *from, const Type *to)
+{
+    if (from == to || to == &void_type)
+        return value;
+    Value converted = new_value(lowering, to);
+    for (int lane = 0; lane < to->width; lane++) {
+        Instr *source = value[lane < from->width ? lane : from->width - 1];
+        converted[lane] = convert_scalar(lowering->builder, source, from->scalar, to->scalar);
+    }
+    return converted;
+}
+
+Instr *lower_condition(Lowering *lowering, const Expr *expr)
+{
+    Value lanes = lower_expr(lowering, expr);
+    Instr *any = lanes[0];
+    for (int lane = 1; lane < expr->type->width; lane++)
+        any = ir_binary(lowering->builder, OP_OR, any, lanes[lane]);
+    return any;
+}
+
+static Value lower_constant(Lowering *lowering, const Expr *expr)
+{
+    IrType type = held_type(expr->type->scalar);
+    Value value = new_value(lowering, expr->type);
+    *value = expr->kind == EXPR_FLOATING
+                 ? ir_float(lowering->builder, type, expr->floating)
+                 : ir_integer(lowering->builder, type, (int64_t)expr->integer);
+    return value;
+}
+
+static Value lower_unary(Lowering *lowering, const Expr *expr)
+{
+    Value a = lower_expr(lowering, operand(expr, 0)), value = new_value(lowering, expr->type);
+    for (int lane = 0; lane < expr->type->width; lane++)
+        value[lane] = apply_unary(lowering->builder, expr->op, a[lane]);
+    return value;
+}
+
+static Value apply_to_lanes(Lowering *lowering, Operator op, const Type *type, Value a, Value b)
+{
+    Value value = new_value(lowering, type);
+    for (int lane = 0; lane < type->width; lane++)
+        value[lane] = apply_binary(lowering->builder, op, type->scalar, a[lane], b[lane]);
+    return value;
+}
+
+/* Evaluates one arm only. A missing arm gives the condition's own value, as in && and ||. */
+static Value choose(Lowering *lowering, const Expr *expr, const Expr *if_true, const Expr *if_false)
+{
+    Instr *condition = lower_condition(lowering, operand(expr, 0));
+    Binding result = bind_slots(lowering, expr->type, if_true && if_false ? NULL : &condition);
+    Place place = whole_place(&result);
+    Branch branch = open_branch(lowering, condition);
+    if (if_true)
+        write_place(lowering, &place, lower_expr(lowering, if_true));
+    open_else(lowering, &branch);
+    if (if_false)
+        write_place(lowering, &place, lower_expr(lowering, if_false));
+    close_branch(lowering, &branch);
+    return read_place(lowering, &place);
+}
+
+static Value lower_binary(Lowering *lowering, const Expr *expr)
+{
+    const Expr *left = operand(expr, 0), *right = operand(expr, 1);
+    if (expr->type->width == 1 && expr->op == OPERATOR_AND)
+        return choose(lowering, expr, right, NULL);
+    if (expr->type->width == 1 && expr->op == OPERATOR_OR)
+        return choose(lowering, expr, NULL, right);
+    Value a = lower_expr(lowering, left);
+    return apply_to_lanes(lowering, expr->op, left->type, a, lower_expr(lowering, right));
+}
+
+static Value lower_conditional(Lowering *lowering, const Expr *expr)
+{
+    if (operand(expr, 0)->type->width == 1)
+        return choose(lowering, expr, operand(expr, 1), operand(expr, 2));
+    Value condition = lower_expr(lowering, operand(expr, 0));
+    Value if_true = lower_expr(lowering, operand(expr, 1));
+    Value if_false = lower_expr(lowering, operand(expr, 2));
+    Value value = new_value(lowering, expr->type);
+    for (int lane = 0; lane < expr->type->width; lane++)
+        value[lane] = ir_select(lowering->builder, condition[lane], if_true[lane], if_false[lane]);
+    return value;
+}
+
+static Value lower_assignment(Lowering *lowering, const Expr *expr)
+{
+    Value value = lower_expr(lowering, operand(expr, 1)), old = NULL;
+    Place place = lower_place(lowering, operand(expr, 0));
+    if (expr->op != OPERATOR_NONE) {
+        const Type *type = expr->operation_type;
+        old = read_place(lowering, &place);
+        value = apply_to_lanes(lowering, expr->op, type,
+                               convert_value(lowering, old, expr->type, type), value);
+        value = convert_value(lowering, value, type, expr->type);
+    }
+    write_place(lowering, &place, value);
+    return expr->kind == EXPR_POSTFIX ? old : value;
+}
+
+static Value lower_constructor(Lowering *lowering, const Expr *expr)
+{
+    Value value = new_value(lowering, expr->type), next = value;
+    FOR_EACH (part, expr->operands) {
+        Value leaves = lower_expr(lowering, *part);
+        for (int i = 0; i < (*part)->type->leaves; i++)
+            *next++ = leaves[i];
+    }
+    return value;
+}
+
+static Value lower_instance(Lowering *lowering, const Expr *expr)
+{
+    if (lowering->kernel->function->is_reduction)
+        FAIL_AT(lowering, expr->token,
+                "a reduction combines partial results, which have no position");
+    Value value = new_value(lowering, expr->type);
+    for (int dimension = 0; dimension < MAX_RANK; dimension++)
+        value[dimension] = ir_build(lowering->builder, OP_POSITION, IR_I32, 0, dimension, NULL);
+    return value;
+}
+
+/* An input of another shape than the launch has positions of its own. */
+static Value lower_indexof(Lowering *lowering, const Expr *expr)
+{
+    Builder *builder = lowering->builder;
+    int stream = lowering->frame->bindings[expr->variable->index].stream;
+    if (stream == NO_STREAM) {
+        FAIL_AT(lowering, expr->token,
+                "'%s' has no position, because a caller passes it something other than a stream",
+                expr->token->text);
+        return zero_value(lowering, expr->type);
+    }
+    Parameter *parameter = &lowering->kernel->parameters.items[stream];
+    parameter->has_float_positions = true;
+    Value value = lower_instance(lowering, expr);
+    for (int dimension = 0; dimension < MAX_RANK; dimension++) {
+        Instr *position = value[dimension];
+        if (parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_ITERATOR)
+            position = ir_ternary(builder, OP_RESIZE, position,
+                                  ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL),
+                                  ir_build(builder, OP_LAUNCH_EXTENT, IR_I32, 0, dimension, NULL));
+        value[dimension] = ir_convert(builder, OP_STOF, IR_F32, position);
+    }
+    return value;
+}
+
+static Value lower_by_kind(Lowering *lowering, const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_INTEGER:
+    case EXPR_FLOATING:
+        return lower_constant(lowering, expr);
+    case EXPR_UNARY:
+        return lower_unary(lowering, expr);
+    case EXPR_BINARY:
+        return lower_binary(lowering, expr);
+    case EXPR_ASSIGN:
+    case EXPR_POSTFIX:
+        return lower_assignment(lowering, expr);
+    case EXPR_CONDITIONAL:
+        return lower_conditional(lowering, expr);
+    case EXPR_COMMA:
+        lower_expr(lowering, operand(expr, 0));
+        return lower_expr(lowering, operand(expr, 1));
+    case EXPR_CONVERT:
+        return convert_value(lowering, lower_expr(lowering, operand(expr, 0)),
+                             operand(expr, 0)->type, expr->type);
+    case EXPR_CONSTRUCTOR:
+        return lower_constructor(lowering, expr);
+    case EXPR_CALL:
+        return lower_call(lowering, expr);
+    case EXPR_BUILTIN:
+        return lower_builtin(lowering, expr);
+    case EXPR_INSTANCE:
+        return lower_instance(lowering, expr);
+    case EXPR_INDEXOF:
+        return lower_indexof(lowering, expr);
+    case EXPR_ZERO:
+        return zero_value(lowering, expr->type);
+    default: {
+        Place place = lower_place(lowering, expr);
+        return read_place(lowering, &place);
+    }
+    }
+}
+
+Value lower_expr(Lowering *lowering, const Expr *expr)
+{
+    if (!spend(lowering, 1))
+        return zero_value(lowering, expr->type);
+    lowering->depth++;
+    Value value = lower_by_kind(lowering, expr);
+    lowering->depth--;
+    return value;
+}

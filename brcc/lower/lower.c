@@ -1,0 +1,169 @@
+/* Whole kernels, the calls that are inlined into them, and the limits on both. */
+#include "lower/arithmetic.h"
+#include "lower/lowering.h"
+
+enum {
+    MAX_STEPS = 2000000,
+    MAX_INSTRUCTIONS = 200000,
+    MAX_DEPTH = 5000,
+};
+
+bool spend(Lowering *lowering, int steps)
+{
+    lowering->steps += steps;
+    bool is_too_large =
+        lowering->steps > MAX_STEPS || lowering->kernel->instrs.count > MAX_INSTRUCTIONS;
+    if (!is_too_large && lowering->depth <= MAX_DEPTH)
+        return true;
+    const Token *name = lowering->kernel->function->name;
+    if (!lowering->has_failed)
+        FAIL_AT(lowering, name, "with its calls inlined, '%s' is %s", name->text,
+                is_too_large ? "too large" : "nested too deeply");
+    lowering->steps = MAX_STEPS + 1;
+    return false;
+}
+
+static Frame new_frame(Lowering *lowering, const Function *function)
+{
+    spend(lowering, function->variable_count);
+    return (Frame){
+        .function = function,
+        .bindings = NEW_ARRAY(lowering->arena, Binding, function->variable_count),
+        .result = bind_slots(lowering, function->result, NULL),
+        .returned = new_slot(lowering, ir_bool(lowering->builder, false)),
+        .broke = NO_SLOT,
+        .continued = NO_SLOT,
+    };
+}
+
+static void run_frame(Lowering *lowering, Frame *frame)
+{
+    Frame *caller = lowering->frame;
+    const Token *source = lowering->builder->source;
+    lowering->frame = frame;
+    lower_statement(lowering, frame->function->body);
+    lowering->frame = caller;
+    lowering->builder->source = source;
+}
+
+static Value read_binding(Lowering *lowering, const Binding *binding)
+{
+    Place place = whole_place(binding);
+    return read_place(lowering, &place);
+}
+
+static bool is_copied_out(const Variable *parameter)
+{
+    return parameter->kind == PARAMETER_OUTPUT || parameter->kind == PARAMETER_REDUCE;
+}
+
+/* The stream whose position travels with an argument. */
+static int origin(const Lowering *lowering, const Expr *argument)
+{
+    while (argument->kind == EXPR_CONVERT || argument->kind == EXPR_MEMBER ||
+           argument->kind == EXPR_SWIZZLE)
+        argument = operand(argument, 0);
+    if (argument->kind != EXPR_NAME || !variable_is_parameter(argument->variable))
+        return NO_STREAM;
+    return lowering->frame->bindings[argument->variable->index].stream;
+}
+
+/* Arguments are copied in, and outputs are copied back when the callee is done. */
+Value lower_call(Lowering *lowering, const Expr *call)
+{
+    const Function *callee = call->callee;
+    Frame frame = new_frame(lowering, callee);
+    Place *targets = NEW_ARRAY(lowering->arena, Place, call->operands.count);
+    for (int i = 0; i < call->operands.count; i++) {
+        const Variable *parameter = callee->parameters.items[i];
+        const Expr *argument = operand(call, i);
+        if (variable_is_indexed(parameter)) {
+            frame.bindings[i] = lowering->frame->bindings[argument->variable->index];
+            continue;
+        }
+        if (is_copied_out(parameter))
+            targets[i] = lower_place(lowering, argument);
+        Value value = is_copied_out(parameter) ? read_place(lowering, &targets[i])
+                                               : lower_expr(lowering, argument);
+        frame.bindings[i] = bind_variable(
+            lowering, parameter, convert_value(lowering, value, argument->type, parameter->type));
+        frame.bindings[i].stream = origin(lowering, argument);
+    }
+    run_frame(lowering, &frame);
+    for (int i = 0; i < call->operands.count; i++) {
+        const Binding *binding = &frame.bindings[i];
+        if (is_copied_out(callee->parameters.items[i]))
+            write_place(lowering, &targets[i],
+                        convert_value(lowering, read_binding(lowering, binding), binding->type,
+                                      targets[i].type));
+    }
+    return read_binding(lowering, &frame.result);
+}
+
+static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
+{
+    const Type *type = parameter->type;
+    int slot = parameter->index;
+    if (variable_is_indexed(parameter))
+        return (Binding){.storage = STORAGE_STREAM, .type = type, .stream = slot};
+
+    bool is_constant = parameter->kind == PARAMETER_CONSTANT;
+    Value value = new_value(lowering, type);
+    for (int leaf = 0; leaf < type->leaves; leaf++) {
+        Scalar scalar = type_leaf(type, leaf).scalar;
+        Instr *stored = ir_build(lowering->builder, is_constant ? OP_UNIFORM : OP_INPUT,
+                                 ir_stored_type(scalar), slot, leaf, NULL);
+        value[leaf] = from_stored(lowering->builder, scalar, stored);
+    }
+    Binding binding = bind_variable(lowering, parameter, value);
+    binding.stream = is_constant ? NO_STREAM : slot;
+    return binding;
+}
+
+/* Every value is complete before the first is stored, since an output may be an input's memory. */
+static void store_outputs(Lowering *lowering, const Frame *frame)
+{
+    Builder *builder = lowering->builder;
+    Kernel *kernel = lowering->kernel;
+    Value *values = NEW_ARRAY(lowering->arena, Value, kernel->parameters.count);
+    for (int slot = 0; slot < kernel->parameters.count; slot++) {
+        const Parameter *parameter = &kernel->parameters.items[slot];
+        if (parameter->kind != PARAMETER_OUTPUT)
+            continue;
+        const Type *type = parameter->declared->type;
+        Value value = values[slot] =
+            read_binding(lowering, &frame->bindings[parameter->declared->index]);
+        for (int leaf = 0; leaf < type->leaves; leaf++)
+            value[leaf] = to_stored(builder, type_leaf(type, leaf).scalar, value[leaf]);
+    }
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        for (int leaf = 0; values[slot] && leaf < ir_element_type(kernel, slot)->leaves; leaf++)
+            ir_build(builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
+}
+
+Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function)
+{
+    Kernel *kernel = NEW(arena, Kernel);
+    *kernel = (Kernel){.arena = arena, .function = function};
+    FOR_EACH (parameter, function->parameters)
+        LIST_ADD(arena, kernel->parameters, (Parameter){*parameter, (*parameter)->kind, false});
+    FOR_EACH (parameter, function->parameters)
+        if ((*parameter)->kind == PARAMETER_REDUCE)
+            LIST_ADD(arena, kernel->parameters, (Parameter){*parameter, PARAMETER_OUTPUT, false});
+
+    Builder builder = ir_start(kernel);
+    Lowering lowering = {
+        .arena = arena,
+        .diagnostics = diagnostics,
+        .builder = &builder,
+        .kernel = kernel,
+        .globals = {.arena = arena},
+    };
+    Frame frame = new_frame(&lowering, function);
+    FOR_EACH (parameter, function->parameters)
+        frame.bindings[(*parameter)->index] = bind_parameter(&lowering, *parameter);
+    run_frame(&lowering, &frame);
+    builder.source = function->tokens.last;
+    store_outputs(&lowering, &frame);
+    return lowering.has_failed ? NULL : kernel;
+}

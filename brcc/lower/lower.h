@@ -1,0 +1,13 @@
+/* From a checked kernel to IR. This is where the language gets its meaning: sub-kernels are
+ * inlined, and conversions, clamps and guards are spelled out. */
+#ifndef BRCC_LOWER_LOWER_H
+#define BRCC_LOWER_LOWER_H
+
+#include "ir/ir.h"
+#include "source/diagnostics.h"
+
+/* A reduction becomes the map that combines two values into an added last parameter. Returns NULL
+ * after reporting what only inlining shows, such as a kernel past the limits. */
+Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function);
+
+#endif

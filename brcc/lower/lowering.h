@@ -1,0 +1,135 @@
+/* What the files of the lowering share. */
+#ifndef BRCC_LOWER_LOWERING_H
+#define BRCC_LOWER_LOWERING_H
+
+#include "base/map.h"
+#include "ir/builder.h"
+#include "lower/lower.h"
+
+/* The leaves of a value, as many as its type has. */
+typedef Instr **Value;
+
+enum { NO_SLOT = -1, NO_STREAM = -1 };
+
+typedef enum Storage {
+    STORAGE_NONE,   /* not declared yet */
+    STORAGE_SLOTS,  /* each leaf is tracked as an IR value */
+    STORAGE_ARRAYS, /* too large for that, and indexed at run time */
+    STORAGE_STREAM, /* a gather or a scatter */
+} Storage;
+
+/* Where a variable of one inlined call lives. */
+typedef struct Binding {
+    Storage storage;
+    const Type *type;
+    int first_slot;
+    int arrays[IR_TYPE_COUNT]; /* for each type of leaf; all are indexed by leaf number */
+    int stream;                /* the kernel's parameter that it stands for, or came from */
+    bool is_hoisted;           /* declared before its switch, to outlast its own case */
+} Binding;
+
+typedef struct Loop {
+    Instr *instr;
+    LIST(int) slots; /* those that it carries, then those that only its exits set */
+    int broke;
+} Loop;
+
+/* One inlined call. Jumps are flags in slots, and what follows a jump runs while they are clear. */
+typedef struct Frame {
+    const Function *function;
+    Binding *bindings; /* by variable index */
+    Binding result;
+    int returned, broke, continued;
+    Loop *loop; /* the innermost */
+} Frame;
+
+typedef struct Slot {
+    Instr *value;
+    Instr *arms[2]; /* while a branch is merged */
+} Slot;
+
+typedef struct Change {
+    int slot;
+    Instr *value;
+} Change;
+
+typedef LIST(Change) ChangeList;
+
+typedef struct Lowering {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    Builder *builder;
+    Kernel *kernel;
+    Frame *frame;
+    LIST(Slot) slots;
+    ChangeList undo_log;
+    Map globals; /* by name, to Binding */
+    int depth;   /* of statements and expressions, through calls */
+    long steps;
+    bool has_failed;
+} Lowering;
+
+/* lower.c */
+Value lower_call(Lowering *lowering, const Expr *call);
+/* Counts work against the limits. False once one is passed; the caller then builds nothing. */
+bool spend(Lowering *lowering, int steps);
+#define FAIL_AT(lowering, token, ...)                                                              \
+    ((lowering)->has_failed = true, report_error((lowering)->diagnostics, token, __VA_ARGS__))
+
+/* slots.c: the current value of each leaf of each variable, through branches. */
+typedef struct Branch {
+    Instr *instr;
+    int slot_count, log_length;
+    ChangeList changes[2];
+} Branch;
+
+int new_slot(Lowering *lowering, Instr *value);
+Instr *get_slot(const Lowering *lowering, int slot);
+void set_slot(Lowering *lowering, int slot, Instr *value);
+Branch open_branch(Lowering *lowering, Instr *condition);
+/* Optional; ends the first arm. */
+void open_else(Lowering *lowering, Branch *branch);
+void close_branch(Lowering *lowering, Branch *branch);
+
+/* place.c: variables, and the parts of them that can be read and assigned. */
+typedef struct Place {
+    const Token *token;
+    Binding root;
+    Instr *element, *is_in_range; /* of a gather or scatter */
+    const Type *type;
+    int first_leaf;
+    bool is_swizzled;
+    unsigned char lanes[MAX_WIDTH];
+    Instr *shift;     /* further leaves to skip, known at run time; or NULL */
+    LIST(int) shifts; /* all that `shift` can be */
+} Place;
+
+Binding bind_slots(Lowering *lowering, const Type *type, Value value);
+/* Without a value the variable starts as zeros. */
+Binding bind_variable(Lowering *lowering, const Variable *variable, Value value);
+Place whole_place(const Binding *binding);
+Place lower_place(Lowering *lowering, const Expr *expr);
+Value read_place(Lowering *lowering, const Place *place);
+void write_place(Lowering *lowering, const Place *place, Value value);
+
+/* array.c: variables in STORAGE_ARRAYS. */
+Binding bind_arrays(Lowering *lowering, const Variable *variable, Value value);
+Instr *load_from_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift);
+void store_to_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift,
+                    Instr *value);
+
+/* statement.c */
+void lower_statement(Lowering *lowering, const Stmt *stmt);
+
+/* expression.c */
+Value new_value(Lowering *lowering, const Type *type);
+Value zero_value(Lowering *lowering, const Type *type);
+Value convert_value(Lowering *lowering, Value value, const Type *from, const Type *to);
+Value lower_expr(Lowering *lowering, const Expr *expr);
+/* True if any lane is. */
+Instr *lower_condition(Lowering *lowering, const Expr *expr);
+
+/* builtin.c */
+Value lower_builtin(Lowering *lowering, const Expr *expr);
+
+#endif

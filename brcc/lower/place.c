@@ -1,0 +1,221 @@
+/* A place is a part of a variable or of a stream's element, picked by fields, lanes and indices. */
+#include "lower/arithmetic.h"
+#include "lower/lowering.h"
+
+/* Up to this size, a computed index picks among a variable's leaves with selects. */
+enum { MAX_SELECTED_LEAVES = 16 };
+
+Binding bind_slots(Lowering *lowering, const Type *type, Value value)
+{
+    Binding binding = {.storage = STORAGE_SLOTS, .type = type, .stream = NO_STREAM};
+    binding.first_slot = lowering->slots.count;
+    value = value ? value : zero_value(lowering, type);
+    for (int i = 0; i < type->leaves; i++)
+        new_slot(lowering, value[i]);
+    return binding;
+}
+
+Binding bind_variable(Lowering *lowering, const Variable *variable, Value value)
+{
+    spend(lowering, variable->type->leaves);
+    if (variable->has_computed_index && variable->type->leaves > MAX_SELECTED_LEAVES)
+        return bind_arrays(lowering, variable, value);
+    return bind_slots(lowering, variable->type, value);
+}
+
+static Binding find_binding(Lowering *lowering, const Variable *variable)
+{
+    if (variable->kind != VARIABLE_GLOBAL)
+        return lowering->frame->bindings[variable->index];
+    if (variable->initializer->kind == EXPR_INTEGER) /* a local enumerator's name is not unique */
+        return bind_slots(lowering, variable->type, lower_expr(lowering, variable->initializer));
+    /* Its leaves are constants, which are in reach everywhere. */
+    Binding *binding = map_get(&lowering->globals, variable->name->text);
+    if (!binding) {
+        binding = NEW(lowering->arena, Binding);
+        *binding = bind_variable(lowering, variable, lower_expr(lowering, variable->initializer));
+        map_put(&lowering->globals, variable->name->text, binding);
+    }
+    return *binding;
+}
+
+Place whole_place(const Binding *binding)
+{
+    return (Place){.root = *binding, .type = binding->type};
+}
+
+static int leaf_of(const Place *place, int index)
+{
+    return place->first_leaf + (place->is_swizzled ? place->lanes[index] : index);
+}
+
+/* A gather clamps each dimension; a scatter notes whether all were in range. */
+static Place lower_element(Lowering *lowering, const Expr *expr)
+{
+    Builder *builder = lowering->builder;
+    Binding stream = find_binding(lowering, expr->variable);
+    Place place = whole_place(&stream);
+    place.token = expr->token;
+    place.element = ir_integer(builder, IR_I32, 0);
+    place.is_in_range = ir_bool(builder, true);
+
+    int dimension = expr->variable->rank;
+    for (int i = expr->operands.count; i-- > 0;) {
+        const Type *type = operand(expr, i)->type;
+        Value lanes = lower_expr(lowering, operand(expr, i));
+        for (int lane = type->width; lane-- > 0;) {
+            Instr *extent = ir_build(builder, OP_EXTENT, IR_I32, stream.stream, --dimension, NULL);
+            Instr *index;
+            if (expr->variable->kind == PARAMETER_GATHER) {
+                Instr *last = ir_binary(builder, OP_SUB, extent, ir_integer(builder, IR_I32, 1));
+                index = clamped_index(builder, lanes[lane], type->scalar, last);
+            } else {
+                index = plain_index(builder, lanes[lane], type->scalar);
+                place.is_in_range = ir_binary(builder, OP_AND, place.is_in_range,
+                                              ir_binary(builder, OP_ULT, index, extent));
+            }
+            if (dimension > 0)
+                index =
+                    ir_binary(builder, OP_MUL, index,
+                              ir_build(builder, OP_PITCH, IR_I32, stream.stream, dimension, NULL));
+            place.element = ir_binary(builder, OP_ADD, place.element, index);
+        }
+    }
+    return place;
+}
+
+static Place temporary(Lowering *lowering, const Type *type, Value value)
+{
+    Binding binding = bind_slots(lowering, type, value);
+    return whole_place(&binding);
+}
+
+static Place lower_subscript(Lowering *lowering, const Expr *expr)
+{
+    Builder *builder = lowering->builder;
+    Place place = lower_place(lowering, operand(expr, 0));
+    if (place.is_swizzled)
+        place = temporary(lowering, place.type, read_place(lowering, &place));
+    int stride = expr->type->leaves, length = place.type->leaves / stride;
+    Instr *index =
+        clamped_index(builder, *lower_expr(lowering, operand(expr, 1)),
+                      operand(expr, 1)->type->scalar, ir_integer(builder, IR_I32, length - 1));
+    if (index->op == OP_CONST) {
+        place.first_leaf += (int)index->integer * stride;
+        return place;
+    }
+    Place outer = place;
+    Instr *shift = ir_binary(builder, OP_MUL, index, ir_integer(builder, IR_I32, stride));
+    place.shift = outer.shift ? ir_binary(builder, OP_ADD, outer.shift, shift) : shift;
+    memset(&place.shifts, 0, sizeof place.shifts);
+    for (int i = 0; place.root.storage != STORAGE_ARRAYS && i < length; i++) {
+        if (!outer.shift)
+            LIST_ADD(lowering->arena, place.shifts, i * stride);
+        FOR_EACH (earlier, outer.shifts)
+            LIST_ADD(lowering->arena, place.shifts, *earlier + i * stride);
+    }
+    return place;
+}
+
+static Place lower_swizzle(Lowering *lowering, const Expr *expr)
+{
+    Place vector = lower_place(lowering, operand(expr, 0)), place = vector;
+    place.is_swizzled = true;
+    for (int i = 0; i < expr->type->width; i++)
+        place.lanes[i] = (unsigned char)(leaf_of(&vector, expr->lanes[i]) - vector.first_leaf);
+    return place;
+}
+
+Place lower_place(Lowering *lowering, const Expr *expr)
+{
+    Place place;
+    switch (expr->kind) {
+    case EXPR_NAME: {
+        Binding binding = find_binding(lowering, expr->variable);
+        return whole_place(&binding);
+    }
+    case EXPR_ELEMENT:
+        return lower_element(lowering, expr);
+    case EXPR_MEMBER:
+        place = lower_place(lowering, operand(expr, 0));
+        place.first_leaf += expr->field->first_leaf;
+        break;
+    case EXPR_SWIZZLE:
+        place = lower_swizzle(lowering, expr);
+        break;
+    case EXPR_INDEX:
+        place = lower_subscript(lowering, expr);
+        break;
+    default:
+        return temporary(lowering, expr->type, lower_expr(lowering, expr));
+    }
+    place.type = expr->type;
+    return place;
+}
+
+static Instr *is_shifted_by(Builder *builder, const Place *place, int shift)
+{
+    return ir_binary(builder, OP_EQ, place->shift, ir_integer(builder, IR_I32, shift));
+}
+
+static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
+{
+    const Binding *root = &place->root;
+    if (root->storage == STORAGE_SLOTS)
+        return get_slot(lowering, root->first_slot + leaf);
+    if (lowering->kernel->parameters.items[root->stream].kind == PARAMETER_SCATTER)
+        FAIL_AT(lowering, place->token, "scatter '%s' can only be written", place->token->text);
+    Scalar scalar = type_leaf(root->type, leaf).scalar;
+    return from_stored(lowering->builder, scalar,
+                       ir_build(lowering->builder, OP_GATHER, ir_stored_type(scalar), root->stream,
+                                leaf, &place->element));
+}
+
+Value read_place(Lowering *lowering, const Place *place)
+{
+    Builder *builder = lowering->builder;
+    Value value = new_value(lowering, place->type);
+    for (int i = 0; i < place->type->leaves; i++) {
+        int leaf = leaf_of(place, i);
+        value[i] = place->root.storage == STORAGE_ARRAYS
+                       ? load_from_array(lowering, &place->root, leaf, place->shift)
+                       : read_leaf(lowering, place, leaf);
+        FOR_EACH (shift, place->shifts)
+            if (*shift && spend(lowering, 1))
+                value[i] = ir_select(builder, is_shifted_by(builder, place, *shift),
+                                     read_leaf(lowering, place, leaf + *shift), value[i]);
+    }
+    return value;
+}
+
+static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *value,
+                       Instr *condition)
+{
+    Builder *builder = lowering->builder;
+    const Binding *root = &place->root;
+    if (root->storage == STORAGE_SLOTS) {
+        int slot = root->first_slot + leaf;
+        set_slot(lowering, slot, ir_select(builder, condition, value, get_slot(lowering, slot)));
+        return;
+    }
+    Instr *stored = to_stored(builder, type_leaf(root->type, leaf).scalar, value);
+    condition = ir_binary(builder, OP_AND, condition, place->is_in_range);
+    ir_build(builder, OP_SCATTER, IR_VOID, root->stream, leaf,
+             (Instr *[]){place->element, stored, condition});
+}
+
+void write_place(Lowering *lowering, const Place *place, Value value)
+{
+    Builder *builder = lowering->builder;
+    for (int i = 0; i < place->type->leaves; i++) {
+        int leaf = leaf_of(place, i);
+        if (place->root.storage == STORAGE_ARRAYS)
+            store_to_array(lowering, &place->root, leaf, place->shift, value[i]);
+        else if (!place->shift)
+            write_leaf(lowering, place, leaf, value[i], ir_bool(builder, true));
+        FOR_EACH (shift, place->shifts)
+            if (spend(lowering, 1))
+                write_leaf(lowering, place, leaf + *shift, value[i],
+                           is_shifted_by(builder, place, *shift));
+    }
+}

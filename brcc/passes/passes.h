@@ -1,0 +1,33 @@
+/* The passes. One that returns a kernel leaves its argument as it was. */
+#ifndef BRCC_PASSES_PASSES_H
+#define BRCC_PASSES_PASSES_H
+
+#include "ir/ir.h"
+
+/* In place; numbers what is left in program order. Every other pass ends with it. */
+void remove_dead_code(Kernel *kernel);
+
+/* Folds what the first build could not see, such as a loop's unchanged variables. */
+Kernel *simplify(const Kernel *kernel);
+/* Chooses the multiply-adds, so that every form of a kernel has the same ones. */
+Kernel *contract(const Kernel *kernel);
+
+/* For the SIMD form: loads a gather's neighbouring elements at once where they lie in a row. */
+Kernel *find_runs(const Kernel *kernel);
+/* For the SIMD form: leaves only branches that a whole gang takes together, and masks the rest. */
+Kernel *predicate(const Kernel *kernel);
+
+/* How a value changes as a span of neighbours in x is computed. */
+typedef enum Variance {
+    VARIANCE_NONE,
+    VARIANCE_UNIFORM, /* from pass to pass, but not between the lanes of a gang */
+    VARIANCE_LANES,
+} Variance;
+
+/* By id. An IF or LOOP has VARIANCE_LANES if lanes may part ways in it. */
+const Variance *find_variance(const Kernel *kernel);
+
+/* Whether a reduction's result provably stays the same when its two operands trade places. */
+bool reduction_commutes(const Kernel *kernel);
+
+#endif

@@ -1,0 +1,140 @@
+/* Turns control flow on which lanes disagree into masks.
+ *
+ * No operation can fail, so a lane that is masked off just computes what nobody reads. Only three
+ * things look at the mask: effects, the tests that end a loop or skip an arm, and the selects that
+ * pick each lane's result. A block with a loop is never entered without an active lane. */
+#include "passes/rewrite.h"
+
+/* An arm that costs more than this is skipped when no lane takes it. */
+enum { SKIP_COST = 16 };
+
+/* A loop that lanes leave one by one. */
+typedef struct DivergentLoop {
+    const Instr *old;
+    Instr **results; /* so far; final in the lanes that have left */
+} DivergentLoop;
+
+typedef struct Predicator {
+    Rewriter rewriter;
+    const Variance *variance;
+    Instr *mask;
+    DivergentLoop loop; /* the innermost */
+} Predicator;
+
+static Instr *masked(Predicator *predicator, Instr *condition)
+{
+    return ir_binary(&predicator->rewriter.builder, OP_AND, predicator->mask, condition);
+}
+
+/* Returns the arm's value for each PHI. */
+static Instr **predicate_arm(Predicator *predicator, const Instr *old, int arm, Instr *condition)
+{
+    Rewriter *rewriter = &predicator->rewriter;
+    Builder *builder = &rewriter->builder;
+    const Block *block = &old->control->blocks[arm];
+    Instr *outer_mask = predicator->mask;
+    predicator->mask = masked(predicator, condition);
+    bool is_skippable = block->has_loop || block->cost > SKIP_COST;
+    Instr *guard = ir_open_if(builder, is_skippable ? ir_unary(builder, OP_ANY, predicator->mask)
+                                                    : ir_bool(builder, true));
+    rewrite_block(rewriter, block);
+    ir_else(builder, guard);
+    ir_close_if(builder, guard);
+    predicator->mask = outer_mask;
+
+    InstrList phis = old->control->phis;
+    Instr **values = NEW_ARRAY(builder->kernel->arena, Instr *, phis.count);
+    for (int i = 0; i < phis.count; i++) {
+        Instr *value = copied_arg(rewriter, phis.items[i], arm);
+        values[i] = value->block->is_open
+                        ? value
+                        : ir_merge(builder, guard, value, ir_number(builder, value->type, 0));
+    }
+    return values;
+}
+
+static void predicate_if(Predicator *predicator, const Instr *old)
+{
+    Rewriter *rewriter = &predicator->rewriter;
+    Builder *builder = &rewriter->builder;
+    Instr *condition = copied_arg(rewriter, old, 0);
+    Instr **if_true = predicate_arm(predicator, old, 0, condition);
+    Instr **if_false = predicate_arm(predicator, old, 1, ir_unary(builder, OP_NOT, condition));
+    InstrList phis = old->control->phis;
+    for (int i = 0; i < phis.count; i++)
+        rewriter->copies[phis.items[i]->id] =
+            ir_select(builder, condition, if_true[i], if_false[i]);
+}
+
+static void predicate_loop(Predicator *predicator, const Instr *old)
+{
+    Rewriter *rewriter = &predicator->rewriter;
+    Builder *builder = &rewriter->builder;
+    Instr *outer_mask = predicator->mask;
+    DivergentLoop outer_loop = predicator->loop;
+    InstrList phis = old->control->phis;
+    Instr **carried = NEW_ARRAY(builder->kernel->arena, Instr *, phis.count);
+    Instr **results = NEW_ARRAY(builder->kernel->arena, Instr *, phis.count);
+
+    Instr *loop = open_loop_copy(rewriter, old);
+    Instr *carried_mask = predicator->mask = ir_add_carried(builder, loop, outer_mask);
+    for (int i = 0; i < phis.count; i++)
+        results[i] = carried[i] =
+            ir_add_carried(builder, loop, ir_number(builder, phis.items[i]->type, 0));
+    predicator->loop = (DivergentLoop){old, results};
+    rewrite_block(rewriter, &old->control->blocks[0]);
+    ir_carry(carried_mask, predicator->mask);
+    for (int i = 0; i < phis.count; i++)
+        ir_carry(carried[i], results[i]);
+    close_loop_copy(rewriter, old);
+
+    predicator->mask = outer_mask;
+    predicator->loop = outer_loop;
+}
+
+/* Every active lane takes the exit's values: those that stay will overwrite them later. */
+static void predicate_break(Predicator *predicator, const Instr *old)
+{
+    Rewriter *rewriter = &predicator->rewriter;
+    Builder *builder = &rewriter->builder;
+    Instr **results = predicator->loop.results, **values = copy_exit_values(rewriter, old);
+    for (int i = 0; i < old->owner->control->phis.count; i++)
+        values[i] = ir_select(builder, predicator->mask, values[i], results[i]);
+
+    Instr *all_leave = copied_arg(rewriter, old, 0);
+    if (predicator->variance[old->id] == VARIANCE_LANES) {
+        memcpy(results, values, sizeof(Instr *) * (size_t)old->owner->control->phis.count);
+        predicator->mask = masked(predicator, ir_unary(builder, OP_NOT, all_leave));
+        all_leave = ir_unary(builder, OP_NOT, ir_unary(builder, OP_ANY, predicator->mask));
+    }
+    ir_break(builder, copy_of(rewriter, old->owner), all_leave, values);
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    Predicator *predicator = (Predicator *)rewriter;
+    Builder *builder = &rewriter->builder;
+    if (!predicator->mask)
+        predicator->mask = ir_build(builder, OP_LIVE, IR_BOOL, 0, 0, NULL);
+    bool diverges = predicator->variance[old->id] == VARIANCE_LANES;
+
+    if (old->op == OP_IF && diverges)
+        predicate_if(predicator, old);
+    else if (old->op == OP_LOOP && diverges)
+        predicate_loop(predicator, old);
+    else if (old->op == OP_BREAK && old->owner == predicator->loop.old)
+        predicate_break(predicator, old);
+    else if (old->op == OP_STORE || old->op == OP_SCATTER)
+        ir_build(builder, old->op, IR_VOID, old->slot, old->part,
+                 (Instr *[]){copied_arg(rewriter, old, 0), copied_arg(rewriter, old, 1),
+                             masked(predicator, copied_arg(rewriter, old, 2))});
+    else
+        return copy_instr(rewriter, old);
+    return NULL;
+}
+
+Kernel *predicate(const Kernel *kernel)
+{
+    Predicator predicator = {.variance = find_variance(kernel)};
+    return rewrite_kernel(&predicator.rewriter, kernel, visit);
+}

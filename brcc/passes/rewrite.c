@@ -1,0 +1,112 @@
+#include "passes/rewrite.h"
+
+static void copy_if(Rewriter *rewriter, const Instr *old)
+{
+    Builder *builder = &rewriter->builder;
+    Instr *branch = ir_open_if(builder, copied_arg(rewriter, old, 0));
+    rewrite_block(rewriter, &old->control->blocks[0]);
+    ir_else(builder, branch);
+    rewrite_block(rewriter, &old->control->blocks[1]);
+    ir_close_if(builder, branch);
+    FOR_EACH (phi, old->control->phis)
+        rewriter->copies[(*phi)->id] =
+            ir_merge(builder, branch, copied_arg(rewriter, *phi, 0), copied_arg(rewriter, *phi, 1));
+}
+
+static bool never_changes(const Instr *carried)
+{
+    return arg(carried, 1) == carried || arg(carried, 1) == arg(carried, 0);
+}
+
+Instr *open_loop_copy(Rewriter *rewriter, const Instr *old)
+{
+    Builder *builder = &rewriter->builder;
+    Instr *loop = rewriter->copies[old->id] = ir_open_loop(builder);
+    FOR_EACH (carried, old->control->carried) {
+        Instr *initial = copied_arg(rewriter, *carried, 0);
+        rewriter->copies[(*carried)->id] =
+            never_changes(*carried) ? initial : ir_add_carried(builder, loop, initial);
+    }
+    FOR_EACH (phi, old->control->phis)
+        ir_add_result(builder, loop, (*phi)->type);
+    return loop;
+}
+
+Instr **copy_exit_values(Rewriter *rewriter, const Instr *old_break)
+{
+    InstrList phis = old_break->owner->control->phis;
+    Instr **values = NEW_ARRAY(rewriter->builder.kernel->arena, Instr *, phis.count);
+    for (int i = 0; i < phis.count; i++)
+        values[i] = copied_arg(rewriter, phis.items[i], old_break->part);
+    return values;
+}
+
+void close_loop_copy(Rewriter *rewriter, const Instr *old)
+{
+    const Control *control = old->control;
+    FOR_EACH (carried, control->carried)
+        if (!never_changes(*carried))
+            ir_carry(copy_of(rewriter, *carried), copied_arg(rewriter, *carried, 1));
+    Instr **results = ir_close_loop(&rewriter->builder, copy_of(rewriter, old));
+    for (int i = 0; i < control->phis.count; i++)
+        rewriter->copies[control->phis.items[i]->id] = results[i];
+}
+
+Instr *copy_instr(Rewriter *rewriter, const Instr *old)
+{
+    Builder *builder = &rewriter->builder;
+    switch (old->op) {
+    case OP_CONST:
+        return ir_constant(builder, old);
+    case OP_IF:
+        copy_if(rewriter, old);
+        return NULL;
+    case OP_LOOP:
+        open_loop_copy(rewriter, old);
+        rewrite_block(rewriter, &old->control->blocks[0]);
+        close_loop_copy(rewriter, old);
+        return NULL;
+    case OP_BREAK:
+        ir_break(builder, copy_of(rewriter, old->owner), copied_arg(rewriter, old, 0),
+                 copy_exit_values(rewriter, old));
+        return NULL;
+    default: {
+        Instr *args[3] = {0};
+        for (int i = 0; i < old->args.count; i++)
+            args[i] = copied_arg(rewriter, old, i);
+        return ir_build(builder, old->op, old->type, old->slot, old->part, args);
+    }
+    }
+}
+
+void rewrite_block(Rewriter *rewriter, const Block *old)
+{
+    FOR_EACH_INSTR (instr, old) {
+        rewriter->builder.source = instr->source;
+        if (!copy_of(rewriter, instr)) /* a visitor may have dealt with several at once */
+            rewriter->copies[instr->id] = rewriter->visit(rewriter, instr);
+    }
+}
+
+Kernel *rewrite_kernel(Rewriter *rewriter, const Kernel *old, Visitor *visit)
+{
+    Kernel *kernel = arena_copy(old->arena, old, sizeof *old);
+    *rewriter =
+        (Rewriter){ir_start(kernel), visit, NEW_ARRAY(old->arena, Instr *, old->instrs.count)};
+    rewrite_block(rewriter, old->body);
+    remove_dead_code(kernel);
+    return kernel;
+}
+
+Kernel *simplify(const Kernel *kernel)
+{
+    /* Each round frees the unchanged variables of one more level of loops. */
+    enum { MAX_ROUNDS = 4 };
+    for (int round = 1;; round++) {
+        Rewriter rewriter;
+        Kernel *simpler = rewrite_kernel(&rewriter, kernel, copy_instr);
+        if (simpler->instrs.count == kernel->instrs.count || round == MAX_ROUNDS)
+            return simpler;
+        kernel = simpler;
+    }
+}

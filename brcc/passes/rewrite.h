@@ -1,0 +1,42 @@
+/* Rebuilds a kernel instruction by instruction, through a builder that folds as it goes. A pass
+ * supplies a visitor, and keeps its own state in a struct that starts with the Rewriter. */
+#ifndef BRCC_PASSES_REWRITE_H
+#define BRCC_PASSES_REWRITE_H
+
+#include "ir/builder.h"
+#include "passes/passes.h"
+
+typedef struct Rewriter Rewriter;
+
+/* Returns what stands for the old instruction, if it has a value. */
+typedef Instr *Visitor(Rewriter *rewriter, const Instr *old);
+
+struct Rewriter {
+    Builder builder;
+    Visitor *visit;
+    Instr **copies; /* by old id */
+};
+
+Kernel *rewrite_kernel(Rewriter *rewriter, const Kernel *old, Visitor *visit);
+void rewrite_block(Rewriter *rewriter, const Block *old);
+/* The visitor that changes nothing. */
+Instr *copy_instr(Rewriter *rewriter, const Instr *old);
+
+/* The steps of copying a loop, for a visitor that adds to them. The new loop carries the old one's
+ * values, and has its results, before any others. */
+Instr *open_loop_copy(Rewriter *rewriter, const Instr *old);
+/* The new values of the results at an old BREAK. */
+Instr **copy_exit_values(Rewriter *rewriter, const Instr *old_break);
+void close_loop_copy(Rewriter *rewriter, const Instr *old);
+
+static inline Instr *copy_of(const Rewriter *rewriter, const Instr *old)
+{
+    return rewriter->copies[old->id];
+}
+
+static inline Instr *copied_arg(const Rewriter *rewriter, const Instr *old, int index)
+{
+    return copy_of(rewriter, arg(old, index));
+}
+
+#endif

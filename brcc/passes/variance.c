@@ -1,0 +1,41 @@
+/* Finds the values that neighbours in x share.
+ *
+ * A loop's carried value stays uniform even if lanes leave at different times, because those that
+ * have left no longer look at it. Only the loop's results then differ. */
+#include "passes/passes.h"
+
+static Variance higher(Variance a, Variance b)
+{
+    return a > b ? a : b;
+}
+
+static Variance variance_of(const Variance *variance, const Instr *instr)
+{
+    if (has_trait(instr, VARYING) || (instr->op == OP_POSITION && instr->part == 0))
+        return VARIANCE_LANES;
+    if (instr->op == OP_ANY || instr->op == OP_GANG_START)
+        return VARIANCE_UNIFORM;
+    Variance result = has_trait(instr, ORDERED) ? VARIANCE_UNIFORM : VARIANCE_NONE;
+    FOR_EACH (item, instr->args)
+        result = higher(result, variance[(*item)->id]);
+    if (instr->op == OP_PHI)
+        result = higher(result, variance[instr->owner->id]);
+    if (instr->op == OP_LOOP)
+        FOR_EACH (exit, instr->control->breaks)
+            result = higher(result, variance[(*exit)->id]);
+    return result;
+}
+
+const Variance *find_variance(const Kernel *kernel)
+{
+    Variance *variance = NEW_ARRAY(kernel->arena, Variance, kernel->instrs.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH (instr, kernel->instrs) {
+            Variance found = variance_of(variance, *instr);
+            changed |= found != variance[(*instr)->id];
+            variance[(*instr)->id] = found;
+        }
+    }
+    return variance;
+}

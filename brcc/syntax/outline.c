@@ -1,0 +1,149 @@
+#include "syntax/outline.h"
+
+#include "syntax/type.h"
+
+static bool opens(const Token *token)
+{
+    return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
+}
+
+static bool closes(const Token *token)
+{
+    return token->kind == TOKEN_PUNCTUATOR && strchr(")]}", token->text[0]);
+}
+
+static bool is_kernel_word(const Token *token)
+{
+    return token_is(token, "kernel") || token_is(token, "reduce");
+}
+
+/* Brook+ puts `Attribute[...]` before a kernel. */
+static const Token *skip_prefix(const Token *token)
+{
+    if (token_is(token, "Attribute") && token_is(token + 1, "[")) {
+        while (token->kind != TOKEN_END && !token_is(token, "]"))
+            token++;
+        token += token->kind != TOKEN_END;
+    }
+    while (token_is(token, "static") || token_is(token, "inline") || token_is(token, "extern"))
+        token++;
+    return token;
+}
+
+static bool starts_kernel(const Outline *outline, const Token *token)
+{
+    token = skip_prefix(token);
+    return is_kernel_word(token) && token[1].kind == TOKEN_NAME &&
+           !outline_has_type(outline, token->text);
+}
+
+/* No C has these two words in a row, so they start afresh even after unbalanced brackets. */
+static bool surely_starts_kernel(const Token *token)
+{
+    return is_kernel_word(token) && token_is(token + 1, "void") && !is_kernel_word(token - 1);
+}
+
+static const Token *find_last_token(const Token *first)
+{
+    const Token *start = skip_prefix(first);
+    int depth = 0;
+    bool has_data_braces = false, in_function = false;
+    for (const Token *token = first;; token++) {
+        if (token->kind == TOKEN_END || (token > start && surely_starts_kernel(token)))
+            return token - 1;
+        if (depth == 0) {
+            if (token_is(token, ";"))
+                return token;
+            has_data_braces |= token_is(token, "=") || token_is(token, "typedef");
+            if (token_is(token, "{") && !has_data_braces)
+                in_function = token == first || token_is(token - 1, ")");
+        }
+        depth += opens(token) - (closes(token) && depth > 0);
+        if (depth == 0 && in_function)
+            return token;
+    }
+}
+
+static void declare(Map *map, const Token *name, HostNameKind kind, TokenRange declaration)
+{
+    if (token_is(declaration.first, "extern") && map_get(map, name->text))
+        return;
+    HostName *entry = NEW(map->arena, HostName);
+    *entry = (HostName){kind, declaration};
+    map_put(map, name->text, entry);
+}
+
+static void declare_enumerators(Outline *outline, const Token *brace, TokenRange range)
+{
+    for (const Token *token = brace; token < range.last && !token_is(token, "}"); token++)
+        if ((token == brace || token_is(token, ",")) && token[1].kind == TOKEN_NAME)
+            declare(&outline->names, token + 1, HOST_CONSTANT, range);
+}
+
+static void declare_tag(Outline *outline, const Token *keyword, TokenRange range)
+{
+    const Token *tag = keyword[1].kind == TOKEN_NAME ? keyword + 1 : NULL;
+    const Token *brace = keyword + (tag ? 2 : 1);
+    if (!token_is(brace, "{"))
+        return;
+    if (tag)
+        declare(&outline->tags, tag, HOST_TYPE, range);
+    if (token_is(keyword, "enum"))
+        declare_enumerators(outline, brace, range);
+}
+
+static bool ends_declarator(const Token *token)
+{
+    return token_is(token, ";") || token_is(token, ",") || token_is(token, "=") ||
+           token_is(token, "[") || token_is(token, "<") || token_is(token, "__attribute__");
+}
+
+static void declare_names(Outline *outline, TokenRange range)
+{
+    HostNameKind kind = HOST_VARIABLE;
+    int depth = 0;
+    bool in_initializer = false, after_tag_keyword = false;
+    for (const Token *token = range.first; token < range.last; token++) {
+        bool is_tag = after_tag_keyword;
+        after_tag_keyword = token_is(token, "struct") || token_is(token, "enum");
+        if (after_tag_keyword)
+            declare_tag(outline, token, range);
+        depth += opens(token) - closes(token);
+        if (depth > 0)
+            continue;
+        in_initializer = token_is(token, "=") || (in_initializer && !token_is(token, ","));
+        if (token->kind != TOKEN_NAME || in_initializer || is_tag)
+            continue;
+        if (token_is(token, "typedef")) {
+            kind = HOST_TYPE;
+        } else if (token_is(token, "const")) {
+            kind = kind == HOST_TYPE ? kind : HOST_CONSTANT;
+        } else if (ends_declarator(token + 1)) {
+            declare(&outline->names, token, kind, range);
+        } else if (token_is(token + 1, "(") && kind != HOST_TYPE) {
+            declare(&outline->names, token, HOST_FUNCTION, range);
+            if (token_is(range.last, "}"))
+                return; /* what a function's body declares is its own */
+        }
+    }
+}
+
+Outline outline_tokens(Arena *arena, const Token *tokens)
+{
+    Outline outline = {.names = {.arena = arena}, .tags = {.arena = arena}};
+    for (const Token *first = tokens; first->kind != TOKEN_END;) {
+        TokenRange range = {first, find_last_token(first)};
+        if (starts_kernel(&outline, first))
+            LIST_ADD(arena, outline.kernels, range);
+        else
+            declare_names(&outline, range);
+        first = range.last + 1;
+    }
+    return outline;
+}
+
+bool outline_has_type(const Outline *outline, const char *name)
+{
+    const HostName *host = map_get(&outline->names, name);
+    return host ? host->kind == HOST_TYPE : builtin_type(name) != NULL;
+}

@@ -1,0 +1,28 @@
+/* Splits a translation unit into its file-scope declarations without parsing them. Host code may
+ * use any extension of C, so a declaration is parsed only once a kernel needs it. */
+#ifndef BRCC_SYNTAX_OUTLINE_H
+#define BRCC_SYNTAX_OUTLINE_H
+
+#include "base/list.h"
+#include "base/map.h"
+#include "source/token.h"
+
+typedef enum HostNameKind { HOST_TYPE, HOST_CONSTANT, HOST_VARIABLE, HOST_FUNCTION } HostNameKind;
+
+typedef struct HostName {
+    HostNameKind kind;
+    TokenRange declaration;
+} HostName;
+
+typedef struct Outline {
+    LIST(TokenRange) kernels;
+    Map names; /* to HostName */
+    Map tags;  /* to HostName: the structs and enums that have a body */
+} Outline;
+
+Outline outline_tokens(Arena *arena, const Token *tokens);
+
+/* Whether the name is a type at file scope, Brook's own or the host's. */
+bool outline_has_type(const Outline *outline, const char *name);
+
+#endif

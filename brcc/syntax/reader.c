@@ -1,0 +1,241 @@
+#include "syntax/reader.h"
+
+#include "syntax/parser.h"
+
+typedef struct LocalName {
+    const char *name;
+    bool is_type;
+    int brace_depth;
+} LocalName;
+
+typedef struct Spelling {
+    const char *text;
+    int symbol;
+} Spelling;
+
+enum { IGNORED = -1 };
+
+static const Spelling keywords[] = {
+    {"void", T_TYPE_WORD},
+    {"char", T_TYPE_WORD},
+    {"short", T_TYPE_WORD},
+    {"int", T_TYPE_WORD},
+    {"long", T_TYPE_WORD},
+    {"float", T_TYPE_WORD},
+    {"double", T_TYPE_WORD},
+    {"signed", T_TYPE_WORD},
+    {"unsigned", T_TYPE_WORD},
+    {"_Bool", T_TYPE_WORD},
+    {"const", T_QUALIFIER},
+    {"static", T_QUALIFIER},
+    {"typedef", T_QUALIFIER},
+    {"struct", T_STRUCT},
+    {"enum", T_ENUM},
+    {"if", T_IF},
+    {"else", T_ELSE},
+    {"for", T_FOR},
+    {"while", T_WHILE},
+    {"do", T_DO},
+    {"switch", T_SWITCH},
+    {"case", T_CASE},
+    {"default", T_DEFAULT},
+    {"break", T_BREAK},
+    {"continue", T_CONTINUE},
+    {"return", T_RETURN},
+    {"sizeof", T_SIZEOF},
+    {"indexof", T_INDEXOF},
+    {"goto", T_UNSUPPORTED},
+    {"union", T_UNSUPPORTED},
+    {"asm", T_UNSUPPORTED},
+    {"_Generic", T_UNSUPPORTED},
+    {"__attribute__", T_UNSUPPORTED},
+    {"inline", IGNORED},
+    {"extern", IGNORED},
+    {"register", IGNORED},
+    {"volatile", IGNORED},
+    {"auto", IGNORED},
+    {"__extension__", IGNORED},
+};
+
+/* Keywords only where a kernel's or a parameter's type could start. */
+static const Spelling signature_keywords[] = {
+    {"kernel", T_KERNEL}, {"reduce", T_REDUCE}, {"out", T_OUT}, {"iter", T_ITER}, {"vout", T_VOUT},
+};
+
+static const Spelling long_punctuators[] = {
+    {"++", T_STEP},        {"--", T_STEP},   {"<<", T_SHIFT},    {">>", T_SHIFT},
+    {"<=", T_ORDER},       {">=", T_ORDER},  {"==", T_EQUALITY}, {"!=", T_EQUALITY},
+    {"&&", T_AND},         {"||", T_OR},     {"+=", T_UPDATE},   {"-=", T_UPDATE},
+    {"*=", T_UPDATE},      {"/=", T_UPDATE}, {"%=", T_UPDATE},   {"&=", T_UPDATE},
+    {"|=", T_UPDATE},      {"^=", T_UPDATE}, {"<<=", T_UPDATE},  {">>=", T_UPDATE},
+    {"->", T_UNSUPPORTED},
+};
+
+static int find_symbol(const Spelling *table, size_t count, const Token *token)
+{
+    for (size_t i = 0; i < count; i++)
+        if (token_is(token, table[i].text))
+            return table[i].symbol;
+    return 0;
+}
+
+static bool is_type_name(const Reader *reader, const Token *token)
+{
+    for (int i = reader->local_names.count; i-- > 0;)
+        if (token_is(token, reader->local_names.items[i].name))
+            return reader->local_names.items[i].is_type;
+    return outline_has_type(reader->outline, token->text);
+}
+
+void reader_declare(Reader *reader, const Token *name, bool is_type)
+{
+    if (is_type != is_type_name(reader, name))
+        LIST_ADD(reader->arena, reader->local_names,
+                 (LocalName){name->text, is_type, reader->brace_depth});
+}
+
+static void leave_braces(Reader *reader)
+{
+    reader->brace_depth--;
+    while (reader->local_names.count &&
+           LIST_LAST(reader->local_names).brace_depth > reader->brace_depth)
+        reader->local_names.count--;
+}
+
+/* The second word of Brook+'s `unsigned int4`. */
+static bool is_signed_vector(const Token *token)
+{
+    const Type *type = builtin_type(token->text);
+    return type && scalar_is_signed(type->scalar) &&
+           (token_is(token - 1, "unsigned") || token_is(token - 1, "signed"));
+}
+
+static int classify_name(const Reader *reader, const Token *token)
+{
+    int symbol = find_symbol(keywords, COUNT_OF(keywords), token);
+    bool follows_type = reader->symbol == T_TYPE_WORD || reader->symbol == T_TYPE_NAME;
+    if (!symbol && reader->in_signature && !follows_type &&
+        (token[1].kind == TOKEN_NAME || (token_is(token, "vout") && token_is(token + 1, "["))))
+        symbol = find_symbol(signature_keywords, COUNT_OF(signature_keywords), token);
+    if (symbol)
+        return symbol;
+    if (reader->symbol == T_TYPE_WORD && is_signed_vector(token))
+        return T_TYPE_WORD;
+    return is_type_name(reader, token) ? T_TYPE_NAME : T_NAME;
+}
+
+/* A stream parameter's extents are ignored, so `<n, m>` is one symbol. */
+static int read_stream_mark(Reader *reader)
+{
+    int depth = 0;
+    for (const Token *token = reader->next; token <= reader->tokens.last && depth >= 0; token++) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        if (depth == 0 && token_is(token, ">")) {
+            reader->next = token + 1;
+            return T_STREAM_MARK;
+        }
+        if (token_is(token, "<") && depth == 0)
+            break;
+    }
+    return '<';
+}
+
+static int classify_punctuator(Reader *reader, const Token *token)
+{
+    if (token->text[1]) {
+        int symbol = find_symbol(long_punctuators, COUNT_OF(long_punctuators), token);
+        return symbol ? symbol : T_STRAY;
+    }
+    switch (token->text[0]) {
+    case '{':
+        reader->in_signature = false;
+        reader->brace_depth++;
+        break;
+    case '}':
+        leave_braces(reader);
+        break;
+    case '<':
+        if (reader->in_signature)
+            return read_stream_mark(reader);
+        break;
+    }
+    return token->text[0];
+}
+
+static int classify(Reader *reader, const Token *token)
+{
+    switch (token->kind) {
+    case TOKEN_NAME:
+        return classify_name(reader, token);
+    case TOKEN_NUMBER:
+    case TOKEN_CHARACTER:
+    case TOKEN_STRING:
+        return T_LITERAL;
+    case TOKEN_PUNCTUATOR:
+        return classify_punctuator(reader, token);
+    default:
+        return T_STRAY;
+    }
+}
+
+int reader_next(Reader *reader, const Token **token)
+{
+    int symbol = reader->start_symbol ? reader->start_symbol : IGNORED;
+    reader->start_symbol = 0;
+    while (symbol == IGNORED && reader->next <= reader->tokens.last) {
+        reader->current = reader->next++;
+        symbol = classify(reader, reader->current);
+    }
+    reader->previous_symbol = reader->symbol;
+    reader->symbol = symbol == IGNORED ? T_END : symbol;
+    *token = reader->current;
+    return reader->symbol;
+}
+
+static bool includes(const char *const *names, int count, const char *name)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* Of all that could have come, what the user most likely left out. */
+static const char *likely_omission(const char *const *expected, int count)
+{
+    static const char *const closers[] = {"']'", "':'", "')'", "';'", "'}'", "'{'"};
+    if (count == 1)
+        return expected[0];
+    if (includes(expected, count, "literal"))
+        return includes(expected, count, "'}'") ? "'}'" : "an expression";
+    for (size_t i = 0; i < COUNT_OF(closers); i++)
+        if (includes(expected, count, closers[i]))
+            return closers[i];
+    return includes(expected, count, "name") ? "a name" : "a type";
+}
+
+void reader_report_unexpected(Reader *reader, const char *const *expected, int count)
+{
+    Diagnostics *diagnostics = reader->diagnostics;
+    const Token *token = reader->current;
+    const char *omission = likely_omission(expected, count);
+    bool is_name = reader->symbol == T_NAME;
+
+    if (reader->symbol == T_END)
+        report_error(diagnostics, token, "expected %s after '%s'", omission, token->text);
+    else if (reader->symbol == T_UNSUPPORTED)
+        report_error(diagnostics, token, "'%s' cannot be used in kernel code", token->text);
+    else if (reader->symbol == T_STRAY)
+        report_error(diagnostics, token, "stray '%s' in kernel code", token->text);
+    else if (is_name && !includes(expected, count, "name") && includes(expected, count, "type"))
+        report_error(diagnostics, token, "unknown type '%s'", token->text);
+    else if (is_name && reader->previous_symbol == T_NAME && token[-1].line == token->line &&
+             includes(expected, count, "'.'") && strchr("{};(", token[-2].text[0]))
+        report_error(diagnostics, token - 1, "unknown type '%s'", token[-1].text);
+    else if (strcmp(omission, "';'") == 0 && token[-1].line != token->line)
+        report_error(diagnostics, token - 1, "expected ';' after '%s'", token[-1].text);
+    else if (strcmp(omission, "'}'") == 0)
+        report_error(diagnostics, token, "unexpected '%s'", token->text);
+    else
+        report_error(diagnostics, token, "expected %s before '%s'", omission, token->text);
+}

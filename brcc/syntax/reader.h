@@ -1,0 +1,34 @@
+/* Feeds the grammar. The reader decides which words are keywords, types or plain names where they
+ * stand, and words the syntax errors. */
+#ifndef BRCC_SYNTAX_READER_H
+#define BRCC_SYNTAX_READER_H
+
+#include "syntax/parse.h"
+
+typedef struct Reader {
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const Outline *outline;
+    TokenRange tokens;
+
+    const Token *next;    /* not yet read */
+    const Token *current; /* the grammar's lookahead */
+    int start_symbol;     /* tells the grammar what to parse; 0 once it is read */
+    int symbol, previous_symbol;
+    bool in_signature;
+    int brace_depth;
+    /* Local names that hide a type, or that are types; innermost last. */
+    LIST(struct LocalName) local_names;
+
+    bool has_errors;
+    Function *function;
+    Stmt *declaration;
+} Reader;
+
+/* Returns the next token's symbol in the grammar. */
+int reader_next(Reader *reader, const Token **token);
+void reader_declare(Reader *reader, const Token *name, bool is_type);
+/* `expected` lists the names of the symbols that could have come instead of the current one. */
+void reader_report_unexpected(Reader *reader, const char *const *expected, int count);
+
+#endif
