@@ -43,8 +43,8 @@ static inline bool has_failed(const Expr *expr)
 }
 
 /* scope.c */
-void open_scope(Checker *checker);
-void close_scope(Checker *checker);
+void enter_block(Checker *checker);
+void leave_block(Checker *checker);
 void declare_name(Checker *checker, Variable *variable);
 void declare_tag(Checker *checker, const Token *tag, const Type *type);
 /* These read the host's declaration when no kernel code declares the name. */

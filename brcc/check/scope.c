@@ -11,12 +11,12 @@ typedef struct Binding {
 
 enum { MAX_IMPORT_DEPTH = 3000, IMPORT_WEIGHT = 10 };
 
-void open_scope(Checker *checker)
+void enter_block(Checker *checker)
 {
     checker->scope->depth++;
 }
 
-void close_scope(Checker *checker)
+void leave_block(Checker *checker)
 {
     Scope *scope = checker->scope;
     while (scope->stack.count && LIST_LAST(scope->stack)->depth == scope->depth) {

@@ -12,7 +12,7 @@ void check_statements(Checker *checker, const StmtList *statements)
 static void check_loop(Checker *checker, Stmt *loop)
 {
     Scope *scope = checker->scope;
-    open_scope(checker);
+    enter_block(checker);
     if (loop->init)
         check_statement(checker, loop->init);
     loop->first_assigned = scope->function->assigned.count;
@@ -24,7 +24,7 @@ static void check_loop(Checker *checker, Stmt *loop)
     check_statement(checker, loop->body);
     scope->loops--;
     loop->end_assigned = scope->function->assigned.count;
-    close_scope(checker);
+    leave_block(checker);
 }
 
 /* `seen` holds the labels of the switch so far. */
@@ -55,7 +55,7 @@ static void check_switch(Checker *checker, Stmt *stmt)
     stmt->expr = type ? cast(checker, value, type) : failed(value);
 
     Map seen = {.arena = checker->arena};
-    open_scope(checker);
+    enter_block(checker);
     checker->scope->switches++;
     FOR_EACH (inner, stmt->body->statements) {
         if ((*inner)->kind == STMT_CASE)
@@ -64,7 +64,7 @@ static void check_switch(Checker *checker, Stmt *stmt)
             check_statement(checker, *inner);
     }
     checker->scope->switches--;
-    close_scope(checker);
+    leave_block(checker);
 }
 
 static void check_return(Checker *checker, Stmt *stmt)
@@ -87,9 +87,9 @@ static void check_statement(Checker *checker, Stmt *stmt)
     const Scope *scope = checker->scope;
     switch (stmt->kind) {
     case STMT_BLOCK:
-        open_scope(checker);
+        enter_block(checker);
         check_statements(checker, &stmt->statements);
-        close_scope(checker);
+        leave_block(checker);
         break;
     case STMT_DECLARATION:
         check_declaration(checker, stmt);

@@ -38,17 +38,17 @@ static Instr **predicate_arm(Predicator *predicator, const Instr *old, int arm, 
     Instr *guard = ir_open_if(builder, is_skippable ? ir_unary(builder, OP_ANY, predicator->mask)
                                                     : ir_bool(builder, true));
     rewrite_block(rewriter, block);
-    ir_else(builder, guard);
-    ir_close_if(builder, guard);
     predicator->mask = outer_mask;
 
+    ir_else(builder, guard);
     InstrList phis = old->control->phis;
     Instr **values = NEW_ARRAY(builder->kernel->arena, Instr *, phis.count);
+    for (int i = 0; i < phis.count; i++)
+        values[i] = ir_number(builder, phis.items[i]->type, 0); /* which no lane will select */
+    ir_close_if(builder, guard);
     for (int i = 0; i < phis.count; i++) {
         Instr *value = copied_arg(rewriter, phis.items[i], arm);
-        values[i] = value->block->is_open
-                        ? value
-                        : ir_merge(builder, guard, value, ir_number(builder, value->type, 0));
+        values[i] = value->block->is_open ? value : ir_merge(builder, guard, value, values[i]);
     }
     return values;
 }
