@@ -10,10 +10,12 @@ brcc_brcc_SOURCES = \
 	brcc/base/text.c brcc/base/text.h \
 	brcc/source/align.c \
 	brcc/source/command.c brcc/source/command.h \
+	brcc/source/cpp.c brcc/source/cpp.h \
 	brcc/source/diagnostics.c brcc/source/diagnostics.h \
 	brcc/source/file.c brcc/source/file.h \
 	brcc/source/preprocess.c \
 	brcc/source/scanner.h brcc/source/scanner.l \
+	brcc/source/scratch.c brcc/source/scratch.h \
 	brcc/source/token.h \
 	brcc/source/unit.h \
 	brcc/host/call.c \

@@ -3,42 +3,25 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "driver/output.h"
 #include "source/diagnostics.h"
 #include "source/file.h"
+#include "source/scratch.h"
 
 typedef struct Build {
     Arena *arena;
     const Options *options;
     Installation installation;
-    const char *folder;
-    StringList files, objects; /* in the folder */
+    Scratch scratch;
+    StringList objects;
 } Build;
-
-static bool open_folder(Build *build)
-{
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    build->folder = mkdtemp(arena_format(build->arena, "%s/brcc-XXXXXX", parent));
-    return build->folder || complain("cannot make a folder in '%s': %s", parent, strerror(errno));
-}
 
 static const char *new_file(Build *build, const char *suffix)
 {
-    const char *path =
-        arena_format(build->arena, "%s/%d%s", build->folder, build->files.count, suffix);
-    LIST_ADD(build->arena, build->files, path);
-    return path;
-}
-
-static void remove_folder(const Build *build)
-{
-    FOR_EACH (path, build->files)
-        unlink(*path);
-    rmdir(build->folder);
+    return scratch_path(&build->scratch,
+                        arena_format(build->arena, "%d%s", build->objects.count, suffix));
 }
 
 static Command compiler_writing(const Build *build, const char *output)
@@ -89,10 +72,10 @@ bool build_program(Arena *arena, const Options *options, Installation installati
                    const Text *translations, const char *program)
 {
     Build build = {.arena = arena, .options = options, .installation = installation};
-    if (!open_folder(&build))
+    if (!scratch_open(arena, &build.scratch))
         return false;
     bool succeeded = compile_and_link(&build, translations, program);
-    remove_folder(&build);
+    scratch_remove(&build.scratch);
     return succeeded;
 }
 
@@ -100,7 +83,7 @@ int build_nameless_program(Arena *arena, const Options *options, Installation in
                            const Text *translations)
 {
     Build build = {.arena = arena, .options = options, .installation = installation};
-    if (!open_folder(&build))
+    if (!scratch_open(arena, &build.scratch))
         return -1;
     const char *program = new_file(&build, "");
     int descriptor = -1;
@@ -109,7 +92,7 @@ int build_nameless_program(Arena *arena, const Options *options, Installation in
         if (descriptor < 0)
             complain("cannot open the program that was built: %s", strerror(errno));
     }
-    remove_folder(&build);
+    scratch_remove(&build.scratch);
     return descriptor;
 }
 

@@ -66,7 +66,7 @@ static const char *misfit(const Host *host, const Argument *argument)
     const Variable *parameter = argument->parameter;
     const Token *first = argument->first;
     if (first == argument->end)
-        return "nothing";
+        return "an empty argument";
     const Token *last = argument->end - 1;
     if (last->kind == TOKEN_NUMBER && last == first + token_is(first, "-"))
         return parameter->kind == PARAMETER_CONSTANT && parameter->type->width == 1 ? NULL
@@ -114,7 +114,7 @@ static bool passes_stream(const Host *host, const Token *opener)
 
 static bool is_shadowed(const Host *host, const Token *name)
 {
-    if (token_is_one_of(name - 1, ". -> struct union enum"))
+    if (token_is_one_of(name - 1, ". ->"))
         return true;
     const Symbol *symbol = find_symbol(host, name);
     if (!symbol || !symbol->is_local)
@@ -122,6 +122,36 @@ static bool is_shadowed(const Host *host, const Token *name)
     /* `float sum; sum(s, sum);` can mean only one thing. */
     bool cannot_be_called = symbol->type || symbol->kind == SYMBOL_STREAM;
     return !(cannot_be_called && token_is(name + 1, "("));
+}
+
+/* The first token of the postfix expression that ends with this one. */
+static const Token *start_of_postfix(const Token *token)
+{
+    for (;;) {
+        if (is_closer(token) && token->partner) {
+            const Token *opener = token->partner, *before = opener - 1;
+            bool is_suffix =
+                !token_is(opener, "(") || token_is(before, "]") ||
+                (before->kind == TOKEN_NAME && !token_is_one_of(before, "return else do sizeof"));
+            if (!is_suffix)
+                return opener;
+            token = before;
+        } else if (token->kind == TOKEN_NAME && token_is_one_of(token - 1, ". ->")) {
+            token -= 2;
+        } else {
+            return token;
+        }
+    }
+}
+
+/* A name that is not followed by '(' is not taken for the kernel's macro. */
+static void hide_from_macro(Host *host, const Token *name)
+{
+    const Token *first = start_of_postfix(name);
+    if (first == host->sequence->tokens.items)
+        return;
+    insert_before(host, first, "(");
+    insert_after(host, name, ")");
 }
 
 static bool is_macro_parameter(const Host *host, const Token *name)
@@ -157,12 +187,12 @@ void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name)
     const Function *function = kernel->function;
     bool is_call = token_is(name + 1, "(");
     if (function->is_faulty || (is_call && name[1].partner->kind == TOKEN_END) ||
-        token_is_one_of(name - 1, "# ##"))
+        token_is_one_of(name - 1, "# ## struct union enum"))
         return;
     if (is_shadowed(host, name)) {
         if (is_call && !kernel->is_renamed && !function->not_callable &&
             !is_macro_parameter(host, name))
-            insert_after(host, name, " BRT_NOT_KERNEL");
+            hide_from_macro(host, name);
         return;
     }
     bool comes_too_early = name->is_live && name - host->sequence->tokens.items < kernel->position;

@@ -68,9 +68,9 @@ static void walk_list(Host *host, const Token *opener, Context context)
 
 static void walk_list_in_own_scope(Host *host, const Token *opener, Context context)
 {
-    Scope scope = open_scope(host);
+    Scope scope = enter_scope(host);
     walk_list(host, opener, context);
-    close_scope(host, scope);
+    leave_scope(host, scope);
 }
 
 static const Token *read_tagged_type(Host *host, const Token *keyword, Specifiers *specifiers,
@@ -239,7 +239,7 @@ static void declare(Host *host, const Declaration *declaration, const Declarator
 
 static const Token *walk_function(Host *host, const Declarator *declarator)
 {
-    Scope scope = open_scope(host);
+    Scope scope = enter_scope(host);
     walk_list(host, declarator->parameters, IN_PARAMETERS);
     const Token *brace = declarator->end, *next = NULL;
     if (token_is(brace, "{")) {
@@ -251,7 +251,7 @@ static const Token *walk_function(Host *host, const Declarator *declarator)
         }
         next = walk_function_body(host, brace);
     }
-    close_scope(host, scope);
+    leave_scope(host, scope);
     return next;
 }
 

@@ -134,8 +134,8 @@ typedef struct Scope {
     const Symbol *innermost_stream;
 } Scope;
 
-Scope open_scope(Host *host);
-void close_scope(Host *host, Scope scope);
+Scope enter_scope(Host *host);
+void leave_scope(Host *host, Scope scope);
 Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name);
 Symbol *find_symbol(const Host *host, const Token *name);
 /* Its last definition, wherever that is. */

@@ -1,13 +1,13 @@
 /* The names that host code declares, so that a name is a stream only where it is one. */
 #include "host/rewriter.h"
 
-Scope open_scope(Host *host)
+Scope enter_scope(Host *host)
 {
     host->scope_depth++;
     return (Scope){host->declared.count, host->innermost_stream};
 }
 
-void close_scope(Host *host, Scope scope)
+void leave_scope(Host *host, Scope scope)
 {
     while (host->declared.count > scope.declared) {
         Symbol *symbol = host->declared.items[--host->declared.count];

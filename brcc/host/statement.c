@@ -18,12 +18,12 @@ bool nest(Host *host, const Token *at)
 
 static void walk_macro_body(Host *host, Sequence *body)
 {
-    Scope scope = open_scope(host);
+    Scope scope = enter_scope(host);
     for (const Token *name = body->parameters.first; name != body->parameters.last; name++)
         if (name->kind == TOKEN_NAME)
             declare_symbol(host, SYMBOL_VARIABLE, name);
     walk_sequence(host, body);
-    close_scope(host, scope);
+    leave_scope(host, scope);
     map_put(&host->macro_bodies, body->macro_name->text, body);
 }
 
@@ -63,9 +63,9 @@ void walk_sequence(Host *host, Sequence *sequence)
 
 const Token *walk_block(Host *host, const Token *brace)
 {
-    Scope scope = open_scope(host);
+    Scope scope = enter_scope(host);
     walk_statements(host, brace + 1, brace->partner);
-    close_scope(host, scope);
+    leave_scope(host, scope);
     return skip(brace);
 }
 
@@ -138,13 +138,13 @@ static const Token *walk_if(Host *host, const Token *token)
 
 static const Token *walk_for(Host *host, const Token *opener)
 {
-    Scope scope = open_scope(host);
+    Scope scope = enter_scope(host);
     const Token *token = opener + 1;
     if (starts_declaration(host, token))
         token = walk_declaration(host, token, IN_FOR);
     walk_expression(host, token, opener->partner);
     token = walk_statement(host, skip(opener));
-    close_scope(host, scope);
+    leave_scope(host, scope);
     return token;
 }
 

@@ -199,9 +199,11 @@ void rewrite_stream_declaration(Host *host, Declaration *declaration)
                     ? arena_format(host->arena, " BRT_THEN_DECLARE(brt_pass_%d)",
                                    ++host->names_made)
                     : ";";
-            replace(host, declarator->first - 1,
-                    arena_format(host->arena, "%s %s ", separator,
-                                 specifiers_for(host, declaration, declarator)));
+            const Token *comma = declarator->first - 1;
+            const char *space = token_end_offset(comma) == declarator->first->offset ? " " : "";
+            replace(host, comma,
+                    arena_format(host->arena, "%s %s%s", separator,
+                                 specifiers_for(host, declaration, declarator), space));
         } else if (declarator->shape) {
             rewrite_specifiers(host, declaration);
         }

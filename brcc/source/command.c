@@ -1,6 +1,7 @@
 #include "source/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,8 +34,8 @@ void command_add_all(Command *command, StringList words)
 
 void command_add_split(Command *command, const char *words)
 {
-    while (*(words += strspn(words, " \t"))) {
-        size_t length = strcspn(words, " \t");
+    while (*(words += strspn(words, " \t\n"))) {
+        size_t length = strcspn(words, " \t\n");
         command_add(command, arena_strndup(command->arena, words, length));
         words += length;
     }
@@ -52,6 +53,8 @@ static bool spawn_and_wait(Command *command, const posix_spawn_file_actions_t *r
     char *const *words = (char *const *)command->words.items;
     pid_t child;
     int failure = posix_spawnp(&child, words[0], redirections, NULL, words, environ);
+    if (failure && command->is_silent)
+        return false;
     if (failure)
         return complain("cannot run the C compiler '%s': %s; set CC to name one", words[0],
                         strerror(failure));
@@ -75,6 +78,8 @@ static bool filter_through_files(Command *command, FILE *input, FILE *printed, T
     posix_spawn_file_actions_init(&redirections);
     posix_spawn_file_actions_adddup2(&redirections, fileno(input), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&redirections, fileno(printed), STDOUT_FILENO);
+    if (command->is_silent)
+        posix_spawn_file_actions_addopen(&redirections, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     bool succeeded = spawn_and_wait(command, &redirections);
     posix_spawn_file_actions_destroy(&redirections);
     if (!succeeded)

@@ -13,13 +13,14 @@ typedef struct Command {
     Arena *arena;
     StringList words;
     bool is_echoed;
+    bool is_silent; /* a filter that fails without a message */
 } Command;
 
 /* The words of $CC, or "cc". */
 Command compiler_command(Arena *arena, bool is_echoed);
 void command_add(Command *command, const char *word);
 void command_add_all(Command *command, StringList words);
-/* Adds each of the words that blanks separate. */
+/* Adds each of the words that white space separates. */
 void command_add_split(Command *command, const char *words);
 
 /* Whether it ran and succeeded. Its messages go to stderr. */

@@ -1,6 +1,7 @@
-/* Runs `$CC -E -dD` and reads its output: line markers, macro definitions and tokens. */
+/* Reads the preprocessor's output: line markers, macro definitions and tokens. */
 #include <stdlib.h>
 
+#include "source/cpp.h"
 #include "source/unit.h"
 
 typedef struct Reader {
@@ -10,44 +11,6 @@ typedef struct Reader {
     const char *path; /* differs from the file's after a #line */
     int line_shift;   /* from a line of the output to the line that it stands for */
 } Reader;
-
-static void add_guarded_include(Text *input, const Token *hash, const Token *last)
-{
-    const Token *header = hash + 2;
-    int length = (int)(token_end_offset(last) - header->offset);
-    const char *name = hash->file->text + header->offset;
-    text_format(input, "#if __has_include(%.*s)\n", length, name);
-    add_line_directive(input, hash->line, hash->path);
-    text_format(input, "#include %.*s\n#else\n", length, name);
-    text_format(input, "#pragma brcc_missing %d\n#endif", hash->line);
-}
-
-/* The main file, changed so that a missing header is skipped and lines keep their true numbers. */
-static Text preprocessor_input(Arena *arena, const SourceFile *file)
-{
-    Text input = {.arena = arena};
-    add_line_directive(&input, 1, file->path);
-    size_t copied = 0;
-    FOR_EACH (hash, file->tokens) {
-        if (!hash->starts_line || !hash->in_directive || hash[1].starts_line)
-            continue;
-        const Token *last = last_token_of_line(hash);
-        bool includes = token_is(hash + 1, "include") && last > hash + 1 &&
-                        (last->kind == TOKEN_STRING || token_is(last, ">"));
-        bool renumbers = token_is(hash + 1, "line") || hash[1].kind == TOKEN_NUMBER;
-        /* The #line after an #include is lost in a skipped arm, so each arm's end has one too. */
-        if (!includes && !renumbers && !token_is_one_of(hash + 1, "elif else endif"))
-            continue;
-        size_t end = includes || renumbers ? hash->offset : token_end_offset(last);
-        text_add_bytes(&input, file->text + copied, end - copied);
-        if (includes)
-            add_guarded_include(&input, hash, last);
-        add_line_directive(&input, last->line, file->path);
-        copied = token_end_offset(last);
-    }
-    text_add(&input, file->text + copied);
-    return input;
-}
 
 static const char *unquote_path(Arena *arena, const char *quoted)
 {
@@ -132,7 +95,7 @@ static bool read_directive(Reader *reader, const Token *hash)
         return read_line_marker(reader, hash);
     if (starts_directive(hash, "define undef")) {
         read_macro(reader, hash);
-    } else if (token_is(hash + 2, "brcc_missing")) {
+    } else if (token_is(hash + 2, MISSING_HEADER_PRAGMA)) {
         const Token *include =
             raw_directive(reader, (int)strtol(hash[3].text, NULL, 10), "include");
         if (include)
@@ -173,14 +136,8 @@ Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
     if (!source_file_load(arena, file))
         return NULL;
 
-    /* Kernels have the vector types built in, and warnings are left to the later compilation.
-     * Unlike "-", the input's name keeps the current folder out of the search for headers. */
-    const char *folder = folder_of(arena, path);
-    command_add(&preprocessor, "-iquote");
-    command_add(&preprocessor, *folder ? folder : ".");
-    command_add_split(&preprocessor, "-DBROOK_VECTORS_H -E -dD -w -x c /dev/fd/0");
-    Text input = preprocessor_input(arena, file), output = {.arena = arena};
-    if (!command_filter(&preprocessor, &input, &output))
+    Text output = {.arena = arena};
+    if (!run_preprocessor(preprocessor, file, &output))
         return NULL;
 
     Reader reader = {.arena = arena, .unit = unit, .file = file, .path = path};

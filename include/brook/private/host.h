@@ -116,9 +116,6 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
 #define BRT_BEGIN_KERNEL _Pragma("GCC diagnostic push") BRT_ALLOW_BUILTIN_NAME
 #define BRT_END_KERNEL _Pragma("GCC diagnostic pop")
 
-/* Stands between a name and its '(' where the name is not the kernel's. */
-#define BRT_NOT_KERNEL
-
 /* clang-format off */
 /* A reduction's target: a stream or a variable. */
 #define BRT_TARGET(T, x)                                                                           \

@@ -1,0 +1,16 @@
+/* Runs the system's C preprocessor so that a header which it cannot find does not stop it. Host
+ * code is not compiled by brcc, so its headers need to exist only when the C compiler runs. */
+#ifndef BRCC_SOURCE_CPP_H
+#define BRCC_SOURCE_CPP_H
+
+#include "source/command.h"
+#include "source/file.h"
+
+/* In the output, `#pragma MISSING_HEADER_PRAGMA LINE` marks an #include of the main file that was
+ * left out. */
+#define MISSING_HEADER_PRAGMA "brcc_missing"
+
+/* Appends the output of `-E -dD`. `compiler` holds the user's flags. Errors are printed. */
+bool run_preprocessor(Command compiler, const SourceFile *file, Text *output);
+
+#endif
