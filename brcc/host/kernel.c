@@ -75,7 +75,7 @@ static void add_macro_argument(Text *text, const Variable *parameter, int index)
 {
     const char *type = host_type_name(parameter->type);
     if (parameter->kind == PARAMETER_REDUCE) {
-        text_format(text, ", BRT_TARGET(%s, brt_%d)", type, index);
+        text_format(text, ", BRT_RESULT(%s, brt_%d)", type, index);
     } else if (is_sized_gather(parameter)) {
         text_format(text, ", BRT_TABLE(%s, ", type);
         for (int d = parameter->rank > 1 ? parameter->rank - 2 : 0; d >= 0; d--)

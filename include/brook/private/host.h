@@ -118,7 +118,7 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
 
 /* clang-format off */
 /* A reduction's target: a stream or a variable. */
-#define BRT_TARGET(T, x)                                                                           \
+#define BRT_RESULT(T, x)                                                                           \
     ((brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
                     _Generic((x), brt_stream: (void *)0,                                           \
                              T: &_Generic((x), T: (x), default: *(T *)0))})
