@@ -1,0 +1,57 @@
+#!/bin/sh
+# Included files that hold Brook forms, and headers that are missing.
+# shellcheck source=tests/driver/common.inc
+. "$SOURCE_DIR/tests/driver/common.inc"
+
+mkdir -p source/lib elsewhere
+cat >source/lib/types.h <<'END'
+#pragma once
+typedef struct { float x, y; } Point;
+END
+cat >source/lib/kernels.brh <<'END'
+#pragma once
+#include "types.h"
+kernel void place(out Point p<>) { p.x = 3; p.y = 4; }
+static inline long long length(Point s<>) { return streamCount(s); }
+END
+echo '#include "kernels.brh"' >source/lib/all.h
+echo 'kernel void NAME(out Point p<>) { p.x += STEP; }' >elsewhere/template.brh
+echo '    p.y *= 10;' >source/body.h
+cat >source/main.br <<'END'
+#include <stdio.h>
+#include "lib/kernels.brh"
+#include "lib/all.h"
+#include "lib/types.h"
+#define NAME one
+#define STEP 1
+#include <template.brh>
+#undef NAME
+#undef STEP
+#define NAME ten
+#define STEP 10
+#include <template.brh>
+kernel void stretch(out Point p<>)
+{
+#include "body.h"
+}
+int main(void)
+{
+    Point s<1>, got;
+    place(s), one(s), ten(s), stretch(s);
+    streamWrite(s, &got);
+    printf("%g %g %lld %d\n", got.x, got.y, length(s), __LINE__);
+}
+END
+echo '#include "lib/kernels.brh"' >source/other.br
+"$BRCC" -I elsewhere source/main.br source/other.br
+compile -o main source/main.c source/other.c
+prints "14 40 1 22" ./main
+
+echo '#include <toolkit/window.h>' >wrapper.h
+printf '#include <absent.h>\n#include "wrapper.h"\nWindow *w;\nfloat s<4>;\n' >missing.br
+"$BRCC" missing.br
+grep -q '#include <absent.h>' missing.c || fail "the #include was lost"
+
+printf '#if 0\n#include <a.h>\n#endif\n#error stop here\n' >stop.br
+exits 1 "$BRCC" stop.br
+says 'stop.br:4:2: error:'
