@@ -76,8 +76,8 @@ static void check_return(Checker *checker, Stmt *stmt)
     if (given == &error_type || function->result == &error_type)
         return;
     if ((given == &void_type) != (function->result == &void_type))
-        ERROR_AT(checker, stmt->token, "'%s' returns %s, so this needs %s", function->name->text,
-                 function->result->name, given == &void_type ? "a value" : "no value");
+        ERROR_AT(checker, stmt->token, "'%s' returns %s, so this %s a value", function->name->text,
+                 function->result->name, given == &void_type ? "needs" : "cannot have");
     else if (stmt->expr)
         stmt->expr = convert(checker, stmt->expr, function->result);
 }

@@ -334,7 +334,7 @@ statements
     : %empty                                    { $$ = (StmtList){0}; }
     | statements statement                      { $$ = $1; ADD($$, $2); }
     | statements declaration                    { $$ = $1; ADD($$, $2); }
-    | statements error ';'                      { $$ = $1; }
+    | statements error ';'                      { $$ = $1; yyerrok; }
     | statements error block                    { $$ = $1; }
     ;
 
@@ -378,8 +378,8 @@ expression
 
 assignment
     : conditional
-    | unary '=' assignment                      { $$ = operation(reader, EXPR_ASSIGN, $2, $1, $3); }
-    | unary UPDATE assignment                   { $$ = operation(reader, EXPR_ASSIGN, $2, $1, $3); }
+    | binary '=' assignment                     { $$ = operation(reader, EXPR_ASSIGN, $2, $1, $3); }
+    | binary UPDATE assignment                  { $$ = operation(reader, EXPR_ASSIGN, $2, $1, $3); }
     ;
 
 conditional

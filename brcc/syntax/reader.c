@@ -110,11 +110,15 @@ static bool is_signed_vector(const Token *token)
            (token_is(token - 1, "unsigned") || token_is(token - 1, "signed"));
 }
 
+static bool is_type_symbol(int symbol)
+{
+    return symbol == T_TYPE_WORD || symbol == T_TYPE_NAME;
+}
+
 static int classify_name(const Reader *reader, const Token *token)
 {
     int symbol = find_symbol(keywords, COUNT_OF(keywords), token);
-    bool follows_type = reader->symbol == T_TYPE_WORD || reader->symbol == T_TYPE_NAME;
-    if (!symbol && reader->in_signature && !follows_type &&
+    if (!symbol && reader->in_signature && !is_type_symbol(reader->symbol) &&
         (token[1].kind == TOKEN_NAME || (token_is(token, "vout") && token_is(token + 1, "["))))
         symbol = find_symbol(signature_keywords, COUNT_OF(signature_keywords), token);
     if (symbol)
@@ -220,8 +224,13 @@ void reader_report_unexpected(Reader *reader, const char *const *expected, int c
     const Token *token = reader->current;
     const char *omission = likely_omission(expected, count);
     bool is_name = reader->symbol == T_NAME;
+    bool follows_type = is_type_symbol(reader->previous_symbol);
 
-    if (reader->symbol == T_END)
+    if (follows_type && includes(expected, count, "name"))
+        omission = "a name";
+    if (reader->symbol == T_END && reader->brace_depth > 0)
+        report_error(diagnostics, token, "a '{' is still open at the end of this declaration");
+    else if (reader->symbol == T_END)
         report_error(diagnostics, token, "expected %s after '%s'", omission, token->text);
     else if (reader->symbol == T_UNSUPPORTED)
         report_error(diagnostics, token, "'%s' cannot be used in kernel code", token->text);

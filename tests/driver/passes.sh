@@ -1,0 +1,46 @@
+# What the passes are there for shows in the generated code. Results are checked elsewhere.
+# shellcheck source=tests/harness/functions.sh
+. "$HARNESS/functions.sh"
+
+# generate KERNEL leaves the C in kernel.c, and the IR of the SIMD form in kernel.ir.
+generate() {
+    kernel=$1
+    printf '%s\n' "$kernel" >kernel.br
+    "$BRCC" --dump kernel.br | sed -n '/after predicate:/,$p' >kernel.ir
+}
+has() { grep -q -e "$2" "kernel.$1" || fail "no '$2' for: $kernel"; }
+lacks() { ! grep -q -e "$2" "kernel.$1" || fail "'$2' for: $kernel"; }
+
+for body in 'r += a' 'r = a * r' 'r = max(a, r)' 'r = r + a + 1' 'r.x += a.x; r.y = min(r.y, a.y)'; do
+    generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
+    has c BRT_KERNEL_COMMUTES
+done
+for body in 'r = a' 'r -= a' 'r = a > r ? a : r' 'r.x += a.x' 'r += a.yx'; do
+    generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
+    lacks c BRT_KERNEL_COMMUTES
+done
+
+for body in 'o = a' 'if (a > 0) o = 1; else o = sin(a)' 'o.x = 1; o.y = o.x' \
+    'if (a > 0) { o = 1; return; } o = 2'; do
+    generate "kernel void f(float a<>, out float2 o<>) { $body; }"
+    lacks c READS_OLD
+done
+for body in 'o += a' 'if (a > 0) o = 1' 'o.x = 1' 'while (a-- > 0) o = a'; do
+    generate "kernel void f(float a<>, out float2 o<>) { $body; }"
+    has c READS_OLD
+done
+
+for index in 'instance().x + 1' 'indexof(o).x - k' 'max(indexof(a).x - 1, 0)' 'indexof(o).y * k + indexof(o).x'; do
+    generate "kernel void f(float k, float a<>, float g[], out float o<>) { o = g[$index]; }"
+    has ir gather_run
+done
+for index in '2 * instance().x' 'a' 'k' 'k - indexof(o).x'; do
+    generate "kernel void f(float k, float a<>, float g[], out float o<>) { o = g[$index]; }"
+    lacks ir gather_run
+done
+
+generate 'kernel void f(int n, float a<>, out float o<>) { o = 0; while (n--) o += a * a; }'
+has ir fma
+lacks ir select
+generate 'kernel void f(float a<>, out float o<>) { o = a * 0.1 + (a > 0 ? 1.0 / 3.0 : sqrt(2.0)); }'
+lacks c BRT_KERNEL_DOUBLE
