@@ -25,6 +25,7 @@ brcc_brcc_SOURCES = \
 	brcc/host/guard.c \
 	brcc/host/host.c brcc/host/host.h \
 	brcc/host/kernel.c \
+	brcc/host/macro.c \
 	brcc/host/print.c \
 	brcc/host/rewriter.h \
 	brcc/host/scope.c \

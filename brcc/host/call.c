@@ -114,7 +114,7 @@ static bool passes_stream(const Host *host, const Token *opener)
 
 static bool is_shadowed(const Host *host, const Token *name)
 {
-    if (token_is_one_of(name - 1, ". ->"))
+    if (is_member(name))
         return true;
     const Symbol *symbol = find_symbol(host, name);
     if (!symbol || !symbol->is_local)
@@ -136,7 +136,7 @@ static const Token *start_of_postfix(const Token *token)
             if (!is_suffix)
                 return opener;
             token = before;
-        } else if (token->kind == TOKEN_NAME && token_is_one_of(token - 1, ". ->")) {
+        } else if (token->kind == TOKEN_NAME && is_member(token)) {
             token -= 2;
         } else {
             return token;

@@ -229,12 +229,11 @@ static void declare(Host *host, const Declaration *declaration, const Declarator
         symbol->type = specifiers->type;
 
     bool is_extern = specifiers->storage && token_is(specifiers->storage, "extern");
-    if (kind != SYMBOL_STREAM || symbol->indirection || !symbol->is_local || is_extern ||
-        declaration->context == IN_PARAMETERS || !declarator->name->is_live)
+    if (kind != SYMBOL_STREAM || symbol->indirection || is_extern ||
+        declaration->context == IN_PARAMETERS)
         return;
-    symbol->holds_data = !declarator->initializer;
-    symbol->outer_stream = host->innermost_stream;
-    host->innermost_stream = symbol;
+    symbol->holds_data = symbol->is_local && !declarator->initializer;
+    forbid_jumps_past(host, symbol);
 }
 
 static const Token *walk_function(Host *host, const Declarator *declarator)

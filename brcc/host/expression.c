@@ -7,12 +7,12 @@ bool is_stream(Operand operand)
     return operand.symbol && operand.symbol->kind == SYMBOL_STREAM && operand.indirection == 0;
 }
 
-static bool is_member(const Token *name)
+bool is_member(const Token *name)
 {
     return token_is_one_of(name - 1, ". ->");
 }
 
-static bool is_parenthesised(TokenRange tokens)
+bool is_parenthesised(TokenRange tokens)
 {
     const Token *opener = tokens.first - 1;
     if (!token_is(opener, "(") || opener->partner != tokens.last + 1 ||
@@ -102,8 +102,7 @@ static const Token *end_of_assignment(const Token *token)
     }
 }
 
-/* `target = source` becomes `opening target, source)`. */
-static void rewrite_assignment(Host *host, TokenRange target, const char *opening)
+void rewrite_assignment(Host *host, TokenRange target, const char *opening)
 {
     const Token *sign = target.last + 1;
     if (edit_of(host, sign)->replacement)
@@ -146,46 +145,6 @@ static void rewrite_stream_use(Host *host, Operand stream)
     }
 }
 
-/* What a name in a macro's body stands for at one use. */
-static Operand operand_in_use(const Host *host, const Sequence *body, const Token *name,
-                              const Token *use)
-{
-    const Token *argument = use + 2;
-    for (const Token *word = body->parameters.first; word != body->parameters.last; word++) {
-        const Token *end = skip_to(argument, ",");
-        if (token_is(word, name->text))
-            return whole_operand(host, argument, end);
-        if (token_is(word, ","))
-            argument = end + token_is(end, ",");
-    }
-    Symbol *symbol = find_symbol(host, name);
-    return (Operand){.symbol = symbol, .indirection = symbol ? symbol->indirection : 0};
-}
-
-/* A macro that assigns to a stream must keep the counts. One that makes temporaries with typeof is
- * left alone, as those hold no counts: it can swap handles, and no more. */
-static void rewrite_macro_assignments(Host *host, const Sequence *body, const Token *use)
-{
-    if (body->parameters.first && !token_is(use + 1, "("))
-        return;
-    FOR_EACH (token, body->tokens)
-        if (token_is_one_of(token, "typeof __typeof __typeof__ __auto_type"))
-            return;
-    FOR_EACH (name, body->tokens) {
-        if (name->kind != TOKEN_NAME || is_member(name))
-            continue;
-        TokenRange target = {name, name};
-        while (is_parenthesised(target))
-            target = (TokenRange){target.first - 1, target.last + 1};
-        const Token *before = target.first - 1;
-        bool is_declared = token_is(before, "*") ||
-                           (before->kind == TOKEN_NAME && !token_is_one_of(before, "else do"));
-        if (token_is(target.last + 1, "=") && !is_declared &&
-            is_stream(operand_in_use(host, body, name, use)))
-            rewrite_assignment(host, target, "BRT_ASSIGN_ANY(");
-    }
-}
-
 static void walk_name(Host *host, const Token *name)
 {
     const Kernel *kernel = map_get(&host->kernels, name->text);
@@ -201,7 +160,7 @@ static void walk_name(Host *host, const Token *name)
         if (is_stream(operand))
             rewrite_stream_use(host, operand);
     } else if (macro_body) {
-        rewrite_macro_assignments(host, macro_body, name);
+        follow_macro_use(host, macro_body, name);
     } else if (starts_constructor(host, name)) {
         rewrite_constructor(host, name);
     } else if (token_is_one_of(name, "streamRead streamWrite") && token_is(name + 1, "(")) {

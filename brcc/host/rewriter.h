@@ -4,6 +4,7 @@
  *   sequence.c     lines up the remaining tokens
  *   statement.c    walks them with declaration.c and expression.c, keeping scope.c's symbols
  *   stream.c       edits stream declarations, and call.c checks kernel calls
+ *   macro.c        carries what a macro does to streams over to its uses
  *   print.c        prints the text with its edits
  */
 #ifndef BRCC_HOST_REWRITER_H
@@ -45,8 +46,11 @@ struct Sequence {
     TokenList tokens;
     LIST(Aside) asides;
     int asides_walked;
-    TokenRange parameters; /* of a macro's body: raw, with the parentheses; or NULL */
+
+    /* For a macro's body. */
     const Token *macro_name;
+    TokenRange parameters;               /* raw, with the parentheses; or NULL */
+    LIST(const struct Symbol *) streams; /* those that it declares outside any block of its own */
 };
 
 typedef enum SymbolKind { SYMBOL_VARIABLE, SYMBOL_TYPE, SYMBOL_STREAM } SymbolKind;
@@ -137,6 +141,7 @@ typedef struct Scope {
 Scope enter_scope(Host *host);
 void leave_scope(Host *host, Scope scope);
 Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name);
+void forbid_jumps_past(Host *host, Symbol *stream);
 Symbol *find_symbol(const Host *host, const Token *name);
 /* Its last definition, wherever that is. */
 const Macro *find_macro(const Host *host, const char *name);
@@ -192,8 +197,17 @@ void walk_expression(Host *host, const Token *first, const Token *end);
 bool starts_constructor(const Host *host, const Token *token);
 Operand whole_operand(const Host *host, const Token *first, const Token *end);
 bool is_stream(Operand operand);
+bool is_member(const Token *name);
+/* By parentheses that are not a call's. */
+bool is_parenthesised(TokenRange tokens);
+/* `target = source` becomes `opening target, source)`. */
+void rewrite_assignment(Host *host, TokenRange target, const char *opening);
 /* Whether a macro may turn one of a group's items into several. */
 bool may_hide_commas(const Host *host, const Token *opener);
+
+/* macro.c */
+void walk_macro_body(Host *host, Sequence *body);
+void follow_macro_use(Host *host, const Sequence *body, const Token *use);
 
 /* call.c */
 void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name);

@@ -29,6 +29,14 @@ Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name)
     return symbol;
 }
 
+void forbid_jumps_past(Host *host, Symbol *stream)
+{
+    if (!stream->is_local || !stream->name->is_live)
+        return;
+    stream->outer_stream = host->innermost_stream;
+    host->innermost_stream = stream;
+}
+
 /* Live text does not see what a skipped arm declares. */
 Symbol *find_symbol(const Host *host, const Token *name)
 {

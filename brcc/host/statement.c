@@ -16,17 +16,6 @@ bool nest(Host *host, const Token *at)
     return true;
 }
 
-static void walk_macro_body(Host *host, Sequence *body)
-{
-    Scope scope = enter_scope(host);
-    for (const Token *name = body->parameters.first; name != body->parameters.last; name++)
-        if (name->kind == TOKEN_NAME)
-            declare_symbol(host, SYMBOL_VARIABLE, name);
-    walk_sequence(host, body);
-    leave_scope(host, scope);
-    map_put(&host->macro_bodies, body->macro_name->text, body);
-}
-
 /* Asides are walked between statements, with the names that are in scope there. */
 static void walk_asides_before(Host *host, const Token *token)
 {

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Files as people save them give the same program and the same line numbers.
-# shellcheck source=tests/driver/common.inc
-. "$SOURCE_DIR/tests/driver/common.inc"
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
 
 write_program plain.br
 sed 's/$/\r/' plain.br >crlf.br

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Included files that hold Brook forms, and headers that are missing.
-# shellcheck source=tests/driver/common.inc
-. "$SOURCE_DIR/tests/driver/common.inc"
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
 
 mkdir -p source/lib elsewhere
 cat >source/lib/types.h <<'END'

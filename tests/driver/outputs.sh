@@ -1,7 +1,7 @@
 #!/bin/sh
 # Which files brcc writes, and which it leaves alone.
-# shellcheck source=tests/driver/common.inc
-. "$SOURCE_DIR/tests/driver/common.inc"
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
 
 mkdir in
 write_program in/foo.br

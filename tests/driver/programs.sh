@@ -1,7 +1,7 @@
 #!/bin/sh
 # --exe and --run.
-# shellcheck source=tests/driver/common.inc
-. "$SOURCE_DIR/tests/driver/common.inc"
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
 
 mkdir temporary lib
 export TMPDIR="$PWD/temporary"

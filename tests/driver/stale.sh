@@ -1,7 +1,7 @@
 #!/bin/sh
 # The C compiler refuses generated code whose kernels were compiled with other macros or layouts.
-# shellcheck source=tests/driver/common.inc
-. "$SOURCE_DIR/tests/driver/common.inc"
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
 
 cat >types.h <<'END'
 #ifdef WIDE

@@ -1,7 +1,7 @@
 #!/bin/sh
 # A wrong call is explained, and exits with status 2.
-# shellcheck source=tests/driver/common.inc
-. "$SOURCE_DIR/tests/driver/common.inc"
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
 
 write_program foo.br
 "$BRCC" --help | grep -q '^Usage: brcc' || fail "--help prints no usage"
