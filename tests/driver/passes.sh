@@ -1,3 +1,4 @@
+#!/bin/sh
 # What the passes are there for shows in the generated code. Results are checked elsewhere.
 # shellcheck source=tests/harness/functions.sh
 . "$HARNESS/functions.sh"
