@@ -27,6 +27,9 @@ dnl Without a shared library, every program must name what libbrook needs.
 AC_SUBST([PRIVATE_LIBS], ["$OPENCL_LIBS -pthread"])
 AS_IF([test "$enable_shared" = no], [AC_SUBST([STATIC_ONLY_LIBS], ["$PRIVATE_LIBS"])])
 
+# Hidden from automake, which would take the list for one test and write a rule for it.
+AC_SUBST([TIER_TESTS], ['$($(TIER)_tier)'])
+
 AC_CONFIG_FILES([Makefile brook.pc brook-uninstalled.pc])
 AC_OUTPUT
 

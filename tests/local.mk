@@ -31,9 +31,7 @@ quick_programs = samples/saxpy.br samples/sum.br samples/ray_triangle.br tests/h
 	tests/programs/reduce_streams.br tests/programs/resize.br tests/programs/structs.br
 
 TIER = full
-# Automake would take this list for one test and write a rule for it, so only make defines it.
-$(eval tier_tests = $$($$(TIER)_tier))
-TESTS = $(built_unit_tests) $(tier_tests)
+TESTS = $(built_unit_tests) @TIER_TESTS@
 
 harness = $(abs_srcdir)/tests/harness
 TEST_EXTENSIONS = .br .expected .sh
