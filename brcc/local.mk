@@ -1,7 +1,5 @@
 bin_PROGRAMS += brcc/brcc
-brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc -I$(srcdir)/include \
-	-DBRCC_BINDIR='"$(bindir)"' -DBRCC_INCLUDEDIR='"$(includedir)"' -DBRCC_LIBDIR='"$(libdir)"' \
-	-DBRCC_STATIC_ONLY_LIBS='"$(STATIC_ONLY_LIBS)"'
+brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc -I$(srcdir)/include
 brcc_brcc_LDADD = -lm
 brcc_brcc_SOURCES = \
 	brcc/base/arena.c brcc/base/arena.h \
@@ -41,3 +39,13 @@ brcc_brcc_SOURCES = \
 	brcc/driver/translate.c brcc/driver/translate.h
 
 include brcc/kernels.mk
+
+brcc/driver/configured.h: Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#define BRCC_%s "%s"\n' \
+		BINDIR '$(bindir)' INCLUDEDIR '$(includedir)' LIBDIR '$(libdir)' \
+		STATIC_ONLY_LIBS '$(STATIC_ONLY_LIBS)' >$@
+BUILT_SOURCES += brcc/driver/configured.h
+CLEANFILES += brcc/driver/configured.h
+
+# So that `make brcc/brcc` works in a fresh tree too.
+$(brcc_brcc_OBJECTS): | brcc/driver/configured.h brcc/syntax/parser.h

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "driver/configured.h"
 #include "driver/output.h"
 #include "source/diagnostics.h"
 #include "source/file.h"

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "driver/configured.h"
 #include "source/file.h"
 
 /* A build tree's pkg-config file says where the sources are. */

@@ -104,7 +104,7 @@ static bool read_option(Parser *parser, const char *word)
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
         if (strcmp(word, plain[i].name) != 0)
             continue;
-        if (!plain[i].flag)
+        if (plain[i].mode != MODE_TRANSLATE)
             return set_mode(options, plain[i].mode);
         *plain[i].flag = true;
         return true;

@@ -71,19 +71,36 @@ static void add_definition(Text *text, const Kernel *kernel, const Token *place,
     text_add(text, "}); }\n");
 }
 
+static const char *twin_type_name(const Type *type)
+{
+    if (type == scalar_type(SCALAR_CHAR))
+        return "signed char";
+    if (type == scalar_type(SCALAR_LONG))
+        return "long long";
+    return type == scalar_type(SCALAR_ULONG) ? "unsigned long long" : host_type_name(type);
+}
+
+/* Adds the brackets for a gather's last `count` dimensions. */
+static void add_sizes(Text *text, const Variable *gather, int count)
+{
+    text_add(text, ", ");
+    for (int d = count - 1; d >= 0; d--)
+        text_format(text, "[%d]", gather->extents[d]);
+}
+
 static void add_macro_argument(Text *text, const Variable *parameter, int index)
 {
-    const char *type = host_type_name(parameter->type);
-    if (parameter->kind == PARAMETER_REDUCE) {
-        text_format(text, ", BRT_RESULT(%s, brt_%d)", type, index);
-    } else if (is_sized_gather(parameter)) {
-        text_format(text, ", BRT_TABLE(%s, ", type);
-        for (int d = parameter->rank > 1 ? parameter->rank - 2 : 0; d >= 0; d--)
-            text_format(text, "[%d]", parameter->extents[d]);
-        text_format(text, ", brt_%d)", index);
-    } else {
+    if (!may_be_host_memory(parameter)) {
         text_format(text, ", brt_%d", index);
+        return;
     }
+    text_format(text, ", %s(%s, %s", is_sized_gather(parameter) ? "BRT_TABLE" : "BRT_RESULT",
+                host_type_name(parameter->type), twin_type_name(parameter->type));
+    if (is_sized_gather(parameter)) {
+        add_sizes(text, parameter, parameter->rank);
+        add_sizes(text, parameter, parameter->rank > 1 ? parameter->rank - 1 : 1);
+    }
+    text_format(text, ", brt_%d)", index);
 }
 
 static void add_call_macro(Text *text, const Kernel *kernel)

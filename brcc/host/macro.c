@@ -4,7 +4,7 @@
 void walk_macro_body(Host *host, Sequence *body)
 {
     Scope scope = enter_scope(host);
-    for (const Token *name = body->parameters.first; name != body->parameters.last; name++)
+    for (const Token *name = body->parameters.first; name && name < body->parameters.last; name++)
         if (name->kind == TOKEN_NAME)
             declare_symbol(host, SYMBOL_VARIABLE, name);
     walk_sequence(host, body);
@@ -19,7 +19,7 @@ void walk_macro_body(Host *host, Sequence *body)
 static const Token *argument_for(const Sequence *body, const Token *name, const Token *use)
 {
     const Token *argument = use + 2;
-    for (const Token *word = body->parameters.first; word != body->parameters.last; word++) {
+    for (const Token *word = body->parameters.first; word && word < body->parameters.last; word++) {
         if (token_is(word, name->text))
             return argument;
         if (token_is(word, ",")) {

@@ -117,18 +117,36 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
 #define BRT_END_KERNEL _Pragma("GCC diagnostic pop")
 
 /* clang-format off */
-/* A reduction's target: a stream or a variable. */
-#define BRT_RESULT(T, x)                                                                           \
+/* A reduction's target: a stream or a variable. Twin is T, or another C type that holds the same
+ * values, as `long long` does for `long`. */
+#define BRT_RESULT(T, Twin, x)                                                                     \
     ((brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
-                    _Generic((x), brt_stream: (void *)0,                                           \
-                             T: &_Generic((x), T: (x), default: *(T *)0))})
+                    _Generic(_Generic((x), Twin: *(T *)0, default: (x)),                           \
+                             brt_stream: (void *)0,                                                \
+                             T: &_Generic((x), brt_stream: *(T *)0, default: (x)))})
+
+#define BRT_IS_SHORTER_ARRAY(x, size)                                                              \
+    __builtin_choose_expr(__builtin_constant_p(sizeof(__typeof__(x))),                             \
+                          !__builtin_types_compatible_p(__typeof__(x), __typeof__(1 ? (x) : (x)))  \
+                              && sizeof(__typeof__(x)) < (size), 0)
+
+#define BRT_REFUSE_SHORT_ARRAY(x, size)                                                            \
+    (void)sizeof(struct {                                                                          \
+        _Static_assert(!BRT_IS_SHORTER_ARRAY(x, size), "this array is smaller than the gather");   \
+        int brt_member;                                                                            \
+    })
+
+#define BRT_POINTERS_TO(T, row, result)                                                            \
+    T *: result, const T *: result, T (*)row: result, const T (*)row: result
 
 /* A gather that gives every size: a stream or a host array, flat or with the gather's rows. */
-#define BRT_TABLE(T, row, x)                                                                       \
-    ((brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
-                    (void *)_Generic((x), brt_stream: (void *)0, void *: (x), const void *: (x),   \
-                                     T *: (x), const T *: (x),                                     \
-                                     T (*)row: (x), const T (*)row: (x))})
+#define BRT_TABLE(T, Twin, sizes, row, x)                                                          \
+    (BRT_REFUSE_SHORT_ARRAY(x, sizeof(T sizes)),                                                   \
+     (brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
+                    (void *)_Generic(_Generic((x), BRT_POINTERS_TO(Twin, row, (T *)0),             \
+                                              default: (x)),                                       \
+                                     brt_stream: (void *)0, void *: (x), const void *: (x),        \
+                                     BRT_POINTERS_TO(T, row, (x)))})
 /* clang-format on */
 
 #endif
