@@ -1,6 +1,10 @@
 # The tests; doc/testing.md describes them. Only a unit test needs a line here.
 
 unit_tests =
+unit_tests += tests/unit/runtime_maps
+unit_tests += tests/unit/runtime_process
+unit_tests += tests/unit/runtime_reductions
+unit_tests += tests/unit/runtime_streams
 unit_tests += tests/unit/support_memory
 unit_tests += tests/unit/support_operations
 if HAVE_OPENCL
