@@ -8,7 +8,8 @@
 
 #if GRID
 #define STEP ((INDEX4)(0, 1, 0, 0))
-#define OFFSET(place, at) (place.x + (at).x + (at).y * place.y + (at).z * place.z + (at).w * place.w)
+#define OFFSET(place, at)                                                                          \
+    (place.x + (at).x + (at).y * place.y + (at).z * place.z + (at).w * place.w)
 #define INSIDE(at) ((at).x < end.x && (at).y < end.y)
 #else
 #define STEP ((INDEX4)(GROUP, 0, 0, 0))
@@ -27,7 +28,7 @@
 #define LOAD_SCATTER(n)
 #define STORE_SCATTER(n)
 
-#define DECLARE_INPUT(n) , global const TYPE(n) *memory##n, INDEX4 place##n
+#define DECLARE_INPUT(n) , global const TYPE(n) * memory##n, INDEX4 place##n
 #define LOAD_INPUT(n) value##n[k] = memory##n[OFFSET(place##n, at)];
 #define PASS_INPUT(n) , value##n[k], extent
 #define STORE_INPUT(n)
@@ -39,7 +40,7 @@
 #define PASS_RESIZED(n) , value##n[k], extent##n
 #define STORE_RESIZED(n)
 
-#define DECLARE_OUTPUT(n) , global TYPE(n) *memory##n, INDEX4 place##n
+#define DECLARE_OUTPUT(n) , global TYPE(n) * memory##n, INDEX4 place##n
 #define LOAD_OUTPUT(n)
 #define PASS_OUTPUT(n) , &value##n[k], extent
 #define STORE_OUTPUT(n) memory##n[OFFSET(place##n, at)] = value##n[k];
@@ -50,7 +51,7 @@
 #define STORE_UPDATED(n) STORE_OUTPUT(n)
 
 #define EACH(count, statements)                                                                    \
-    _Pragma("unroll") for (uint k = 0; k < count; k++)                                                        \
+    _Pragma("unroll") for (uint k = 0; k < count; k++)                                             \
     {                                                                                              \
         INDEX4 at = first + (INDEX)k * STEP;                                                       \
         statements                                                                                 \

@@ -23,5 +23,5 @@
 #define DECLARE_GATHER(n) , global const TYPE(n) *restrict memory##n DECLARE_LAYOUT(n)
 #define PASS_GATHER(n) , memory##n + corner##n, extent##n, (uint4)(1, pitch##n.yzw)
 
-#define DECLARE_SCATTER(n) , global TYPE(n) *memory##n DECLARE_LAYOUT(n)
+#define DECLARE_SCATTER(n) , global TYPE(n) * memory##n DECLARE_LAYOUT(n)
 #define PASS_SCATTER(n) PASS_GATHER(n)
