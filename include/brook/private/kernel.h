@@ -23,6 +23,7 @@ typedef enum brt_role {
     BRT_ROLE_GATHER,
     BRT_ROLE_SCATTER,
     BRT_ROLE_REDUCE,
+    BRT_ROLE_VOUT,
 } brt_role;
 
 enum {
@@ -35,8 +36,7 @@ typedef struct brt_parameter {
     brt_role role;
     brt_type type;
     unsigned flags;
-    /* A gather or scatter: the fewest dimensions that any use of it indexes. A stream of higher
-     * rank is an error. */
+    /* The dimensions of a gather or scatter. A stream of higher rank is an error. */
     int rank;
     /* x first, of a gather that gives every size and so also takes a host array; else zeros. */
     int extents[4];
@@ -105,6 +105,12 @@ typedef struct brt_kernel {
     int cost; /* roughly the instructions that one element takes */
     brt_cpu_form cpu[BRT_ISA_COUNT];
     const char *const *opencl;
+
+    /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
+     * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT of
+     * uint that gets the number of the element's pushes. In `pusher` each VOUT is a SCATTER of rank
+     * 1, and adds a last INPUT of uint that says where the element's pushes start. */
+    const struct brt_kernel *counter, *pusher;
 } brt_kernel;
 
 #endif
