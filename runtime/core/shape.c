@@ -28,13 +28,14 @@ brt_label brt_type_label(brt_type type)
         [BRT_DOUBLE] = {"double", 8},
     };
     brt_label label;
-    if (type.scalar == BRT_STRUCT)
+    unsigned lane_size = scalars[type.scalar].size;
+    if (lane_size == 0)
         snprintf(label.text, sizeof label.text, "a struct of %u bytes", type.size);
-    else if (type.size == scalars[type.scalar].size)
+    else if (type.size == lane_size)
         snprintf(label.text, sizeof label.text, "%s", scalars[type.scalar].name);
     else
         snprintf(label.text, sizeof label.text, "%s%u", scalars[type.scalar].name,
-                 type.size / scalars[type.scalar].size);
+                 type.size / lane_size);
     return label;
 }
 

@@ -37,6 +37,7 @@ static inline size_t brt_max(size_t a, size_t b)
 
 static inline size_t brt_divide_up(size_t value, size_t divisor)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): nothing that is launched is empty */
     return (value + divisor - 1) / divisor;
 }
 

@@ -82,10 +82,11 @@ void brt_combine_neighbours(brt_combiner *self, char *result, const char *source
     bool has_leftovers = false;
     for (; length > 1; length /= 2) {
         if (length % 2 != 0) {
-            brt_resample(has_leftovers ? later : leftovers, source + (length - 1) * item, 0,
-                         (brt_ratio){length, 1}, rows, item);
+            char *lasts = has_leftovers ? earlier : leftovers;
+            brt_resample(lasts, source + (length - 1) * item, 0, (brt_ratio){length, 1}, rows,
+                         item);
             if (has_leftovers)
-                brt_combine(self, leftovers, later, leftovers, rows * inner);
+                brt_combine(self, leftovers, lasts, leftovers, rows * inner);
             has_leftovers = true;
         }
         brt_split_pairs(earlier, later, source, rows, length, item);

@@ -22,6 +22,7 @@ static inline void brt_position_of(size_t position[BRT_RANK], size_t index,
 {
     for (int d = 0; d < BRT_RANK; d++) {
         bool carries = index >= extent[d];
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): nothing that is launched is empty */
         position[d] = carries ? index % extent[d] : index;
         index = carries ? index / extent[d] : 0;
     }

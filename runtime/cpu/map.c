@@ -12,6 +12,7 @@ enum {
     SHORT_ROW = 4 * BRT_MAX_GANG,
     LONGEST_SPAN = 1 << 30,
     LEAST_STREAMING_BYTES = 8 << 20,
+    LEAST_RAGGED_STREAMING_ROW = 4096, /* tails go through the cache, and the mixture is slow */
 };
 
 /* An input or output. */
@@ -198,6 +199,9 @@ static size_t plan_staging(launch *self)
 /* Bypassing the cache pays when the outputs would not stay in it, and were not just read. */
 static bool should_stream(const launch *self, size_t count)
 {
+    size_t row = self->record->range.extent[0];
+    if (!self->joins_rows && row % BRT_MAX_GANG != 0 && row < LEAST_RAGGED_STREAMING_ROW)
+        return false;
     const track *end = self->tracks + self->track_count;
     size_t bytes = 0;
     for (const track *output = self->tracks; output < end; output++) {

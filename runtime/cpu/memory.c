@@ -69,6 +69,7 @@ typedef struct transfer {
     const brt_region *target_layout, *source_layout;
 } transfer;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is that of a job */
 static void copy_elements(const void *context, size_t first, size_t end, char *scratch)
 {
     (void)scratch;

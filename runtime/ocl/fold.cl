@@ -1,7 +1,7 @@
 /* The skeletons of a fold. Each cuts the length of [outer][length][inner] into segments and writes
- * [outer][segments][inner]. Operands stay in order, and no identity is needed.
+ * [outer][segments][inner]. Operands stay in order unless they commute, and no identity is needed.
  *
- * The glue also defines PACK, the elements in one 16-byte load (or 1). */
+ * The glue also defines PACK, the elements in one 16-byte load (or 1), and COMMUTES. */
 
 #define MEMBER(kind, n) MEMBER_##kind(n)
 #define FORWARD(kind, n) FORWARD_##kind(n)
@@ -103,7 +103,6 @@ SKELETON fold_columns TAKING_EXTRAS(global const value *restrict source, INDEX s
 #if BATCH > 1
 
 #define TILE (GROUP * BATCH * PACK)
-#define PADDED(i) ((i) + (i) / 32) /* against bank conflicts */
 
 INLINE value combine_pack TAKING_EXTRAS(global const value *source)
 {
@@ -122,44 +121,89 @@ INLINE value combine_pack TAKING_EXTRAS(global const value *source)
 #endif
 }
 
-/* Combines each pack of a tile with coalesced loads, and returns their number. Packs are aligned in
- * the buffer, so the first and the last may be cut short by `begin` and `end`. */
-INLINE uint load_tile TAKING_EXTRAS(SHARED value *packs, global const value *source, INDEX tile,
+/* Packs are aligned in the buffer, so the first and the last of a segment may be cut short. */
+INLINE value combine_cut_pack TAKING_EXTRAS(global const value *source, INDEX pack, INDEX begin,
+                                            INDEX end)
+{
+    INDEX low = max(pack, begin), high = min(pack + PACK, end);
+    if (high - low == PACK)
+        return combine_pack WITH_EXTRAS(source + low);
+    return combine_run WITH_EXTRAS(source + low, high - low, 1);
+}
+
+INLINE uint count_packs(INDEX tile, INDEX end)
+{
+    return (min(end - tile, (INDEX)TILE) + PACK - 1) / PACK;
+}
+
+INLINE bool is_whole(INDEX tile, INDEX begin, INDEX end)
+{
+    return tile >= begin && end - tile >= TILE;
+}
+
+#if COMMUTES
+
+#define STAGED_PACKS 1
+
+/* Each item keeps its own total, and the group meets only once. Item 0 gets the result. */
+INLINE value combine_segment TAKING_EXTRAS(global const value *source, INDEX begin, INDEX end,
+                                           SHARED value *part, SHARED value *packs)
+{
+    uint item = get_local_id(0);
+    INDEX first = begin - begin % PACK;
+    value total;
+    for (INDEX tile = first; tile + item * PACK < end; tile += TILE) {
+        INDEX own = tile + item * PACK;
+        value run;
+        if (is_whole(tile, begin, end)) {
+            run = combine_pack WITH_EXTRAS(source + own);
+#pragma unroll
+            for (uint k = 1; k < BATCH; k++)
+                run = COMBINE(run, combine_pack WITH_EXTRAS(source + own + k * GROUP * PACK));
+        } else {
+            run = combine_cut_pack WITH_EXTRAS(source, own, begin, end);
+            for (INDEX at = own + GROUP * PACK; at < min(tile + TILE, end); at += GROUP * PACK)
+                run = COMBINE(run, combine_cut_pack WITH_EXTRAS(source, at, begin, end));
+        }
+        total = tile == first ? run : COMBINE(total, run);
+    }
+    uint count = min(count_packs(first, end), (uint)GROUP);
+    if (item < count)
+        part[item] = total;
+    combine_parts WITH_EXTRAS(part, count, 1, item, GROUP);
+    return part[0];
+}
+
+#else
+
+#define PADDED(i) ((i) + (i) / 32) /* against bank conflicts */
+#define STAGED_PACKS PADDED(GROUP *BATCH)
+
+INLINE void load_tile TAKING_EXTRAS(SHARED value *packs, global const value *source, INDEX tile,
                                     INDEX begin, INDEX end)
 {
-    uint item = get_local_id(0), count = (min(end - tile, (INDEX)TILE) + PACK - 1) / PACK;
-    if (tile >= begin && end - tile >= TILE) {
+    uint item = get_local_id(0);
+    if (is_whole(tile, begin, end)) {
         global const value *own = source + tile + item * PACK;
 #pragma unroll
         for (uint k = 0; k < BATCH; k++)
             packs[PADDED(k * GROUP + item)] = combine_pack WITH_EXTRAS(own + k * GROUP * PACK);
     } else {
-        for (uint pack = item; pack < count; pack += GROUP) {
-            INDEX low = max(tile + pack * PACK, begin), high = min(tile + (pack + 1) * PACK, end);
-            if (high - low == PACK)
-                packs[PADDED(pack)] = combine_pack WITH_EXTRAS(source + low);
-            else
-                packs[PADDED(pack)] = combine_run WITH_EXTRAS(source + low, high - low, 1);
-        }
+        for (uint i = item; i < count_packs(tile, end); i += GROUP)
+            packs[PADDED(i)] = combine_cut_pack WITH_EXTRAS(source, tile + i * PACK, begin, end);
     }
-    return count;
 }
 
-/* For long rows of small elements, where `inner` is 1. A group takes one segment, a tile at a time.
- * The packs change hands through local memory, so that each item then holds neighbours. */
-SKELETON fold_rows TAKING_EXTRAS(global const value *restrict source, INDEX source_offset,
-                                 global value *restrict target, INDEX target_offset, INDEX length,
-                                 INDEX segments, INDEX segment)
+/* A tile's packs change hands through local memory, so that each item then holds neighbours. Item
+ * 0 gets the result. */
+INLINE value combine_segment TAKING_EXTRAS(global const value *source, INDEX begin, INDEX end,
+                                           SHARED value *part, SHARED value *packs)
 {
-    SHARED value packs[PADDED(GROUP * BATCH)], part[GROUP];
-    uint item = get_local_id(0);
-    INDEX piece = get_group_id(0), start = piece % segments * segment;
-    INDEX begin = source_offset + piece / segments * length + start;
-    INDEX end = begin + min(segment, length - start);
-
+    uint item = get_local_id(0), own = item * BATCH;
     value total;
     for (INDEX tile = begin - begin % PACK; tile < end; tile += TILE) {
-        uint count = load_tile WITH_EXTRAS(packs, source, tile, begin, end), own = item * BATCH;
+        uint count = count_packs(tile, end);
+        load_tile WITH_EXTRAS(packs, source, tile, begin, end);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (own < count) {
             value run = packs[PADDED(own)];
@@ -173,7 +217,23 @@ SKELETON fold_rows TAKING_EXTRAS(global const value *restrict source, INDEX sour
         if (item == 0)
             total = tile <= begin ? part[0] : COMBINE(total, part[0]);
     }
-    if (item == 0)
+    return total;
+}
+
+#endif
+
+/* For long rows of small elements, where `inner` is 1. A group takes one segment, and reads it a
+ * tile at a time with coalesced loads. */
+SKELETON fold_rows TAKING_EXTRAS(global const value *restrict source, INDEX source_offset,
+                                 global value *restrict target, INDEX target_offset, INDEX length,
+                                 INDEX segments, INDEX segment)
+{
+    SHARED value part[GROUP], packs[STAGED_PACKS];
+    INDEX piece = get_group_id(0), start = piece % segments * segment;
+    INDEX begin = source_offset + piece / segments * length + start;
+    INDEX end = begin + min(segment, length - start);
+    value total = combine_segment WITH_EXTRAS(source, begin, end, part, packs);
+    if (get_local_id(0) == 0)
         target[target_offset + piece] = total;
 }
 

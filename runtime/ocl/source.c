@@ -36,7 +36,8 @@ static void print_glue(FILE *text, const brt_variant *variant)
     fprintf(text, "#define INDEX %s\n#define INDEX4 %s4\n", index, index);
     fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", variant->group, variant->batch);
     if (variant->skeleton == BRT_FOLD)
-        fprintf(text, "#define PACK %zu\n", variant->pack);
+        fprintf(text, "#define PACK %zu\n#define COMMUTES %d\n", variant->pack,
+                (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
     else
         fprintf(text, "#define GRID %d\n", variant->skeleton == BRT_MAP_GRID);
     fputs("#define PARAMETERS(X)", text);

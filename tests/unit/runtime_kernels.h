@@ -26,15 +26,16 @@ enum { GANG = 16 };
         }                                                                                          \
     }
 
-#define KERNEL(name, flags, ...)                                                                   \
-    __attribute__((unused)) static const brt_kernel name = {                                       \
-        #name,                                                                                     \
-        name##_parameters,                                                                         \
-        COUNT(name##_parameters),                                                                  \
-        flags,                                                                                     \
-        8,                                                                                         \
-        {{name##_span, GANG}},                                                                     \
-        (const char *const[]){__VA_ARGS__, NULL}}
+#define KERNEL(id, kernel_flags, ...)                                                              \
+    __attribute__((unused)) static const brt_kernel id = {                                         \
+        .name = #id,                                                                               \
+        .parameters = id##_parameters,                                                             \
+        .parameter_count = COUNT(id##_parameters),                                                 \
+        .flags = kernel_flags,                                                                     \
+        .cost = 8,                                                                                 \
+        .cpu = {{id##_span, GANG}},                                                                \
+        .opencl = (const char *const[]){__VA_ARGS__, NULL},                                        \
+    }
 
 /* o = k * a + b */
 static void axpy_span(const brt_span *span)
