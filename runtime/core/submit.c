@@ -41,8 +41,3 @@ void brt_submit(const brt_request *request)
     if (!perform(request, &error))
         brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
 }
-
-void brt_call(brt_site site, const brt_kernel *kernel, const brt_argument *arguments)
-{
-    brt_submit(&(brt_request){site, kernel, arguments, NULL});
-}

@@ -1,0 +1,2 @@
+runtime_libruntime_la_SOURCES += \
+	runtime/calls/call.c

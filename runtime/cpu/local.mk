@@ -1,0 +1,15 @@
+runtime_libruntime_la_SOURCES += \
+	runtime/cpu/combine.c \
+	runtime/cpu/combine.h \
+	runtime/cpu/cpu.h \
+	runtime/cpu/device.c \
+	runtime/cpu/elements.c \
+	runtime/cpu/elements.h \
+	runtime/cpu/fold.c \
+	runtime/cpu/machine.c \
+	runtime/cpu/machine.h \
+	runtime/cpu/map.c \
+	runtime/cpu/memory.c \
+	runtime/cpu/pool.c \
+	runtime/cpu/pool.h \
+	runtime/cpu/span.c

@@ -1,0 +1,21 @@
+opencl_texts += \
+	runtime/ocl/fold.cl \
+	runtime/ocl/map.cl \
+	runtime/ocl/operands.cl \
+	runtime/ocl/support.cl
+
+if HAVE_OPENCL
+runtime_libruntime_la_SOURCES += \
+	runtime/ocl/device.c \
+	runtime/ocl/fold.c \
+	runtime/ocl/launch.c \
+	runtime/ocl/launch.h \
+	runtime/ocl/map.c \
+	runtime/ocl/memory.c \
+	runtime/ocl/ocl.h \
+	runtime/ocl/program.c \
+	runtime/ocl/program.h \
+	runtime/ocl/queue.c \
+	runtime/ocl/select.c \
+	runtime/ocl/source.c
+endif
