@@ -69,6 +69,17 @@ static Variable *named_parameter(Checker *checker, Expr *argument, VariableKind 
     return variable;
 }
 
+static Expr *check_array_argument(Checker *checker, Expr *argument, const Variable *gather)
+{
+    argument = check_expr(checker, argument);
+    int rank = array_rank(argument->type);
+    if (has_failed(argument) ||
+        (rank && rank <= gather->rank && array_element(argument->type) == gather->type))
+        return argument;
+    return REJECT(checker, argument, "'%s' takes a gather or an array of %s, and this is %s",
+                  gather->name->text, gather->type->name, argument->type->name);
+}
+
 static Expr *check_whole_stream(Checker *checker, Expr *argument, const Variable *parameter)
 {
     const char *name = parameter->name->text;
@@ -76,6 +87,8 @@ static Expr *check_whole_stream(Checker *checker, Expr *argument, const Variable
                        : parameter->kind == PARAMETER_SCATTER ? "scatter"
                                                               : "vout";
     const Variable *stream = named_parameter(checker, argument, parameter->kind);
+    if (!stream && parameter->kind == PARAMETER_GATHER)
+        return check_array_argument(checker, argument, parameter);
     if (!stream)
         return REJECT(checker, argument, "'%s' takes one of the caller's own %s parameters", name,
                       role);
@@ -169,6 +182,8 @@ Expr *check_call(Checker *checker, Expr *call, bool is_value_used)
         return check_instance(checker, call);
     if (strcmp(name, "push") == 0)
         return check_push(checker, call);
+    if (strcmp(name, "syncGroup") == 0 || strcmp(name, "instanceInGroup") == 0)
+        return REJECT(checker, call, "'%s' is not supported: kernels have no thread groups", name);
     if (map_get(&checker->outline.names, name))
         return REJECT(checker, call,
                       "'%s' is host code; kernels call only built-ins and other kernels", name);

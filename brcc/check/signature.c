@@ -66,8 +66,6 @@ static void check_parameter(Checker *checker, Variable *parameter)
     if (parameter->type->kind == TYPE_ARRAY)
         ERROR_AT(checker, name, "the elements of '%s' cannot be arrays; put the array in a struct",
                  name->text);
-    if (parameter->kind == PARAMETER_VOUT)
-        ERROR_AT(checker, name, "'vout' is not supported yet");
     if (parameter->initializer)
         check_push_bound(checker, parameter);
     if (parameter->dimensions.count)

@@ -215,7 +215,7 @@ static void print_prologue(Printer *printer)
     for (int slot = 0; slot < kernel->parameters.count; slot++)
         if (has_data[slot])
             print_line(printer, "char *data%d = span->operands[%d].data; /* %s */", slot, slot,
-                       kernel->parameters.items[slot].declared->name->text);
+                       kernel->parameters.items[slot].name);
     print_line(printer, "__SIZE_TYPE__ count = span->count;");
     if (needs_start)
         print_line(printer, "brt_i32 start = span->position[0];");

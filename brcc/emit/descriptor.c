@@ -7,7 +7,7 @@ static const char *role_name(VariableKind kind)
         [PARAMETER_CONSTANT] = "CONSTANT", [PARAMETER_INPUT] = "INPUT",
         [PARAMETER_ITERATOR] = "ITERATOR", [PARAMETER_OUTPUT] = "OUTPUT",
         [PARAMETER_GATHER] = "GATHER",     [PARAMETER_SCATTER] = "SCATTER",
-        [PARAMETER_REDUCE] = "REDUCE",
+        [PARAMETER_REDUCE] = "REDUCE",     [PARAMETER_VOUT] = "VOUT",
     };
     return names[kind];
 }
@@ -27,21 +27,34 @@ static void add_flag(Text *out, bool is_set, const char *name)
         text_format(out, "%s | ", name);
 }
 
-static void emit_parameter(Text *out, const Kernel *kernel, int slot)
+static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old)
 {
-    const Parameter *parameter = &kernel->parameters.items[slot];
-    const Variable *declared = parameter->declared;
     text_add(out, "    {");
-    text_add_quoted(out, declared->name->text, strlen(declared->name->text));
+    text_add_quoted(out, parameter->name, strlen(parameter->name));
     text_format(out, ", BRT_ROLE_%s, {", role_name(parameter->kind));
-    add_scalar_name(out, declared->type);
-    text_format(out, ", %d}, ", declared->type->size);
-    add_flag(out, parameter->kind == PARAMETER_OUTPUT && ir_uses(kernel, OP_INPUT, slot),
-             "BRT_PARAMETER_READS_OLD");
+    add_scalar_name(out, parameter->type);
+    text_format(out, ", %d}, ", parameter->type->size);
+    add_flag(out, reads_old, "BRT_PARAMETER_READS_OLD");
     add_flag(out, parameter->has_float_positions, "BRT_PARAMETER_INDEXOF");
-    const int *extents = declared->extents;
-    text_format(out, "0, %d, {%d, %d, %d, %d}},\n", declared->rank, extents[0], extents[1],
+    const int *extents = parameter->extents;
+    text_format(out, "0, %d, {%d, %d, %d, %d}},\n", parameter->rank, extents[0], extents[1],
                 extents[2], extents[3]);
+}
+
+/* Leaves the brt_kernel open for its other members. */
+static void open_descriptor(Text *out, const char *name, const Kernel *kernel)
+{
+    text_format(out, "static const brt_parameter brt_parameters_%s[] = {\n", name);
+    for (int slot = 0; slot < kernel->parameters.count; slot++) {
+        const Parameter *parameter = &kernel->parameters.items[slot];
+        emit_parameter(out, parameter,
+                       parameter->kind == PARAMETER_OUTPUT && ir_uses(kernel, OP_INPUT, slot));
+    }
+    const char *written_name = kernel->function->name->text;
+    text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
+    text_add_quoted(out, written_name, strlen(written_name));
+    text_format(out, ",\n    .parameters = brt_parameters_%s,\n    .parameter_count = %d,\n", name,
+                kernel->parameters.count);
 }
 
 static bool uses_double(const Kernel *kernel)
@@ -50,8 +63,8 @@ static bool uses_double(const Kernel *kernel)
         if ((*instr)->type == IR_F64)
             return true;
     FOR_EACH (parameter, kernel->parameters)
-        for (int leaf = 0; leaf < parameter->declared->type->leaves; leaf++)
-            if (type_leaf(parameter->declared->type, leaf).scalar == SCALAR_DOUBLE)
+        for (int leaf = 0; leaf < parameter->type->leaves; leaf++)
+            if (type_leaf(parameter->type, leaf).scalar == SCALAR_DOUBLE)
                 return true;
     return false;
 }
@@ -83,16 +96,9 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     const char *name = kernel->name;
     text_format(out, "static const char *const brt_opencl_%s[] = {\n", name);
     emit_lines(out, opencl);
-    text_format(out, "    0,\n};\n\nstatic const brt_parameter brt_parameters_%s[] = {\n", name);
-    for (int slot = 0; slot < plain->parameters.count; slot++)
-        emit_parameter(out, plain, slot);
-
-    text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
-    text_add_quoted(out, name, strlen(name));
-    text_format(
-        out,
-        ",\n    .parameters = brt_parameters_%s,\n    .parameter_count = %d,\n    .flags = ", name,
-        plain->parameters.count);
+    text_add(out, "    0,\n};\n\n");
+    open_descriptor(out, name, plain);
+    text_add(out, "    .flags = ");
     add_flag(out, ir_uses(plain, OP_POSITION, -1), "BRT_KERNEL_POSITION");
     add_flag(out, uses_double(plain), "BRT_KERNEL_DOUBLE");
     add_flag(out, plain->body->has_loop, "BRT_KERNEL_LOOPS");
@@ -101,4 +107,18 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", plain->body->cost + 1);
     emit_cpu_forms(out, kernel);
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n};\n\n", name);
+}
+
+void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher)
+{
+    Kernel written = *pusher->plain;
+    VariableList declared = written.function->parameters;
+    written.parameters.count = declared.count;
+    written.parameters.items = arena_copy(out->arena, written.parameters.items,
+                                          sizeof(Parameter) * (size_t)declared.count);
+    for (int slot = 0; slot < declared.count; slot++)
+        written.parameters.items[slot].kind = declared.items[slot]->kind;
+    open_descriptor(out, written.function->name->text, &written);
+    text_format(out, "    .counter = &brt_kernel_%s,\n    .pusher = &brt_kernel_%s,\n};\n\n",
+                counter->name, pusher->name);
 }

@@ -56,9 +56,16 @@ static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
                      name->text, table_bytes, MAX_TABLE_BYTES);
 }
 
-static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered)
+/* What stands before the user's name is a digit, so it cannot make another kernel's name. */
+static const char *unique_name(const Kernel *kernel, Variant variant)
 {
-    CompiledKernel compiled = {.name = lowered->function->name->text};
+    const char *name = kernel->function->name->text;
+    return variant == VARIANT_WHOLE ? name : arena_format(kernel->arena, "%d_%s", variant, name);
+}
+
+static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
+{
+    CompiledKernel compiled = {.name = unique_name(lowered, variant), .variant = variant};
     remove_dead_code(lowered);
     const Kernel *kernel = stage(pipeline, "lower", lowered);
     kernel = stage(pipeline, "simplify", simplify(kernel));
@@ -95,9 +102,19 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
         Text element = {.arena = c->arena};
         emit_element_function(&element, kernel);
         emit_descriptor(c, kernel, text_string(&element));
+        if (kernel->variant == VARIANT_PUSHER)
+            emit_vout_descriptor(c, kernel - 1, kernel);
         text_format(&code->opencl, "#define BRT_SELF(name) brt_##name##_%s\n%s#undef BRT_SELF\n\n",
                     kernel->name, text_string(&element));
     }
+}
+
+static bool has_vout(const Function *function)
+{
+    FOR_EACH (parameter, function->parameters)
+        if ((*parameter)->kind == PARAMETER_VOUT)
+            return true;
+    return false;
 }
 
 KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump)
@@ -107,9 +124,13 @@ KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *p
     FOR_EACH (function, program->functions) {
         if (!(*function)->body || (*function)->not_callable)
             continue;
-        Kernel *lowered = lower_kernel(arena, diagnostics, *function);
-        if (lowered)
-            LIST_ADD(arena, kernels, run_passes(&pipeline, lowered));
+        bool pushes = has_vout(*function);
+        for (Variant variant = pushes ? VARIANT_COUNTER : VARIANT_WHOLE;
+             variant <= (pushes ? VARIANT_PUSHER : VARIANT_WHOLE); variant++) {
+            Kernel *lowered = lower_kernel(arena, diagnostics, *function, variant);
+            if (lowered)
+                LIST_ADD(arena, kernels, run_passes(&pipeline, lowered, variant));
+        }
     }
     KernelCode code = {{.arena = arena}, {.arena = arena}};
     if (kernels.count && !error_count(diagnostics))

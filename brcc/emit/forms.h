@@ -4,10 +4,11 @@
 #define BRCC_EMIT_FORMS_H
 
 #include "base/text.h"
-#include "ir/ir.h"
+#include "lower/lower.h"
 
 typedef struct CompiledKernel {
     const char *name;
+    Variant variant;
     const Kernel *plain; /* one element at a time */
     const Kernel *simd;
     bool commutes;
@@ -27,5 +28,7 @@ void emit_element_function(Text *out, const CompiledKernel *kernel);
 
 /* descriptor.c */
 void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl);
+/* For a kernel with vout parameters, which runs as two others. */
+void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher);
 
 #endif

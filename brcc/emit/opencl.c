@@ -26,6 +26,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     case OP_TABLE:
         return FORMAT(printer, "BRT_SELF(table%d)[%s]", slot, first);
     case OP_GATHER:
+    case OP_REREAD:
         return FORMAT(printer, "data%d[%s].leaf%d", slot, first, part);
     case OP_SCATTER:
         return FORMAT(printer, "if (%s) data%d[%s].leaf%d = %s",

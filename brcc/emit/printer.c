@@ -181,6 +181,7 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
         return private_access(printer, instr, copy);
     case OP_GATHER:
     case OP_GATHER_RUN:
+    case OP_REREAD:
     case OP_TABLE:
     case OP_SCATTER:
     case OP_OUTPUT:

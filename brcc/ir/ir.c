@@ -72,13 +72,14 @@ void block_append(Block *block, Instr *instr)
 
 const Type *ir_element_type(const Kernel *kernel, int slot)
 {
-    return kernel->parameters.items[slot].declared->type;
+    return kernel->parameters.items[slot].type;
 }
 
 bool ir_touches_leaf(const Instr *instr)
 {
     return instr->op == OP_UNIFORM || instr->op == OP_INPUT || instr->op == OP_OUTPUT ||
-           instr->op == OP_GATHER || instr->op == OP_GATHER_RUN || instr->op == OP_SCATTER;
+           instr->op == OP_GATHER || instr->op == OP_GATHER_RUN || instr->op == OP_REREAD ||
+           instr->op == OP_SCATTER;
 }
 
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr)

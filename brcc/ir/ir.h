@@ -75,9 +75,11 @@ struct Instr {
 #define FOR_EACH_INSTR(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
 
 typedef struct Parameter {
-    const Variable *declared;
+    const char *name;
     VariableKind kind;
-    bool has_float_positions; /* `indexof` is taken of it */
+    const Type *type;
+    int rank, extents[MAX_RANK]; /* as in its Variable */
+    bool has_float_positions;    /* `indexof` is taken of it */
 } Parameter;
 
 /* Private to one element, or constant if it has values. */

@@ -17,8 +17,7 @@ static void print_subject(FILE *out, const Kernel *kernel, const Instr *instr)
 {
     Op op = instr->op;
     if (ir_touches_leaf(instr) || op == OP_EXTENT || op == OP_PITCH)
-        fprintf(out, " %s.%d", kernel->parameters.items[instr->slot].declared->name->text,
-                instr->part);
+        fprintf(out, " %s.%d", kernel->parameters.items[instr->slot].name, instr->part);
     else if (op == OP_POSITION || op == OP_LAUNCH_EXTENT)
         fprintf(out, " %c", "xyzw"[instr->part]);
     else if (op == OP_TABLE || op == OP_LOAD || op == OP_STORE)

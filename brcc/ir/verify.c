@@ -26,6 +26,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
         return index == 1 ? IR_I32 : instr->type;
     case OP_GATHER:
     case OP_GATHER_RUN:
+    case OP_REREAD:
     case OP_TABLE:
     case OP_LOAD:
         return IR_I32;

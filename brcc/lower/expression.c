@@ -152,11 +152,13 @@ static Value lower_indexof(Lowering *lowering, const Expr *expr)
         return zero_value(lowering, expr->type);
     }
     Parameter *parameter = &lowering->kernel->parameters.items[stream];
+    VariableKind kind = lowering->kernel->function->parameters.items[stream]->kind;
+    bool may_be_resized = kind == PARAMETER_INPUT || kind == PARAMETER_ITERATOR;
     parameter->has_float_positions = true;
     Value value = lower_instance(lowering, expr);
     for (int dimension = 0; dimension < MAX_RANK; dimension++) {
         Instr *position = value[dimension];
-        if (parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_ITERATOR)
+        if (may_be_resized)
             position = ir_ternary(builder, OP_RESIZE, position,
                                   ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL),
                                   ir_build(builder, OP_LAUNCH_EXTENT, IR_I32, 0, dimension, NULL));
@@ -192,6 +194,8 @@ static Value lower_by_kind(Lowering *lowering, const Expr *expr)
         return lower_call(lowering, expr);
     case EXPR_BUILTIN:
         return lower_builtin(lowering, expr);
+    case EXPR_PUSH:
+        return lower_push(lowering, expr);
     case EXPR_INSTANCE:
         return lower_instance(lowering, expr);
     case EXPR_INDEXOF:

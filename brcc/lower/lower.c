@@ -77,7 +77,12 @@ Value lower_call(Lowering *lowering, const Expr *call)
     for (int i = 0; i < call->operands.count; i++) {
         const Variable *parameter = callee->parameters.items[i];
         const Expr *argument = operand(call, i);
-        if (variable_is_indexed(parameter)) {
+        if (argument->type->kind == TYPE_ARRAY) {
+            Variable copy = {.type = argument->type, .is_const = true, .has_computed_index = true};
+            frame.bindings[i] = bind_variable(lowering, &copy, lower_expr(lowering, argument));
+            continue;
+        }
+        if (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT) {
             frame.bindings[i] = lowering->frame->bindings[argument->variable->index];
             continue;
         }
@@ -100,12 +105,60 @@ Value lower_call(Lowering *lowering, const Expr *call)
     return read_binding(lowering, &frame.result);
 }
 
+static int push_count_slot(const Binding *vout)
+{
+    return vout->first_slot + vout->slot_count - 1;
+}
+
+/* The pusher's added inputs come in the order of the vouts. */
+static Instr *first_push_position(Lowering *lowering, int vout)
+{
+    VariableList declared = lowering->kernel->function->parameters;
+    int slot = declared.count;
+    for (int i = 0; i < vout; i++)
+        slot += declared.items[i]->kind == PARAMETER_VOUT;
+    return ir_build(lowering->builder, OP_INPUT, IR_I32, slot, 0, NULL);
+}
+
+Value lower_push(Lowering *lowering, const Expr *push)
+{
+    Builder *builder = lowering->builder;
+    const Binding *vout = &lowering->frame->bindings[push->variable->index];
+    Instr *count = get_slot(lowering, push_count_slot(vout));
+    int bound = lowering->kernel->function->parameters.items[vout->stream]->max_pushes;
+    /* Without a bound the count sticks at its highest, which no stream can hold. */
+    Instr *has_room =
+        ir_binary(builder, OP_NE, count, ir_integer(builder, IR_I32, bound ? bound : -1));
+    if (lowering->variant == VARIANT_PUSHER) {
+        Place place = whole_place(vout);
+        place.root.storage = STORAGE_STREAM;
+        place.element =
+            ir_binary(builder, OP_ADD, first_push_position(lowering, vout->stream), count);
+        Instr *room = ir_build(builder, OP_EXTENT, IR_I32, vout->stream, 0, NULL);
+        place.is_in_range =
+            ir_binary(builder, OP_AND, has_room, ir_binary(builder, OP_ULT, place.element, room));
+        write_place(lowering, &place, read_binding(lowering, vout));
+    }
+    set_slot(lowering, push_count_slot(vout),
+             ir_binary(builder, OP_ADD, count,
+                       convert_scalar(builder, has_room, SCALAR_BOOL, SCALAR_UINT)));
+    return new_value(lowering, &void_type);
+}
+
 static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
 {
     const Type *type = parameter->type;
     int slot = parameter->index;
     if (variable_is_indexed(parameter))
         return (Binding){.storage = STORAGE_STREAM, .type = type, .stream = slot};
+
+    if (parameter->kind == PARAMETER_VOUT) {
+        Binding vout = bind_slots(lowering, type, NULL);
+        new_slot(lowering, ir_integer(lowering->builder, IR_I32, 0));
+        vout.slot_count++;
+        vout.stream = slot;
+        return vout;
+    }
 
     bool is_constant = parameter->kind == PARAMETER_CONSTANT;
     Value value = new_value(lowering, type);
@@ -120,43 +173,85 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
     return binding;
 }
 
+static Value stored_output(Lowering *lowering, const Frame *frame, int slot)
+{
+    VariableList declared = frame->function->parameters;
+    if (slot == declared.count) /* a reduction's result */
+        for (slot = 0; declared.items[slot]->kind != PARAMETER_REDUCE;)
+            slot++;
+    const Binding *binding = &frame->bindings[slot];
+    Value value = read_binding(lowering, binding);
+    for (int leaf = 0; leaf < binding->type->leaves; leaf++)
+        value[leaf] =
+            to_stored(lowering->builder, type_leaf(binding->type, leaf).scalar, value[leaf]);
+    if (declared.items[slot]->kind == PARAMETER_VOUT)
+        *value = get_slot(lowering, push_count_slot(binding));
+    return value;
+}
+
 /* Every value is complete before the first is stored, since an output may be an input's memory. */
 static void store_outputs(Lowering *lowering, const Frame *frame)
 {
-    Builder *builder = lowering->builder;
     Kernel *kernel = lowering->kernel;
     Value *values = NEW_ARRAY(lowering->arena, Value, kernel->parameters.count);
-    for (int slot = 0; slot < kernel->parameters.count; slot++) {
-        const Parameter *parameter = &kernel->parameters.items[slot];
-        if (parameter->kind != PARAMETER_OUTPUT)
-            continue;
-        const Type *type = parameter->declared->type;
-        Value value = values[slot] =
-            read_binding(lowering, &frame->bindings[parameter->declared->index]);
-        for (int leaf = 0; leaf < type->leaves; leaf++)
-            value[leaf] = to_stored(builder, type_leaf(type, leaf).scalar, value[leaf]);
-    }
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        if (kernel->parameters.items[slot].kind == PARAMETER_OUTPUT)
+            values[slot] = stored_output(lowering, frame, slot);
     for (int slot = 0; slot < kernel->parameters.count; slot++)
         for (int leaf = 0; values[slot] && leaf < ir_element_type(kernel, slot)->leaves; leaf++)
-            ir_build(builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
+            ir_build(lowering->builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
 }
 
-Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function)
+static Parameter kernel_parameter(const Variable *declared, Variant variant)
+{
+    Parameter parameter = {.name = declared->name->text,
+                           .kind = declared->kind,
+                           .type = declared->type,
+                           .rank = declared->rank};
+    memcpy(parameter.extents, declared->extents, sizeof parameter.extents);
+    if (variant == VARIANT_PUSHER && declared->kind == PARAMETER_VOUT) {
+        parameter.kind = PARAMETER_SCATTER;
+        parameter.rank = 1;
+    } else if (variant == VARIANT_COUNTER && declared->kind == PARAMETER_VOUT) {
+        parameter.kind = PARAMETER_OUTPUT;
+        parameter.type = scalar_type(SCALAR_UINT);
+    } else if (variant == VARIANT_COUNTER && declared->kind == PARAMETER_OUTPUT) {
+        parameter.kind = PARAMETER_INPUT;
+    }
+    return parameter;
+}
+
+static Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant)
 {
     Kernel *kernel = NEW(arena, Kernel);
     *kernel = (Kernel){.arena = arena, .function = function};
-    FOR_EACH (parameter, function->parameters)
-        LIST_ADD(arena, kernel->parameters, (Parameter){*parameter, (*parameter)->kind, false});
-    FOR_EACH (parameter, function->parameters)
-        if ((*parameter)->kind == PARAMETER_REDUCE)
-            LIST_ADD(arena, kernel->parameters, (Parameter){*parameter, PARAMETER_OUTPUT, false});
+    FOR_EACH (declared, function->parameters)
+        LIST_ADD(arena, kernel->parameters, kernel_parameter(*declared, variant));
+    FOR_EACH (declared, function->parameters) {
+        Parameter added = {
+            .name = (*declared)->name->text, .kind = PARAMETER_OUTPUT, .type = (*declared)->type};
+        if ((*declared)->kind == PARAMETER_VOUT && variant == VARIANT_PUSHER) {
+            added.kind = PARAMETER_INPUT;
+            added.type = scalar_type(SCALAR_UINT);
+        } else if ((*declared)->kind != PARAMETER_REDUCE) {
+            continue;
+        }
+        LIST_ADD(arena, kernel->parameters, added);
+    }
+    return kernel;
+}
 
+Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
+                     Variant variant)
+{
+    Kernel *kernel = declare_kernel(arena, function, variant);
     Builder builder = ir_start(kernel);
     Lowering lowering = {
         .arena = arena,
         .diagnostics = diagnostics,
         .builder = &builder,
         .kernel = kernel,
+        .variant = variant,
         .globals = {.arena = arena},
     };
     Frame frame = new_frame(&lowering, function);

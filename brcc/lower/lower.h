@@ -6,8 +6,13 @@
 #include "ir/ir.h"
 #include "source/diagnostics.h"
 
+/* A kernel with vout parameters runs twice: to count each element's pushes, and then to store them.
+ * <brook/private/kernel.h> gives the parameters of each. */
+typedef enum Variant { VARIANT_WHOLE, VARIANT_COUNTER, VARIANT_PUSHER } Variant;
+
 /* A reduction becomes the map that combines two values into an added last parameter. Returns NULL
  * after reporting what only inlining shows, such as a kernel past the limits. */
-Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function);
+Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
+                     Variant variant);
 
 #endif

@@ -22,10 +22,10 @@ typedef enum Storage {
 typedef struct Binding {
     Storage storage;
     const Type *type;
-    int first_slot;
-    int arrays[IR_TYPE_COUNT]; /* for each type of leaf; all are indexed by leaf number */
-    int stream;                /* the kernel's parameter that it stands for, or came from */
-    bool is_hoisted;           /* declared before its switch, to outlast its own case */
+    int first_slot, slot_count; /* a vout's last slot counts its pushes */
+    int arrays[IR_TYPE_COUNT];  /* for each type of leaf; all are indexed by leaf number */
+    int stream;                 /* the kernel's parameter that it stands for, or came from */
+    bool is_hoisted;            /* declared before its switch, to outlast its own case */
 } Binding;
 
 typedef struct Loop {
@@ -60,6 +60,7 @@ typedef struct Lowering {
     Diagnostics *diagnostics;
     Builder *builder;
     Kernel *kernel;
+    Variant variant;
     Frame *frame;
     LIST(Slot) slots;
     ChangeList undo_log;
@@ -71,6 +72,7 @@ typedef struct Lowering {
 
 /* lower.c */
 Value lower_call(Lowering *lowering, const Expr *call);
+Value lower_push(Lowering *lowering, const Expr *push);
 /* Counts work against the limits. False once one is passed; the caller then builds nothing. */
 bool spend(Lowering *lowering, int steps);
 #define FAIL_AT(lowering, token, ...)                                                              \
@@ -93,9 +95,9 @@ void close_branch(Lowering *lowering, Branch *branch);
 
 /* place.c: variables, and the parts of them that can be read and assigned. */
 typedef struct Place {
-    const Token *token;
     Binding root;
-    Instr *element, *is_in_range; /* of a gather or scatter */
+    Instr *element;     /* of a gather or scatter */
+    Instr *is_in_range; /* of a scatter */
     const Type *type;
     int first_leaf;
     bool is_swizzled;

@@ -9,6 +9,7 @@ Binding bind_slots(Lowering *lowering, const Type *type, Value value)
 {
     Binding binding = {.storage = STORAGE_SLOTS, .type = type, .stream = NO_STREAM};
     binding.first_slot = lowering->slots.count;
+    binding.slot_count = type->leaves;
     value = value ? value : zero_value(lowering, type);
     for (int i = 0; i < type->leaves; i++)
         new_slot(lowering, value[i]);
@@ -49,70 +50,78 @@ static int leaf_of(const Place *place, int index)
     return place->first_leaf + (place->is_swizzled ? place->lanes[index] : index);
 }
 
-/* A gather clamps each dimension; a scatter notes whether all were in range. */
-static Place lower_element(Lowering *lowering, const Expr *expr)
-{
-    Builder *builder = lowering->builder;
-    Binding stream = find_binding(lowering, expr->variable);
-    Place place = whole_place(&stream);
-    place.token = expr->token;
-    place.element = ir_integer(builder, IR_I32, 0);
-    place.is_in_range = ir_bool(builder, true);
-
-    int dimension = expr->variable->rank;
-    for (int i = expr->operands.count; i-- > 0;) {
-        const Type *type = operand(expr, i)->type;
-        Value lanes = lower_expr(lowering, operand(expr, i));
-        for (int lane = type->width; lane-- > 0;) {
-            Instr *extent = ir_build(builder, OP_EXTENT, IR_I32, stream.stream, --dimension, NULL);
-            Instr *index;
-            if (expr->variable->kind == PARAMETER_GATHER) {
-                Instr *last = ir_binary(builder, OP_SUB, extent, ir_integer(builder, IR_I32, 1));
-                index = clamped_index(builder, lanes[lane], type->scalar, last);
-            } else {
-                index = plain_index(builder, lanes[lane], type->scalar);
-                place.is_in_range = ir_binary(builder, OP_AND, place.is_in_range,
-                                              ir_binary(builder, OP_ULT, index, extent));
-            }
-            if (dimension > 0)
-                index =
-                    ir_binary(builder, OP_MUL, index,
-                              ir_build(builder, OP_PITCH, IR_I32, stream.stream, dimension, NULL));
-            place.element = ir_binary(builder, OP_ADD, place.element, index);
-        }
-    }
-    return place;
-}
-
 static Place temporary(Lowering *lowering, const Type *type, Value value)
 {
     Binding binding = bind_slots(lowering, type, value);
     return whole_place(&binding);
 }
 
-static Place lower_subscript(Lowering *lowering, const Expr *expr)
+/* Narrows an array to one element, or a vector to one lane. The index is clamped. */
+static void subscript(Lowering *lowering, Place *place, Instr *index, Scalar scalar)
 {
     Builder *builder = lowering->builder;
-    Place place = lower_place(lowering, operand(expr, 0));
-    if (place.is_swizzled)
-        place = temporary(lowering, place.type, read_place(lowering, &place));
-    int stride = expr->type->leaves, length = place.type->leaves / stride;
-    Instr *index =
-        clamped_index(builder, *lower_expr(lowering, operand(expr, 1)),
-                      operand(expr, 1)->type->scalar, ir_integer(builder, IR_I32, length - 1));
+    if (place->is_swizzled)
+        *place = temporary(lowering, place->type, read_place(lowering, place));
+    Place outer = *place;
+    place->type =
+        outer.type->kind == TYPE_ARRAY ? outer.type->element : scalar_type(outer.type->scalar);
+    int stride = place->type->leaves, length = outer.type->leaves / stride;
+    index = clamped_index(builder, index, scalar, ir_integer(builder, IR_I32, length - 1));
     if (index->op == OP_CONST) {
-        place.first_leaf += (int)index->integer * stride;
-        return place;
+        place->first_leaf += (int)index->integer * stride;
+        return;
     }
-    Place outer = place;
     Instr *shift = ir_binary(builder, OP_MUL, index, ir_integer(builder, IR_I32, stride));
-    place.shift = outer.shift ? ir_binary(builder, OP_ADD, outer.shift, shift) : shift;
-    memset(&place.shifts, 0, sizeof place.shifts);
-    for (int i = 0; place.root.storage != STORAGE_ARRAYS && i < length; i++) {
+    place->shift = outer.shift ? ir_binary(builder, OP_ADD, outer.shift, shift) : shift;
+    memset(&place->shifts, 0, sizeof place->shifts);
+    for (int i = 0; place->root.storage != STORAGE_ARRAYS && i < length; i++) {
         if (!outer.shift)
-            LIST_ADD(lowering->arena, place.shifts, i * stride);
+            LIST_ADD(lowering->arena, place->shifts, i * stride);
         FOR_EACH (earlier, outer.shifts)
-            LIST_ADD(lowering->arena, place.shifts, *earlier + i * stride);
+            LIST_ADD(lowering->arena, place->shifts, *earlier + i * stride);
+    }
+}
+
+/* A gather clamps each dimension; a scatter notes whether all were in range. */
+static void index_stream(Builder *builder, Place *place, int dimension, Instr *index, Scalar scalar)
+{
+    int stream = place->root.stream;
+    Instr *extent = ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL);
+    if (place->is_in_range) {
+        index = plain_index(builder, index, scalar);
+        place->is_in_range = ir_binary(builder, OP_AND, place->is_in_range,
+                                       ir_binary(builder, OP_ULT, index, extent));
+    } else {
+        index = clamped_index(builder, index, scalar,
+                              ir_binary(builder, OP_SUB, extent, ir_integer(builder, IR_I32, 1)));
+    }
+    if (dimension > 0)
+        index = ir_binary(builder, OP_MUL, index,
+                          ir_build(builder, OP_PITCH, IR_I32, stream, dimension, NULL));
+    place->element = ir_binary(builder, OP_ADD, place->element, index);
+}
+
+static Place lower_element(Lowering *lowering, const Expr *expr)
+{
+    Builder *builder = lowering->builder;
+    Binding binding = find_binding(lowering, expr->variable);
+    Place place = whole_place(&binding);
+    place.element = ir_integer(builder, IR_I32, 0);
+    if (expr->variable->kind == PARAMETER_SCATTER)
+        place.is_in_range = ir_bool(builder, true);
+
+    int dimension = expr->variable->rank;
+    for (int i = expr->operands.count; i-- > 0;) {
+        const Type *type = operand(expr, i)->type;
+        Value lanes = lower_expr(lowering, operand(expr, i));
+        for (int lane = type->width; lane-- > 0;) {
+            dimension--;
+            /* A sub-kernel's gather may have been given an array, and one of lower rank. */
+            if (binding.storage == STORAGE_STREAM)
+                index_stream(builder, &place, dimension, lanes[lane], type->scalar);
+            else if (dimension < array_rank(binding.type))
+                subscript(lowering, &place, lanes[lane], type->scalar);
+        }
     }
     return place;
 }
@@ -144,7 +153,9 @@ Place lower_place(Lowering *lowering, const Expr *expr)
         place = lower_swizzle(lowering, expr);
         break;
     case EXPR_INDEX:
-        place = lower_subscript(lowering, expr);
+        place = lower_place(lowering, operand(expr, 0));
+        subscript(lowering, &place, *lower_expr(lowering, operand(expr, 1)),
+                  operand(expr, 1)->type->scalar);
         break;
     default:
         return temporary(lowering, expr->type, lower_expr(lowering, expr));
@@ -158,17 +169,37 @@ static Instr *is_shifted_by(Builder *builder, const Place *place, int shift)
     return ir_binary(builder, OP_EQ, place->shift, ir_integer(builder, IR_I32, shift));
 }
 
+/* Out of range, a scatter reads as zero. An empty one has no element to load in its place. */
+static Instr *reread(Builder *builder, const Place *place, int leaf, IrType type)
+{
+    int stream = place->root.stream;
+    Instr *zero = ir_number(builder, type, 0), *origin = ir_integer(builder, IR_I32, 0);
+    Instr *has_elements = ir_bool(builder, true);
+    for (int dimension = 0; dimension < MAX_RANK; dimension++) {
+        Instr *extent = ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL);
+        has_elements =
+            ir_binary(builder, OP_AND, has_elements, ir_binary(builder, OP_NE, extent, origin));
+    }
+    Instr *element = ir_select(builder, place->is_in_range, place->element, origin);
+    Instr *branch = ir_open_if(builder, has_elements);
+    Instr *loaded = ir_build(builder, OP_REREAD, type, stream, leaf, &element);
+    ir_else(builder, branch);
+    ir_close_if(builder, branch);
+    return ir_select(builder, place->is_in_range, ir_merge(builder, branch, loaded, zero), zero);
+}
+
 static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
 {
+    Builder *builder = lowering->builder;
     const Binding *root = &place->root;
     if (root->storage == STORAGE_SLOTS)
         return get_slot(lowering, root->first_slot + leaf);
-    if (lowering->kernel->parameters.items[root->stream].kind == PARAMETER_SCATTER)
-        FAIL_AT(lowering, place->token, "scatter '%s' can only be written", place->token->text);
     Scalar scalar = type_leaf(root->type, leaf).scalar;
-    return from_stored(lowering->builder, scalar,
-                       ir_build(lowering->builder, OP_GATHER, ir_stored_type(scalar), root->stream,
-                                leaf, &place->element));
+    IrType type = ir_stored_type(scalar);
+    return from_stored(builder, scalar,
+                       place->is_in_range ? reread(builder, place, leaf, type)
+                                          : ir_build(builder, OP_GATHER, type, root->stream, leaf,
+                                                     &place->element));
 }
 
 Value read_place(Lowering *lowering, const Place *place)
@@ -198,6 +229,8 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
         set_slot(lowering, slot, ir_select(builder, condition, value, get_slot(lowering, slot)));
         return;
     }
+    if (lowering->variant == VARIANT_COUNTER)
+        return;
     Instr *stored = to_stored(builder, type_leaf(root->type, leaf).scalar, value);
     condition = ir_binary(builder, OP_AND, condition, place->is_in_range);
     ir_build(builder, OP_SCATTER, IR_VOID, root->stream, leaf,

@@ -127,10 +127,10 @@ static void open_loop(Lowering *lowering, const Stmt *stmt, Loop *loop)
         const Binding *binding = &frame->bindings[frame->function->assigned.items[i]->index];
         if (binding->storage != STORAGE_SLOTS ||
             get_slot(lowering, binding->first_slot)->owner == loop->instr ||
-            !spend(lowering, binding->type->leaves))
+            !spend(lowering, binding->slot_count))
             continue;
-        for (int leaf = 0; leaf < binding->type->leaves; leaf++) {
-            int slot = binding->first_slot + leaf;
+        for (int slot = binding->first_slot; slot < binding->first_slot + binding->slot_count;
+             slot++) {
             set_slot(lowering, slot,
                      ir_add_carried(lowering->builder, loop->instr, get_slot(lowering, slot)));
             add_exit_slot(lowering, loop, slot);

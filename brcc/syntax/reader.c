@@ -115,6 +115,21 @@ static bool is_type_symbol(int symbol)
     return symbol == T_TYPE_WORD || symbol == T_TYPE_NAME;
 }
 
+/* Brook+'s thread groups. The reader reports and skips their words, so that the rest still parses.
+ */
+static bool skip_group_word(Reader *reader, const Token *token)
+{
+    bool is_attribute = token == reader->tokens.first && token_is(token, "Attribute");
+    bool is_shared = token_is(token, "shared") && token[1].kind == TOKEN_NAME;
+    if (!is_attribute && !is_shared)
+        return false;
+    report_error(reader->diagnostics, token, "'%s' is not supported: kernels have no thread groups",
+                 token->text);
+    while (is_attribute && reader->next <= reader->tokens.last && !token_is(reader->next - 1, "]"))
+        reader->next++;
+    return true;
+}
+
 static int classify_name(const Reader *reader, const Token *token)
 {
     int symbol = find_symbol(keywords, COUNT_OF(keywords), token);
@@ -170,7 +185,7 @@ static int classify(Reader *reader, const Token *token)
 {
     switch (token->kind) {
     case TOKEN_NAME:
-        return classify_name(reader, token);
+        return skip_group_word(reader, token) ? IGNORED : classify_name(reader, token);
     case TOKEN_NUMBER:
     case TOKEN_CHARACTER:
     case TOKEN_STRING:

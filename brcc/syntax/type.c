@@ -71,6 +71,16 @@ const Type *array_type(Arena *arena, const Type *element, int length)
     return type;
 }
 
+int array_rank(const Type *type)
+{
+    return type->kind == TYPE_ARRAY ? 1 + array_rank(type->element) : 0;
+}
+
+const Type *array_element(const Type *type)
+{
+    return type->kind == TYPE_ARRAY ? array_element(type->element) : type;
+}
+
 Type *struct_open(Arena *arena, const char *name)
 {
     Type *type = NEW(arena, Type);

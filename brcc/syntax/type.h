@@ -72,6 +72,10 @@ const Type *scalar_type(Scalar scalar);
 const Type *builtin_type(const char *name);
 const Type *array_type(Arena *arena, const Type *element, int length);
 
+/* How many dimensions a type has, and what they hold; any other type is its own element. */
+int array_rank(const Type *type);
+const Type *array_element(const Type *type);
+
 /* A struct is built by adding its fields in order and then closing it. */
 Type *struct_open(Arena *arena, const char *name);
 void struct_add_field(Arena *arena, Type *type, const char *name, const Type *field_type);
