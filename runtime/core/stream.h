@@ -14,6 +14,9 @@ typedef struct brt_storage {
     size_t extent[BRT_RANK];
     size_t pitch[BRT_RANK];
     brt_buffer *buffer;
+    /* The program can reach the buffer's memory itself, so the storage keeps this buffer for good,
+     * and calls that use it are not deferred. */
+    bool pinned;
     /* What failed while writing it, or NULL. It cannot be read until it is rewritten. */
     const char *spoiler;
     brt_site spoiled_at;
