@@ -105,6 +105,7 @@ typedef struct brt_kernel {
     int cost; /* roughly the instructions that one element takes */
     brt_cpu_form cpu[BRT_ISA_COUNT];
     const char *const *opencl;
+    const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
      * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT of
