@@ -177,6 +177,11 @@ bool brt_stream_check_readable(brt_stream stream, brt_error *error)
                     storage->spoiler, storage->spoiled_at.file, storage->spoiled_at.line);
 }
 
+bool brt_stream_realize(brt_stream stream, brt_error *error)
+{
+    return brt_buffer_settle(stream->storage->buffer, error);
+}
+
 float4 brt_size(brt_site site, brt_stream stream)
 {
     float lanes[BRT_RANK] = {0};

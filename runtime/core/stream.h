@@ -40,6 +40,11 @@ bool brt_stream_exists(brt_site, brt_stream, const char *function);
 
 bool brt_stream_check_readable(brt_stream, brt_error *);
 
+/* Readies `storage->buffer` for direct reading and writing: it has memory, all the work that fills
+ * it has reached the backend, and no deferred call needs it. That holds until the next call that
+ * uses the stream. */
+bool brt_stream_realize(brt_stream, brt_error *);
+
 static inline bool brt_stream_is_whole(brt_stream stream)
 {
     return brt_same(stream->box.extent, stream->storage->extent);
