@@ -12,20 +12,25 @@ extern "C" {
 #define VOLATILITY 0.3f
 #define SOFTENING 0.01f
 #define MANDELBROT_LIMIT 256
+#define FILTER_RADIUS 3
+#define FILTER_SIDE (2 * FILTER_RADIUS + 1)
+#define CLUSTERS 256
 
-/* One problem's data, in host memory. problems.c says what each computes. Matrices are n by n and
- * row-major, and n is a multiple of 128. */
+/* One problem's data, in host memory. problems.c says what each computes. Matrices are row-major
+ * and n by n, except that a product is of n by `depth` and `depth` by `width`. Peers only meet
+ * squares, and an n that is tiny or a multiple of 128. */
 typedef struct Task {
-    int n;
+    int n, width, depth;
     const float *a, *b, *c;
     float *out;
 } Task;
 
 typedef struct Entry {
-    const char *problem;
+    const char *row;
     const char *label;
     /* Sets up, repeats the work `while (keep_timing())`, and leaves the result in `out`. */
     void (*run)(const Task *);
+    const char *problem; /* if it is not named as the row is */
 } Entry;
 
 int keep_timing(void);

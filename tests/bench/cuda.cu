@@ -134,6 +134,56 @@ __global__ void stencil(const float *__restrict__ grid, float *__restrict__ out,
     out[y * n + x] = 0.2f * (at(y, x) + at(y, x - 1) + at(y, x + 1) + at(y - 1, x) + at(y + 1, x));
 }
 
+__global__ void min_plus(const float *__restrict__ a, const float *__restrict__ b,
+                         float *__restrict__ out, int n)
+{
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    float least = 1e30f;
+    for (int k = 0; k < n; k++)
+        least = fminf(least, a[y * n + k] + b[k * n + x]);
+    out[y * n + x] = least;
+}
+
+__global__ void transposed(const float *__restrict__ a, const float *__restrict__ b,
+                           float *__restrict__ out, int n)
+{
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    float total = 0;
+    for (int k = 0; k < n; k++)
+        total += a[y * n + k] * b[x * n + k];
+    out[y * n + x] = total;
+}
+
+__global__ void convolution(const float *__restrict__ image, const float *__restrict__ weights,
+                            float *__restrict__ out, int n)
+{
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    auto inside = [=](int i) { return min(max(i, 0), n - 1); };
+    float total = 0;
+    for (int dy = -FILTER_RADIUS; dy <= FILTER_RADIUS; dy++)
+        for (int dx = -FILTER_RADIUS; dx <= FILTER_RADIUS; dx++)
+            total += *weights++ * image[inside(y + dy) * n + inside(x + dx)];
+    out[y * n + x] = total;
+}
+
+__global__ void k_means(const float4 *__restrict__ points, const float4 *__restrict__ centres,
+                        float *__restrict__ nearest, int count)
+{
+    int i = blockIdx.x * BLOCK + threadIdx.x, best = 0;
+    float4 p = points[i];
+    float least = 1e30f;
+    for (int j = 0; j < count; j++) {
+        float4 c = centres[j];
+        float dx = p.x - c.x, dy = p.y - c.y, dz = p.z - c.z, dw = p.w - c.w;
+        float square = dx * dx + dy * dy + dz * dz + dw * dw;
+        if (square < least) {
+            least = square;
+            best = j;
+        }
+    }
+    nearest[i] = best;
+}
+
 static void run_copy(const Task *task)
 {
     Array a(task->n, task->a), out(task->n);
@@ -164,6 +214,16 @@ static void run_sum(const Task *task)
     Array scratch(bytes / sizeof(float) + 1);
     while (keep_timing())
         TRY(cub::DeviceReduce::Sum(scratch.data, bytes, a.data, total.data, task->n));
+    total.download(task->out);
+}
+
+static void run_dot(const Task *task)
+{
+    Array a(task->n, task->a), b(task->n, task->b), total(1);
+    TRY(cublasSetPointerMode(blas(), CUBLAS_POINTER_MODE_DEVICE));
+    while (keep_timing())
+        TRY(cublasSdot(blas(), task->n, a.data, 1, b.data, 1, total.data));
+    TRY(cublasSetPointerMode(blas(), CUBLAS_POINTER_MODE_HOST));
     total.download(task->out);
 }
 
@@ -207,13 +267,13 @@ static void run_stencil(const Task *task)
 }
 
 // The matrices are row-major, so cuBLAS sees their transposes.
-static void run_matmul(const Task *task)
+template <cublasOperation_t on_b> static void run_matmul(const Task *task)
 {
     int n = task->n;
     Array a(n * n, task->a), b(n * n, task->b), c(n * n);
     while (keep_timing())
-        TRY(cublasSgemm(blas(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b.data, n, a.data, n,
-                        &zero, c.data, n));
+        TRY(cublasSgemm(blas(), on_b, CUBLAS_OP_N, n, n, n, &one, b.data, n, a.data, n, &zero,
+                        c.data, n));
     c.download(task->out);
 }
 
@@ -226,6 +286,49 @@ static void run_matvec(const Task *task)
     y.download(task->out);
 }
 
+template <auto kernel> static void run_product(const Task *task)
+{
+    int n = task->n;
+    Array a(n * n, task->a), b(n * n, task->b), c(n * n);
+    while (keep_timing())
+        kernel<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(a.data, b.data, c.data, n);
+    c.download(task->out);
+}
+
+static void run_convolution(const Task *task)
+{
+    int n = task->n;
+    Array image(n * n, task->a), weights(FILTER_SIDE * FILTER_SIDE, task->b), out(n * n);
+    while (keep_timing())
+        convolution<<<dim3(n / 64, n / 4), dim3(64, 4)>>>(image.data, weights.data, out.data, n);
+    out.download(task->out);
+}
+
+static void run_k_means(const Task *task)
+{
+    int n = task->n;
+    Array points(4 * n, task->a), centres(4 * CLUSTERS, task->b), nearest(n);
+    while (keep_timing())
+        k_means<<<n / BLOCK, BLOCK>>>((float4 *)points.data, (float4 *)centres.data, nearest.data,
+                                      CLUSTERS);
+    nearest.download(task->out);
+}
+
+static void run_upload(const Task *task)
+{
+    Array a(task->n);
+    while (keep_timing())
+        a.upload(task->a);
+    a.download(task->out);
+}
+
+static void run_download(const Task *task)
+{
+    Array a(task->n, task->a);
+    while (keep_timing())
+        a.download(task->out);
+}
+
 void wait_for_work()
 {
     TRY(cudaGetLastError());
@@ -233,15 +336,23 @@ void wait_for_work()
 }
 
 const Entry entries[] = {
-    {"copy", "copy", run_copy},
+    {"saxpy", "copy", run_copy, "copy"},
     {"saxpy", "cuBLAS", run_saxpy},
     {"sum", "CUB", run_sum},
+    {"dot", "cuBLAS", run_dot},
     {"blackscholes", "CUDA", run_black_scholes},
     {"mandelbrot", "CUDA", run_mandelbrot},
     {"nbody", "CUDA", run_nbody<false>},
     {"nbody", "CUDA-tiled", run_nbody<true>},
     {"stencil", "CUDA", run_stencil},
-    {"matmul", "cuBLAS", run_matmul},
+    {"matmul", "cuBLAS", run_matmul<CUBLAS_OP_N>},
     {"matvec", "cuBLAS", run_matvec},
-    {nullptr, nullptr, nullptr},
+    {"minplus", "CUDA", run_product<min_plus>},
+    {"transposed", "CUDA", run_product<transposed>},
+    {"transposed", "cuBLAS", run_matmul<CUBLAS_OP_T>},
+    {"convolution", "CUDA", run_convolution},
+    {"kmeans", "CUDA", run_k_means},
+    {"streamRead", "cudaMemcpy", run_upload, "transfer"},
+    {"streamWrite", "cudaMemcpy", run_download, "transfer"},
+    {nullptr},
 };

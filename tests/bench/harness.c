@@ -1,83 +1,34 @@
-/* The main program of every contestant: `NAME small|cpu|gpu KERNEL` times each of its entries for
- * that kernel, checks the result, and prints `kernel label milliseconds rate unit`. */
+/* The main program of every contestant. It runs each of its entries for the rows that it is given
+ * and checks the results.
+ *
+ *     NAME time small|cpu|gpu ROW...     prints `row label milliseconds rate unit`
+ *     NAME memory small|cpu|gpu ROW      prints `row peak MiB needed` */
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
+#include <sys/resource.h>
 
 #include "problems.h"
+#include "timer.h"
 
-enum {
-    WARM_UP_RUNS = 2,
-    BATCH_MS = 20,
-    BUDGET_MS = 1000,
-    MIN_BATCHES = 3,
-    MAX_BATCHES = 15,
-    CHECKED_OUTPUTS = 2000,
-    HUGE_PAGE = 2 << 20,
-};
+enum { CHECKED_OUTPUTS = 2000, MEBIBYTE = 1 << 20, HUGE_PAGE = 2 << 20 };
 
-/* Runs are timed in batches, each closed by wait_for_work(). Warm-up runs are batches of one. */
-static struct {
-    int runs_left, batch_size, batches;
-    double batch_start, total, times[WARM_UP_RUNS + MAX_BATCHES];
-} timer;
+/* The arrays only grow, since filling a large one takes longer than most rows do. */
+typedef struct Array {
+    float *floats;
+    size_t count;
+} Array;
 
-static double milliseconds(void)
+static Scale scale;
+static double peak_mebibytes;
+
+static double amount(Amount of, double n)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-/* Returns whether to time another. */
-static int close_batch(void)
-{
-    double elapsed = milliseconds() - timer.batch_start;
-    timer.times[timer.batches++] = elapsed / timer.batch_size;
-    int timed = timer.batches - WARM_UP_RUNS;
-    if (timed == 0)
-        timer.batch_size = 1 + (int)(BATCH_MS / fmax(elapsed, 0.05));
-    if (timed > 0)
-        timer.total += elapsed;
-    return timed < MIN_BATCHES || (timed < MAX_BATCHES && timer.total < BUDGET_MS);
-}
-
-int keep_timing(void)
-{
-    if (timer.runs_left == 0) {
-        wait_for_work();
-        if (timer.batch_size == 0)
-            timer.batch_size = 1;
-        else if (!close_batch())
-            return 0;
-        timer.runs_left = timer.batch_size;
-        timer.batch_start = milliseconds();
-    }
-    timer.runs_left--;
-    return 1;
-}
-
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static double median_time(void)
-{
-    double *times = timer.times + WARM_UP_RUNS;
-    int count = timer.batches - WARM_UP_RUNS;
-    qsort(times, count, sizeof *times, by_value);
-    return times[count / 2];
-}
-
-static double amount(Amount of, int n)
-{
-    return of.factor * pow(n, of.power);
+    return of.one + n * (of.n + n * (of.n2 + n * of.n3));
 }
 
 static uint32_t next_random(uint64_t *state)
@@ -100,21 +51,37 @@ static float *new_floats(size_t count)
 }
 
 /* From 0.5 up to 1.5, and the same for every contestant. */
-static float *new_input(Amount size, int n, uint64_t seed)
+static float *reserve(Array *array, Amount size, int n, uint64_t seed)
 {
     size_t count = (size_t)amount(size, n);
-    float *floats = new_floats(count);
-    for (size_t i = 0; i < count; i++)
-        floats[i] = 0.5f + (float)(next_random(&seed) >> 9) * 0x1p-23f;
-    return floats;
+    if (count > array->count) {
+        free(array->floats);
+        *array = (Array){new_floats(count), count};
+        for (size_t i = 0; i < count; i++)
+            array->floats[i] = 0.5f + (float)(next_random(&seed) >> 9) * 0x1p-23f;
+    }
+    return array->floats;
+}
+
+static Task prepare(const Problem *problem, Scale size)
+{
+    static Array a, b, c, out;
+    int n = problem->n[size];
+    return (Task){n,
+                  n - problem->skew,
+                  n + problem->skew,
+                  reserve(&a, problem->a, n, 1),
+                  reserve(&b, problem->b, n, 2),
+                  reserve(&c, problem->c, n, 3),
+                  reserve(&out, problem->out, n, 4)};
 }
 
 /* Samples the first output, the last and random others. Every output must have been written. */
-static int is_correct(const Problem *problem, const Task *task, size_t outputs)
+static bool is_correct(const Problem *problem, const Task *task, size_t outputs)
 {
     for (size_t i = 0; i < outputs; i++)
         if (!isfinite(task->out[i]))
-            return 0;
+            return false;
     uint64_t seed = 0;
     double error = 0, size = 0;
     for (size_t sample = 0; sample < CHECKED_OUTPUTS && sample < outputs; sample++) {
@@ -126,48 +93,85 @@ static int is_correct(const Problem *problem, const Task *task, size_t outputs)
     return error <= problem->tolerance * size;
 }
 
-static int compete(const Entry *entry, const Problem *problem, const char *kernel, int n)
+static bool compete(const Entry *entry, const Problem *problem, const Task *task,
+                    void (*at_end)(void))
 {
-    size_t outputs = (size_t)amount(problem->out, n);
-    float *a = new_input(problem->a, n, 1), *b = new_input(problem->b, n, 2);
-    float *c = new_input(problem->c, n, 3), *out = new_floats(outputs);
-    Task task = {n, a, b, c, out};
-    memset(out, 0xff, outputs * sizeof *out); /* NaNs */
-    memset(&timer, 0, sizeof timer);
-    entry->run(&task);
+    size_t outputs = (size_t)amount(problem->out, task->n);
+    memset(task->out, 0xff, outputs * sizeof *task->out); /* NaNs */
+    reset_timer(at_end);
+    entry->run(task);
+    if (is_correct(problem, task, outputs))
+        return true;
+    fprintf(stderr, "%s by %s: wrong result\n", entry->row, entry->label);
+    return false;
+}
 
-    int correct = is_correct(problem, &task, outputs);
-    if (correct) {
-        double time = median_time();
-        printf("%s %s %g %g %s\n", kernel, entry->label, time,
-               amount(problem->work, n) / time / 1e6, problem->unit);
-    } else {
-        fprintf(stderr, "%s by %s: wrong result\n", kernel, entry->label);
+static bool measure_time(const Entry *entry, const Problem *problem)
+{
+    Task task = prepare(problem, scale);
+    if (!compete(entry, problem, &task, NULL))
+        return false;
+    double time = median_milliseconds();
+    printf("%s %s %g %g %s\n", entry->row, entry->label, time,
+           amount(problem->work, task.n) / time / 1e6, problem->unit);
+    return true;
+}
+
+/* The process's peak; at the GPU's scale, what the driver says is in use on the first GPU. */
+static void note_peak(void)
+{
+    if (scale != GPU) {
+        struct rusage usage;
+        getrusage(RUSAGE_SELF, &usage);
+        peak_mebibytes = (double)usage.ru_maxrss / 1024;
+        return;
     }
-    free(a);
-    free(b);
-    free(c);
-    free(out);
-    return correct;
+    FILE *answer =
+        popen("nvidia-smi --id=0 --query-gpu=memory.used --format=csv,noheader,nounits", "r");
+    if (!answer || fscanf(answer, "%lf", &peak_mebibytes) != 1) {
+        fputs("nvidia-smi does not tell the memory in use\n", stderr);
+        exit(1);
+    }
+    pclose(answer);
+}
+
+/* A small run comes first, so that starting the device does not count. A peak cannot be lowered,
+ * so the process measures only one. */
+static bool measure_memory(const Entry *entry, const Problem *problem)
+{
+    Task task = prepare(problem, scale), small = prepare(problem, SMALL);
+    if (!compete(entry, problem, &small, note_peak))
+        return false;
+    double before = peak_mebibytes;
+    if (!compete(entry, problem, &task, note_peak))
+        return false;
+    double floats = amount(problem->a, task.n) + amount(problem->b, task.n) +
+                    amount(problem->c, task.n) + amount(problem->out, task.n);
+    printf("%s %g MiB %g\n", entry->row, peak_mebibytes - before,
+           floats * sizeof(float) / MEBIBYTE);
+    return true;
 }
 
 int main(int argc, char **argv)
 {
     static const char *const scale_names[SCALE_COUNT] = {"small", "cpu", "gpu"};
-    Scale scale = SMALL;
-    while (argc == 3 && scale < SCALE_COUNT && strcmp(argv[1], scale_names[scale]) != 0)
+    while (argc > 3 && scale < SCALE_COUNT && strcmp(argv[2], scale_names[scale]) != 0)
         scale++;
-    if (argc != 3 || scale == SCALE_COUNT || !find_problem(argv[2])) {
-        fprintf(stderr, "usage: %s small|cpu|gpu KERNEL\n", argv[0]);
+    if (argc <= 3 || scale == SCALE_COUNT) {
+        fprintf(stderr, "usage: %s time|memory small|cpu|gpu ROW...\n", argv[0]);
         return 2;
     }
 
-    int correct = 1;
-    for (const Entry *entry = entries; entry->problem; entry++) {
-        const Problem *problem = find_problem(entry->problem);
-        const char *kernel = problem->kernel ? problem->kernel : problem->name;
-        if (strcmp(kernel, argv[2]) == 0)
-            correct &= compete(entry, problem, kernel, problem->n[scale]);
-    }
+    bool correct = true;
+    for (char **row = argv + 3; *row; row++)
+        for (const Entry *entry = entries; entry->row; entry++) {
+            if (strcmp(entry->row, *row) != 0)
+                continue;
+            const Problem *problem = find_problem(entry->problem ? entry->problem : entry->row);
+            if (strcmp(argv[1], "memory") == 0)
+                return !measure_memory(entry, problem);
+            correct &= measure_time(entry, problem);
+            fflush(stdout);
+        }
     return !correct;
 }

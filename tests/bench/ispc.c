@@ -5,7 +5,7 @@
 #include "bench.h"
 #include "kernels_ispc.h"
 
-enum { ELEMENTS = 1 << 16, BODIES = 256, ROWS = 8 };
+enum { ELEMENTS = 1 << 16, POINTS = 1 << 12, BODIES = 256, ROWS = 8 };
 
 static int range_end(int start, int step, int n)
 {
@@ -66,6 +66,26 @@ static void run_matvec(const Task *task)
     TIME_RANGES(ROWS, matvec_range, task->n, task->a, task->b, task->out)
 }
 
+static void run_min_plus(const Task *task)
+{
+    TIME_RANGES(ROWS, min_plus_range, task->n, task->a, task->b, task->out)
+}
+
+static void run_transposed(const Task *task)
+{
+    TIME_RANGES(ROWS, transposed_range, task->n, task->a, task->b, task->out)
+}
+
+static void run_convolution(const Task *task)
+{
+    TIME_RANGES(ROWS, convolution_range, task->n, task->a, task->b, task->out)
+}
+
+static void run_k_means(const Task *task)
+{
+    TIME_RANGES(POINTS, k_means_range, CLUSTERS, task->a, task->b, task->out)
+}
+
 void wait_for_work(void)
 {
 }
@@ -81,5 +101,9 @@ const Entry entries[] = {
     {"stencil", LABEL, run_stencil},
     {"matmul", LABEL, run_matmul},
     {"matvec", LABEL, run_matvec},
-    {NULL, NULL, NULL},
+    {"minplus", LABEL, run_min_plus},
+    {"transposed", LABEL, run_transposed},
+    {"convolution", LABEL, run_convolution},
+    {"kmeans", LABEL, run_k_means},
+    {NULL},
 };

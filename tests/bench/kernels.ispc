@@ -123,3 +123,64 @@ export void matvec_range(uniform int lo, uniform int hi, uniform int n,
         y[r] = reduce_add(s);
     }
 }
+
+export void min_plus_range(uniform int lo, uniform int hi, uniform int n,
+                           Input a, Input b, Output c)
+{
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... n) {
+            float least = 1e30f;
+            for (uniform int k = 0; k < n; k++)
+                least = min(least, a[y * n + k] + b[k * n + x]);
+            c[y * n + x] = least;
+        }
+}
+
+export void transposed_range(uniform int lo, uniform int hi, uniform int n,
+                             Input a, Input b, Output c)
+{
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... n) {
+            float s = 0;
+            for (uniform int k = 0; k < n; k++)
+                s += a[y * n + k] * b[x * n + k];
+            c[y * n + x] = s;
+        }
+}
+
+export void convolution_range(uniform int lo, uniform int hi, uniform int n,
+                              Input image, Input weights, Output out)
+{
+    uniform int zero = 0, r = 3;
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... n) {
+            float s = 0;
+            for (uniform int dy = -r; dy <= r; dy++) {
+                Input row = image + clamp(y + dy, zero, n - 1) * n;
+                for (uniform int dx = -r; dx <= r; dx++)
+                    s += weights[(dy + r) * (2 * r + 1) + dx + r] *
+                         row[clamp(x + dx, zero, n - 1)];
+            }
+            out[y * n + x] = s;
+        }
+}
+
+export void k_means_range(uniform int lo, uniform int hi, uniform int count,
+                          Input points, Input centres, Output nearest)
+{
+    foreach (i = lo ... hi) {
+        float px = points[4 * i], py = points[4 * i + 1];
+        float pz = points[4 * i + 2], pw = points[4 * i + 3];
+        float least = 1e30f, best = 0;
+        for (uniform int j = 0; j < count; j++) {
+            Input c = centres + 4 * j;
+            float dx = px - c[0], dy = py - c[1], dz = pz - c[2], dw = pw - c[3];
+            float square = dx * dx + dy * dy + dz * dz + dw * dw;
+            if (square < least) {
+                least = square;
+                best = j;
+            }
+        }
+        nearest[i] = best;
+    }
+}

@@ -1,9 +1,10 @@
 # The benchmark; doc/performance.md describes it. BENCH holds the arguments of tests/bench/run.
 
-EXTRA_DIST += $(addprefix tests/bench/,run table.awk bench.h harness.c problems.c problems.h \
-	brook.br ispc.c kernels.ispc openblas.c cuda.cu small_sizes.sh)
+EXTRA_DIST += tests/bench/run tests/bench/report \
+	$(call find_files,$(addprefix tests/bench/*.,awk br c cu h ispc sh))
 full_tier += tests/bench/small_sizes.sh
 
 .PHONY: bench
 bench: all
-	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/tests/bench/run $(BENCH)
+	@$(AM_TESTS_ENVIRONMENT) OPENCL_FLAGS='$(OPENCL_CFLAGS) $(OPENCL_LIBS)' \
+		$(SHELL) $(srcdir)/tests/bench/run $(BENCH)

@@ -14,7 +14,7 @@ static double saxpy(const Task *task, size_t i)
     return (double)ALPHA * task->a[i] + task->b[i];
 }
 
-static double dot(const float *a, const float *b, size_t stride_of_b, size_t n)
+static double inner_product(const float *a, const float *b, size_t stride_of_b, size_t n)
 {
     double total = 0;
     for (size_t k = 0; k < n; k++)
@@ -25,7 +25,12 @@ static double dot(const float *a, const float *b, size_t stride_of_b, size_t n)
 static double sum(const Task *task, size_t i)
 {
     static const float one = 1;
-    return dot(task->a + i, &one, 0, task->n);
+    return inner_product(task->a + i, &one, 0, task->n);
+}
+
+static double dot(const Task *task, size_t i)
+{
+    return inner_product(task->a + i, task->b + i, 1, task->n);
 }
 
 /* European options from spot a, strike b and years c: all the calls, then all the puts. */
@@ -78,35 +83,102 @@ static double stencil(const Task *task, size_t i)
 
 static double matmul(const Task *task, size_t i)
 {
-    size_t n = task->n;
-    return dot(task->a + i / n * n, task->b + i % n, n, n);
+    size_t width = task->width, depth = task->depth;
+    return inner_product(task->a + i / width * depth, task->b + i % width, width, depth);
 }
 
 static double matvec(const Task *task, size_t i)
 {
-    return dot(task->a + i * task->n, task->b, 1, task->n);
+    return inner_product(task->a + i * task->n, task->b, 1, task->n);
+}
+
+/* a times the transpose of b. */
+static double transposed(const Task *task, size_t i)
+{
+    size_t n = task->n;
+    return inner_product(task->a + i / n * n, task->b + i % n * n, 1, n);
+}
+
+static double min_plus(const Task *task, size_t i)
+{
+    size_t n = task->n;
+    double least = INFINITY;
+    for (size_t k = 0; k < n; k++)
+        least = fmin(least, (double)task->a[i / n * n + k] + task->b[k * n + i % n]);
+    return least;
+}
+
+static size_t clamp(long index, long n)
+{
+    return index < 0 ? 0 : index < n ? index : n - 1;
+}
+
+/* The image a under the filter b, clamped at the edges. */
+static double convolution(const Task *task, size_t i)
+{
+    long n = task->n, x = (long)i % n, y = (long)i / n;
+    const float *weight = task->b;
+    double total = 0;
+    for (int dy = -FILTER_RADIUS; dy <= FILTER_RADIUS; dy++)
+        for (int dx = -FILTER_RADIUS; dx <= FILTER_RADIUS; dx++)
+            total += (double)*weight++ * task->a[clamp(y + dy, n) * n + clamp(x + dx, n)];
+    return total;
+}
+
+/* For each of the points a, in four dimensions, the index of the nearest of the centres b. */
+static double k_means(const Task *task, size_t i)
+{
+    double least = INFINITY;
+    int nearest = 0;
+    for (int centre = 0; centre < CLUSTERS; centre++) {
+        double square = 0;
+        for (int d = 0; d < 4; d++)
+            square += pow((double)task->a[4 * i + d] - task->b[4 * centre + d], 2);
+        if (square < least) {
+            least = square;
+            nearest = centre;
+        }
+    }
+    return nearest;
 }
 
 /* clang-format off */
+#define SAXPY saxpy, 1e-6, "GB/s", {.n = 12}, .a.n = 1, .b.n = 1, .out.n = 1
+#define SUM sum, 1e-5, "GB/s", {.n = 4}, .a.n = 1, .out.one = 1
+#define PRODUCT "GFLOP/s", {.n3 = 2}, .a.n2 = 1, .b.n2 = 1, .out.n2 = 1
+
 static const Problem problems[] = {
-    {"copy", "saxpy", {1 << 16, 1 << 25, 1 << 28}, .a = {1, 1}, .out = {1, 1},
-     .work = {8, 1}, "GB/s", copy, 0},
-    {"saxpy", .n = {1 << 16, 1 << 25, 1 << 28}, .a = {1, 1}, .b = {1, 1}, .out = {1, 1},
-     .work = {12, 1}, "GB/s", saxpy, 1e-6},
-    {"sum", .n = {1 << 16, 1 << 25, 1 << 28}, .a = {1, 1}, .out = {1, 0},
-     .work = {4, 1}, "GB/s", sum, 1e-5},
-    {"blackscholes", .n = {1 << 12, 1 << 22, 1 << 25}, .a = {1, 1}, .b = {1, 1}, .c = {1, 1},
-     .out = {2, 1}, .work = {1, 1}, "Goption/s", black_scholes, 1e-5},
-    {"mandelbrot", .n = {128, 1024, 4096}, .out = {1, 2},
-     .work = {1, 2}, "Gpixel/s", mandelbrot, 1e-2},
-    {"nbody", .n = {256, 8192, 65536}, .a = {4, 1}, .out = {4, 1},
-     .work = {1, 2}, "Gpair/s", nbody, 1e-4},
-    {"stencil", .n = {128, 4096, 8192}, .a = {1, 2}, .out = {1, 2},
-     .work = {8, 2}, "GB/s", stencil, 1e-6},
-    {"matmul", .n = {128, 1024, 4096}, .a = {1, 2}, .b = {1, 2}, .out = {1, 2},
-     .work = {2, 3}, "GFLOP/s", matmul, 1e-5},
-    {"matvec", .n = {128, 4096, 16384}, .a = {1, 2}, .b = {1, 1}, .out = {1, 1},
-     .work = {4, 2}, "GB/s", matvec, 1e-5},
+    {"saxpy", {1 << 16, 1 << 25, 1 << 28}, SAXPY},
+    {"copy", {1 << 16, 1 << 25, 1 << 28}, copy, 0, "GB/s", {.n = 8}, .a.n = 1, .out.n = 1},
+    {"sum", {1 << 16, 1 << 25, 1 << 28}, SUM},
+    {"dot", {1 << 16, 1 << 25, 1 << 28}, dot, 1e-4, "GB/s", {.n = 8},
+     .a.n = 1, .b.n = 1, .out.one = 1},
+    {"blackscholes", {1 << 12, 1 << 22, 1 << 25}, black_scholes, 1e-5, "Goption/s", {.n = 1},
+     .a.n = 1, .b.n = 1, .c.n = 1, .out.n = 2},
+    {"mandelbrot", {128, 1024, 4096}, mandelbrot, 1e-2, "Gpixel/s", {.n2 = 1}, .out.n2 = 1},
+    {"nbody", {256, 8192, 65536}, nbody, 1e-4, "Gpair/s", {.n2 = 1}, .a.n = 4, .out.n = 4},
+    {"stencil", {128, 4096, 8192}, stencil, 1e-6, "GB/s", {.n2 = 8}, .a.n2 = 1, .out.n2 = 1},
+    {"matmul", {128, 1024, 4096}, matmul, 1e-5, PRODUCT},
+    {"matvec", {128, 4096, 16384}, matvec, 1e-5, "GB/s", {.n2 = 4},
+     .a.n2 = 1, .b.n = 1, .out.n = 1},
+    {"minplus", {128, 1024, 4096}, min_plus, 1e-6, PRODUCT},
+    {"transposed", {128, 512, 2048}, transposed, 1e-5, PRODUCT},
+    {"convolution", {128, 2048, 8192}, convolution, 1e-6, "Gpixel/s", {.n2 = 1},
+     .a.n2 = 1, .b.one = FILTER_SIDE * FILTER_SIDE, .out.n2 = 1},
+    {"kmeans", {1 << 10, 1 << 18, 1 << 22}, k_means, 1e-3, "Gpair/s", {.n = CLUSTERS},
+     .a.n = 4, .b.one = 4 * CLUSTERS, .out.n = 1},
+    {"transfer", {1 << 16, 1 << 28, 1 << 28}, copy, 0, "GB/s", {.n = 4}, .a.n = 1, .out.n = 1},
+    {"tiny", {16, 16, 16}, saxpy, 1e-6, "Mcall/s", {.one = 1000}, .a.n = 1, .b.n = 1, .out.n = 1},
+
+    {"saxpy-even", {1 << 16, 1 << 25, 1 << 25}, SAXPY},
+    {"saxpy-odd", {(1 << 16) - 39, (1 << 25) - 39, (1 << 25) - 39}, SAXPY},
+    {"sum-even", {1 << 16, 1 << 25, 1 << 25}, SUM},
+    {"sum-odd", {(1 << 16) - 39, (1 << 25) - 39, (1 << 25) - 39}, SUM},
+    {"matmul-even", {128, 1024, 1024}, matmul, 1e-5, PRODUCT},
+    {"matmul-odd", {100, 1000, 1000}, matmul, 1e-5, "GFLOP/s", {.n3 = 2, .n = -2},
+     .a = {.n2 = 1, .n = 1}, .b = {.n2 = 1, .one = -1}, .out = {.n2 = 1, .n = -1}, .skew = 1},
+    {"onefold", {1 << 14, 1 << 24, 1 << 24}, SAXPY},
+    {"tenfold", {10 << 14, 10 << 24, 10 << 24}, SAXPY},
 };
 /* clang-format on */
 

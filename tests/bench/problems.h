@@ -8,22 +8,20 @@
 
 typedef enum Scale { SMALL, CPU, GPU, SCALE_COUNT } Scale;
 
-/* A count that depends on n: factor * n^power. */
+/* A polynomial in n, by its coefficients. */
 typedef struct Amount {
-    double factor;
-    int power;
+    double one, n, n2, n3;
 } Amount;
 
 typedef struct Problem {
     const char *name;
-    const char *kernel; /* the row of the table, if that is not `name` */
     int n[SCALE_COUNT];
-    Amount a, b, c, out; /* in floats */
-    Amount work;
-    const char *unit; /* for a billion of `work` a second */
     double (*answer)(const Task *, size_t index);
-    double
-        tolerance; /* on the summed error of the sampled outputs, relative to their summed size */
+    double tolerance; /* on the summed error of the sampled outputs, over their summed size */
+    const char *unit; /* for a billion of `work` a second */
+    Amount work;
+    Amount a, b, c, out; /* in floats */
+    int skew;            /* a product's width is this much under n, and its depth this much over */
 } Problem;
 
 /* NULL for an unknown name. */

@@ -1,7 +1,27 @@
 # shellcheck shell=sh
-# The benchmark builds, and every contestant that is installed gets every result right.
+# The benchmark builds, every contestant that is installed gets every result right, and the reports
+# do their sums.
 
-"$SOURCE_DIR/tests/bench/run" --cpu --threads=2 --small >table
-for kernel in saxpy sum blackscholes mandelbrot nbody stencil matmul matvec; do
-    grep "^$kernel  *[0-9]" table
+bench=$SOURCE_DIR/tests/bench
+rows='saxpy sum dot blackscholes mandelbrot nbody stencil matmul matvec minplus transposed
+convolution kmeans streamRead streamWrite tiny saxpy-odd sum-odd matmul-odd tenfold'
+# shellcheck disable=SC2086
+"$bench/run" --cpu --threads=2 --small $rows >table
+for row in $rows; do
+    grep "^$row  *[0-9]" table
 done
+
+cat >results <<END
+table speed R&D's <CPU>
+sum Brook 2 50 GB/s
+sum ISPC:narrow 5 20 GB/s
+sum ISPC:wide 4 25 GB/s
+table cost Memory
+dot 110 MiB 100
+END
+"$bench/report" markdown results >tables.md
+grep -F '| 2.00 ms | 50.0 GB/s | ISPC | 4.00 ms | 2.00 |' tables.md
+grep -F '| 110 MiB | 100 MiB | 1.10 |' tables.md
+"$bench/report" svg results >chart.svg
+grep -F "R&amp;D's &lt;CPU>" chart.svg
+grep -F '>2.00<' chart.svg

@@ -1,0 +1,46 @@
+# Reads the results that `run` saves; tables.awk or chart.awk then prints them. A table opens with
+# `table KIND TITLE`, and its lines depend on the kind:
+#
+#     speed, scaling    row label milliseconds rate unit
+#     cost              row figure unit [needed]
+#
+# Brook's label is `Brook`. Of a peer's variants, labelled `peer:variant`, the fastest counts.
+
+$1 == "table" {
+    kind[++tables] = $2
+    sub(/^table [a-z]* /, "")
+    title[tables] = $0
+    next
+}
+
+!((tables, $1) in peer_count) {
+    row_name[tables, ++row_count[tables]] = $1
+    peer_count[tables, $1] = 0
+}
+
+kind[tables] == "cost" {
+    figure[tables, $1] = $2
+    unit[tables, $1] = $3
+    needed[tables, $1] = $4
+    next
+}
+
+{
+    name = $2
+    sub(/:.*/, "", name)
+    if (name != "Brook" && !((tables, $1, name) in rate))
+        peer_name[tables, $1, ++peer_count[tables, $1]] = name
+    if ($4 + 0 > rate[tables, $1, name]) {
+        label[tables, $1, name] = $2
+        time[tables, $1, name] = $3 + 0
+        rate[tables, $1, name] = $4 + 0
+        unit[tables, $1] = $5
+    }
+}
+
+# Brook's rate over the peer's, or 0 if either has none.
+function ratio(table, row, peer) {
+    if (!((table, row, "Brook") in label) || !((table, row, peer) in label))
+        return 0
+    return rate[table, row, "Brook"] / rate[table, row, peer]
+}
