@@ -20,9 +20,12 @@ brcc_brcc_SOURCES = \
 	brcc/host/declaration.c \
 	brcc/host/edit.c \
 	brcc/host/expression.c \
+	brcc/host/glue.c \
 	brcc/host/guard.c \
+	brcc/host/header.c \
 	brcc/host/host.c brcc/host/host.h \
 	brcc/host/kernel.c \
+	brcc/host/library.c \
 	brcc/host/macro.c \
 	brcc/host/print.c \
 	brcc/host/rewriter.h \

@@ -12,7 +12,7 @@
 
 /* What is made of one source. An output that was not asked for is NULL. */
 typedef struct Job {
-    Output *c, *opencl, *rule;
+    Output *c, *header, *opencl, *rule;
 } Job;
 
 typedef struct Run {
@@ -51,17 +51,22 @@ static bool plan_job(Run *run, const char *source, Job *job)
     const Options *options = run->options;
     if (!can_read(source))
         return false;
+    if (options->mode == MODE_CHECK)
+        return true;
+    bool translates = options->mode == MODE_TRANSLATE;
+    const char *suffix = is_prototype_file(source) ? ".hpp" : ".c";
     const char *prefix = without_suffix(run->arena, source);
-    if (options->mode == MODE_TRANSLATE) {
-        if (options->output)
-            prefix = has_suffix(options->output, ".c") ? without_suffix(run->arena, options->output)
-                                                       : options->output;
-        if (!claim(run, &job->c, prefix, ".c", OUTPUT_SOURCE) ||
-            !claim_rule(run, &job->rule, prefix))
-            return false;
-    }
-    return !options->keeps_opencl || options->mode == MODE_CHECK ||
-           claim(run, &job->opencl, prefix, ".cl", OUTPUT_SOURCE);
+    if (translates && options->output)
+        prefix = has_suffix(options->output, suffix) ? without_suffix(run->arena, options->output)
+                                                     : options->output;
+    if (is_prototype_file(source))
+        return claim(run, &job->header, prefix, suffix, OUTPUT_SOURCE) &&
+               claim_rule(run, &job->rule, prefix);
+    if (translates && !(claim(run, &job->c, prefix, suffix, OUTPUT_SOURCE) &&
+                        claim_rule(run, &job->rule, prefix)))
+        return false;
+    return (!options->writes_header || claim(run, &job->header, prefix, ".h", OUTPUT_SOURCE)) &&
+           (!options->keeps_opencl || claim(run, &job->opencl, prefix, ".cl", OUTPUT_SOURCE));
 }
 
 static bool plan(Run *run)
@@ -82,6 +87,11 @@ static bool plan(Run *run)
            claim_rule(run, &run->program_rule, program);
 }
 
+static Text *text_of(Output *output)
+{
+    return output ? &output->text : NULL;
+}
+
 /* Goes on after a faulty file, so that one run shows the errors of all. */
 static bool translate_all(Run *run, Text *translations)
 {
@@ -91,12 +101,14 @@ static bool translate_all(Run *run, Text *translations)
     for (int i = 0; i < options->sources.count; i++) {
         const Job *job = &run->jobs[i];
         translations[i] = generated_text(run->arena, OUTPUT_SOURCE);
-        Translation translation = {job->c ? &job->c->text : &translations[i],
-                                   job->opencl ? &job->opencl->text : NULL, &dependencies};
-        succeeded &= translate(run->arena, options, run->installation, options->sources.items[i],
-                               translation);
-        if (job->c && job->rule) {
-            add_make_rule(&job->rule->text, job->c->path, dependencies);
+        const char *source = options->sources.items[i];
+        Text *c = job->c ? &job->c->text : &translations[i];
+        Translation translation = {is_prototype_file(source) ? NULL : c, text_of(job->header),
+                                   text_of(job->opencl), &dependencies};
+        succeeded &= translate(run->arena, options, run->installation, source, translation);
+        const Output *target = job->c ? job->c : job->header;
+        if (target && job->rule) {
+            add_make_rule(&job->rule->text, target->path, dependencies);
             dependencies.count = 0;
         }
     }

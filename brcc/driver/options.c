@@ -7,10 +7,12 @@
 
 static const char help[] =
     "Usage: brcc [OPTION]... FILE.br...            write FILE.c beside each file\n"
+    "       brcc [OPTION]... FILE.brh...           write the header FILE.hpp\n"
     "       brcc --exe [-o PROGRAM] FILE...        compile and link with $CC\n"
     "       brcc --run FILE... [-- ARGUMENT...]    build in a temporary folder and run\n"
     "\n"
     "  -o PREFIX        write PREFIX.c, or PREFIX itself if it ends in .c\n"
+    "  --header         also write FILE.h, for callers in C and C++\n"
     "  -k               also write the OpenCL kernels to FILE.cl\n"
     "  -n               check only, and write nothing\n"
     "  -I DIR           look for headers in DIR\n"
@@ -42,6 +44,11 @@ bool has_suffix(const char *path, const char *suffix)
 {
     size_t length = strlen(path), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+}
+
+bool is_prototype_file(const char *path)
+{
+    return has_suffix(path, ".brh");
 }
 
 const char *without_suffix(Arena *arena, const char *path)
@@ -89,6 +96,7 @@ static bool read_option(Parser *parser, const char *word)
         bool *flag;
         Mode mode;
     } plain[] = {
+        {"--header", .flag = &options->writes_header},
         {"-k", .flag = &options->keeps_opencl},
         {"-MD", .flag = &options->writes_dependencies},
         {"-Werror", .flag = &options->warnings_are_errors},
@@ -144,6 +152,9 @@ static bool check_combination(const Options *options)
     if (!builds && options->other_inputs.count > 0)
         return complain("'%s' is not a Brook file, so it needs --exe or --run",
                         options->other_inputs.items[0]);
+    FOR_EACH (source, options->sources)
+        if (builds && is_prototype_file(*source))
+            return complain("'%s' becomes a header, so it takes no --exe or --run", *source);
     if (options->sources.count == 0)
         return complain("no Brook file is given; see brcc --help");
     if (options->mode != MODE_RUN && options->program_arguments.count > 0)

@@ -15,13 +15,15 @@ typedef struct Options {
     const char *output, *dependency_file;
     StringList preprocessor_flags, compiler_flags, linker_flags;
     StringList program_arguments;
-    bool keeps_opencl, writes_dependencies, warnings_are_errors, is_verbose, dumps;
+    bool writes_header, keeps_opencl, writes_dependencies, warnings_are_errors, is_verbose, dumps;
 } Options;
 
 /* False for a wrong call, which it explains. */
 bool parse_options(Arena *arena, char **arguments, Options *options);
 void print_help(void);
 
+/* A .brh file, which becomes a header. */
+bool is_prototype_file(const char *path);
 bool has_suffix(const char *path, const char *suffix);
 /* The path without the suffix of its last part. */
 const char *without_suffix(Arena *arena, const char *path);

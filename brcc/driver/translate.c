@@ -11,14 +11,20 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
         FOR_EACH (header, unit->missing_includes)
             report_note(diagnostics, *header,
                         "this header was not found; if a kernel needs it, name its folder with -I");
-    Host *host = rewrite_host(arena, diagnostics, unit, program);
+    const Unit *library =
+        read_standard_headers(arena, compiler_command(arena, options->is_verbose));
+    HostInput input = {unit, program, library, .is_header = !translation.c};
+    Host *host = rewrite_host(arena, diagnostics, input);
     if (error_count(diagnostics) > 0)
         return false;
     KernelCode code = emit_kernels(arena, diagnostics, program, options->dumps ? stdout : NULL);
     if (error_count(diagnostics) > 0)
         return false;
 
-    print_translation(host, &code.c, translation.c);
+    if (translation.c)
+        print_translation(host, &code.c, translation.c);
+    if (translation.header)
+        print_header(host, translation.header);
     if (translation.opencl)
         text_add(translation.opencl, text_string(&code.opencl));
     return true;

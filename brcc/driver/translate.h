@@ -5,9 +5,9 @@
 #include "driver/installation.h"
 #include "driver/options.h"
 
-/* Where the results are added. `opencl` may be NULL. */
+/* Where the results are added. `c` is NULL for a .brh file; `header` and `opencl` may be too. */
 typedef struct Translation {
-    Text *c, *opencl;
+    Text *c, *header, *opencl;
     StringList *dependencies;
 } Translation;
 

@@ -65,6 +65,15 @@ bool may_hide_commas(const Host *host, const Token *opener)
     return false;
 }
 
+const char *signed_vector_name(const Token *sign)
+{
+    const Type *type = token_is_one_of(sign, "signed unsigned") ? builtin_type(sign[1].text) : NULL;
+    if (!type || type->width == 1 || !scalar_is_signed(type->scalar))
+        return NULL;
+    /* Each unsigned scalar follows its signed twin. */
+    return vector_type(type->scalar + token_is(sign, "unsigned"), type->width)->name;
+}
+
 /* `float4(...)` also begins declarators: `float4 (*p)[4]`, `float4 (name)`, `float4 (int, int)`. */
 bool starts_constructor(const Host *host, const Token *token)
 {

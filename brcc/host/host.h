@@ -8,11 +8,25 @@
 
 typedef struct Host Host;
 
-/* Finds and checks the host forms. The program may be faulty. */
-Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, const Unit *unit,
-                   const Program *program);
+typedef struct HostInput {
+    const Unit *unit;
+    const Program *program;
+    const Unit *library; /* from read_standard_headers */
+    bool is_header;      /* a .brh file */
+} HostInput;
 
-/* Adds the kernels' code and then the edited text. The program must be free of errors. */
+/* What the C library of this compiler declares, or NULL. */
+const Unit *read_standard_headers(Arena *arena, Command compiler);
+
+/* Finds and checks the host forms. The program may be faulty. */
+Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input);
+
+/* For these the program must be free of errors. */
+
+/* Adds the kernels' code and then the edited text. */
 void print_translation(Host *host, const Text *kernel_code, Text *output);
+/* Adds a header for C and C++ callers: of a .brh file its edited text, and of any other the kernels
+ * that it exports and their types. */
+void print_header(Host *host, Text *output);
 
 #endif

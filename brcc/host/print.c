@@ -147,18 +147,44 @@ static void print_file(Printer *printer, const SourceFile *file, const char *fol
     }
 }
 
-void print_translation(Host *host, const Text *kernel_code, Text *output)
+void plan_includes(Host *host)
+{
+    plan_inlining(&(Printer){.host = host}, host->unit->files.items[0]);
+}
+
+const char *include_line_for(const Host *host, const SourceFile *file)
+{
+    const Token *hash = host->files[file->index].include;
+    const char *name = hash ? header_name(host->arena, hash) : NULL;
+    if (name && hash[2].kind != TOKEN_STRING)
+        return arena_format(host->arena, "#include <%s>\n", name);
+    const char *top = folder_of(host->arena, host->unit->files.items[0]->path);
+    const char *path = name ? path_beside(host->arena, hash, name) : file->path;
+    if (path && strncmp(path, top, strlen(top)) == 0)
+        path += strlen(top);
+    return arena_format(host->arena, "#include \"%s\"\n", path ? path : name);
+}
+
+void print_edited_text(Host *host, Text *output)
 {
     const SourceFile *file = host->unit->files.items[0];
-    text_add(output, "#include <brook/private/host.h>\n");
+    add_line_directive(output, 1, file->path);
+    print_file(&(Printer){.host = host, .output = output}, file, "");
+    text_add(output, "\n");
+}
+
+void add_version_guard(Text *output)
+{
     text_format(output, "BRT_UNCHANGED(\"the Brook runtime\", BRT_ABI_VERSION == %d);\n\n",
                 BRT_ABI_VERSION);
-    text_add(output, text_string(kernel_code));
-    add_line_directive(output, 1, file->path);
+}
 
-    Printer printer = {.host = host, .output = output};
-    plan_inlining(&printer, file);
-    print_file(&printer, file, "");
-    text_add(output, "\n");
+void print_translation(Host *host, const Text *kernel_code, Text *output)
+{
+    text_add(output, "#include <brook/private/host.h>\n");
+    add_version_guard(output);
+    add_header_claims(host, output);
+    text_add(output, text_string(kernel_code));
+    print_edited_text(host, output);
     add_layout_guards(host, output);
 }

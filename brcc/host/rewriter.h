@@ -1,11 +1,10 @@
 /* What the parts of the host rewriter share. They work on raw tokens, so macros stay unexpanded:
  *
- *   kernel.c       takes the kernels out, and puts host functions and guard.c's assertions there
- *   sequence.c     lines up the remaining tokens
- *   statement.c    walks them with declaration.c and expression.c, keeping scope.c's symbols
- *   stream.c       edits stream declarations, and call.c checks kernel calls
- *   macro.c        carries what a macro does to streams over to its uses
- *   print.c        prints the text with its edits
+ *   kernel.c       takes the kernels out, and puts glue.c's functions and guard.c's assertions
+ * there sequence.c     lines up the remaining tokens statement.c    walks them with declaration.c
+ * and expression.c, keeping scope.c's symbols stream.c       edits stream declarations, and call.c
+ * checks kernel calls macro.c        carries what a macro does to streams over to its uses print.c
+ * prints the text with its edits, and header.c a header for callers
  */
 #ifndef BRCC_HOST_REWRITER_H
 #define BRCC_HOST_REWRITER_H
@@ -31,6 +30,7 @@ typedef struct Edit {
 typedef struct FileEdits {
     Edit *edits; /* one for each raw token */
     bool has_changes;
+    const Token *include; /* the '#' that enters it */
 } FileEdits;
 
 typedef struct Sequence Sequence;
@@ -78,8 +78,11 @@ struct Host {
     const Unit *unit;
     const Program *program;
     Outline outline;
-    FileEdits *files; /* by SourceFile.index */
-    Map kernels;      /* to Kernel */
+    const Unit *library; /* the standard headers, or NULL */
+    Outline library_outline;
+    bool makes_header; /* of a .brh file's prototypes, in place of a translation */
+    FileEdits *files;  /* by SourceFile.index */
+    Map kernels;       /* to Kernel */
 
     /* The state of the walk. */
     Sequence *sequence;
@@ -109,9 +112,29 @@ void add_spelling(Text *text, const Token *first, const Token *end);
 
 /* kernel.c */
 void replace_kernels(Host *host);
+
+/* glue.c */
+void add_glue_declarations(Text *text, const Kernel *kernel);
+void add_glue_definitions(Text *text, const Kernel *kernel, const Token *place);
+const char *host_type_name(const Type *type);
 bool is_sized_gather(const Variable *parameter);
 /* Whether some argument may be either a stream or host memory. */
 bool takes_host_memory(const Function *function);
+
+/* header.c */
+void add_exported_kernel(const Host *host, Text *text, const Kernel *kernel);
+/* Adds the macros that make generated headers skip what the translation declares itself. */
+void add_header_claims(const Host *host, Text *text);
+
+/* library.c. The standard header that declares a name, such as "stdio.h", or NULL. */
+const char *standard_header_of(const Host *host, const char *name);
+
+/* print.c */
+void plan_includes(Host *host);
+void print_edited_text(Host *host, Text *output);
+void add_version_guard(Text *output);
+/* The #include that enters a file, written for the main file's folder. */
+const char *include_line_for(const Host *host, const SourceFile *file);
 
 /* guard.c */
 typedef struct Guards Guards;
@@ -194,6 +217,8 @@ typedef struct Operand {
 } Operand;
 
 void walk_expression(Host *host, const Token *first, const Token *end);
+/* For `unsigned int4` and its kin, the one word that names the type; else NULL. */
+const char *signed_vector_name(const Token *sign);
 bool starts_constructor(const Host *host, const Token *token);
 Operand whole_operand(const Host *host, const Token *first, const Token *end);
 bool is_stream(Operand operand);

@@ -89,7 +89,7 @@ bool run_preprocessor(Command compiler, const SourceFile *file, Text *output)
     command_add(&compiler, "-iquote");
     command_add(&compiler, *folder ? folder : ".");
     /* Warnings are left to the C compiler, and what Brook's own headers declare is built in. */
-    command_add_split(&compiler, "-w -DBROOK_BROOK_H -DBROOK_VECTORS_H");
+    command_add_split(&compiler, "-w -DBROOK_BROOK_H -DBROOK_VECTORS_H -DBRT_IN_BRCC");
     Text input = preprocessor_input(compiler.arena, file);
     return run(&compiler, "-E -dD", true, &input, output) ||
            run_with_stand_ins(compiler, &input, output);

@@ -66,6 +66,17 @@ static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, si
     file->length = size;
 }
 
+void source_file_scan(Arena *arena, SourceFile *file, const char *bytes)
+{
+    set_clean_text(arena, file, bytes, strlen(bytes));
+    file->tokens = scan_tokens(arena, file->text, file->length);
+    FOR_EACH (token, file->tokens) {
+        token->path = file->path;
+        token->file = file;
+        token->written = (TokenRange){token, token};
+    }
+}
+
 bool source_file_load(Arena *arena, SourceFile *file)
 {
     Text saved = {.arena = arena};
@@ -76,14 +87,7 @@ bool source_file_load(Arena *arena, SourceFile *file)
         return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
     if (strlen(bytes) != saved.length)
         return complain("'%s' holds a null byte, so it is not a text file", file->path);
-
-    set_clean_text(arena, file, bytes, saved.length);
-    file->tokens = scan_tokens(arena, file->text, file->length);
-    FOR_EACH (token, file->tokens) {
-        token->path = file->path;
-        token->file = file;
-        token->written = (TokenRange){token, token};
-    }
+    source_file_scan(arena, file, bytes);
     return true;
 }
 

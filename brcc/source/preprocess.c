@@ -81,6 +81,7 @@ static void read_macro(Reader *reader, const Token *hash)
         .is_defined = token_is(hash + 1, "define"),
         .has_parameters = has_parameters,
         .is_system = reader->file->is_system || strcmp(reader->path, "<built-in>") == 0,
+        .file = reader->file,
         .body = {body, last},
         .directive = raw_directive(reader, hash->line + reader->line_shift, "define"),
     };
@@ -126,25 +127,36 @@ static bool read_output(Reader *reader, TokenList output)
     return true;
 }
 
-Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
+static Unit *preprocess_file(Arena *arena, SourceFile *file, Command preprocessor)
 {
     Unit *unit = NEW(arena, Unit);
     unit->macros.arena = arena;
-    SourceFile *file = NEW(arena, SourceFile);
-    file->path = path;
     LIST_ADD(arena, unit->files, file);
-    if (!source_file_load(arena, file))
-        return NULL;
 
     Text output = {.arena = arena};
     if (!run_preprocessor(preprocessor, file, &output))
         return NULL;
 
-    Reader reader = {.arena = arena, .unit = unit, .file = file, .path = path};
+    Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path};
     if (!read_output(&reader, scan_tokens(arena, text_string(&output), output.length)))
         return NULL;
     align_tokens(arena, unit);
     return unit;
+}
+
+Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
+{
+    SourceFile *file = NEW(arena, SourceFile);
+    file->path = path;
+    return source_file_load(arena, file) ? preprocess_file(arena, file, preprocessor) : NULL;
+}
+
+Unit *preprocess_text(Arena *arena, const char *text, Command preprocessor)
+{
+    SourceFile *file = NEW(arena, SourceFile);
+    file->path = "<brcc>";
+    source_file_scan(arena, file, text);
+    return preprocess_file(arena, file, preprocessor);
 }
 
 const Macro *macro_at(const Unit *unit, const char *name, const Token *at)

@@ -11,6 +11,7 @@ typedef struct Macro {
     const struct Macro *earlier; /* of the same name */
     int position;                /* the index of the first token of the unit that follows it */
     bool is_defined, has_parameters, is_system;
+    const SourceFile *file;
     TokenRange body;        /* empty when last is before first */
     const Token *directive; /* its raw '#', if it stands in one of the user's files */
 } Macro;
@@ -24,6 +25,9 @@ typedef struct Unit {
 
 /* `preprocessor` is the compiler with the user's flags. NULL after a failure, which is printed. */
 Unit *preprocess(Arena *arena, const char *path, Command preprocessor);
+
+/* Likewise for text of brcc's own. */
+Unit *preprocess_text(Arena *arena, const char *text, Command preprocessor);
 
 /* The definition in force at a token of the unit, or NULL. */
 const Macro *macro_at(const Unit *unit, const char *name, const Token *at);

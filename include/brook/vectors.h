@@ -18,22 +18,29 @@ typedef struct shortfixed {
     ushort x;
 } shortfixed;
 
+/* C++ also has constructors, in which the lanes that are left out are 0. */
+/* clang-format off */
+#ifdef __cplusplus
+#define BRT_CONSTRUCTORS2(Vector, Lane)                                                            \
+    Vector() = default;                                                                            \
+    constexpr Vector(Lane a, Lane b = 0) : x(a), y(b) {}
+#define BRT_CONSTRUCTORS3(Vector, Lane)                                                            \
+    Vector() = default;                                                                            \
+    constexpr Vector(Lane a, Lane b = 0, Lane c = 0) : x(a), y(b), z(c) {}
+#define BRT_CONSTRUCTORS4(Vector, Lane)                                                            \
+    Vector() = default;                                                                            \
+    constexpr Vector(Lane a, Lane b = 0, Lane c = 0, Lane d = 0) : x(a), y(b), z(c), w(d) {}
+#else
+#define BRT_CONSTRUCTORS2(Vector, Lane)
+#define BRT_CONSTRUCTORS3(Vector, Lane)
+#define BRT_CONSTRUCTORS4(Vector, Lane)
+#endif
+
 #define BRT_VECTORS(name, Lane)                                                                    \
-    typedef struct name##2                                                                         \
-    {                                                                                              \
-        Lane x, y;                                                                                 \
-    }                                                                                              \
-    name##2;                                                                                       \
-    typedef struct name##3                                                                         \
-    {                                                                                              \
-        Lane x, y, z;                                                                              \
-    }                                                                                              \
-    name##3;                                                                                       \
-    typedef struct name##4                                                                         \
-    {                                                                                              \
-        Lane x, y, z, w;                                                                           \
-    }                                                                                              \
-    name##4
+    typedef struct name##2 { Lane x, y; BRT_CONSTRUCTORS2(name##2, Lane) } name##2;                \
+    typedef struct name##3 { Lane x, y, z; BRT_CONSTRUCTORS3(name##3, Lane) } name##3;             \
+    typedef struct name##4 { Lane x, y, z, w; BRT_CONSTRUCTORS4(name##4, Lane) } name##4
+/* clang-format on */
 
 #ifdef __cplusplus
 BRT_VECTORS(bool, bool);
@@ -54,5 +61,8 @@ BRT_VECTORS(float, float);
 BRT_VECTORS(double, double);
 
 #undef BRT_VECTORS
+#undef BRT_CONSTRUCTORS2
+#undef BRT_CONSTRUCTORS3
+#undef BRT_CONSTRUCTORS4
 
 #endif

@@ -3,19 +3,12 @@
 #define BROOK_PRIVATE_HOST_H
 
 #include <brook/private/call.h>
+#include <brook/private/guard.h>
 
 /* By this text brcc knows a program that it may replace. */
 __attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
 
 #define BRT_UNUSED __attribute__((__unused__))
-
-/* Holds what kernels were compiled with against what the C compiler sees. */
-#define BRT_UNCHANGED(what, condition)                                                             \
-    _Static_assert(condition, what " has changed since brcc ran; run brcc again")
-
-#define BRT_SAME_FIELD(Struct, field, offset, size)                                                \
-    BRT_UNCHANGED("the layout of " #Struct, __builtin_offsetof(Struct, field) == (offset) &&       \
-                                                sizeof(((Struct *)0)->field) == (size))
 
 /* Element types. */
 

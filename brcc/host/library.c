@@ -1,0 +1,33 @@
+/* What the C library declares, asked of the C compiler's own headers. */
+#include "host/rewriter.h"
+
+/* A name belongs to the first of these that declares it. */
+static const char standard_headers[] = "stddef.h stdbool.h stdarg.h stdint.h limits.h float.h "
+                                       "errno.h assert.h ctype.h time.h stdio.h string.h stdlib.h "
+                                       "math.h unistd.h";
+
+const Unit *read_standard_headers(Arena *arena, Command compiler)
+{
+    Command headers = {.arena = arena};
+    command_add_split(&headers, standard_headers);
+    Text text = {.arena = arena};
+    text_add(&text, "#define _GNU_SOURCE\n");
+    FOR_EACH (header, headers.words)
+        text_format(&text, "#include <%s>\n", *header);
+    return preprocess_text(arena, text_string(&text), compiler);
+}
+
+const char *standard_header_of(const Host *host, const char *name)
+{
+    if (!host->library || name[0] == '_' || builtin_type(name) != NULL)
+        return NULL;
+    const HostName *declared = map_get(&host->library_outline.names, name);
+    const Macro *macro = map_get(&host->library->macros, name);
+    const SourceFile *file = declared ? declared->declaration.first->file : NULL;
+    if (!file && macro && macro->is_defined)
+        file = macro->file;
+    while (file && file->parent && file->parent->parent)
+        file = file->parent;
+    const char *slash = file && file->parent ? strrchr(file->path, '/') : NULL;
+    return slash ? slash + 1 : NULL;
+}

@@ -1,0 +1,2 @@
+/* Brook+'s name for the vector types. */
+#include <brook/vectors.h>
