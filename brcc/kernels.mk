@@ -61,13 +61,17 @@ brcc_brcc_SOURCES += \
 brcc_brcc_SOURCES += \
 	brcc/passes/commutes.c \
 	brcc/passes/contract.c \
+	brcc/passes/counter.c \
+	brcc/passes/counter.h \
 	brcc/passes/dead_code.c \
+	brcc/passes/hoist.c \
 	brcc/passes/passes.h \
 	brcc/passes/predicate.c \
 	brcc/passes/rewrite.c \
 	brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
-	brcc/passes/variance.c
+	brcc/passes/variance.c \
+	brcc/passes/whole.c
 
 brcc_brcc_SOURCES += \
 	brcc/emit/cpu.c \

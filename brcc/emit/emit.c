@@ -71,6 +71,8 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     kernel = stage(pipeline, "simplify", simplify(kernel));
     check_limits(pipeline->diagnostics, kernel);
     compiled.commutes = kernel->function->is_reduction && reduction_commutes(kernel);
+    kernel = stage(pipeline, "hoist", hoist(kernel));
+    kernel = stage(pipeline, "find_whole_numbers", find_whole_numbers(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
     kernel = stage(pipeline, "find_runs", find_runs(compiled.plain));
     compiled.simd = stage(pipeline, "predicate", predicate(kernel));

@@ -9,6 +9,10 @@ void remove_dead_code(Kernel *kernel);
 
 /* Folds what the first build could not see, such as a loop's unchanged variables. */
 Kernel *simplify(const Kernel *kernel);
+/* Moves before each loop what its passes share. */
+Kernel *hoist(const Kernel *kernel);
+/* Turns floats that count or index into integers. The kernel must be hoisted. */
+Kernel *find_whole_numbers(const Kernel *kernel);
 /* Chooses the multiply-adds, so that every form of a kernel has the same ones. */
 Kernel *contract(const Kernel *kernel);
 

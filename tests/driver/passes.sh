@@ -45,3 +45,9 @@ has ir fma
 lacks ir select
 generate 'kernel void f(float a<>, out float o<>) { o = a * 0.1 + (a > 0 ? 1.0 / 3.0 : sqrt(2.0)); }'
 lacks c BRT_KERNEL_DOUBLE
+
+for body in 'o = g[indexof(o).xy + float2(-3, 2)]' 'o = g[2 - indexof(a).y][max(indexof(a).x, 1)]' \
+    'o = 0; for (float j = -3; j <= 3; j++) o += g[indexof(o).y + j][indexof(o).x - j]'; do
+    generate "kernel void f(float a<>, float g[][], out float o<>) { $body; }"
+    lacks ir ftos
+done

@@ -1,0 +1,46 @@
+#include "passes/counter.h"
+
+#include <math.h>
+
+enum { MAX_STEP = 1 << 12 };
+
+/* What each pass adds to a value that the loop carries, or 0 if that is no small whole number. */
+static int step_of(const Instr *loop, const Instr *value)
+{
+    if (value->op != OP_CARRIED || value->owner != loop ||
+        (value->type != IR_I32 && value->type != IR_F32))
+        return 0;
+    const Instr *next = arg(value, 1);
+    if ((next->op != OP_ADD && next->op != OP_SUB) || arg(next, 0) != value ||
+        arg(next, 1)->op != OP_CONST)
+        return 0;
+    double step =
+        value->type == IR_F32 ? arg(next, 1)->floating : (double)ir_signed_value(arg(next, 1));
+    if (!(fabs(step) <= MAX_STEP) || step != (int)step)
+        return 0;
+    return next->op == OP_ADD ? (int)step : -(int)step;
+}
+
+Counter find_counter(const Instr *loop)
+{
+    InstrList breaks = loop->control->breaks;
+    if (breaks.count == 0 || arg(breaks.items[0], 0)->op != OP_NOT)
+        return (Counter){0};
+    const Instr *test = arg(arg(breaks.items[0], 0), 0);
+    bool includes_bound = test->op == OP_LE || test->op == OP_SLE || test->op == OP_ULE;
+    if (!includes_bound && test->op != OP_LT && test->op != OP_SLT && test->op != OP_ULT)
+        return (Counter){0};
+
+    int side = step_of(loop, arg(test, 0)) > 0 ? 0 : 1;
+    int step = step_of(loop, arg(test, side));
+    if ((side == 1 && step >= 0) || arg(test, 1 - side)->id > loop->id)
+        return (Counter){0};
+    return (Counter){
+        .value = arg(test, side),
+        .test = test,
+        .bound = arg(test, 1 - side),
+        .step = step,
+        .includes_bound = includes_bound,
+        .is_unsigned = test->op == OP_ULT || test->op == OP_ULE,
+    };
+}

@@ -1,0 +1,19 @@
+/* The counter of a loop such as `for (k = first; k < bound; k += step)`, in a hoisted kernel. */
+#ifndef BRCC_PASSES_COUNTER_H
+#define BRCC_PASSES_COUNTER_H
+
+#include "ir/ir.h"
+
+typedef struct Counter {
+    const Instr *value; /* a CARRIED of i32 or f32; NULL if the loop has no counter */
+    const Instr *test;  /* compares it with the bound; the loop is left when this fails */
+    const Instr *bound; /* from before the loop */
+    int step;           /* towards the bound */
+    bool includes_bound;
+    bool is_unsigned;
+} Counter;
+
+/* The one that the loop's first exit tests. */
+Counter find_counter(const Instr *loop);
+
+#endif

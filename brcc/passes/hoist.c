@@ -1,0 +1,36 @@
+/* Computes before a loop what all its passes would compute alike. Later passes can then tell such a
+ * value by its place. What stands in a branch stays there, since it may never be needed. */
+#include "passes/rewrite.h"
+
+static bool is_ready(const Rewriter *rewriter, const Instr *old)
+{
+    FOR_EACH (item, old->args)
+        if (!copy_of(rewriter, *item))
+            return false;
+    return !has_trait(old, ORDERED);
+}
+
+static void copy_invariants(Rewriter *rewriter, const Instr *loop)
+{
+    FOR_EACH_INSTR (old, &loop->control->blocks[0]) {
+        rewriter->builder.source = old->source;
+        if (old->op == OP_LOOP)
+            copy_invariants(rewriter, old);
+        else if (!copy_of(rewriter, old) && is_ready(rewriter, old))
+            rewriter->copies[old->id] = copy_instr(rewriter, old);
+    }
+    rewriter->builder.source = loop->source;
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    if (old->op == OP_LOOP)
+        copy_invariants(rewriter, old);
+    return copy_instr(rewriter, old);
+}
+
+Kernel *hoist(const Kernel *kernel)
+{
+    Rewriter rewriter;
+    return rewrite_kernel(&rewriter, kernel, visit);
+}
