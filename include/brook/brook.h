@@ -3,6 +3,7 @@
 #ifndef BROOK_BROOK_H
 #define BROOK_BROOK_H
 
+#include <brook/private/macros.h>
 #include <brook/vectors.h>
 
 #define BRT_API __attribute__((visibility("default")))
@@ -43,7 +44,38 @@ typedef struct brt_site {
     int line;
 } brt_site;
 
+#ifdef __cplusplus
+#define BRT_HERE (brt_site{__FILE__, __LINE__})
+#else
 #define BRT_HERE ((brt_site){__FILE__, __LINE__})
+#endif
+
+/* A kernel as a value. BRT_KERNEL needs the kernel's declaration, or its generated header. */
+typedef struct brt_kernel brt_kernel;
+#define BRT_KERNEL(name) BRT_PASTE(brt_describe_, name)()
+
+/* These return a new count, or NULL after an error. Extents are slowest first, as declared. The
+ * name is for messages, and must outlive the stream. */
+BRT_API brt_stream brt_declare(brt_site, const char *name, brt_type, int rank,
+                               const long long *extents);
+/* The bounds are one element each. */
+BRT_API brt_stream brt_declare_iterator(brt_site, const char *name, brt_type, int rank,
+                                        const long long *extents, const void *low,
+                                        const void *high);
+/* On the CPU only: the stream's elements are `memory` itself, which must outlive it. */
+BRT_API brt_stream brt_wrap(brt_site, const char *name, brt_type, int rank,
+                            const long long *extents, void *memory);
+/* The numbers are the low corner and then the high one, which is excluded; each is x first. */
+BRT_API brt_stream brt_view(brt_site, brt_stream, int count, const long long *corners);
+
+#define streamCreate(T, ...)                                                                       \
+    brt_declare(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__))
+#define streamIterator(T, low, high, ...)                                                          \
+    brt_declare_iterator(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__),            \
+                         BRT_VALUE(T, low), BRT_VALUE(T, high))
+#define streamWrap(T, memory, ...)                                                                 \
+    brt_wrap(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__), memory)
+#define streamDomain(stream, ...) brt_view(BRT_HERE, stream, BRT_NUMBERS(__VA_ARGS__))
 
 BRT_API brt_stream brt_retain(brt_stream);
 BRT_API void brt_release(brt_stream);
@@ -54,6 +86,11 @@ BRT_API void brt_swap(brt_stream *, brt_stream *);
 BRT_API float4 brt_size(brt_site, brt_stream);
 BRT_API long long brt_extent(brt_site, brt_stream, int);
 BRT_API long long brt_count(brt_site, brt_stream);
+BRT_API void brt_print(brt_site, brt_stream);
+BRT_API void brt_gather_op(brt_site, brt_stream target, brt_stream indices, brt_stream source,
+                           const brt_kernel *);
+BRT_API void brt_scatter_op(brt_site, brt_stream target, brt_stream indices, brt_stream source,
+                            const brt_kernel *);
 
 #define streamRead(stream, source) brt_read(BRT_HERE, stream, source)
 #define streamWrite(stream, target) brt_write(BRT_HERE, stream, target)
@@ -61,6 +98,15 @@ BRT_API long long brt_count(brt_site, brt_stream);
 #define streamSize(stream) brt_size(BRT_HERE, stream)
 #define streamExtent(stream, dimension) brt_extent(BRT_HERE, stream, dimension)
 #define streamCount(stream) brt_count(BRT_HERE, stream)
+#define streamPrint(...) brt_print(BRT_HERE, BRT_FIRST(__VA_ARGS__, ignored))
+#define streamGatherOp(target, indices, source, reduction)                                         \
+    brt_gather_op(BRT_HERE, target, indices, source, BRT_KERNEL(reduction))
+#define streamScatterOp(target, indices, source, reduction)                                        \
+    brt_scatter_op(BRT_HERE, target, indices, source, BRT_KERNEL(reduction))
+
+/* The positions that this thread's next call of the kernel runs, x first. */
+BRT_API void brt_domain_offset(const brt_kernel *, uint4);
+BRT_API void brt_domain_size(const brt_kernel *, uint4);
 
 /* Returns when every call so far has run. */
 BRT_API void brt_finish(void);

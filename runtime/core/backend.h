@@ -17,7 +17,17 @@ typedef struct brt_fold {
     void *host;
 } brt_fold;
 
+/* A prefix sum in place: each of a buffer's first `count` uints becomes the sum of `*carry` and the
+ * values before it, and `*carry` the sum of all. Sums stick at the highest uint. */
+typedef struct brt_scan {
+    brt_buffer *values;
+    size_t count;
+    unsigned *carry;
+} brt_scan;
+
 typedef struct brt_backend {
+    const char *name; /* as in BRT_RUNTIME */
+
     /* Sets `memory`, and unsets `blank` if that memory happens to hold zeros. */
     bool (*allocate)(brt_buffer *, const void *contents, brt_error *);
     void (*release)(brt_buffer *);
@@ -31,6 +41,7 @@ typedef struct brt_backend {
 
     bool (*map)(const brt_record *, brt_error *);
     bool (*fold)(const brt_record *, const brt_fold *, brt_error *);
+    bool (*scan)(const brt_scan *, brt_error *);
     bool (*finish)(brt_device *, brt_error *);
 
     /* Runs in the child of a fork, where no other thread exists. */
@@ -44,6 +55,7 @@ struct brt_device {
 
 /* These return NULL after an error. */
 brt_device *brt_cpu_open(brt_error *);
-brt_device *brt_ocl_open(brt_error *);
+/* On the program's cl_command_queue, or on one of its own if that is NULL. */
+brt_device *brt_ocl_open(void *queue, brt_error *);
 
 #endif

@@ -31,6 +31,7 @@ brt_buffer *brt_buffer_create(brt_device *device, size_t bytes, const void *cont
     atomic_init(&buffer->references, 1);
     atomic_init(&buffer->blank, contents == NULL);
     buffer->device = device;
+    buffer->borrowed = buffer->foreign = false;
     buffer->bytes = brt_max(bytes, 1);
     if (!device->backend->allocate(buffer, bytes ? contents : NULL, error)) {
         free(buffer);
@@ -39,11 +40,27 @@ brt_buffer *brt_buffer_create(brt_device *device, size_t bytes, const void *cont
     return buffer;
 }
 
+brt_buffer *brt_buffer_adopt(brt_device *device, size_t bytes, void *memory, brt_error *error)
+{
+    brt_buffer *buffer = malloc(sizeof *buffer);
+    if (!buffer) {
+        brt_describe(error, "out of memory");
+        return NULL;
+    }
+    *buffer = (brt_buffer){.references = 1,
+                           .device = device,
+                           .bytes = brt_max(bytes, 1),
+                           .memory = memory,
+                           .foreign = true};
+    return buffer;
+}
+
 void brt_buffer_release(brt_buffer *buffer)
 {
     if (!buffer || atomic_fetch_sub_explicit(&buffer->references, 1, memory_order_acq_rel) != 1)
         return;
-    buffer->device->backend->release(buffer);
+    if (!buffer->borrowed)
+        buffer->device->backend->release(buffer);
     free(buffer);
 }
 

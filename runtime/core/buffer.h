@@ -15,6 +15,8 @@ typedef struct brt_buffer {
     size_t bytes;      /* never 0 */
     void *memory;      /* the backend's: an address or a cl_mem */
     atomic_bool blank; /* stands for zeros that have not been stored yet */
+    bool borrowed;     /* `memory` is the program's, and never reaches the backend's `release` */
+    bool foreign;      /* the program can reach `memory`, so no other buffer may reuse it */
 } brt_buffer;
 
 /* Offset and pitches count elements. */
@@ -28,6 +30,8 @@ typedef struct brt_region {
 
 /* Holds a copy of `contents`, or stands for zeros if that is NULL. Returns NULL after an error. */
 brt_buffer *brt_buffer_create(brt_device *, size_t bytes, const void *contents, brt_error *);
+/* A foreign buffer over memory that the program gave. */
+brt_buffer *brt_buffer_adopt(brt_device *, size_t bytes, void *memory, brt_error *);
 void brt_buffer_release(brt_buffer *);
 
 static inline brt_buffer *brt_buffer_retain(brt_buffer *buffer)

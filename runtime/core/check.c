@@ -10,7 +10,7 @@ static const size_t most_for_ints = (size_t)1 << 31;
 static const char *const role_names[] = {
     [BRT_ROLE_CONSTANT] = "constant", [BRT_ROLE_INPUT] = "input",   [BRT_ROLE_ITERATOR] = "input",
     [BRT_ROLE_OUTPUT] = "output",     [BRT_ROLE_GATHER] = "gather", [BRT_ROLE_SCATTER] = "scatter",
-    [BRT_ROLE_REDUCE] = "target",
+    [BRT_ROLE_REDUCE] = "target",     [BRT_ROLE_VOUT] = "vout",
 };
 
 typedef struct mention {
@@ -158,7 +158,7 @@ static bool check_shape(const checker *self, int index, int shaper, bool runs)
         return reject_pair(self, index, "is empty, unlike", shaper);
     if (brt_is_indexed(parameter->role))
         return check_indexed(self, index);
-    if (brt_same(extent, extent_of(self, shaper)))
+    if (parameter->role == BRT_ROLE_VOUT || brt_same(extent, extent_of(self, shaper)))
         return true;
     if (parameter->role == BRT_ROLE_OUTPUT)
         return reject_pair(self, index, "differs in shape from", shaper);

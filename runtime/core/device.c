@@ -1,14 +1,19 @@
 /* Start-up: reads BRT_RUNTIME, opens the device, and sees it through fork and exit. */
 #include "core/device.h"
 
+#include <brook/private/cxx.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static pthread_once_t started = PTHREAD_ONCE_INIT;
 static _Atomic(brt_device *) default_device;
 static brt_error start_error;
+
+/* The argument of `start`, which pthread_once cannot pass. NULL leaves it to the environment. */
+static _Thread_local const brt_device_choice *choice;
 
 const char *brt_setting(const char *name)
 {
@@ -25,20 +30,32 @@ static bool is_old_gpu_name(const char *name)
     return false;
 }
 
-static brt_device *open_device(const char *name, brt_error *error)
+/* The backend's own name, or NULL. */
+static const char *backend_name(const char *name)
 {
     if (!name || strcasecmp(name, "cpu") == 0)
-        return brt_cpu_open(error);
-    if (is_old_gpu_name(name)) {
-        fprintf(stderr, "brook: note: BRT_RUNTIME=%s now means ocl\n", name);
-    } else if (strcasecmp(name, "ocl") != 0) {
-        brt_describe(error, "unknown BRT_RUNTIME '%s'; the runtimes are cpu and ocl", name);
+        return "cpu";
+    return strcasecmp(name, "ocl") == 0 || is_old_gpu_name(name) ? "ocl" : NULL;
+}
+
+/* `source` says where the name came from. */
+static brt_device *open_device(const char *source, brt_device_choice wanted, brt_error *error)
+{
+    const char *backend = backend_name(wanted.runtime);
+    if (!backend) {
+        brt_describe(error, "unknown %s '%s'; the runtimes are cpu and ocl", source,
+                     wanted.runtime);
         return NULL;
     }
+    if (strcmp(backend, "cpu") == 0)
+        return brt_cpu_open(error);
+    if (is_old_gpu_name(wanted.runtime))
+        fprintf(stderr, "brook: note: %s=%s now means ocl\n", source, wanted.runtime);
 #ifdef HAVE_OPENCL
-    return brt_ocl_open(error);
+    return brt_ocl_open(wanted.queue, error);
 #else
-    brt_describe(error, "BRT_RUNTIME is '%s', but libbrook was built without OpenCL", name);
+    brt_describe(error, "%s is '%s', but libbrook was built without OpenCL", source,
+                 wanted.runtime);
     return NULL;
 #endif
 }
@@ -54,7 +71,9 @@ static void enter_child(void)
 static void start(void)
 {
     pthread_atfork(brt_buffers_lock, brt_buffers_unlock, enter_child);
-    atomic_store(&default_device, open_device(brt_setting("BRT_RUNTIME"), &start_error));
+    brt_device_choice environment = {.runtime = brt_setting("BRT_RUNTIME")};
+    atomic_store(&default_device, choice ? open_device("runtime", *choice, &start_error)
+                                         : open_device("BRT_RUNTIME", environment, &start_error));
 }
 
 brt_device *brt_default_device(brt_error *error)
@@ -67,6 +86,33 @@ brt_device *brt_default_device(brt_error *error)
     if (!device)
         *error = start_error;
     return device;
+}
+
+brt_device *brt_choose_device(brt_device_choice wanted, brt_error *error)
+{
+    choice = &wanted;
+    brt_device *device = brt_default_device(error);
+    choice = NULL;
+    const char *backend = backend_name(wanted.runtime);
+    if (!device || (backend && strcmp(backend, device->backend->name) == 0))
+        return device;
+    brt_describe(error, "the runtime has already started on %s", device->backend->name);
+    return NULL;
+}
+
+void brt_start(brt_site site, const char *runtime)
+{
+    brt_error error;
+    if (!(runtime ? brt_choose_device((brt_device_choice){.runtime = runtime}, &error)
+                  : brt_default_device(&error)))
+        brt_report(site, &error, "initialize");
+}
+
+const char *brt_runtime_name(void)
+{
+    brt_error ignored;
+    const brt_device *device = brt_default_device(&ignored);
+    return device ? device->backend->name : NULL;
 }
 
 static bool finish(brt_error *error)

@@ -1,4 +1,4 @@
-/* The device that the environment selects. */
+/* The device that the environment or the program selects. */
 #ifndef BROOK_CORE_DEVICE_H
 #define BROOK_CORE_DEVICE_H
 
@@ -6,6 +6,14 @@
 
 /* Opens it on first use. If that failed, every use returns NULL and the same error. */
 brt_device *brt_default_device(brt_error *);
+
+typedef struct brt_device_choice {
+    const char *runtime; /* a value of BRT_RUNTIME */
+    void *queue;         /* the program's cl_command_queue, or NULL */
+} brt_device_choice;
+
+/* The same, but the program chooses. It is an error if another backend is open already. */
+brt_device *brt_choose_device(brt_device_choice, brt_error *);
 
 /* Makes exit wait for queued work, ahead of every exit handler registered so far. */
 void brt_finish_at_exit(void);

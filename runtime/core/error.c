@@ -1,16 +1,30 @@
 /* Formats run-time errors and delivers them. */
 #include "core/error.h"
 
+#include <brook/private/cxx.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static _Atomic(brt_error_handler) installed_handler;
+static _Thread_local brt_catcher *catcher;
 
 void brt_set_error_handler(brt_error_handler handler)
 {
     atomic_store(&installed_handler, handler);
+}
+
+brt_catcher *brt_catch(brt_catcher *next)
+{
+    brt_catcher *previous = catcher;
+    catcher = next;
+    return previous;
+}
+
+bool brt_errors_are_caught(void)
+{
+    return catcher;
 }
 
 void brt_describe(brt_error *error, const char *format, ...)
@@ -32,6 +46,17 @@ static _Noreturn void stop(const char *message)
     _Exit(1);
 }
 
+static void deliver(const char *message)
+{
+    brt_error_handler handler = atomic_load(&installed_handler);
+    if (catcher)
+        catcher->receive(catcher, message);
+    else if (handler)
+        handler(message);
+    else
+        stop(message);
+}
+
 void brt_report(brt_site site, const brt_error *error, const char *subject, ...)
 {
     char name[256];
@@ -47,9 +72,5 @@ void brt_report(brt_site site, const brt_error *error, const char *subject, ...)
     else
         snprintf(message, sizeof message, "brook: error: %s: %s", name, error->text);
 
-    brt_error_handler handler = atomic_load(&installed_handler);
-    if (handler)
-        handler(message);
-    else
-        stop(message);
+    deliver(message);
 }

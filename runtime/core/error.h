@@ -21,4 +21,7 @@ BRT_PRINTF(2) __attribute__((cold)) void brt_describe(brt_error *, const char *f
 BRT_PRINTF(3)
 __attribute__((cold)) void brt_report(brt_site, const brt_error *, const char *subject, ...);
 
+/* Whether this thread's errors attach to a brook::Stream instead. */
+bool brt_errors_are_caught(void);
+
 #endif

@@ -61,7 +61,8 @@ static inline bool brt_is_indexed(brt_role role)
 
 static inline bool brt_is_written(brt_role role)
 {
-    return role == BRT_ROLE_OUTPUT || role == BRT_ROLE_SCATTER || role == BRT_ROLE_REDUCE;
+    return role == BRT_ROLE_OUTPUT || role == BRT_ROLE_SCATTER || role == BRT_ROLE_REDUCE ||
+           role == BRT_ROLE_VOUT;
 }
 
 /* Whether what a written argument held before the call still matters after it. */

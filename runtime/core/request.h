@@ -16,8 +16,8 @@ typedef struct brt_request {
     const brt_box *range;
 } brt_request;
 
-/* Checks, resolves and runs a call, and reports its errors. */
-void brt_submit(const brt_request *);
+/* Checks, resolves and runs a call, and reports its errors. Returns whether there were none. */
+bool brt_submit(const brt_request *);
 
 /* Finds every error of type, shape and size, and changes nothing. Returns the index of the
  * argument that shapes the launch, or -1 after an error. */

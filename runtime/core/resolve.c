@@ -117,11 +117,12 @@ static bool bind_target(brt_record *record, const brt_request *request, int targ
         record->bindings[target].host = request->arguments[target].host;
         return true;
     }
-    bool overwrites = brt_overwrites(request, target);
+    bool overwrites = brt_overwrites(request, target),
+         renames = overwrites && !stream->storage->pinned;
     for (int source = 0; source < record->binding_count; source++)
         if (disturbs(record, request, target, source) &&
-            !(overwrites ? rename_storage(stream->storage, error)
-                         : brt_region_snapshot(&record->bindings[source].region, error)))
+            !(renames ? rename_storage(stream->storage, error)
+                      : brt_region_snapshot(&record->bindings[source].region, error)))
             return false;
     if (overwrites)
         brt_buffer_overwrite(stream->storage->buffer);

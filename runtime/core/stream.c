@@ -43,6 +43,7 @@ static brt_stream create_handle(brt_storage *storage, const brt_box *box, brt_er
     atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
     stream->storage = storage;
     stream->box = *box;
+    stream->is_view = false;
     return stream;
 }
 
@@ -52,26 +53,33 @@ static void destroy_storage(brt_storage *storage)
     free(storage);
 }
 
+brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *buffer, brt_error *error)
+{
+    brt_storage *storage = malloc(sizeof *storage);
+    if (!storage) {
+        brt_buffer_release(buffer);
+        brt_describe(error, "out of memory");
+        return NULL;
+    }
+    *storage = *plan;
+    storage->buffer = buffer;
+
+    brt_box whole = {0};
+    memcpy(whole.extent, plan->extent, sizeof whole.extent);
+    brt_stream stream = create_handle(storage, &whole, error);
+    if (!stream)
+        destroy_storage(storage);
+    return stream;
+}
+
 brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_error *error)
 {
     brt_device *device = brt_default_device(error);
     if (!device)
         return NULL;
-    brt_storage *storage = malloc(sizeof *storage);
-    if (!storage) {
-        brt_describe(error, "out of memory");
-        return NULL;
-    }
-    *storage = *plan;
-    storage->buffer =
+    brt_buffer *buffer =
         brt_buffer_create(device, brt_volume(plan->extent) * plan->type.size, contents, error);
-
-    brt_box whole = {0};
-    memcpy(whole.extent, plan->extent, sizeof whole.extent);
-    brt_stream stream = storage->buffer ? create_handle(storage, &whole, error) : NULL;
-    if (!stream)
-        destroy_storage(storage);
-    return stream;
+    return buffer ? brt_stream_adopt(plan, buffer, error) : NULL;
 }
 
 brt_stream brt_declare(brt_site site, const char *name, brt_type type, int rank,
@@ -114,7 +122,9 @@ brt_stream brt_domain(brt_site site, brt_stream parent, int rank, const long lon
     brt_stream view = NULL;
     if (narrow_box(&box, parent, rank, low, high, &error))
         view = create_handle(parent->storage, &box, &error);
-    if (!view)
+    if (view)
+        view->is_view = true;
+    else
         brt_report(site, &error, "domain of '%s'", parent->storage->name);
     return view;
 }

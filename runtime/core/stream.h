@@ -26,6 +26,7 @@ struct brt_stream_handle {
     atomic_size_t references;
     brt_storage *storage;
     brt_box box;
+    bool is_view;
 };
 
 /* Checks a declaration, with its extents slowest first, and describes its storage. */
@@ -34,6 +35,9 @@ bool brt_storage_plan(brt_storage *, const char *name, brt_type, int rank, const
 
 /* A stream over new storage that holds `contents`, or zeros. Returns NULL after an error. */
 brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_error *);
+
+/* The same over a buffer, whose count it takes over even on failure. */
+brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *, brt_error *);
 
 /* Reports a null handle as an error of `function`. */
 bool brt_stream_exists(brt_site, brt_stream, const char *function);
@@ -44,6 +48,10 @@ bool brt_stream_check_readable(brt_stream, brt_error *);
  * it has reached the backend, and no deferred call needs it. That holds until the next call that
  * uses the stream. */
 bool brt_stream_realize(brt_stream, brt_error *);
+
+/* streamRead and streamWrite, for callers that report errors themselves. */
+bool brt_stream_upload(brt_site, brt_stream, const void *source, brt_error *);
+bool brt_stream_download(brt_stream, void *target, brt_error *);
 
 static inline bool brt_stream_is_whole(brt_stream stream)
 {

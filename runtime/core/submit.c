@@ -35,9 +35,11 @@ static bool perform(const brt_request *request, brt_error *error)
     return succeeded;
 }
 
-void brt_submit(const brt_request *request)
+bool brt_submit(const brt_request *request)
 {
     brt_error error;
-    if (!perform(request, &error))
-        brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
+    if (perform(request, &error))
+        return true;
+    brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
+    return false;
 }

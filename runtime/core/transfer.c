@@ -2,7 +2,7 @@
 #include "core/backend.h"
 #include "core/stream.h"
 
-static bool upload(brt_site site, brt_stream stream, const void *source, brt_error *error)
+bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt_error *error)
 {
     if (stream->storage->is_iterator)
         return BRT_FAIL(error, "an iterator stream cannot be written");
@@ -22,7 +22,7 @@ static bool upload(brt_site site, brt_stream stream, const void *source, brt_err
     return done;
 }
 
-static bool download(brt_stream stream, void *target, brt_error *error)
+bool brt_stream_download(brt_stream stream, void *target, brt_error *error)
 {
     brt_region region;
     brt_stream_locate(stream, &region);
@@ -38,13 +38,15 @@ static bool download(brt_stream stream, void *target, brt_error *error)
 void brt_read(brt_site site, brt_stream stream, const void *source)
 {
     brt_error error;
-    if (brt_stream_exists(site, stream, "streamRead") && !upload(site, stream, source, &error))
+    if (brt_stream_exists(site, stream, "streamRead") &&
+        !brt_stream_upload(site, stream, source, &error))
         brt_report(site, &error, "streamRead of '%s'", stream->storage->name);
 }
 
 void brt_write(brt_site site, brt_stream stream, void *target)
 {
     brt_error error;
-    if (brt_stream_exists(site, stream, "streamWrite") && !download(stream, target, &error))
+    if (brt_stream_exists(site, stream, "streamWrite") &&
+        !brt_stream_download(stream, target, &error))
         brt_report(site, &error, "streamWrite of '%s'", stream->storage->name);
 }

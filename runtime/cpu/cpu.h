@@ -35,8 +35,9 @@ brt_cpu_form brt_cpu_choose_form(const brt_record *);
 size_t brt_cpu_cost(const brt_kernel *);
 void brt_cpu_describe(const brt_record *, brt_span *, brt_operand *operands);
 
-/* map.c and fold.c */
+/* map.c, fold.c and scan.c */
 bool brt_cpu_map(const brt_record *, brt_error *);
 bool brt_cpu_fold(const brt_record *, const brt_fold *, brt_error *);
+bool brt_cpu_scan(const brt_scan *, brt_error *);
 
 #endif

@@ -19,6 +19,7 @@ static void forked(brt_device *device)
 }
 
 static const brt_backend backend = {
+    .name = "cpu",
     .allocate = brt_cpu_allocate,
     .release = brt_cpu_release,
     .clear = brt_cpu_clear,
@@ -27,6 +28,7 @@ static const brt_backend backend = {
     .copy = brt_cpu_copy,
     .map = brt_cpu_map,
     .fold = brt_cpu_fold,
+    .scan = brt_cpu_scan,
     .finish = finish,
     .forked = forked,
 };

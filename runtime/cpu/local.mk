@@ -12,4 +12,5 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/memory.c \
 	runtime/cpu/pool.c \
 	runtime/cpu/pool.h \
+	runtime/cpu/scan.c \
 	runtime/cpu/span.c

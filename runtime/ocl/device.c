@@ -1,4 +1,4 @@
-/* Opens an OpenCL device: learns its limits, and creates a context with one in-order queue. */
+/* Opens an OpenCL device: learns its limits, and creates or shares one in-order queue. */
 #include "ocl/ocl.h"
 
 #include <stdint.h>
@@ -10,6 +10,7 @@ static void forked(brt_device *device)
 }
 
 static const brt_backend backend = {
+    .name = "ocl",
     .allocate = brt_ocl_allocate,
     .release = brt_ocl_release,
     .clear = brt_ocl_clear,
@@ -18,6 +19,7 @@ static const brt_backend backend = {
     .copy = brt_ocl_copy,
     .map = brt_ocl_map,
     .fold = brt_ocl_fold,
+    .scan = brt_ocl_scan,
     .finish = brt_ocl_finish,
     .forked = forked,
 };
@@ -53,6 +55,8 @@ static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *err
 
 static bool create_queue(brt_ocl *ocl, brt_error *error)
 {
+    if (!brt_ocl_select(&ocl->id, error) || !learn_limits(&ocl->limits, ocl->id, error))
+        return false;
     cl_int status;
     ocl->context = clCreateContext(NULL, 1, &ocl->id, NULL, NULL, &status);
     if (!brt_ocl_check(status, "creating a context", error))
@@ -63,15 +67,36 @@ static bool create_queue(brt_ocl *ocl, brt_error *error)
     return brt_ocl_check(status, "creating a queue", error);
 }
 
-brt_device *brt_ocl_open(brt_error *error)
+static bool share_queue(brt_ocl *ocl, cl_command_queue queue, brt_error *error)
+{
+    cl_command_queue_properties properties;
+    cl_int status =
+        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    if (status == CL_SUCCESS)
+        status =
+            clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &ocl->context, NULL);
+    if (status == CL_SUCCESS)
+        status =
+            clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &ocl->id, NULL);
+    if (!brt_ocl_check(status, "asking about the queue", error))
+        return false;
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return BRT_FAIL(error, "the queue must run its commands in order");
+    if (!learn_limits(&ocl->limits, ocl->id, error))
+        return false;
+    clRetainContext(ocl->context);
+    clRetainCommandQueue(ocl->queue = queue);
+    return true;
+}
+
+brt_device *brt_ocl_open(void *queue, brt_error *error)
 {
     brt_ocl *ocl = calloc(1, sizeof *ocl);
     if (!ocl) {
         brt_describe(error, "out of memory");
         return NULL;
     }
-    if (!brt_ocl_select(&ocl->id, error) || !learn_limits(&ocl->limits, ocl->id, error) ||
-        !create_queue(ocl, error)) {
+    if (!(queue ? share_queue(ocl, queue, error) : create_queue(ocl, error))) {
         free(ocl);
         return NULL;
     }

@@ -2,12 +2,14 @@ opencl_texts += \
 	runtime/ocl/fold.cl \
 	runtime/ocl/map.cl \
 	runtime/ocl/operands.cl \
+	runtime/ocl/scan.cl \
 	runtime/ocl/support.cl
 
 if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
 	runtime/ocl/device.c \
 	runtime/ocl/fold.c \
+	runtime/ocl/interop.c \
 	runtime/ocl/launch.c \
 	runtime/ocl/launch.h \
 	runtime/ocl/map.c \
@@ -16,6 +18,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/program.c \
 	runtime/ocl/program.h \
 	runtime/ocl/queue.c \
+	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
 	runtime/ocl/source.c
 endif

@@ -64,8 +64,9 @@ bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *);
 bool brt_ocl_download(void *target, const brt_region *source, brt_error *);
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 
-/* map.c and fold.c */
+/* map.c, fold.c and scan.c */
 bool brt_ocl_map(const brt_record *, brt_error *);
 bool brt_ocl_fold(const brt_record *, const brt_fold *, brt_error *);
+bool brt_ocl_scan(const brt_scan *, brt_error *);
 
 #endif

@@ -58,6 +58,8 @@ static bool create_entries(const brt_ocl *ocl, cl_program built, brt_program *pr
 {
     cl_kernel *entries = program->entries;
     size_t *group = &program->variant.group;
+    if (program->variant.skeleton == BRT_SCAN)
+        return create_entry(ocl, built, "scan", &entries[BRT_ENTRY_SCAN], group, error);
     if (program->variant.skeleton != BRT_FOLD)
         return create_entry(ocl, built, "map", &entries[BRT_ENTRY_MAP], group, error);
     return create_entry(ocl, built, "fold_columns", &entries[BRT_ENTRY_COLUMNS], group, error) &&

@@ -5,7 +5,7 @@
 
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_MAP_LINE, BRT_MAP_GRID, BRT_FOLD } brt_skeleton;
+typedef enum brt_skeleton { BRT_MAP_LINE, BRT_MAP_GRID, BRT_FOLD, BRT_SCAN } brt_skeleton;
 
 /* How a skeleton treats a parameter; the .cl files have macros for each. */
 #define BRT_KINDS(X)                                                                               \
@@ -26,7 +26,13 @@ typedef struct brt_variant {
     size_t batch, pack;
 } brt_variant;
 
-enum { BRT_ENTRY_MAP = 0, BRT_ENTRY_COLUMNS = 0, BRT_ENTRY_ROWS = 1, BRT_MOST_ENTRIES };
+enum {
+    BRT_ENTRY_MAP = 0,
+    BRT_ENTRY_SCAN = 0,
+    BRT_ENTRY_COLUMNS = 0,
+    BRT_ENTRY_ROWS = 1,
+    BRT_MOST_ENTRIES
+};
 
 typedef struct brt_program {
     struct brt_program *next;

@@ -17,6 +17,9 @@ static const unsigned char map_text[] = {
 static const unsigned char fold_text[] = {
 #include "ocl/fold.inc"
 };
+static const unsigned char scan_text[] = {
+#include "ocl/scan.inc"
+};
 
 static void print_element(FILE *text, const brt_kernel *kernel)
 {
@@ -59,6 +62,8 @@ char *brt_ocl_source(const brt_variant *variant)
     fwrite(operands_text, 1, sizeof operands_text, text);
     if (variant->skeleton == BRT_FOLD)
         fwrite(fold_text, 1, sizeof fold_text, text);
+    else if (variant->skeleton == BRT_SCAN)
+        fwrite(scan_text, 1, sizeof scan_text, text);
     else
         fwrite(map_text, 1, sizeof map_text, text);
     bool failed = ferror(text);

@@ -11,7 +11,9 @@ defined_symbols() {
     nm --defined-only --extern-only "$@" | awk 'NF == 3 && $3 !~ /^_/ { print $3 }' | sort -u
 }
 
-find "$SOURCE_DIR/include" -name '*.h' -exec cat {} + |
+absent=opencl.h
+grep -q 'define HAVE_OPENCL' "$BUILD_DIR/config.h" && absent=
+find "$SOURCE_DIR/include" -name '*.h' ! -name "$absent" -exec cat {} + |
     sed -n 's/^BRT_API[^(]*[ *]\([a-zA-Z0-9_]*\)(.*/\1/p' | sort -u >declared
 defined_symbols --dynamic "$library.so" >exported
 diff -u declared exported || fail "the exported symbols are not the declared ones"

@@ -13,14 +13,6 @@ typedef struct brt_argument {
 /* Host memory is read or written before this returns. */
 BRT_API void brt_call(brt_site, const brt_kernel *, const brt_argument *);
 
-/* These return a new count, or NULL after an error. Extents are slowest first, as declared. */
-BRT_API brt_stream brt_declare(brt_site, const char *name, brt_type, int rank,
-                               const long long *extents);
-/* The bounds are one element each. */
-BRT_API brt_stream brt_declare_iterator(brt_site, const char *name, brt_type, int rank,
-                                        const long long *extents, const void *low,
-                                        const void *high);
-
 /* A view from `low` up to but not including `high`, which have `rank` values each, x first. */
 BRT_API brt_stream brt_domain(brt_site, brt_stream, int rank, const long long *low,
                               const long long *high);

@@ -10,41 +10,7 @@ __attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
 
 #define BRT_UNUSED __attribute__((__unused__))
 
-/* Element types. */
-
-/* clang-format off */
-#define BRT_WIDTHS(Lane, name, scalar)                                                             \
-    Lane *: scalar, struct name##2 *: scalar, struct name##3 *: scalar, struct name##4 *: scalar
-
-#define BRT_SCALAR_OF(T)                                                                           \
-    _Generic((T *)0,                                                                               \
-        BRT_WIDTHS(_Bool, bool, BRT_BOOL),                                                         \
-        BRT_WIDTHS(char, char, BRT_CHAR),                                                          \
-        BRT_WIDTHS(unsigned char, uchar, BRT_UCHAR),                                               \
-        BRT_WIDTHS(short, short, BRT_SHORT),                                                       \
-        BRT_WIDTHS(unsigned short, ushort, BRT_USHORT),                                            \
-        BRT_WIDTHS(int, int, BRT_INT),                                                             \
-        BRT_WIDTHS(unsigned, uint, BRT_UINT),                                                      \
-        BRT_WIDTHS(long, long, BRT_LONG),                                                          \
-        BRT_WIDTHS(unsigned long, ulong, BRT_ULONG),                                               \
-        BRT_WIDTHS(struct fixed, fixed, BRT_FIXED),                                                \
-        BRT_WIDTHS(struct shortfixed, shortfixed, BRT_SHORTFIXED),                                 \
-        BRT_WIDTHS(float, float, BRT_FLOAT),                                                       \
-        BRT_WIDTHS(double, double, BRT_DOUBLE),                                                    \
-        signed char *: BRT_CHAR,                                                                   \
-        long long *: BRT_LONG,                                                                     \
-        unsigned long long *: BRT_ULONG,                                                           \
-        default: BRT_STRUCT)
-/* clang-format on */
-
-#define BRT_TYPE_OF(T) ((brt_type){BRT_SCALAR_OF(T), sizeof(T)})
-
-/* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
-#define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
-
 /* Streams. */
-
-#define BRT_EXTENTS(...) ((const long long[]){__VA_ARGS__})
 
 #define BRT_STREAM(name, T, rank, extents)                                                         \
     brt_declare(BRT_HERE, #name, BRT_TYPE_OF(T), rank, BRT_EXTENTS extents)

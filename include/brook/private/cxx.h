@@ -1,0 +1,32 @@
+/* Private: what the C++ headers need of the runtime, beyond what generated code does. */
+#ifndef BROOK_PRIVATE_CXX_H
+#define BROOK_PRIVATE_CXX_H
+
+#include <brook/private/call.h>
+
+/* Starts the runtime on a value of BRT_RUNTIME, or for NULL on the environment's. */
+BRT_API void brt_start(brt_site, const char *runtime);
+/* "cpu" or "ocl", or NULL if the runtime cannot start. */
+BRT_API const char *brt_runtime_name(void);
+
+/* Takes a thread's errors in place of the handler. */
+typedef struct brt_catcher {
+    void (*receive)(struct brt_catcher *, const char *message);
+} brt_catcher;
+
+/* Installs a catcher, or none, and returns the one before it. */
+BRT_API brt_catcher *brt_catch(brt_catcher *);
+
+/* Reports an error that the headers found. */
+BRT_API void brt_raise(brt_site, const char *subject, const char *text);
+
+/* Waits until a stream has its contents, and reports it if a failed call left it without. */
+BRT_API void brt_await(brt_site, brt_stream);
+/* Between streams of one type and shape. */
+BRT_API void brt_copy(brt_site, brt_stream target, brt_stream source);
+/* Drops what brt_domain_offset and brt_domain_size set, for a call that is not made. */
+BRT_API void brt_forget_domain(const brt_kernel *);
+
+BRT_API int brt_rank(brt_stream);
+
+#endif

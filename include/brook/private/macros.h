@@ -1,0 +1,50 @@
+/* Private: what the macros of <brook/brook.h> are made of. */
+#ifndef BROOK_PRIVATE_MACROS_H
+#define BROOK_PRIVATE_MACROS_H
+
+#define BRT_PASTE(a, b) a##b
+#define BRT_QUOTE(text) #text
+#define BRT_PLACE_AT(line) __FILE__ ":" BRT_QUOTE(line)
+
+/* The name of a stream that has none. */
+#define BRT_PLACE BRT_PLACE_AT(__LINE__)
+
+/* clang-format off */
+#define BRT_WIDTHS(Lane, name, scalar)                                                             \
+    Lane *: scalar, struct name##2 *: scalar, struct name##3 *: scalar, struct name##4 *: scalar
+
+#define BRT_SCALAR_OF(T)                                                                           \
+    _Generic((T *)0,                                                                               \
+        BRT_WIDTHS(_Bool, bool, BRT_BOOL),                                                         \
+        BRT_WIDTHS(char, char, BRT_CHAR),                                                          \
+        BRT_WIDTHS(unsigned char, uchar, BRT_UCHAR),                                               \
+        BRT_WIDTHS(short, short, BRT_SHORT),                                                       \
+        BRT_WIDTHS(unsigned short, ushort, BRT_USHORT),                                            \
+        BRT_WIDTHS(int, int, BRT_INT),                                                             \
+        BRT_WIDTHS(unsigned, uint, BRT_UINT),                                                      \
+        BRT_WIDTHS(long, long, BRT_LONG),                                                          \
+        BRT_WIDTHS(unsigned long, ulong, BRT_ULONG),                                               \
+        BRT_WIDTHS(struct fixed, fixed, BRT_FIXED),                                                \
+        BRT_WIDTHS(struct shortfixed, shortfixed, BRT_SHORTFIXED),                                 \
+        BRT_WIDTHS(float, float, BRT_FLOAT),                                                       \
+        BRT_WIDTHS(double, double, BRT_DOUBLE),                                                    \
+        signed char *: BRT_CHAR,                                                                   \
+        long long *: BRT_LONG,                                                                     \
+        unsigned long long *: BRT_ULONG,                                                           \
+        default: BRT_STRUCT)
+/* clang-format on */
+
+#define BRT_TYPE_OF(T) ((brt_type){BRT_SCALAR_OF(T), sizeof(T)})
+
+/* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
+#define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
+
+#define BRT_EXTENTS(...) ((const long long[]){__VA_ARGS__})
+
+/* Two arguments: how many numbers there are, and their array. */
+#define BRT_NUMBERS(...)                                                                           \
+    (int)(sizeof BRT_EXTENTS(__VA_ARGS__) / sizeof(long long)), BRT_EXTENTS(__VA_ARGS__)
+
+#define BRT_FIRST(first, ...) first
+
+#endif

@@ -1,0 +1,64 @@
+/* The operations on streams that only the C++ headers use. */
+#include "calls/calls.h"
+#include "core/backend.h"
+
+#include <brook/private/cxx.h>
+
+void brt_raise(brt_site site, const char *subject, const char *text)
+{
+    brt_error error;
+    brt_describe(&error, "%s", text);
+    brt_report(site, &error, "%s", subject);
+}
+
+int brt_rank(brt_stream stream)
+{
+    return stream ? stream->storage->rank : 0;
+}
+
+void brt_await(brt_site site, brt_stream stream)
+{
+    if (!brt_stream_exists(site, stream, "finish"))
+        return;
+    brt_error error;
+    brt_device *device = stream->storage->buffer->device;
+    if (!brt_stream_realize(stream, &error) || !brt_stream_check_readable(stream, &error) ||
+        !device->backend->finish(device, &error))
+        brt_report(site, &error, "finish of '%s'", stream->storage->name);
+}
+
+static bool check_copy(brt_stream target, brt_stream source, brt_error *error)
+{
+    if (!brt_same(target->box.extent, source->box.extent) ||
+        !brt_same_type(target->storage->type, source->storage->type))
+        return BRT_FAIL(error, "%s of %s differs from its source, %s of %s",
+                        brt_stream_label(target).text, brt_type_label(target->storage->type).text,
+                        brt_stream_label(source).text, brt_type_label(source->storage->type).text);
+    return !target->storage->is_iterator || BRT_FAIL(error, "an iterator stream cannot be written");
+}
+
+static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error *error)
+{
+    if (!check_copy(target, source, error) || !brt_stream_realize(source, error) ||
+        !brt_stream_check_readable(source, error) || !brt_stream_realize(target, error))
+        return false;
+    if (brt_volume(target->box.extent) == 0)
+        return true;
+    brt_region to, from;
+    brt_stream_locate(target, &to);
+    brt_stream_locate(source, &from);
+    brt_buffer_retain(from.buffer);
+    bool done = (from.buffer != to.buffer || brt_region_snapshot(&from, error)) &&
+                to.buffer->device->backend->copy(&to, &from, error);
+    brt_buffer_release(from.buffer);
+    brt_stream_note_write(target, done, brt_stream_is_whole(target), "assign", site);
+    return done;
+}
+
+void brt_copy(brt_site site, brt_stream target, brt_stream source)
+{
+    brt_error error;
+    if (brt_stream_exists(site, target, "assign") && brt_stream_exists(site, source, "assign") &&
+        !copy(site, target, source, &error))
+        brt_report(site, &error, "assign to '%s'", target->storage->name);
+}

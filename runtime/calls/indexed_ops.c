@@ -1,0 +1,193 @@
+/* streamGatherOp and streamScatterOp. They are defined by a loop in row-major order, so on every
+ * backend they run on the host, where the reduction's CPU form takes them a batch at a time. */
+#include "calls/calls.h"
+#include "cpu/elements.h"
+#include "cpu/machine.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BATCH = BRT_MAX_GANG, OPERANDS = 3 };
+
+typedef struct operation {
+    brt_site site;
+    const brt_kernel *kernel;
+    brt_stream target, indices, source;
+    bool changes_source; /* streamGatherOp */
+
+    brt_cpu_form form;
+    size_t size;
+    char *target_copy, *source_copy, *index_copy;
+    /* The batch: its operands, and where each result belongs. */
+    char *earlier, *later;
+    char *homes[BATCH];
+    size_t count;
+} operation;
+
+static bool check_element(const operation *self, const char *role, brt_stream stream,
+                          bool is_written, brt_error *error)
+{
+    const brt_storage *storage = stream->storage;
+    brt_type type = self->kernel->parameters[0].type;
+    if (!brt_same_type(storage->type, type))
+        return BRT_FAIL(error, "%s '%s' holds %s, but '%s' takes %s", role, storage->name,
+                        brt_type_label(storage->type).text, self->kernel->name,
+                        brt_type_label(type).text);
+    if (is_written && storage->is_iterator)
+        return BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
+                        storage->name);
+    return true;
+}
+
+static bool check_indices(const operation *self, brt_error *error)
+{
+    brt_stream indices = self->indices, source = self->source, target = self->target;
+    brt_type type = indices->storage->type;
+    if (!brt_same(indices->box.extent, target->box.extent))
+        return BRT_FAIL(error, "index '%s' %s differs in shape from target '%s' %s",
+                        indices->storage->name, brt_stream_label(indices).text,
+                        target->storage->name, brt_stream_label(target).text);
+    size_t lanes = type.scalar == BRT_STRUCT ? 0 : brt_lane_count(type);
+    for (size_t d = lanes; d < BRT_RANK; d++)
+        if (d == 0 || source->box.extent[d] != 1)
+            return BRT_FAIL(error, "index '%s' holds %s, which cannot index source '%s' %s",
+                            indices->storage->name, brt_type_label(type).text,
+                            source->storage->name, brt_stream_label(source).text);
+    if (brt_volume(source->box.extent) == 0 && brt_volume(target->box.extent) > 0)
+        return BRT_FAIL(error, "source '%s' is empty, unlike target '%s'", source->storage->name,
+                        target->storage->name);
+    return true;
+}
+
+static bool check(const operation *self, brt_error *error)
+{
+    if (!brt_is_reduction(self->kernel) || self->kernel->parameter_count != OPERANDS)
+        return BRT_FAIL(error, "'%s' is not a reduction with two parameters", self->kernel->name);
+    if (!self->target || !self->indices || !self->source)
+        return BRT_FAIL(error, "the %s is null",
+                        !self->target    ? "target"
+                        : !self->indices ? "index"
+                                         : "source");
+    if (self->changes_source && brt_streams_overlap(self->target, self->source))
+        return BRT_FAIL(error, "target and source overlap in '%s'", self->target->storage->name);
+    return check_element(self, "target", self->target, true, error) &&
+           check_element(self, "source", self->source, self->changes_source, error) &&
+           check_indices(self, error);
+}
+
+/* The element of the source that index `k` names, rounded to nearest and clamped. */
+static size_t locate(const operation *self, size_t k)
+{
+    brt_type type = self->indices->storage->type;
+    size_t lanes = brt_lane_count(type), offset = 0;
+    for (size_t d = lanes; d-- > 0;) {
+        size_t extent = self->source->box.extent[d];
+        long double at = brt_lane_value(type.scalar, self->index_copy, k * lanes + d) + 0.5L;
+        offset = offset * extent + (size_t)fminl(fmaxl(at, 0), (long double)(extent - 1));
+    }
+    return offset;
+}
+
+static void run_batch(operation *self)
+{
+    if (self->count == 0)
+        return;
+    brt_operand operands[OPERANDS] = {[OPERANDS - 1].data = self->earlier};
+    operands[brt_find_role(self->kernel, BRT_ROLE_REDUCE)].data = self->earlier;
+    operands[brt_find_input(self->kernel)].data = self->later;
+    brt_pad(self->earlier, self->count, (size_t)self->form.gang, self->size);
+    brt_pad(self->later, self->count, (size_t)self->form.gang, self->size);
+    self->form.run(&(brt_span){.operands = operands, .count = self->count, .extent = {1, 1, 1, 1}});
+    for (size_t i = 0; i < self->count; i++)
+        memcpy(self->homes[i], self->earlier + i * self->size, self->size);
+    self->count = 0;
+}
+
+/* Queues `*home = reduction(*home, *later)`. */
+static void add_to_batch(operation *self, char *home, const char *later)
+{
+    memcpy(self->earlier + self->count * self->size, home, self->size);
+    memcpy(self->later + self->count * self->size, later, self->size);
+    self->homes[self->count++] = home;
+    if (self->count == BATCH)
+        run_batch(self);
+}
+
+static bool is_in_batch(const operation *self, const char *home)
+{
+    for (size_t i = 0; i < self->count; i++)
+        if (self->homes[i] == home)
+            return true;
+    return false;
+}
+
+static void run_loop(operation *self)
+{
+    for (size_t k = 0; k < brt_volume(self->target->box.extent); k++) {
+        char *target = self->target_copy + k * self->size;
+        char *source = self->source_copy + locate(self, k) * self->size;
+        if (self->changes_source) {
+            if (is_in_batch(self, source))
+                run_batch(self);
+            memcpy(target, source, self->size);
+        }
+        add_to_batch(self, self->changes_source ? source : target, source);
+    }
+    run_batch(self);
+}
+
+static bool prepare(operation *self, brt_error *error)
+{
+    brt_isa isa;
+    if (!brt_choose_isa(&isa, error))
+        return false;
+    while (!self->kernel->cpu[isa].run)
+        isa--;
+    self->form = self->kernel->cpu[isa];
+    self->size = self->target->storage->type.size;
+    self->earlier = malloc(BATCH * self->size);
+    self->later = malloc(BATCH * self->size);
+    self->target_copy = malloc(brt_max(brt_volume(self->target->box.extent) * self->size, 1));
+    if (!self->earlier || !self->later || !self->target_copy)
+        return BRT_FAIL(error, "out of memory");
+    self->index_copy = brt_host_copy(self->indices, error);
+    self->source_copy = self->index_copy ? brt_host_copy(self->source, error) : NULL;
+    return self->source_copy &&
+           (self->changes_source || brt_stream_download(self->target, self->target_copy, error));
+}
+
+static bool run(operation *self, brt_error *error)
+{
+    if (!check(self, error) || !prepare(self, error))
+        return false;
+    run_loop(self);
+    return brt_stream_upload(self->site, self->target, self->target_copy, error) &&
+           (!self->changes_source ||
+            brt_stream_upload(self->site, self->source, self->source_copy, error));
+}
+
+static void perform(operation *self)
+{
+    brt_error error;
+    bool done = run(self, &error);
+    free(self->earlier);
+    free(self->later);
+    free(self->target_copy);
+    free(self->source_copy);
+    free(self->index_copy);
+    if (!done)
+        brt_report(self->site, &error, self->changes_source ? "streamGatherOp" : "streamScatterOp");
+}
+
+void brt_gather_op(brt_site site, brt_stream target, brt_stream indices, brt_stream source,
+                   const brt_kernel *kernel)
+{
+    perform(&(operation){site, kernel, target, indices, source, .changes_source = true});
+}
+
+void brt_scatter_op(brt_site site, brt_stream target, brt_stream indices, brt_stream source,
+                    const brt_kernel *kernel)
+{
+    perform(&(operation){site, kernel, target, indices, source, .changes_source = false});
+}
