@@ -39,6 +39,8 @@ TESTS = $(built_unit_tests) @TIER_TESTS@
 
 harness = $(abs_srcdir)/tests/harness
 TEST_EXTENSIONS = .br .expected .sh
+# A diagnostic test has a .br too, and make tries suffixes in order.
+SUFFIXES = .expected
 LOG_COMPILER = $(SHELL) $(harness)/run unit
 BR_LOG_COMPILER = $(SHELL) $(harness)/run program
 BR_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
