@@ -22,11 +22,13 @@ brcc_brcc_SOURCES = \
 	brcc/host/expression.c \
 	brcc/host/glue.c \
 	brcc/host/guard.c \
+	brcc/host/habit.c \
 	brcc/host/header.c \
 	brcc/host/host.c brcc/host/host.h \
 	brcc/host/kernel.c \
 	brcc/host/library.c \
 	brcc/host/macro.c \
+	brcc/host/method.c \
 	brcc/host/print.c \
 	brcc/host/rewriter.h \
 	brcc/host/scope.c \
@@ -37,6 +39,7 @@ brcc_brcc_SOURCES = \
 	brcc/driver/installation.c brcc/driver/installation.h \
 	brcc/driver/main.c \
 	brcc/driver/make_rule.c brcc/driver/make_rule.h \
+	brcc/driver/old_flags.c brcc/driver/old_flags.h \
 	brcc/driver/options.c brcc/driver/options.h \
 	brcc/driver/output.c brcc/driver/output.h \
 	brcc/driver/translate.c brcc/driver/translate.h

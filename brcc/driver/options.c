@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "driver/old_flags.h"
 #include "source/diagnostics.h"
 
 static const char help[] =
@@ -27,12 +28,15 @@ static const char help[] =
     "  --version        print the version\n"
     "\n"
     "With --exe and --run, C files, objects, libraries, -lNAME, -LDIR, -O and -g go to $CC.\n"
+    "The flags of BrookGPU's and Brook+'s compilers are accepted; -v lists those that are "
+    "ignored.\n"
     "The exit status is 0, 1 for a faulty program, or 2 for a wrong call.\n";
 
 typedef struct Parser {
     Arena *arena;
     char **next;
     Options *options;
+    StringList ignored;
 } Parser;
 
 void print_help(void)
@@ -71,12 +75,12 @@ static bool read_value(Parser *parser, const char *word, int length, const char 
     return **value || complain("'%s' needs a value", word);
 }
 
-static bool pass_on(Parser *parser, const char *word, StringList *flags)
+static bool pass_on(Parser *parser, const char *word, const char *flag, StringList *flags)
 {
     const char *value = NULL;
     if (!read_value(parser, word, 2, &value))
         return false;
-    LIST_ADD(parser->arena, *flags, arena_format(parser->arena, "%.2s%s", word, value));
+    LIST_ADD(parser->arena, *flags, arena_format(parser->arena, "%.2s%s", flag, value));
     return true;
 }
 
@@ -86,6 +90,23 @@ static bool set_mode(Options *options, Mode mode)
         return complain("give only one of -n, --exe and --run");
     options->mode = mode;
     return true;
+}
+
+static bool ignore_old_flag(Parser *parser, const char *word)
+{
+    int length = old_flag_length(word, *parser->next);
+    if (length == 2)
+        word = arena_format(parser->arena, "%s %s", word, *parser->next++);
+    if (length > 0)
+        LIST_ADD(parser->arena, parser->ignored, word);
+    return length > 0;
+}
+
+/* The old compilers took several letters after one dash, as in -kty. */
+static bool is_cluster(const char *word)
+{
+    size_t length = strlen(word + 1);
+    return length > 1 && strspn(word + 1, "ANSbceknrstvxy") == length;
 }
 
 static bool read_option(Parser *parser, const char *word)
@@ -118,6 +139,14 @@ static bool read_option(Parser *parser, const char *word)
         return true;
     }
 
+    if (ignore_old_flag(parser, word))
+        return true;
+    if (is_cluster(word)) {
+        bool is_sound = true;
+        for (const char *letter = word + 1; *letter && is_sound; letter++)
+            is_sound = read_option(parser, arena_format(parser->arena, "-%c", *letter));
+        return is_sound;
+    }
     if (has_prefix(word, "-o"))
         return read_value(parser, word, 2, &options->output);
     if (has_prefix(word, "-MF")) {
@@ -125,9 +154,11 @@ static bool read_option(Parser *parser, const char *word)
         return read_value(parser, word, 3, &options->dependency_file);
     }
     if (has_prefix(word, "-I") || has_prefix(word, "-D") || has_prefix(word, "-U"))
-        return pass_on(parser, word, &options->preprocessor_flags);
+        return pass_on(parser, word, word, &options->preprocessor_flags);
+    if (strcmp(word, "-i") == 0) /* Brook+'s */
+        return pass_on(parser, word, "-I", &options->preprocessor_flags);
     if (has_prefix(word, "-l") || has_prefix(word, "-L"))
-        return pass_on(parser, word, &options->linker_flags);
+        return pass_on(parser, word, word, &options->linker_flags);
     if (!has_prefix(word, "-O") && !has_prefix(word, "-g"))
         return complain("unknown option '%s'; see brcc --help", word);
     LIST_ADD(parser->arena, options->compiler_flags, word);
@@ -170,7 +201,7 @@ static bool check_combination(const Options *options)
 
 bool parse_options(Arena *arena, char **arguments, Options *options)
 {
-    Parser parser = {arena, arguments, options};
+    Parser parser = {.arena = arena, .next = arguments, .options = options};
     while (*parser.next) {
         const char *word = *parser.next++;
         if (strcmp(word, "--") == 0) {
@@ -184,5 +215,8 @@ bool parse_options(Arena *arena, char **arguments, Options *options)
             return true;
         }
     }
+    FOR_EACH (flag, parser.ignored)
+        if (options->is_verbose)
+            fprintf(stderr, "brcc: note: '%s' has no meaning today, and is ignored\n", *flag);
     return check_combination(options);
 }

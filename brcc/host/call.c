@@ -124,26 +124,6 @@ static bool is_shadowed(const Host *host, const Token *name)
     return !(cannot_be_called && token_is(name + 1, "("));
 }
 
-/* The first token of the postfix expression that ends with this one. */
-static const Token *start_of_postfix(const Token *token)
-{
-    for (;;) {
-        if (is_closer(token) && token->partner) {
-            const Token *opener = token->partner, *before = opener - 1;
-            bool is_suffix =
-                !token_is(opener, "(") || token_is(before, "]") ||
-                (before->kind == TOKEN_NAME && !token_is_one_of(before, "return else do sizeof"));
-            if (!is_suffix)
-                return opener;
-            token = before;
-        } else if (token->kind == TOKEN_NAME && is_member(token)) {
-            token -= 2;
-        } else {
-            return token;
-        }
-    }
-}
-
 /* A name that is not followed by '(' is not taken for the kernel's macro. */
 static void hide_from_macro(Host *host, const Token *name)
 {
@@ -182,6 +162,16 @@ static bool means_renamed_kernel(const Host *host, const Kernel *kernel, const T
     return true;
 }
 
+/* The last argument of streamGatherOp and streamScatterOp. */
+static void check_operator(Host *host, const Function *function, const Token *name)
+{
+    const Token *opener = token_is(name + 1, ")") ? name[1].partner : NULL;
+    if (opener && token_is_one_of(opener - 1, "streamGatherOp streamScatterOp") &&
+        !function->is_reduction)
+        HOST_ERROR(host, name, "%s takes a 'reduce' function, and '%s' is not one", opener[-1].text,
+                   name->text);
+}
+
 void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name)
 {
     const Function *function = kernel->function;
@@ -201,8 +191,10 @@ void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name)
             return;
         replace(host, name, kernel->host_name);
     }
-    if (!is_call)
+    if (!is_call) {
+        check_operator(host, function, name);
         return;
+    }
     if (function->not_callable) {
         HOST_ERROR(host, name, "host code cannot call kernel '%s': %s", name->text,
                    function->not_callable);

@@ -29,6 +29,13 @@ static bool starts_type(const Host *host, const Token *token)
            names_type(host, token);
 }
 
+bool is_specifier_word(const Token *token)
+{
+    return token_is_one_of(token, storage_words) || token_is_one_of(token, qualifier_words) ||
+           token_is_one_of(token, type_words) || token_is_one_of(token, typeof_words) ||
+           token_is_one_of(token, attribute_words);
+}
+
 bool starts_declaration(const Host *host, const Token *token)
 {
     token = skip_attributes(token + token_is(token, "__extension__"));
@@ -85,6 +92,9 @@ static const Token *read_tagged_type(Host *host, const Token *keyword, Specifier
     specifiers->body = token;
     if (!token_is(keyword, "enum"))
         walk_list_in_own_scope(host, token, IN_STRUCT);
+    else
+        for (const Token *name = token + 1; name < token->partner; name = skip_to(name, ",") + 1)
+            map_put(&host->variables, name->text, host);
     return skip(token);
 }
 
@@ -105,7 +115,7 @@ static bool precedes_type(const Host *host, const Token *token)
            (token[2].kind == TOKEN_NAME && !is_applied(token + 2, attribute_words));
 }
 
-static Specifiers read_specifiers(Host *host, const Token *token)
+static Specifiers read_specifiers(Host *host, const Token *token, Context context)
 {
     Specifiers specifiers = {.first = token};
     Text spelling = {.arena = host->arena};
@@ -124,6 +134,9 @@ static Specifiers read_specifiers(Host *host, const Token *token)
         } else if (token_is_one_of(token, qualifier_words) ||
                    (!last_word && precedes_type(host, token))) {
             specifiers.iter = token_is(token, "iter") ? token : specifiers.iter;
+        } else if (!last_word && context != IN_PARAMETERS && mend_implicit_int(host, token)) {
+            text_add(&spelling, "int");
+            break;
         } else if (!last_word || token_is_one_of(token, type_words) ||
                    (next->kind == TOKEN_NAME && !is_applied(next, attribute_words))) {
             text_format(&spelling, "%s%s", last_word ? " " : "", token->text);
@@ -179,7 +192,7 @@ static const Token *read_suffixes(Host *host, const Token *token, int groups,
         }
         if (token_is(token, "[")) {
             declarator->arrays++;
-            walk_expression(host, token + 1, token->partner);
+            walk_full_expression(host, token + 1, token->partner);
         } else if (token_is(token, "(")) {
             bool is_own = token - 1 == declarator->name ||
                           (token - 2 == declarator->name && !declarator->is_grouped);
@@ -227,6 +240,10 @@ static void declare(Host *host, const Declaration *declaration, const Declarator
     symbol->indirection = declarator->pointers + declarator->arrays;
     if (!declarator->parameters && !(declarator->is_grouped && !declarator->shape))
         symbol->type = specifiers->type;
+    Map *names = declaration->context == IN_STRUCT ? &host->members
+                 : symbol->type                    ? &host->variables
+                                                   : &host->callables;
+    map_put(names, declarator->name->text, symbol);
 
     bool is_extern = specifiers->storage && token_is(specifiers->storage, "extern");
     if (kind != SYMBOL_STREAM || symbol->indirection || is_extern ||
@@ -270,17 +287,34 @@ static void read_declarators(Host *host, Declaration *declaration)
         rewrite_stream_declaration(host, declaration);
 }
 
+static void walk_initializer(Host *host, const Declarator *declarator)
+{
+    const Token *first = declarator->initializer + 1;
+    if (!declarator->shape) {
+        walk_full_expressions(host, first, declarator->end, ",");
+    } else if (declarator->shape + 1 < declarator->shape_end && token_is(first + 1, "(")) {
+        walk_full_expressions(host, first + 2, first[1].partner, ",");
+    } else {
+        int outer_views = host->loose_views; /* BRT_ALIAS releases its own */
+        walk_expression(host, first, declarator->end);
+        host->loose_views = outer_views;
+    }
+}
+
 const Token *walk_declaration(Host *host, const Token *first, Context context)
 {
-    Declaration declaration = {.context = context, .specifiers = read_specifiers(host, first)};
+    Declaration declaration = {.context = context,
+                               .specifiers = read_specifiers(host, first, context)};
     read_declarators(host, &declaration);
     FOR_EACH (declarator, declaration.declarators) {
         if (declarator->shape && context != IN_PARAMETERS)
-            walk_expression(host, declarator->shape + 1, declarator->shape_end);
+            walk_full_expressions(host, declarator->shape + 1, declarator->shape_end, ",");
         if (declarator->name)
             declare(host, &declaration, declarator);
         if (declarator->initializer)
-            walk_expression(host, declarator->initializer + 1, declarator->end);
+            walk_initializer(host, declarator);
+        if (declarator->parameters && !token_is(declarator->end, "{"))
+            note_prototype(host, declarator);
         const Token *after_body = declarator->parameters ? walk_function(host, declarator) : NULL;
         if (after_body)
             return after_body;

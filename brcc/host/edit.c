@@ -18,6 +18,12 @@ void replace(Host *host, const Token *token, const char *text)
     change(host, token)->replacement = text;
 }
 
+void erase(Host *host, const Token *first, const Token *end)
+{
+    for (const Token *token = first; token < end; token++)
+        replace(host, token, "");
+}
+
 /* Outer forms are edited first, so later insertions go nearer to the token. */
 void insert_before(Host *host, const Token *token, const char *text)
 {

@@ -49,7 +49,9 @@ Operand whole_operand(const Host *host, const Token *first, const Token *end)
     if (!symbol)
         return (Operand){0};
     Operand operand = operand_around(symbol, name, first);
-    return operand.tokens.first == first && operand.tokens.last + 1 == end ? operand : (Operand){0};
+    const Token *next =
+        is_stream(operand) ? skip_views(operand.tokens.last + 1, end) : operand.tokens.last + 1;
+    return operand.tokens.first == first && next == end ? operand : (Operand){0};
 }
 
 bool may_hide_commas(const Host *host, const Token *opener)
@@ -68,7 +70,8 @@ bool may_hide_commas(const Host *host, const Token *opener)
 const char *signed_vector_name(const Token *sign)
 {
     const Type *type = token_is_one_of(sign, "signed unsigned") ? builtin_type(sign[1].text) : NULL;
-    if (!type || type->width == 1 || !scalar_is_signed(type->scalar))
+    if (!type || type->width == 1 || !scalar_is_signed(type->scalar) ||
+        sign->in_directive != sign[1].in_directive || token_is_one_of(sign + 2, "; = ["))
         return NULL;
     /* Each unsigned scalar follows its signed twin. */
     return vector_type(type->scalar + token_is(sign, "unsigned"), type->width)->name;
@@ -159,6 +162,8 @@ static void walk_name(Host *host, const Token *name)
     const Kernel *kernel = map_get(&host->kernels, name->text);
     if (kernel)
         rewrite_kernel_use(host, kernel, name);
+    if (is_member(name) && token_is(name + 1, "("))
+        rewrite_method(host, name);
     if (is_member(name) || token_is_one_of(name - 1, "struct union enum # ##"))
         return;
 
@@ -172,7 +177,8 @@ static void walk_name(Host *host, const Token *name)
         follow_macro_use(host, macro_body, name);
     } else if (starts_constructor(host, name)) {
         rewrite_constructor(host, name);
-    } else if (token_is_one_of(name, "streamRead streamWrite") && token_is(name + 1, "(")) {
+    } else if (token_is_one_of(name, "streamRead streamWrite streamPrint") &&
+               token_is(name + 1, "(")) {
         shield_arguments(host, name + 1);
     }
 }

@@ -140,6 +140,9 @@ void add_glue_declarations(Text *text, const Kernel *kernel)
     text_format(text, " __asm__(\"brt_function_%s\"); BRT_END_KERNEL\n",
                 kernel->function->name->text);
     add_call_macro(text, kernel);
+    if (kernel->is_renamed)
+        text_format(text, "#define brt_describe_%s brt_describe_%s\n", kernel->host_name,
+                    kernel->function->name->text);
 }
 
 void add_glue_definitions(Text *text, const Kernel *kernel, const Token *place)

@@ -121,13 +121,14 @@ static Guarded *guard_name(Guards *guards, const char *name)
     return guarded;
 }
 
-/* A name that a condition tests must also stay defined, or undefined. The names of the compiler and
- * the C library are exempt, and so are those that the program defines itself. */
+/* A name that a condition tests must also stay defined, or undefined. The names of the compiler,
+ * Brook and the C library are exempt, and so are those that the program defines itself. */
 static void guard_tested_name(Guards *guards, const char *name)
 {
     Guarded *guarded = guard_name(guards, name);
     const Macro *macro = guarded->macro;
-    if (guarded->was_tested || name[0] == '_' || (macro && (macro->is_system || macro->directive)))
+    bool is_reserved = name[0] == '_' || strncmp(name, "BRT_", 4) == 0;
+    if (guarded->was_tested || is_reserved || (macro && (macro->is_system || macro->directive)))
         return;
     guarded->was_tested = true;
     text_format(guards->text, "#%s %s\n", macro ? "ifndef" : "ifdef", name);

@@ -57,6 +57,7 @@ void add_exported_kernel(const Host *host, Text *text, const Kernel *kernel)
     text_add(text, "#else\n");
 
     Kernel exported = *kernel;
+    exported.is_renamed = library_header != NULL;
     exported.host_name = library_header ? kernel->host_name : name;
     add_glue_declarations(text, &exported);
     if (library_header)
@@ -103,7 +104,8 @@ static const SourceFile *plain_file_of(const Host *host, const Token *token)
 {
     const SourceFile *plain = NULL;
     for (const SourceFile *file = token->file;
-         file->parent && !host->files[file->index].has_changes; file = file->parent)
+         file->parent && !file->is_generated && !host->files[file->index].has_changes;
+         file = file->parent)
         plain = file;
     return plain;
 }
@@ -148,7 +150,8 @@ void add_header_claims(const Host *host, Text *text)
 {
     FOR_EACH (declaration, host->program->declarations) {
         const char *guard = shared_type(host->arena, *declaration).guard;
-        if (guard && !plain_file_of(host, declaration->first))
+        if (guard && !declaration->first->file->is_generated &&
+            !plain_file_of(host, declaration->first))
             text_format(text, "#define %s\n", guard);
     }
     FOR_EACH (function, host->program->functions)
@@ -157,24 +160,44 @@ void add_header_claims(const Host *host, Text *text)
     text_add(text, "\n");
 }
 
+static void add_exports(const Host *host, Text *text)
+{
+    add_types(host, text);
+    bool is_first = true;
+    FOR_EACH (function, host->program->functions) {
+        const char *name = (*function)->name->text;
+        const Kernel *kernel = map_get(&host->kernels, name);
+        if (!(*function)->body || (*function)->not_callable || kernel->is_static)
+            continue;
+        /* In the translation that defines the kernels, the types may be yet to come. */
+        if (is_first && host->program->structs.count > 0) {
+            text_format(text, "#if !defined BRT_HAS_%s && !defined BRT_IN_BRCC\n", name);
+            add_layout_guards(host, text);
+            text_add(text, "#endif\n\n");
+        }
+        is_first = false;
+        add_exported_kernel(host, text, kernel);
+    }
+}
+
+static void add_prototype_file(Host *host, Text *text)
+{
+    text_add(text, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+    print_edited_text(host, text);
+    text_add(text, "#ifdef __cplusplus\n}\n#endif\n#ifndef BRT_IN_BRCC\n");
+    add_layout_guards(host, text);
+    text_add(text, "#endif\n");
+}
+
+/* When a Brook file includes the header, brcc reads only the types. */
 void print_header(Host *host, Text *output)
 {
-    text_add(output, "#ifndef BRT_IN_BRCC\n#include <brook/private/header.h>\n");
+    text_add(output, "#ifdef BRT_IN_BRCC\n#define BRT_BOOL_TYPE _Bool\n#else\n"
+                     "#include <brook/private/header.h>\n");
     add_version_guard(output);
-    text_add(output, "#else\n#define BRT_BOOL_TYPE _Bool\n#endif\n\n");
-    if (host->makes_header) {
-        text_add(output, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
-        print_edited_text(host, output);
-        text_add(output, "#ifdef __cplusplus\n}\n#endif\n");
-    } else {
-        add_types(host, output);
-        FOR_EACH (function, host->program->functions) {
-            const Kernel *kernel = map_get(&host->kernels, (*function)->name->text);
-            if ((*function)->body && !(*function)->not_callable && !kernel->is_static)
-                add_exported_kernel(host, output, kernel);
-        }
-    }
-    text_add(output, "#ifndef BRT_IN_BRCC\n");
-    add_layout_guards(host, output);
-    text_add(output, "#endif\n");
+    text_add(output, "#endif\n\n");
+    if (host->makes_header)
+        add_prototype_file(host, output);
+    else
+        add_exports(host, output);
 }

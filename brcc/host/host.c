@@ -17,7 +17,7 @@ static void prepare_edits(Host *host)
         if (!starts_directive(hash, "include include_next"))
             continue;
         edits->include = hash;
-        if (file->text)
+        if (file->text && !file->is_generated)
             edit_of(host, hash)->enters = file;
     }
 }
@@ -36,6 +36,9 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
         .kernels = {.arena = arena},
         .macro_bodies = {.arena = arena},
         .symbols = {.arena = arena},
+        .members = {.arena = arena},
+        .variables = {.arena = arena},
+        .callables = {.arena = arena},
         .labels = {.arena = arena},
     };
     if (input.library)
@@ -43,6 +46,7 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
     prepare_edits(host);
     replace_kernels(host);
     walk_sequence(host, sequence_host_code(host));
+    mend_library_use(host);
     plan_includes(host);
     return host;
 }

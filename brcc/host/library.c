@@ -19,13 +19,16 @@ const Unit *read_standard_headers(Arena *arena, Command compiler)
 
 const char *standard_header_of(const Host *host, const char *name)
 {
-    if (!host->library || name[0] == '_' || builtin_type(name) != NULL)
+    if (!host->library || name[0] == '_' || (builtin_type(name) && strcmp(name, "bool") != 0))
         return NULL;
     const HostName *declared = map_get(&host->library_outline.names, name);
     const Macro *macro = map_get(&host->library->macros, name);
     const SourceFile *file = declared ? declared->declaration.first->file : NULL;
-    if (!file && macro && macro->is_defined)
+    if (!file && macro && macro->is_defined) {
+        while (macro->earlier)
+            macro = macro->earlier;
         file = macro->file;
+    }
     while (file && file->parent && file->parent->parent)
         file = file->parent;
     const char *slash = file && file->parent ? strrchr(file->path, '/') : NULL;

@@ -7,7 +7,11 @@ void walk_macro_body(Host *host, Sequence *body)
     for (const Token *name = body->parameters.first; name && name < body->parameters.last; name++)
         if (name->kind == TOKEN_NAME)
             declare_symbol(host, SYMBOL_VARIABLE, name);
+    int first_own = host->declared.count, outer_views = host->loose_views;
     walk_sequence(host, body);
+    body->leaves_views = host->loose_views > outer_views;
+    body->declares = host->declared.count > first_own;
+    host->loose_views = outer_views;
     for (int i = scope.declared; i < host->declared.count; i++)
         if (host->declared.items[i]->kind == SYMBOL_STREAM)
             LIST_ADD(host->arena, body->streams, host->declared.items[i]);
@@ -79,6 +83,7 @@ void follow_macro_use(Host *host, const Sequence *body, const Token *use)
 {
     if (body->parameters.first && !token_is(use + 1, "("))
         return;
+    host->loose_views += body->leaves_views;
     declare_streams(host, body, use);
     rewrite_assignments(host, body, use);
 }

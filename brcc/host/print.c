@@ -134,12 +134,12 @@ static void print_file(Printer *printer, const SourceFile *file, const char *fol
     FOR_EACH (token, file->tokens) {
         const Edit *edit = edit_of(printer->host, token);
         print_gap(printer, token, printed);
+        text_add(printer->output, edit->before ? edit->before : "");
         if (starts_directive(token, "include include_next") && !edit->is_removed)
             print_include(printer, token, folder);
         else if (file->parent && starts_directive(token, "pragma") && token_is(token + 2, "once"))
             erase_directive(printer->host, token);
 
-        text_add(printer->output, edit->before ? edit->before : "");
         if (!edit->is_removed)
             text_add(printer->output, edit->replacement ? edit->replacement : token->text);
         text_add(printer->output, edit->after ? edit->after : "");
@@ -175,7 +175,7 @@ void print_edited_text(Host *host, Text *output)
 
 void add_version_guard(Text *output)
 {
-    text_format(output, "BRT_UNCHANGED(\"the Brook runtime\", BRT_ABI_VERSION == %d);\n\n",
+    text_format(output, "BRT_UNCHANGED(\"the Brook runtime\", BRT_ABI_VERSION == %d);\n",
                 BRT_ABI_VERSION);
 }
 
@@ -183,6 +183,7 @@ void print_translation(Host *host, const Text *kernel_code, Text *output)
 {
     text_add(output, "#include <brook/private/host.h>\n");
     add_version_guard(output);
+    yield_names(host, output);
     add_header_claims(host, output);
     text_add(output, text_string(kernel_code));
     print_edited_text(host, output);

@@ -1,10 +1,13 @@
 /* What the parts of the host rewriter share. They work on raw tokens, so macros stay unexpanded:
  *
- *   kernel.c       takes the kernels out, and puts glue.c's functions and guard.c's assertions
- * there sequence.c     lines up the remaining tokens statement.c    walks them with declaration.c
- * and expression.c, keeping scope.c's symbols stream.c       edits stream declarations, and call.c
- * checks kernel calls macro.c        carries what a macro does to streams over to its uses print.c
- * prints the text with its edits, and header.c a header for callers
+ *   kernel.c       takes the kernels out, for glue.c's functions and guard.c's assertions
+ *   sequence.c     lines up the remaining tokens
+ *   statement.c    walks them with declaration.c and expression.c, keeping scope.c's symbols
+ *   stream.c       edits stream declarations, and call.c checks kernel calls
+ *   method.c       edits `s.domain(...)` and `k.domainSize(...)`
+ *   habit.c        mends what the old compilers let pass
+ *   macro.c        carries what a macro does to streams over to its uses
+ *   print.c        prints the text with its edits, and header.c a header for callers
  */
 #ifndef BRCC_HOST_REWRITER_H
 #define BRCC_HOST_REWRITER_H
@@ -51,6 +54,8 @@ struct Sequence {
     const Token *macro_name;
     TokenRange parameters;               /* raw, with the parentheses; or NULL */
     LIST(const struct Symbol *) streams; /* those that it declares outside any block of its own */
+    bool declares;                       /* anything at all, there */
+    bool leaves_views;                   /* for the expression that it stands in to release */
 };
 
 typedef enum SymbolKind { SYMBOL_VARIABLE, SYMBOL_TYPE, SYMBOL_STREAM } SymbolKind;
@@ -95,11 +100,19 @@ struct Host {
     LIST(Jump) gotos;
     Map labels; /* to Jump */
     int names_made;
+    int loose_views; /* made since the enclosing full expression began */
+
+    /* Names that host code declares anywhere, in scope or not. Only the keys matter. */
+    Map members, variables, callables;
+    LIST(const Token *) old_prototypes; /* the names in `T name();` */
 };
 
 /* Text that the compiler skips may be anything, so it draws no errors. */
 #define HOST_ERROR(host, token, ...)                                                               \
     ((token)->is_live ? report_error((host)->diagnostics, token, __VA_ARGS__) : (void)0)
+
+#define HOST_WARNING(host, token, ...)                                                             \
+    ((token)->is_live ? report_warning((host)->diagnostics, token, __VA_ARGS__) : (void)0)
 
 /* edit.c. These take a raw token or a sequence's copy of one. */
 Edit *edit_of(const Host *host, const Token *token);
@@ -107,6 +120,7 @@ Edit *change(Host *host, const Token *token);
 void replace(Host *host, const Token *token, const char *text);
 void insert_before(Host *host, const Token *token, const char *text);
 void insert_after(Host *host, const Token *token, const char *text);
+void erase(Host *host, const Token *first, const Token *end);
 /* Adds the tokens from `first` up to `end`, with spaces between them. */
 void add_spelling(Text *text, const Token *first, const Token *end);
 
@@ -152,6 +166,8 @@ bool is_closer(const Token *token);
 const Token *skip(const Token *token);
 /* The first of the `stops`, or the closer, that is not within a group. */
 const Token *skip_to(const Token *token, const char *stops);
+/* The first token of the postfix expression that ends with this one. */
+const Token *start_of_postfix(const Token *last);
 /* How many items commas separate in a group. */
 int count_items(const Token *opener);
 
@@ -168,6 +184,8 @@ void forbid_jumps_past(Host *host, Symbol *stream);
 Symbol *find_symbol(const Host *host, const Token *name);
 /* Its last definition, wherever that is. */
 const Macro *find_macro(const Host *host, const char *name);
+/* Whether the name occurs in a system header that the program includes. */
+bool system_headers_name(const Host *host, const Token *name);
 bool names_type(const Host *host, const Token *token);
 
 /* statement.c. A walk returns the token after what it took. */
@@ -203,6 +221,8 @@ typedef struct Declaration {
     LIST(Declarator) declarators;
 } Declaration;
 
+/* A keyword of C's declarations. */
+bool is_specifier_word(const Token *token);
 bool starts_declaration(const Host *host, const Token *token);
 const Token *walk_declaration(Host *host, const Token *first, Context context);
 
@@ -211,7 +231,7 @@ void rewrite_stream_declaration(Host *host, Declaration *declaration);
 
 /* expression.c */
 typedef struct Operand {
-    Symbol *symbol; /* NULL if the tokens are anything but a name under `*`, `[]` and `()` */
+    Symbol *symbol; /* NULL if the tokens are anything but a name under `*`, `[]`, `()` and views */
     TokenRange tokens;
     int indirection; /* what is left of the symbol's */
 } Operand;
@@ -229,6 +249,25 @@ bool is_parenthesised(TokenRange tokens);
 void rewrite_assignment(Host *host, TokenRange target, const char *opening);
 /* Whether a macro may turn one of a group's items into several. */
 bool may_hide_commas(const Host *host, const Token *opener);
+
+/* method.c */
+/* Rewrites the call, if the member is one of Brook's. */
+void rewrite_method(Host *host, const Token *member);
+/* The token after any `.domain(...)` that start here. */
+const Token *skip_views(const Token *token, const Token *end);
+/* Walks an expression at whose end its views are released. */
+void walk_full_expression(Host *host, const Token *first, const Token *end);
+/* Likewise for each of several, between commas or semicolons or in an initialiser's braces. */
+void walk_full_expressions(Host *host, const Token *first, const Token *end, const char *separator);
+
+/* habit.c */
+/* Puts `int` before a declarator's name that has no type, and tells whether this is one. */
+bool mend_implicit_int(Host *host, const Token *name);
+void note_prototype(Host *host, const Declarator *function);
+/* Undefines those of Brook's macros whose names the program has taken. */
+void yield_names(const Host *host, Text *text);
+/* After the walk: adds the headers that are missing, and defuses the prototypes that clash. */
+void mend_library_use(Host *host);
 
 /* macro.c */
 void walk_macro_body(Host *host, Sequence *body);

@@ -54,6 +54,14 @@ const Macro *find_macro(const Host *host, const char *name)
     return macro;
 }
 
+bool system_headers_name(const Host *host, const Token *name)
+{
+    FOR_EACH (token, host->unit->tokens)
+        if (token->in_system_header && token_is(token, name->text))
+            return true;
+    return false;
+}
+
 bool names_type(const Host *host, const Token *token)
 {
     if (token->kind != TOKEN_NAME)

@@ -34,6 +34,25 @@ const Token *skip_to(const Token *token, const char *stops)
     return token;
 }
 
+const Token *start_of_postfix(const Token *token)
+{
+    for (;;) {
+        if (is_closer(token) && token->partner) {
+            const Token *opener = token->partner, *before = opener - 1;
+            bool is_suffix =
+                !token_is(opener, "(") || token_is(before, "]") ||
+                (before->kind == TOKEN_NAME && !token_is_one_of(before, "return else do sizeof"));
+            if (!is_suffix)
+                return opener;
+            token = before;
+        } else if (token->kind == TOKEN_NAME && is_member(token)) {
+            token -= 2;
+        } else {
+            return token;
+        }
+    }
+}
+
 int count_items(const Token *opener)
 {
     int count = opener + 1 < opener->partner;
@@ -78,6 +97,20 @@ static Sequence *open_aside(Arena *arena, Sequence *within)
     return aside;
 }
 
+/* Two words for a vector type become one here, so that nothing later meets them. Returns the last
+ * raw token that it took. */
+static const Token *add_token(Host *host, Sequence *sequence, const Token *token)
+{
+    const char *vector = signed_vector_name(token);
+    if (vector) {
+        replace(host, token++, "");
+        replace(host, token, vector);
+    }
+    LIST_ADD(host->arena, sequence->tokens, *token);
+    LIST_LAST(sequence->tokens).text = vector ? vector : token->text;
+    return token;
+}
+
 static void add_macro(Builder *builder, const Token *name, const Token *last)
 {
     Arena *arena = builder->host->arena;
@@ -90,7 +123,7 @@ static void add_macro(Builder *builder, const Token *name, const Token *last)
         body->parameters = (TokenRange){name + 1, token++};
     }
     for (; token <= last; token++) {
-        LIST_ADD(arena, body->tokens, *token);
+        token = add_token(builder->host, body, token);
         LIST_LAST(body->tokens).is_live = false;
     }
     close_sequence(arena, body);
@@ -123,7 +156,7 @@ static const Token *add_run(Builder *builder, const Token *first)
         if (edit->declares)
             edit->declares->position = builder->live->tokens.count;
         if (!edit->is_removed)
-            LIST_ADD(arena, sequence->tokens, *token);
+            token = add_token(builder->host, sequence, token);
     }
     return end - 1;
 }

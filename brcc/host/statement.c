@@ -111,7 +111,7 @@ static const Token *walk_condition(Host *host, const Token *keyword)
 {
     if (!token_is(keyword + 1, "("))
         return keyword + 1;
-    walk_expression(host, keyword + 2, keyword[1].partner);
+    walk_full_expression(host, keyword + 2, keyword[1].partner);
     return skip(keyword + 1);
 }
 
@@ -131,7 +131,7 @@ static const Token *walk_for(Host *host, const Token *opener)
     const Token *token = opener + 1;
     if (starts_declaration(host, token))
         token = walk_declaration(host, token, IN_FOR);
-    walk_expression(host, token, opener->partner);
+    walk_full_expressions(host, token, opener->partner, ";");
     token = walk_statement(host, skip(opener));
     leave_scope(host, scope);
     return token;
@@ -178,10 +178,21 @@ static const Token *end_of_statement_macro(const Host *host, const Token *name)
     return stands_alone || token_is(name + 1, "{") ? name + 1 : NULL;
 }
 
+/* Not a macro that declares something, nor the open end of a macro's body, where a view may be the
+ * macro's value. */
+static bool may_be_wrapped(const Host *host, const Token *first, const Token *end)
+{
+    const Sequence *body = map_get(&host->macro_bodies, first->text);
+    return !(body && body->declares) && (end->kind != TOKEN_END || token_is(first, "return"));
+}
+
 static const Token *walk_simple_statement(Host *host, const Token *first)
 {
     if (starts_kernel(first))
         return pass_over_kernel(host, first);
+    if (host->scope_depth == 0 && token_is_one_of(first + 1, "( =") &&
+        mend_implicit_int(host, first))
+        return walk_declaration(host, first, IN_STATEMENT);
     bool starts_with_tag = token_is_one_of(first, "struct union enum");
     const Token *end = starts_with_tag ? NULL : end_of_statement_macro(host, first);
     if (end) {
@@ -192,7 +203,10 @@ static const Token *walk_simple_statement(Host *host, const Token *first)
     if (starts_declaration(host, first))
         return walk_declaration(host, first, IN_STATEMENT);
     end = skip_to(first, ";");
-    walk_expression(host, first, end);
+    if (may_be_wrapped(host, first, end))
+        walk_full_expression(host, first + token_is(first, "return"), end);
+    else
+        walk_expression(host, first, end);
     return end + token_is(end, ";");
 }
 

@@ -92,12 +92,6 @@ static bool check_stream(Host *host, const Declaration *declaration, const Decla
     return !fault;
 }
 
-static void erase(Host *host, const Token *first, const Token *end)
-{
-    for (const Token *token = first; token < end; token++)
-        replace(host, token, "");
-}
-
 /* Turns the shape and initialiser into an expression with a new count, after `opening`. */
 static void rewrite_creation(Host *host, const Declaration *declaration, const Declarator *stream,
                              const char *opening)
@@ -106,7 +100,7 @@ static void rewrite_creation(Host *host, const Declaration *declaration, const D
     if (stream->initializer)
         replace(host, stream->initializer, "");
     if (rank == 0) {
-        replace(host, stream->shape, arena_format(host->arena, "%sbrt_retain(", opening));
+        replace(host, stream->shape, arena_format(host->arena, "%sBRT_ALIAS(", opening));
         replace(host, stream->shape_end, "");
         insert_after(host, stream->end - 1, ")");
         return;

@@ -83,7 +83,7 @@ static bool run_with_stand_ins(Command compiler, const Text *input, Text *output
     return succeeded;
 }
 
-bool run_preprocessor(Command compiler, const SourceFile *file, Text *output)
+bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins)
 {
     const char *folder = folder_of(compiler.arena, file->path);
     command_add(&compiler, "-iquote");
@@ -91,6 +91,6 @@ bool run_preprocessor(Command compiler, const SourceFile *file, Text *output)
     /* Warnings are left to the C compiler, and what Brook's own headers declare is built in. */
     command_add_split(&compiler, "-w -DBROOK_BROOK_H -DBROOK_VECTORS_H -DBRT_IN_BRCC");
     Text input = preprocessor_input(compiler.arena, file);
-    return run(&compiler, "-E -dD", true, &input, output) ||
-           run_with_stand_ins(compiler, &input, output);
+    *used_stand_ins = !run(&compiler, "-E -dD", true, &input, output);
+    return !*used_stand_ins || run_with_stand_ins(compiler, &input, output);
 }

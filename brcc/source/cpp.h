@@ -11,6 +11,6 @@
 #define MISSING_HEADER_PRAGMA "brcc_missing"
 
 /* Appends the output of `-E -dD`. `compiler` holds the user's flags. Errors are printed. */
-bool run_preprocessor(Command compiler, const SourceFile *file, Text *output);
+bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins);
 
 #endif

@@ -69,6 +69,7 @@ static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, si
 void source_file_scan(Arena *arena, SourceFile *file, const char *bytes)
 {
     set_clean_text(arena, file, bytes, strlen(bytes));
+    file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
     file->tokens = scan_tokens(arena, file->text, file->length);
     FOR_EACH (token, file->tokens) {
         token->path = file->path;

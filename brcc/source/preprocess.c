@@ -99,6 +99,7 @@ static bool read_directive(Reader *reader, const Token *hash)
     } else if (token_is(hash + 2, MISSING_HEADER_PRAGMA)) {
         const Token *include =
             raw_directive(reader, (int)strtol(hash[3].text, NULL, 10), "include");
+        reader->unit->lacks_headers = true;
         if (include)
             LIST_ADD(reader->arena, reader->unit->missing_includes, include + 2);
     }
@@ -134,7 +135,7 @@ static Unit *preprocess_file(Arena *arena, SourceFile *file, Command preprocesso
     LIST_ADD(arena, unit->files, file);
 
     Text output = {.arena = arena};
-    if (!run_preprocessor(preprocessor, file, &output))
+    if (!run_preprocessor(preprocessor, file, &output, &unit->lacks_headers))
         return NULL;
 
     Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path};

@@ -18,9 +18,10 @@ typedef struct Macro {
 
 typedef struct Unit {
     LIST(SourceFile *) files;
-    TokenList tokens; /* without directives, and closed by TOKEN_END */
-    Map macros;       /* to the latest Macro */
-    LIST(const Token *) missing_includes;
+    TokenList tokens;                     /* without directives, and closed by TOKEN_END */
+    Map macros;                           /* to the latest Macro */
+    LIST(const Token *) missing_includes; /* of the main file */
+    bool lacks_headers;                   /* those or any other, which may declare any name */
 } Unit;
 
 /* `preprocessor` is the compiler with the user's flags. NULL after a failure, which is printed. */

@@ -17,6 +17,12 @@ BRT_API void brt_call(brt_site, const brt_kernel *, const brt_argument *);
 BRT_API brt_stream brt_domain(brt_site, brt_stream, int rank, const long long *low,
                               const long long *high);
 
+/* Each thread keeps a stack of the views that its expressions have made. Holding one takes over its
+ * count, and releasing brings the stack back to an earlier height. */
+BRT_API brt_stream brt_hold_view(brt_stream);
+BRT_API int brt_count_views(void);
+BRT_API void brt_release_views(const int *height);
+
 /* For the cleanup attribute. */
 BRT_API void brt_leave_scope(brt_stream *);
 /* `*target = source`, with their counts; returns the source. */

@@ -10,6 +10,13 @@ __attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
 
 #define BRT_UNUSED __attribute__((__unused__))
 
+/* A static assertion as an expression. */
+#define BRT_REQUIRE(condition, message)                                                            \
+    (void)sizeof(struct {                                                                          \
+        _Static_assert(condition, message);                                                        \
+        int brt_member;                                                                            \
+    })
+
 /* Streams. */
 
 #define BRT_STREAM(name, T, rank, extents)                                                         \
@@ -62,6 +69,63 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
                default                                                                             \
              : ((target) = (source)))
 
+/* Views. */
+
+/* Around a full expression, whose views are released when it ends. */
+/* clang-format off */
+#define BRT_BEGIN_VIEWS                                                                            \
+    __extension__({                                                                                \
+        int brt_mark __attribute__((__cleanup__(brt_release_views), __unused__)) = brt_count_views();
+#define BRT_END_VIEWS ; })
+/* clang-format on */
+
+/* A new count of a stream or a view. */
+#define BRT_ALIAS(stream)                                                                          \
+    BRT_BEGIN_VIEWS brt_retain(stream)                                                             \
+    BRT_END_VIEWS
+
+typedef struct brt_corner {
+    long long brt_at[4];
+} brt_corner;
+
+static inline brt_corner brt_corner_of_number(long long brt_x)
+{
+    return (brt_corner){{brt_x}};
+}
+
+#define BRT_CORNER_OF(Vector, ...)                                                                 \
+    static inline brt_corner brt_corner_of_##Vector(Vector brt_v)                                  \
+    {                                                                                              \
+        return (brt_corner){{__VA_ARGS__}};                                                        \
+    }
+
+#define BRT_CORNERS_OF(name)                                                                       \
+    BRT_CORNER_OF(name##2, brt_v.x, brt_v.y)                                                       \
+    BRT_CORNER_OF(name##3, brt_v.x, brt_v.y, brt_v.z)                                              \
+    BRT_CORNER_OF(name##4, brt_v.x, brt_v.y, brt_v.z, brt_v.w)
+
+BRT_CORNERS_OF(int)
+BRT_CORNERS_OF(uint)
+
+/* clang-format off */
+#define BRT_CORNER(x)                                                                              \
+    _Generic((x), struct int2: brt_corner_of_int2, struct uint2: brt_corner_of_uint2,              \
+                  struct int3: brt_corner_of_int3, struct uint3: brt_corner_of_uint3,              \
+                  struct int4: brt_corner_of_int4, struct uint4: brt_corner_of_uint4,              \
+                  default: brt_corner_of_number)(x).brt_at
+
+#define BRT_RANK(x)                                                                                \
+    _Generic((x), struct int2: 2, struct uint2: 2, struct int3: 3, struct uint3: 3,                \
+                  struct int4: 4, struct uint4: 4, default: 1)
+/* clang-format on */
+
+/* The first macro lets an argument that is itself a macro expand to both corners. */
+#define BRT_VIEW(...) BRT_VIEW_BETWEEN(__VA_ARGS__)
+#define BRT_VIEW_BETWEEN(stream, low, high)                                                        \
+    (BRT_REQUIRE(BRT_RANK(low) == BRT_RANK(high), "the corners of a domain differ in width"),      \
+     brt_hold_view(                                                                                \
+         brt_domain(BRT_HERE, stream, BRT_RANK(low), BRT_CORNER(low), BRT_CORNER(high))))
+
 /* Kernels. */
 
 /* A kernel may share its name with a library function that the compiler knows undeclared. Its
@@ -89,18 +153,13 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
                           !__builtin_types_compatible_p(__typeof__(x), __typeof__(1 ? (x) : (x)))  \
                               && sizeof(__typeof__(x)) < (size), 0)
 
-#define BRT_REFUSE_SHORT_ARRAY(x, size)                                                            \
-    (void)sizeof(struct {                                                                          \
-        _Static_assert(!BRT_IS_SHORTER_ARRAY(x, size), "this array is smaller than the gather");   \
-        int brt_member;                                                                            \
-    })
-
 #define BRT_POINTERS_TO(T, row, result)                                                            \
     T *: result, const T *: result, T (*)row: result, const T (*)row: result
 
 /* A gather that gives every size: a stream or a host array, flat or with the gather's rows. */
 #define BRT_TABLE(T, Twin, sizes, row, x)                                                          \
-    (BRT_REFUSE_SHORT_ARRAY(x, sizeof(T sizes)),                                                   \
+    (BRT_REQUIRE(!BRT_IS_SHORTER_ARRAY(x, sizeof(T sizes)),                                        \
+                 "this array is smaller than the gather"),                                         \
      (brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
                     (void *)_Generic(_Generic((x), BRT_POINTERS_TO(Twin, row, (T *)0),             \
                                               default: (x)),                                       \

@@ -1,0 +1,181 @@
+/* The old compilers made C++, under a header that brought in much of the C library. What programs
+ * got away with there, and C rejects, is mended with a warning. */
+#include "host/rewriter.h"
+
+static const char stream_functions[] =
+    "streamRead streamWrite streamSwap streamSize streamPrint streamGatherOp streamScatterOp";
+
+/* The old compilers left these names to the program. */
+static const char *const newer_functions[] = {"streamCount",  "streamCreate",   "streamDomain",
+                                              "streamExtent", "streamIterator", "streamWrap"};
+
+void yield_names(const Host *host, Text *text)
+{
+    for (size_t i = 0; i < COUNT_OF(newer_functions); i++) {
+        const char *name = newer_functions[i];
+        if (map_get(&host->outline.names, name) || find_macro(host, name) ||
+            map_get(&host->kernels, name))
+            text_format(text, "#undef %s\n", name);
+    }
+}
+
+bool mend_implicit_int(Host *host, const Token *name)
+{
+    bool is_function = token_is(name + 1, "(") && !token_is(name + 2, "*");
+    if (!name->is_live || name->kind != TOKEN_NAME || name->text[0] == '_' ||
+        !(is_function || token_is_one_of(name + 1, "= , ; [")) || is_specifier_word(name) ||
+        names_type(host, name) || find_macro(host, name->text) || token_is(name, "static_assert"))
+        return false;
+    /* It may be a macro of a header that is missing, or of Brook's own. */
+    if (is_function && !token_is(name, "main") &&
+        (host->unit->lacks_headers || strncmp(name->text, "BRT_", 4) == 0))
+        return false;
+    HOST_WARNING(host, name, "'%s' is declared without a type; it is taken as int", name->text);
+    replace(host, name, arena_format(host->arena, "int %s", name->text));
+    return true;
+}
+
+static void defuse(Host *host, const Token *name, const char *owner)
+{
+    HOST_WARNING(host, name, "this declaration of '%s' clashes with %s, and is ignored", name->text,
+                 owner);
+    const char *mended = edit_of(host, name)->replacement;
+    replace(host, name,
+            arena_format(host->arena, "%sbrt_ignored_%s", mended ? "int " : "", name->text));
+}
+
+void note_prototype(Host *host, const Declarator *function)
+{
+    if (!function->name)
+        return;
+    if (token_is_one_of(function->name, stream_functions))
+        defuse(host, function->name, "Brook's own");
+    else if (function->name->is_live && count_items(function->parameters) == 0)
+        LIST_ADD(host->arena, host->old_prototypes, function->name);
+}
+
+/* Whether `T name()` fits the library's prototype: it has the same T, and no `...`. */
+static bool fits_library(const Host *host, const Token *name)
+{
+    const HostName *library = map_get(&host->library_outline.names, name->text);
+    if (!library)
+        return true;
+    const Token *theirs = NULL;
+    for (const Token *token = library->declaration.first; token < library->declaration.last;
+         token++) {
+        if (token_is(token, "..."))
+            return false;
+        theirs = !theirs && token_is(token, name->text) ? token : theirs;
+    }
+    if (!theirs || edit_of(host, name)->replacement)
+        return !theirs || token_is(theirs - 1, "int");
+    while (token_is(--theirs, (--name)->text) && token_is(name, "*"))
+        continue;
+    return token_is(theirs, name->text);
+}
+
+/* The standard header that a token of the unit needs and lacks, or NULL. */
+static const char *missing_header(const Host *host, const Token *name)
+{
+    const char *text = name->text;
+    if (name->kind != TOKEN_NAME || is_member(name) || token_is(name + 1, ":") ||
+        token_is_one_of(name - 1, "struct union enum goto") ||
+        map_get(&host->outline.names, text) || map_get(&host->callables, text) ||
+        find_macro(host, text))
+        return NULL;
+    if (map_get(&host->kernels, text) &&
+        (name->is_expanded || !name->written.first || edit_of(host, name)->replacement))
+        return NULL;
+    const char *header = standard_header_of(host, text);
+    if (!header)
+        return NULL;
+    const HostName *declared = map_get(&host->library_outline.names, text);
+    const Macro *macro = map_get(&host->library->macros, text);
+    bool is_function = declared ? declared->kind == HOST_FUNCTION : macro->has_parameters;
+    if (is_function)
+        return token_is(name + 1, "(") ? header : NULL;
+    return map_get(&host->variables, text) || map_get(&host->members, text) ? NULL : header;
+}
+
+static const Token *last_of_attribute(const Token *token)
+{
+    for (int depth = 0; token[1].kind != TOKEN_END;) {
+        token++;
+        depth += token_is(token, "(") - token_is(token, ")");
+        if (depth == 0)
+            break;
+    }
+    return token;
+}
+
+/* Where added headers go: after the main file's opening includes and feature macros, but before its
+ * other macros and before the line that needs them. */
+static const Token *place_for_headers(const Host *host, const Token *need)
+{
+    const SourceFile *main_file = host->unit->files.items[0];
+    int line = need->line;
+    for (const SourceFile *file = need->file; file != main_file; file = file->parent)
+        line = file->included_at;
+    const Token *place = main_file->tokens.items;
+    int depth = 0;
+    bool must_precede = false;
+    for (const Token *hash = place;
+         hash->in_directive && hash->kind != TOKEN_END && hash->line < line;) {
+        depth += starts_directive(hash, "if ifdef ifndef") - starts_directive(hash, "endif");
+        must_precede |= starts_directive(hash, "include") ||
+                        (starts_directive(hash, "define") &&
+                         (hash[2].text[0] == '_' || token_is(hash + 2, "NDEBUG")));
+        hash = last_token_of_line(hash) + 1;
+        if (must_precede && depth == 0) {
+            place = hash;
+            must_precede = false;
+        }
+    }
+    return place;
+}
+
+static void add_header(Host *host, const Token *need, const char *header)
+{
+    report_warning(host->diagnostics, need, "'%s' needs <%s>, which is now included for it",
+                   need->text, header);
+    const Token *place = place_for_headers(host, need);
+    Text text = {.arena = host->arena};
+    text_format(&text, "\n#include <%s>\n", header);
+    add_line_directive(&text, place->line, place->path);
+    Edit *edit = change(host, place);
+    text_add(&text, edit->before ? edit->before : "");
+    edit->before = text_string(&text);
+}
+
+static void add_missing_headers(Host *host, Map *added)
+{
+    int kernel = 0;
+    for (const Token *token = host->unit->tokens.items; token->kind != TOKEN_END; token++) {
+        if (kernel < host->outline.kernels.count &&
+            token == host->outline.kernels.items[kernel].first) {
+            token = host->outline.kernels.items[kernel++].last;
+        } else if (token_is(token, "__attribute__")) {
+            token = last_of_attribute(token);
+        } else if (!token->in_system_header) {
+            const char *header = missing_header(host, token);
+            if (!header || map_get(added, header))
+                continue;
+            map_put(added, header, added);
+            add_header(host, token, header);
+        }
+    }
+}
+
+void mend_library_use(Host *host)
+{
+    Map added = {.arena = host->arena};
+    if (!host->unit->lacks_headers && error_count(host->diagnostics) == 0)
+        add_missing_headers(host, &added);
+    FOR_EACH (prototype, host->old_prototypes) {
+        const Token *name = *prototype;
+        const char *header = standard_header_of(host, name->text);
+        if (header && (map_get(&added, header) || system_headers_name(host, name)) &&
+            !fits_library(host, name))
+            defuse(host, name, arena_format(host->arena, "<%s>", header));
+    }
+}
