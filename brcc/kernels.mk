@@ -59,6 +59,8 @@ brcc_brcc_SOURCES += \
 	brcc/ir/verify.c
 
 brcc_brcc_SOURCES += \
+	brcc/passes/blocking.c \
+	brcc/passes/blocking.h \
 	brcc/passes/commutes.c \
 	brcc/passes/contract.c \
 	brcc/passes/counter.c \
@@ -70,6 +72,7 @@ brcc_brcc_SOURCES += \
 	brcc/passes/rewrite.c \
 	brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
+	brcc/passes/slices.c \
 	brcc/passes/variance.c \
 	brcc/passes/whole.c
 
@@ -81,4 +84,5 @@ brcc_brcc_SOURCES += \
 	brcc/emit/forms.h \
 	brcc/emit/opencl.c \
 	brcc/emit/printer.c \
-	brcc/emit/printer.h
+	brcc/emit/printer.h \
+	brcc/emit/report.c

@@ -21,6 +21,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
     if (error_count(diagnostics) > 0)
         return false;
 
+    if (options->is_verbose)
+        fputs(text_string(&code.report), stderr);
     if (translation.c)
         print_translation(host, &code.c, translation.c);
     if (translation.header)

@@ -51,10 +51,11 @@ static int carried_vectors(const Kernel *kernel)
 
 /* Several vectors in a gang hide each other's latency and share the uniform work, as long as they
  * fit in the registers and the C compiler is not kept long. */
-static int vectors_in_gang(const Kernel *kernel, Isa isa)
+static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
 {
     enum { MAX_VECTORS = 4, MAX_COST = 1000 };
-    if (isa == ISA_SCALAR || ir_uses(kernel, OP_LOAD, -1))
+    const Kernel *kernel = compiled->simd;
+    if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD, -1))
         return 1;
     int vectors = MAX_VECTORS, carried = carried_vectors(kernel);
     int budget = isa == ISA_BASELINE ? MAX_COST / 4 : MAX_COST;
@@ -66,7 +67,7 @@ static int vectors_in_gang(const Kernel *kernel, Isa isa)
 
 int gang_size(const CompiledKernel *kernel, Isa isa)
 {
-    return vectors_in_gang(kernel->simd, isa) * targets[isa].dialect.lanes;
+    return vectors_in_gang(kernel, isa) * targets[isa].dialect.lanes;
 }
 
 static const char *format_name(Scalar scalar)
@@ -233,8 +234,9 @@ static bool is_hoisted(const Printer *printer, const Instr *instr)
 void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
 {
     const Kernel *form = isa == ISA_SCALAR ? kernel->plain : kernel->simd;
-    SpanPrinter span = {start_printer(out, form, &targets[isa].dialect, vectors_in_gang(form, isa)),
-                        kernel->name};
+    SpanPrinter span = {
+        start_printer(out, form, &targets[isa].dialect, vectors_in_gang(kernel, isa)),
+        kernel->whole_name};
     Printer *printer = &span.printer;
     printer->source = form->function->name;
     print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *span) {",

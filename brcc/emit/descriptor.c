@@ -69,14 +69,16 @@ static bool uses_double(const Kernel *kernel)
     return false;
 }
 
-static void emit_lines(Text *out, const char *lines)
+static void emit_lines(Text *out, const char *array, const char *name, const char *lines)
 {
+    text_format(out, "static const char *const brt_%s_%s[] = {\n", array, name);
     for (size_t length; *lines; lines += length) {
         length = strcspn(lines, "\n") + 1;
         text_add(out, "    ");
         text_add_quoted(out, lines, length);
         text_add(out, ",\n");
     }
+    text_add(out, "    0,\n};\n\n");
 }
 
 static void emit_cpu_forms(Text *out, const CompiledKernel *kernel)
@@ -90,13 +92,52 @@ static void emit_cpu_forms(Text *out, const CompiledKernel *kernel)
     text_add(out, "#endif\n");
 }
 
+static void emit_slice_forms(Text *out, const CompiledKernel *kernel)
+{
+    static const Slice slices[] = {SLICE_BEGIN, SLICE_ROW, SLICE_COLUMN, SLICE_SWEEP, SLICE_FINISH};
+    text_format(out, "    .sweep_rows = %d,\n    .cpu = {\n", sweep_rows(&kernel->blocking));
+    for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
+        text_format(out, "%s        [%d] = {\n", isa == ISA_AVX2 ? "#if BRT_X86\n" : "", isa);
+        for (size_t i = 0; i < sizeof slices / sizeof *slices; i++) {
+            const CompiledKernel *slice = &kernel->slices[slices[i]];
+            text_format(out, "            {brt_%s_run_%s, %d},\n", isa_name(isa), slice->name,
+                        gang_size(slice, isa));
+        }
+        text_add(out, "        },\n");
+    }
+    text_add(out, "#endif\n    },\n");
+}
+
+static int bundle_size(const CompiledKernel *kernel, Bundle bundle)
+{
+    int slot = kernel->plain->parameters.count + (int)bundle;
+    bool is_empty = kernel->blocking.bundles[bundle].count == 0;
+    return is_empty ? 0 : ir_element_type(kernel->slices[SLICE_STEP].plain, slot)->size;
+}
+
+void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
+{
+    const Blocking *blocking = &kernel->blocking;
+    emit_lines(out, "slices", kernel->name, opencl);
+    text_format(out, "static const brt_blocking brt_blocking_%s = {\n", kernel->name);
+    text_format(out, "    .count_passes = brt_scalar_run_%s,\n", kernel->slices[SLICE_PASSES].name);
+    text_format(out, "    .sizes = {%d, %d, %d},\n", bundle_size(kernel, BUNDLE_ROW),
+                bundle_size(kernel, BUNDLE_COLUMN), bundle_size(kernel, BUNDLE_STATE));
+    text_format(out, "    .follows_passes = {%d, %d},\n",
+                bundle_follows_passes(blocking, BUNDLE_ROW),
+                bundle_follows_passes(blocking, BUNDLE_COLUMN));
+    text_format(out, "    .step_cost = %d,\n", kernel->slices[SLICE_STEP].plain->body->cost);
+    text_format(out, "    .opencl = brt_slices_%s,\n", kernel->name);
+    if (is_two_dimensional(blocking))
+        emit_slice_forms(out, kernel);
+    text_add(out, "};\n\n");
+}
+
 void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
 {
     const Kernel *plain = kernel->plain;
     const char *name = kernel->name;
-    text_format(out, "static const char *const brt_opencl_%s[] = {\n", name);
-    emit_lines(out, opencl);
-    text_add(out, "    0,\n};\n\n");
+    emit_lines(out, "opencl", name, opencl);
     open_descriptor(out, name, plain);
     text_add(out, "    .flags = ");
     add_flag(out, ir_uses(plain, OP_POSITION, -1), "BRT_KERNEL_POSITION");
@@ -106,7 +147,10 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
     text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", plain->body->cost + 1);
     emit_cpu_forms(out, kernel);
-    text_format(out, "    },\n    .opencl = brt_opencl_%s,\n};\n\n", name);
+    text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
+    if (kernel->slices)
+        text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
+    text_add(out, "};\n\n");
 }
 
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher)

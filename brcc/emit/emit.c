@@ -63,9 +63,40 @@ static const char *unique_name(const Kernel *kernel, Variant variant)
     return variant == VARIANT_WHOLE ? name : arena_format(kernel->arena, "%d_%s", variant, name);
 }
 
+static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)
+{
+    kernel = stage(pipeline, "find_runs", find_runs(kernel));
+    return stage(pipeline, "predicate", predicate(kernel));
+}
+
+/* The CPU gains nothing from sharing along a row alone, which a gang does already. */
+static const CompiledKernel *compile_slices(const Pipeline *pipeline, const CompiledKernel *whole)
+{
+    Arena *arena = whole->plain->arena;
+    bool sweeps = is_two_dimensional(&whole->blocking);
+    CompiledKernel *slices = NEW_ARRAY(arena, CompiledKernel, SLICE_COUNT);
+    for (Slice slice = 0; slice < SLICE_COUNT; slice++) {
+        if (slice == SLICE_SWEEP && !sweeps)
+            continue;
+        const char *name = slice_name(slice);
+        const Kernel *plain = stage(pipeline, arena_format(arena, "cutting slice %s", name),
+                                    cut_slice(&whole->blocking, slice));
+        bool has_simd = sweeps && slice != SLICE_STEP && slice != SLICE_PASSES;
+        slices[slice] = (CompiledKernel){
+            .name = arena_format(arena, "0%s_%s", name, whole->name),
+            .whole_name = whole->name,
+            .plain = plain,
+            .simd = has_simd ? vectorise(pipeline, plain) : NULL,
+            .is_minor = slice != SLICE_SWEEP,
+        };
+    }
+    return slices;
+}
+
 static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
 {
-    CompiledKernel compiled = {.name = unique_name(lowered, variant), .variant = variant};
+    const char *name = unique_name(lowered, variant);
+    CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
     remove_dead_code(lowered);
     const Kernel *kernel = stage(pipeline, "lower", lowered);
     kernel = stage(pipeline, "simplify", simplify(kernel));
@@ -74,15 +105,21 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     kernel = stage(pipeline, "hoist", hoist(kernel));
     kernel = stage(pipeline, "find_whole_numbers", find_whole_numbers(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
-    kernel = stage(pipeline, "find_runs", find_runs(compiled.plain));
-    compiled.simd = stage(pipeline, "predicate", predicate(kernel));
+    compiled.simd = vectorise(pipeline, compiled.plain);
+    compiled.blocking = find_blocking(compiled.plain);
+    if (compiled.blocking.loop && !compiled.blocking.obstacle)
+        compiled.slices = compile_slices(pipeline, &compiled);
     return compiled;
 }
 
 static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
 {
-    FOR_EACH (kernel, kernels)
+    FOR_EACH (kernel, kernels) {
         emit_span_function(out, kernel, isa);
+        for (Slice slice = 0; kernel->slices && slice < SLICE_COUNT; slice++)
+            if (isa == ISA_SCALAR ? slice == SLICE_PASSES : kernel->slices[slice].simd != NULL)
+                emit_span_function(out, &kernel->slices[slice], isa);
+    }
 }
 
 /* The scalar forms come last: their #line directives would misplace any code after them. */
@@ -101,13 +138,20 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
     text_add(c, "BRT_KERNELS_END\n\n");
 
     FOR_EACH (kernel, kernels) {
-        Text element = {.arena = c->arena};
+        Text element = {.arena = c->arena}, slices = {.arena = c->arena};
         emit_element_function(&element, kernel);
+        if (kernel->slices) {
+            emit_slice_functions(&slices, kernel);
+            emit_blocking_descriptor(c, kernel, text_string(&slices));
+        }
         emit_descriptor(c, kernel, text_string(&element));
         if (kernel->variant == VARIANT_PUSHER)
             emit_vout_descriptor(c, kernel - 1, kernel);
-        text_format(&code->opencl, "#define BRT_SELF(name) brt_##name##_%s\n%s#undef BRT_SELF\n\n",
-                    kernel->name, text_string(&element));
+        text_format(&code->opencl,
+                    "#define BRT_SELF(name) brt_##name##_%s\n%s%s#undef BRT_SELF\n\n", kernel->name,
+                    text_string(&element), text_string(&slices));
+        if (kernel->variant != VARIANT_COUNTER)
+            report_speed(&code->report, kernel);
     }
 }
 
@@ -134,7 +178,7 @@ KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *p
                 LIST_ADD(arena, kernels, run_passes(&pipeline, lowered, variant));
         }
     }
-    KernelCode code = {{.arena = arena}, {.arena = arena}};
+    KernelCode code = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
     if (kernels.count && !error_count(diagnostics))
         emit_code(&code, kernels);
     return code;

@@ -14,6 +14,8 @@ typedef struct KernelCode {
     Text c;
     /* The OpenCL element functions, which `c` also holds as strings. */
     Text opencl;
+    /* What was vectorised and blocked in each kernel, and what stood in the way. */
+    Text report;
 } KernelCode;
 
 /* The program must be free of errors; a kernel past brcc's limits adds one. The IR goes to `dump`

@@ -5,14 +5,21 @@
 
 #include "base/text.h"
 #include "lower/lower.h"
+#include "passes/blocking.h"
 
-typedef struct CompiledKernel {
+typedef struct CompiledKernel CompiledKernel;
+
+struct CompiledKernel {
     const char *name;
     Variant variant;
     const Kernel *plain; /* one element at a time */
-    const Kernel *simd;
+    const Kernel *simd;  /* NULL in a slice that has no such form */
     bool commutes;
-} CompiledKernel;
+    bool is_minor; /* takes too little of the time to be worth long code */
+    Blocking blocking;
+    const CompiledKernel *slices; /* by Slice, if a loop is blocked */
+    const char *whole_name;       /* of the kernel itself, also in its slices */
+};
 
 typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 
@@ -25,10 +32,15 @@ void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa);
 
 /* opencl.c */
 void emit_element_function(Text *out, const CompiledKernel *kernel);
+void emit_slice_functions(Text *out, const CompiledKernel *kernel);
 
 /* descriptor.c */
+void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl);
 void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl);
 /* For a kernel with vout parameters, which runs as two others. */
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher);
+
+/* report.c: what `brcc -v` says of a kernel. */
+void report_speed(Text *out, const CompiledKernel *kernel);
 
 #endif

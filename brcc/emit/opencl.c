@@ -69,19 +69,36 @@ static const char *parameter_list(Printer *printer, int slot)
     return *space ? FORMAT(printer, "%s, uint4 pitch%d", list, slot) : list;
 }
 
+static void print_function(Printer *printer, const char *attributes, const char *name)
+{
+    int count = printer->kernel->parameters.count;
+    print_line(printer, "%svoid BRT_SELF(%s)(uint4 position, uint4 launch_extent,", attributes,
+               name);
+    printer->indent++;
+    for (int slot = 0; slot < count; slot++)
+        print_line(printer, "%s%s", parameter_list(printer, slot), slot + 1 < count ? "," : ") {");
+    print_private_arrays(printer);
+    print_block(printer, printer->kernel->body);
+    text_add(printer->out, "}\n");
+}
+
 void emit_element_function(Text *out, const CompiledKernel *kernel)
 {
     Printer printer = start_printer(out, kernel->plain, &opencl, 1);
-    int count = kernel->plain->parameters.count;
-    for (int slot = 0; slot < count; slot++)
+    for (int slot = 0; slot < kernel->plain->parameters.count; slot++)
         print_element_type(&printer, slot);
     print_tables(&printer, "constant", "BRT_SELF(table", ")");
-    print_line(&printer, "void BRT_SELF(element)(uint4 position, uint4 launch_extent,");
-    printer.indent++;
-    for (int slot = 0; slot < count; slot++)
-        print_line(&printer, "%s%s", parameter_list(&printer, slot),
-                   slot + 1 < count ? "," : ") {");
-    print_private_arrays(&printer);
-    print_block(&printer, kernel->plain->body);
-    text_add(out, "}\n");
+    print_function(&printer, "", "element");
+}
+
+/* Unless a slice is inlined, the bundles of a tile cannot stay in registers. */
+void emit_slice_functions(Text *out, const CompiledKernel *kernel)
+{
+    for (Slice slice = SLICE_BEGIN; slice <= SLICE_FINISH; slice++) {
+        Printer printer = start_printer(out, kernel->slices[slice].plain, &opencl, 1);
+        if (slice == SLICE_BEGIN)
+            for (Bundle bundle = 0; bundle < BUNDLE_COUNT; bundle++)
+                print_element_type(&printer, kernel->plain->parameters.count + (int)bundle);
+        print_function(&printer, "__attribute__((always_inline)) ", slice_name(slice));
+    }
 }

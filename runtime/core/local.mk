@@ -1,5 +1,7 @@
 runtime_libruntime_la_SOURCES += \
 	runtime/core/backend.h \
+	runtime/core/blocking.c \
+	runtime/core/blocking.h \
 	runtime/core/buffer.c \
 	runtime/core/buffer.h \
 	runtime/core/check.c \

@@ -1,4 +1,5 @@
 runtime_libruntime_la_SOURCES += \
+	runtime/cpu/blocked.c \
 	runtime/cpu/combine.c \
 	runtime/cpu/combine.h \
 	runtime/cpu/cpu.h \

@@ -217,6 +217,9 @@ static bool should_stream(const launch *self, size_t count)
 
 bool brt_cpu_map(const brt_record *record, brt_error *error)
 {
+    size_t passes = brt_cpu_blocked_passes(record);
+    if (passes)
+        return brt_cpu_map_blocked(record, passes, error);
     size_t count = brt_volume(record->range.extent);
     track tracks[record->binding_count];
     launch self = {.record = record, .form = brt_cpu_choose_form(record), .tracks = tracks};

@@ -51,3 +51,24 @@ for body in 'o = g[indexof(o).xy + float2(-3, 2)]' 'o = g[2 - indexof(a).y][max(
     generate "kernel void f(float a<>, float g[][], out float o<>) { $body; }"
     lacks ir ftos
 done
+
+# says BODY TEXT: what brcc -v reports of a loop's body.
+says() {
+    kernel="kernel void f(float n, float a[][], float b[][], float v<>, out float o<>) {
+        float2 p = indexof(o).xy; o = 0; $1 }"
+    printf '%s\n' "$kernel" >kernel.br
+    "$BRCC" -n -v kernel.br 2>kernel.report
+    has report "^kernel.br:[12]: f: $2"
+}
+each='for (float k = 0; k < n; k++)'
+says "$each o += a[p.y][k] * b[k][p.x];" 'blocked: rows and columns'
+says "$each o = max(o, sin(a[0][p.y * n + k]) - b[p.x][n - k] * v);" 'blocked: rows and columns'
+says "$each o += a[0][k] * b[p.y][p.x + k];" 'blocked: neighbours in x'
+says "$each o += a[k][p.x];" 'not blocked: the loop has no gather'
+says "$each o += a[k][v];" "'a' is gathered lane by lane"
+says "$each if ((o += a[0][k]) > v) break;" 'not blocked: .* one way out'
+says "$each if ((o += a[0][k]) > v) break;" 'neighbours may leave the loop'
+says "if (v > 0) $each o += a[0][k];" 'not blocked: the loop is inside a branch'
+says 'for (float k = 0; k < p.x; k++) o += a[0][k];' 'not blocked: .* not made of constants'
+says 'for (float k = n; k < 9; k++) o += a[0][k];' 'not blocked: .* whole steps'
+says 'o = v;' 'vectorised: '

@@ -16,7 +16,7 @@
 #ifndef BROOK_PRIVATE_SIMD_H
 #define BROOK_PRIVATE_SIMD_H
 
-#include <brook/private/kernel.h>
+#include <brook/private/blocking.h>
 #include <brook/private/scalar.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
