@@ -6,10 +6,10 @@
 #include <brook/private/macros.h>
 #include <brook/vectors.h>
 
-#define BRT_API __attribute__((visibility("default")))
-
 #ifdef __cplusplus
-extern "C" {
+#define BRT_API extern "C" __attribute__((visibility("default")))
+#else
+#define BRT_API __attribute__((visibility("default")))
 #endif
 
 /* A counted handle. */
@@ -116,8 +116,10 @@ BRT_API void brt_finish(void);
 typedef void (*brt_error_handler)(const char *message);
 BRT_API void brt_set_error_handler(brt_error_handler);
 
-#ifdef __cplusplus
-}
 #endif
 
+/* In Brook+ this was the C++ header, and it opened the namespace. */
+#if defined __cplusplus && !defined BRT_C_API_ONLY
+#include <brook/brook.hpp>
+using namespace brook::plus;
 #endif

@@ -9,10 +9,6 @@
 #include <CL/cl.h>
 #include <brook/brook.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /* Starts the runtime on an in-order queue, and so on its context and device, whatever the
  * environment says. It comes before the first stream. */
 BRT_API void brt_use_queue(cl_command_queue);
@@ -30,9 +26,5 @@ BRT_API cl_mem brt_buffer_of(brt_site, brt_stream);
 #define streamWrapBuffer(T, buffer, ...)                                                           \
     brt_wrap_buffer(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__), buffer)
 #define streamBuffer(stream) brt_buffer_of(BRT_HERE, stream)
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

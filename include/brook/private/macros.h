@@ -9,6 +9,14 @@
 /* The name of a stream that has none. */
 #define BRT_PLACE BRT_PLACE_AT(__LINE__)
 
+#ifdef __cplusplus
+
+#define BRT_TYPE_OF(T) (::brook::detail::type_of<T>())
+#define BRT_VALUE(T, value) (::brook::detail::address_of<T>(value))
+#define BRT_EXTENTS(...) (::brook::detail::numbers(__VA_ARGS__).at)
+
+#else
+
 /* clang-format off */
 #define BRT_WIDTHS(Lane, name, scalar)                                                             \
     Lane *: scalar, struct name##2 *: scalar, struct name##3 *: scalar, struct name##4 *: scalar
@@ -40,6 +48,8 @@
 #define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
 
 #define BRT_EXTENTS(...) ((const long long[]){__VA_ARGS__})
+
+#endif
 
 /* Two arguments: how many numbers there are, and their array. */
 #define BRT_NUMBERS(...)                                                                           \

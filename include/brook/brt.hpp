@@ -1,0 +1,2 @@
+// BrookGPU's other name for the C++ interface.
+#include <brook/brook.hpp>
