@@ -19,6 +19,7 @@ PKG_INSTALLDIR
 
 BROOK_PARSER_TOOLS
 BROOK_COMPILER_FLAGS
+BROOK_TEST_CXX
 BROOK_OPENCL
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
@@ -42,6 +43,7 @@ $PACKAGE_STRING
   libraries           shared: $enable_shared, static: $enable_static
   Flex and Bison      $have_parser_tools
   unit tests (Check)  $have_check
+  C++ for tests       ${CXX:-no}
   warnings as errors  $enable_werror
   sanitizers          $enable_sanitizers
 "])

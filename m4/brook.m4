@@ -30,6 +30,15 @@ AC_DEFUN([BROOK_COMPILER_FLAGS], [
                   ["-fsanitize=$enable_sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 ])
 
+# BROOK_TEST_CXX
+# Sets CXX, or leaves it empty. Only tests are C++. They link with the library, so under sanitizers
+# the two compilers must be of one family.
+AC_DEFUN([BROOK_TEST_CXX], [
+  AC_ARG_VAR([CXX], [C++ compiler, for the tests of the C++ headers])
+  AS_CASE([$CC], [*clang*], [brook_cxx=clang++], [brook_cxx=g++])
+  AC_CHECK_PROGS([CXX], [$brook_cxx c++])
+])
+
 # BROOK_OPENCL
 # Sets have_opencl, HAVE_OPENCL, OPENCL_CFLAGS and OPENCL_LIBS. Vendors' kits often have no
 # OpenCL.pc, so the default paths are tried too.

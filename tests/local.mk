@@ -27,9 +27,10 @@ endif
 
 fast_tests = $(call find_files,tests/diagnostics/*.expected tests/package/*.sh)
 full_tier = $(fast_tests) \
-	$(call find_files,tests/driver/*.sh tests/host/*.br tests/programs/*.br samples/*.br)
+	$(call find_files,tests/driver/*.sh tests/callers/*.br tests/host/*.br tests/programs/*.br samples/*.br)
 quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
-quick_programs = samples/saxpy.br samples/sum.br samples/ray_triangle.br tests/host/*.br \
+quick_programs = tests/callers/*.br tests/programs/vout.br \
+	samples/saxpy.br samples/sum.br samples/ray_triangle.br tests/host/*.br \
 	tests/programs/aliasing.br tests/programs/control_flow.br tests/programs/error*.br \
 	tests/programs/gathers.br tests/programs/integers.br tests/programs/lengths.br \
 	tests/programs/reduce_streams.br tests/programs/resize.br tests/programs/structs.br
@@ -49,6 +50,8 @@ SH_LOG_COMPILER = $(SHELL) $(harness)/run script
 
 AM_TESTS_ENVIRONMENT = export \
 	BRCC='$(BRCC)' CC='$(strip $(CC) $(SANITIZER_CFLAGS))' \
+	CXX='$(if $(CXX),$(strip $(CXX) $(SANITIZER_CFLAGS)))' \
+	OPENCL_FLAGS='$(strip $(OPENCL_CFLAGS) $(OPENCL_LIBS))' \
 	BROOK_CFLAGS='$(BROOK_CFLAGS)' BROOK_LIBS='$(BROOK_LIBS)' \
 	SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' TARGETS='$(TARGETS)';
 
@@ -64,4 +67,4 @@ EXTRA_DIST += $(call find_files,tests/unit/*.h tests/unit/*.cl) \
 	$(addprefix tests/harness/,run functions.sh expect.h leaks.supp) \
 	$(addprefix tests/harness/,installcheck.sh unit_tests_need_check.sh) \
 	$(filter-out %.log %.trs,$(call find_files,$(test_folders:%=tests/%/*)))
-test_folders = diagnostics driver host package programs
+test_folders = callers diagnostics driver host package programs

@@ -45,7 +45,12 @@
  * `file:line: error: `. An error that nothing claims fails the program. */
 #define EXPECT_ERROR(text) expect_error(BRT_HERE, text)
 
+#ifdef __cplusplus
+#include <atomic>
+static std::atomic_int expect_checked, expect_failures;
+#else
 static _Atomic int expect_checked, expect_failures;
+#endif
 static char expect_last_error[1024];
 static int expect_unclaimed_errors;
 

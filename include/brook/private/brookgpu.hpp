@@ -5,7 +5,8 @@
 #include <brook/private/handle.hpp>
 #include <initializer_list>
 
-namespace brook {
+namespace brook
+{
 
 // `runtime` is a value of BRT_RUNTIME, or null for the environment's.
 inline void initialize(const char *runtime, void *context = nullptr, brt_site site = BRT_CALLER)
@@ -16,18 +17,31 @@ inline void initialize(const char *runtime, void *context = nullptr, brt_site si
         brt_start(site, runtime);
 }
 
-inline void finish() { brt_finish(); }
-inline void finalize() { brt_finish(); }
+inline void finish()
+{
+    brt_finish();
+}
+inline void finalize()
+{
+    brt_finish();
+}
 
 // These handed the GPU between Brook and a graphics API, and nothing needs that now.
-inline void bind() {}
-inline void unbind() {}
+inline void bind()
+{
+}
+inline void unbind()
+{
+}
 
-class stream : public detail::handle {
+class stream : public detail::handle
+{
 public:
     stream() = default;
     // Takes over the caller's count.
-    explicit stream(brt_stream adopted) noexcept : handle(adopted) {}
+    explicit stream(brt_stream adopted) noexcept : handle(adopted)
+    {
+    }
 
     template <class T> static stream create(long long x, brt_site site = BRT_CALLER)
     {
@@ -43,20 +57,30 @@ public:
         return declare<T>(site, z, y, x);
     }
     template <class T>
-    static stream create(long long w, long long z, long long y, long long x, brt_site site = BRT_CALLER)
+    static stream create(long long w, long long z, long long y, long long x,
+                         brt_site site = BRT_CALLER)
     {
         return declare<T>(site, w, z, y, x);
     }
 
-    void read(const void *source, brt_site site = BRT_CALLER) const { brt_read(site, held, source); }
-    void write(void *target, brt_site site = BRT_CALLER) const { brt_write(site, held, target); }
+    void read(const void *source, brt_site site = BRT_CALLER) const
+    {
+        brt_read(site, held, source);
+    }
+    void write(void *target, brt_site site = BRT_CALLER) const
+    {
+        brt_write(site, held, target);
+    }
 
     stream domain(detail::corner low, detail::corner high, brt_site site = BRT_CALLER) const
     {
         return stream(detail::view(site, held, low, high));
     }
 
-    void swap(stream &other) noexcept { std::swap(held, other.held); }
+    void swap(stream &other) noexcept
+    {
+        std::swap(held, other.held);
+    }
 
 private:
     template <class T, class... Extents> static stream declare(brt_site site, Extents... extents)
@@ -67,11 +91,13 @@ private:
 
 enum StreamType { __BRTFLOAT = 1, __BRTFLOAT2, __BRTFLOAT3, __BRTFLOAT4 };
 
-class iter : public stream {
+class iter : public stream
+{
 public:
     // The numbers are the extents, -1, the lanes of the low bound, those of the high one, and -1.
     template <class... Numbers>
-    iter(StreamType lanes, Numbers... numbers) : stream(declare(lanes, {static_cast<double>(numbers)...}))
+    iter(StreamType lanes, Numbers... numbers)
+        : stream(declare(lanes, {static_cast<double>(numbers)...}))
     {
     }
 
@@ -91,13 +117,17 @@ private:
         for (unsigned i = 0; i < 2 * lanes; i++)
             bounds[i] = static_cast<float>(numbers[rank + 1 + i]);
         brt_type type = {BRT_FLOAT, lanes * static_cast<unsigned>(sizeof(float))};
-        return brt_declare_iterator({}, "unnamed", type, static_cast<int>(rank), extents, bounds, bounds + lanes);
+        return brt_declare_iterator({}, "unnamed", type, static_cast<int>(rank), extents, bounds,
+                                    bounds + lanes);
     }
 };
 
 } // namespace brook
 
 // For streamSwap.
-inline void brt_swap(brook::stream *a, brook::stream *b) { a->swap(*b); }
+inline void brt_swap(brook::stream *a, brook::stream *b)
+{
+    a->swap(*b);
+}
 
 #endif

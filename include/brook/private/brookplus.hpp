@@ -6,17 +6,24 @@
 #include <brook/private/handle.hpp>
 #include <memory>
 
-namespace brook {
-namespace detail {
+namespace brook
+{
+namespace detail
+{
 struct operand;
 }
 
-inline namespace plus {
+inline namespace plus
+{
 
 // The one device that the runtime uses.
-class Device {
+class Device
+{
 public:
-    const char *getType() const { return brt_runtime_name(); }
+    const char *getType() const
+    {
+        return brt_runtime_name();
+    }
 };
 
 // Programs ask for "cal", and get the device that the environment selects.
@@ -30,17 +37,20 @@ inline Device *getDevices(const char * /* type */, unsigned *count)
 }
 
 // Returns the devices that were in use.
-inline Device *useDevices(Device *devices, unsigned count, unsigned *old_count, brt_site site = BRT_CALLER)
+inline Device *useDevices(Device *devices, unsigned count, unsigned *old_count,
+                          brt_site site = BRT_CALLER)
 {
     if (!devices || count != 1)
         brt_raise(site, "useDevices", "it takes the one device that getDevices gives");
     return getDevices(nullptr, old_count);
 }
 
-template <class T> class Stream : public detail::handle {
+template <class T> class Stream : public detail::handle
+{
 public:
     // The extents are x first. Every stream is on the one device, whatever its type.
-    Stream(unsigned short rank, const unsigned *extents, const char * /* device type */ = nullptr, brt_site site = BRT_CALLER)
+    Stream(unsigned short rank, const unsigned *extents, const char * /* device type */ = nullptr,
+           brt_site site = BRT_CALLER)
     {
         detail::catcher catching(*log, BR_ERROR_DECLARATION);
         long long slowest_first[4] = {};
@@ -53,14 +63,17 @@ public:
     }
 
     // Takes over the caller's count.
-    explicit Stream(brt_stream adopted) : handle(adopted) {}
+    explicit Stream(brt_stream adopted) : handle(adopted)
+    {
+    }
 
     // Declared so that no move leaves a stream without its log.
     Stream(const Stream &) = default;
     Stream &operator=(const Stream &) = default;
 
     // The hints "async" and "nocopy" permit more than they require: both copies are over on return.
-    void read(const void *source, const char * /* hints */ = nullptr, brt_site site = BRT_CALLER) const
+    void read(const void *source, const char * /* hints */ = nullptr,
+              brt_site site = BRT_CALLER) const
     {
         detail::catcher catching(*log, BR_ERROR_READ);
         brt_read(site, held, source);
@@ -88,7 +101,8 @@ public:
     }
 
     // Each corner has as many numbers as the stream has dimensions, x first.
-    template <class Number> Stream domain(const Number *low, const Number *high, brt_site site = BRT_CALLER) const
+    template <class Number>
+    Stream domain(const Number *low, const Number *high, brt_site site = BRT_CALLER) const
     {
         return domain(corner_at(low), corner_at(high), site);
     }
@@ -123,12 +137,18 @@ public:
         return log->shown.c_str();
     }
 
-    Device *getDevices(unsigned *count) const { return plus::getDevices(nullptr, count); }
+    Device *getDevices(unsigned *count) const
+    {
+        return plus::getDevices(nullptr, count);
+    }
 
 private:
     friend struct detail::operand;
 
-    Stream(brt_stream view, std::shared_ptr<detail::error_log> shared) : handle(view), log(std::move(shared)) {}
+    Stream(brt_stream view, std::shared_ptr<detail::error_log> shared)
+        : handle(view), log(std::move(shared))
+    {
+    }
 
     // A null corner has rank 0, which no stream accepts.
     template <class Number> detail::corner corner_at(const Number *numbers) const

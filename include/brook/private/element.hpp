@@ -4,13 +4,17 @@
 
 #include <type_traits>
 
-namespace brook {
-namespace detail {
+namespace brook
+{
+namespace detail
+{
 
-template <class T> struct scalar_of : std::integral_constant<brt_scalar, BRT_STRUCT> {};
+template <class T> struct scalar_of : std::integral_constant<brt_scalar, BRT_STRUCT> {
+};
 
 #define BRT_ONE_WIDTH(T, scalar)                                                                   \
-    template <> struct scalar_of<T> : std::integral_constant<brt_scalar, scalar> {}
+    template <> struct scalar_of<T> : std::integral_constant<brt_scalar, scalar> {                 \
+    }
 #define BRT_ALL_WIDTHS(name, scalar)                                                               \
     BRT_ONE_WIDTH(name, scalar);                                                                   \
     BRT_ONE_WIDTH(name##2, scalar);                                                                \
@@ -49,9 +53,10 @@ template <class T> constexpr brt_type type_of()
 
 // Exists if a U can stand for a T, as `long long` does for `long`.
 template <class U, class T>
-using if_same_element = typename std::enable_if<
-    std::is_same<U, T>::value || (kind_of<T>::value != BRT_STRUCT &&
-                                  kind_of<U>::value == kind_of<T>::value && sizeof(U) == sizeof(T))>::type;
+using if_same_element =
+    typename std::enable_if<std::is_same<U, T>::value || (kind_of<T>::value != BRT_STRUCT &&
+                                                          kind_of<U>::value == kind_of<T>::value &&
+                                                          sizeof(U) == sizeof(T))>::type;
 
 template <unsigned N> struct number_list {
     long long at[N];

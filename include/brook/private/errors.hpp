@@ -4,8 +4,10 @@
 
 #include <string>
 
-namespace brook {
-inline namespace plus {
+namespace brook
+{
+inline namespace plus
+{
 
 enum BRerror {
     BR_NO_ERROR,
@@ -22,7 +24,8 @@ enum BRerror {
 
 } // namespace plus
 
-namespace detail {
+namespace detail
+{
 
 // The errors of a stream and its domains.
 struct error_log {
@@ -41,14 +44,19 @@ struct error_log {
 };
 
 // While it lives, this thread's errors go to a log instead of the handler.
-class catcher : brt_catcher {
+class catcher : brt_catcher
+{
 public:
-    catcher(error_log &target, BRerror code) : brt_catcher{take}, log(target), kind(code), outer(brt_catch(this))
+    catcher(error_log &target, BRerror code)
+        : brt_catcher{take}, log(target), kind(code), outer(brt_catch(this))
     {
     }
     catcher(const catcher &) = delete;
     catcher &operator=(const catcher &) = delete;
-    ~catcher() { brt_catch(outer); }
+    ~catcher()
+    {
+        brt_catch(outer);
+    }
 
 private:
     static void take(brt_catcher *base, const char *message) noexcept

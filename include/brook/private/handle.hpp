@@ -11,33 +11,54 @@
         __builtin_FILE(), __builtin_LINE()                                                         \
     }
 
-namespace brook {
-namespace detail {
+namespace brook
+{
+namespace detail
+{
 
 // Holds one count on a stream, and lends it to the C API.
-class handle {
+class handle
+{
 public:
-    operator brt_stream() const noexcept { return held; }
+    operator brt_stream() const noexcept
+    {
+        return held;
+    }
 
 protected:
-    explicit handle(brt_stream adopted = nullptr) noexcept : held(adopted) {}
-    handle(const handle &other) noexcept : held(brt_retain(other.held)) {}
+    explicit handle(brt_stream adopted = nullptr) noexcept : held(adopted)
+    {
+    }
+    handle(const handle &other) noexcept : held(brt_retain(other.held))
+    {
+    }
     handle &operator=(const handle &other) noexcept
     {
         brt_assign(&held, other.held);
         return *this;
     }
-    ~handle() { brt_release(held); }
+    ~handle()
+    {
+        brt_release(held);
+    }
 
     brt_stream held;
 };
 
 // The corner of a domain: a number, or a vector with x first.
 struct corner {
-    corner(long long x) : rank(1), at{x} {}
-    corner(int2 p) : rank(2), at{p.x, p.y} {}
-    corner(int3 p) : rank(3), at{p.x, p.y, p.z} {}
-    corner(int4 p) : rank(4), at{p.x, p.y, p.z, p.w} {}
+    corner(long long x) : rank(1), at{x}
+    {
+    }
+    corner(int2 p) : rank(2), at{p.x, p.y}
+    {
+    }
+    corner(int3 p) : rank(3), at{p.x, p.y, p.z}
+    {
+    }
+    corner(int4 p) : rank(4), at{p.x, p.y, p.z, p.w}
+    {
+    }
 
     int rank;
     long long at[4];

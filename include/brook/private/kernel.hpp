@@ -5,8 +5,10 @@
 #include <brook/private/brookgpu.hpp>
 #include <brook/private/brookplus.hpp>
 
-namespace brook {
-namespace detail {
+namespace brook
+{
+namespace detail
+{
 
 // One argument of a call. It points into the caller's objects, which outlive the call.
 struct operand {
@@ -14,7 +16,8 @@ struct operand {
         : argument{stream, const_cast<void *>(host)}, log(nullptr)
     {
     }
-    template <class T> explicit operand(const Stream<T> &stream) : argument{stream, nullptr}, log(stream.log.get())
+    template <class T>
+    explicit operand(const Stream<T> &stream) : argument{stream, nullptr}, log(stream.log.get())
     {
     }
 
@@ -25,19 +28,27 @@ struct operand {
 // What converts to these three is what a parameter takes.
 
 template <class T> struct stream_operand : operand {
-    stream_operand(brt_stream stream) : operand(stream) {}
-    stream_operand(const brook::stream &stream) : operand(static_cast<brt_stream>(stream)) {}
-    template <class U, class = if_same_element<U, T>> stream_operand(const Stream<U> &stream) : operand(stream)
+    stream_operand(brt_stream stream) : operand(stream)
+    {
+    }
+    stream_operand(const brook::stream &stream) : operand(static_cast<brt_stream>(stream))
+    {
+    }
+    template <class U, class = if_same_element<U, T>>
+    stream_operand(const Stream<U> &stream) : operand(stream)
     {
     }
 
 protected:
-    stream_operand(brt_stream none, const void *host) : operand(none, host) {}
+    stream_operand(brt_stream none, const void *host) : operand(none, host)
+    {
+    }
 };
 
 template <class T> struct result_operand : stream_operand<T> {
     using stream_operand<T>::stream_operand;
-    template <class U, class = if_same_element<U, T>, class = typename std::enable_if<!std::is_const<U>::value>::type>
+    template <class U, class = if_same_element<U, T>,
+              class = typename std::enable_if<!std::is_const<U>::value>::type>
     result_operand(U &variable) : stream_operand<T>(nullptr, &variable)
     {
     }
@@ -46,12 +57,17 @@ template <class T> struct result_operand : stream_operand<T> {
 template <class T, unsigned long long N> struct table_operand : stream_operand<T> {
     using stream_operand<T>::stream_operand;
     // An array of any rank, or a pointer into one.
-    template <class Array, class Row = typename std::remove_pointer<typename std::decay<const Array>::type>::type,
-              class = typename std::enable_if<std::is_array<Array>::value || std::is_pointer<Array>::value>::type,
-              class = if_same_element<typename std::remove_cv<typename std::remove_all_extents<Row>::type>::type, T>>
+    template <
+        class Array,
+        class Row = typename std::remove_pointer<typename std::decay<const Array>::type>::type,
+        class = typename std::enable_if<std::is_array<Array>::value ||
+                                        std::is_pointer<Array>::value>::type,
+        class = if_same_element<
+            typename std::remove_cv<typename std::remove_all_extents<Row>::type>::type, T>>
     table_operand(const Array &array) : stream_operand<T>(nullptr, array)
     {
-        static_assert(std::extent<Array>::value == 0 || std::extent<Array>::value * sizeof(Row) >= N * sizeof(T),
+        static_assert(std::extent<Array>::value == 0 ||
+                          std::extent<Array>::value * sizeof(Row) >= N * sizeof(T),
                       "this array is smaller than the gather");
     }
 };
@@ -61,7 +77,10 @@ template <class T> operand operand_of(const T &constant, std::false_type)
     return operand(nullptr, &constant);
 }
 
-inline operand operand_of(const operand &given, std::true_type) { return given; }
+inline operand operand_of(const operand &given, std::true_type)
+{
+    return given;
+}
 
 inline bool is_written(const brt_parameter &parameter)
 {
@@ -70,13 +89,15 @@ inline bool is_written(const brt_parameter &parameter)
 }
 
 // A call whose input has an error is not made, and has that error.
-inline void call(brt_site site, const brt_kernel *kernel, const operand *operands, brt_argument *arguments, unsigned count)
+inline void call(brt_site site, const brt_kernel *kernel, const operand *operands,
+                 brt_argument *arguments, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         const error_log *log = operands[i].log;
         if (log && log->code != BR_NO_ERROR && !is_written(kernel->parameters[i])) {
             std::string subject = std::string("kernel '") + kernel->name + "'";
-            std::string text = std::string("input '") + kernel->parameters[i].name + "' has an error";
+            std::string text =
+                std::string("input '") + kernel->parameters[i].name + "' has an error";
             if (!log->text.empty())
                 text += ": " + log->text.substr(0, log->text.find('\n'));
             brt_forget_domain(kernel);
@@ -87,8 +108,10 @@ inline void call(brt_site site, const brt_kernel *kernel, const operand *operand
     brt_call(site, kernel, arguments);
 }
 
-// The call's error attaches to its outputs if each is a brook::Stream, and else goes to the handler.
-inline void call_and_attach(brt_site site, const brt_kernel *kernel, const operand *operands, brt_argument *arguments, unsigned count)
+// The call's error attaches to its outputs if each is a brook::Stream, and else goes to the
+// handler.
+inline void call_and_attach(brt_site site, const brt_kernel *kernel, const operand *operands,
+                            brt_argument *arguments, unsigned count)
 {
     unsigned outputs = 0, logs = 0;
     for (unsigned i = 0; i < count; i++) {
@@ -108,7 +131,8 @@ inline void call_and_attach(brt_site site, const brt_kernel *kernel, const opera
 
 } // namespace detail
 
-namespace param {
+namespace param
+{
 
 template <class T> using constant = T;
 template <class T> using input = detail::stream_operand<T>;
@@ -122,20 +146,30 @@ template <class T, unsigned long long N> using table = detail::table_operand<T, 
 
 } // namespace param
 
-template <class... Parameters> class kernel {
+template <class... Parameters> class kernel
+{
 public:
-    constexpr explicit kernel(const brt_kernel *(*describer)()) : describe(describer) {}
+    constexpr explicit kernel(const brt_kernel *(*describer)()) : describe(describer)
+    {
+    }
 
     void operator()(Parameters... given, brt_site site = BRT_CALLER) const
     {
-        const detail::operand operands[] = {detail::operand_of(given, std::is_base_of<detail::operand, Parameters>())...};
+        const detail::operand operands[] = {
+            detail::operand_of(given, std::is_base_of<detail::operand, Parameters>())...};
         brt_argument arguments[sizeof...(given)];
         detail::call_and_attach(site, describe(), operands, arguments, sizeof...(given));
     }
 
     // These hold for this thread's next call.
-    void domainOffset(uint4 offset) const { brt_domain_offset(describe(), offset); }
-    void domainSize(uint4 size) const { brt_domain_size(describe(), size); }
+    void domainOffset(uint4 offset) const
+    {
+        brt_domain_offset(describe(), offset);
+    }
+    void domainSize(uint4 size) const
+    {
+        brt_domain_size(describe(), size);
+    }
 
 private:
     const brt_kernel *(*describe)();

@@ -1,0 +1,84 @@
+// BrookGPU's C++ interface, and the C API as C++ sees it.
+#include "brookgpu.h"
+#include "expect.h"
+
+#include <string>
+#include <vector>
+
+using namespace brook;
+
+static void check_handles()
+{
+    const float2 values[] = {{1, 2}, {3, 4}, {5, 6}, {7, 8}};
+    stream a = stream::create<float2>(2, 2), empty;
+    a.read(values);
+    std::vector<stream> copies(3, a);
+    scale(a.domain(int2(1, 0), int2(2, 2)), float2(10, 100),
+          copies[2].domain(int2(0, 0), int2(1, 2)));
+    EXPECT_STREAM(a, float, 30, 400, 3, 4, 70, 800, 7, 8);
+
+    float2 total, got[2];
+    sum(a, total);
+    EXPECT(total.x == 110 && total.y == 1212);
+    stream rows = stream::create<float2>(2, 1);
+    sum(a, rows);
+    streamSwap(rows, empty);
+    empty.write(got);
+    EXPECT(!rows && got[0].x == 33 && got[1].y == 808);
+
+    stream line = stream::create<float2>(4);
+    streamRead(line, values);
+    line = line.domain(1, 3);
+    EXPECT_STREAM(line, float, 3, 4, 5, 6);
+    EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4)).z, 2);
+    EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4, 5)).x, 5);
+}
+
+static void check_iterators()
+{
+    iter old(__BRTFLOAT2, 2, 2, -1, 1.0f, 1.0f, -1.0f, -3.0f, -1);
+    stream rays = stream::create<Ray>(2, 2);
+    aim(old, Ray{{0, 0, 5}, 6}, rays);
+    EXPECT_STREAM(rays, float, 1, 1, 5, 6, 0, 1, 5, 6, 1, -1, 5, 6, 0, -1, 5, 6);
+
+    stream steps(streamIterator(float2, float2(0, 0), float2(2, 4), 2)), o(streamCreate(float2, 2));
+    scale(steps, float2(3, 3), o);
+    stream index(streamCreate(int, 2));
+    const int ones[] = {1, 1};
+    index.read(ones);
+    streamScatterOp(o, index, steps, sum);
+    EXPECT_STREAM(o, float, 1, 2, 4, 8);
+}
+
+static void check_errors()
+{
+    stream wrong = stream::create<float>(3);
+    scale(wrong, float2(), wrong);
+    EXPECT_ERROR(
+        "kernel 'scale': input 'a' (stream 'unnamed' <3>) holds float, but must hold float2");
+    stream::create<float>(-1);
+    EXPECT_ERROR("stream 'unnamed': extent -1 is negative");
+    wrong.domain(0, int2(1, 1));
+    EXPECT_ERROR("domain: its corners differ in rank");
+    iter short_list(__BRTFLOAT2, 4, -1, 0.0f, 1.0f, -1);
+    EXPECT(!short_list && expect_unclaimed_errors-- == 1);
+}
+
+int main()
+{
+    // The program's choice holds, whatever the environment says by then.
+    std::string runtime = getenv("BRT_RUNTIME");
+    setenv("BRT_RUNTIME", "neither", 1);
+    initialize(runtime.c_str());
+    initialize(runtime.c_str(), NULL);
+    EXPECT(runtime == getDevices("cal", NULL)->getType());
+    expect_errors();
+    initialize(runtime == "cpu" ? "ocl" : "cpu");
+    EXPECT_ERROR(("initialize: the runtime has already started on " + runtime).c_str());
+
+    check_handles();
+    check_iterators();
+    check_errors();
+    finalize();
+    return expect_status();
+}

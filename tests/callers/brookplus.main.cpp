@@ -1,0 +1,136 @@
+// Brook+'s C++ interface, under its own header names.
+#include "brookplus.h"
+#include "brook/Device.h"
+#include "brook/ErrorCodes.h"
+#include "brook/Stream.h"
+#include "brook/VectorDataType.h"
+#include "brook/brook.h"
+#include "expect.h"
+
+#include <string>
+#include <thread>
+
+static unsigned wide[] = {3, 2}, other[] = {5};
+static const int numbers[] = {1, 2, 3, 4, 5, 6};
+
+template <class... Arguments>
+constexpr auto can_add(int) -> decltype(add(std::declval<Arguments>()...), true)
+{
+    return true;
+}
+
+template <class... Arguments> constexpr bool can_add(...)
+{
+    return false;
+}
+
+static_assert(can_add<Stream<int>, brook::stream, brt_stream>(0), "");
+static_assert(!can_add<Stream<float>, Stream<int>, Stream<int>>(0), "the element type is wrong");
+static_assert(!can_add<int, Stream<int>, Stream<int>>(0), "a number is no stream");
+static_assert(!can_add<Stream<int>, Stream<int>>(0), "an argument is missing");
+
+static void check_streams()
+{
+    Stream<int> a(2, wide), o(2, wide, "cal");
+    EXPECT(streamExtent(a, 0) == 3 && streamExtent(a, 1) == 2);
+    a.read(numbers, "nocopy");
+    unsigned low[] = {1, 0}, high[] = {3, 1};
+    add(a.domain(low, high), a.domain(int2(0, 1), int2(2, 2)), o.domain(low, high));
+    int got[6];
+    o.write(got, "async");
+    EXPECT(o.isSync() && got[0] == 0 && got[1] == 6 && got[2] == 8 && got[3] == 0);
+
+    o.assign(a);
+    o.domain(int2(1, 0), int2(3, 2)).assign(o.domain(int2(0, 0), int2(2, 2)));
+    streamSwap(a, o);
+    EXPECT_STREAM(a, int, 1, 1, 2, 4, 4, 5);
+    EXPECT_STREAM(o, int, 1, 2, 3, 4, 5, 6);
+    EXPECT(a.error() == BR_NO_ERROR && o.error() == BR_NO_ERROR && !*o.errorLog());
+
+    const long long large[] = {1ll << 40, 2, 3, 4, 5};
+    long long total;
+    Stream<long long> s(1, other);
+    streamRead(s, large);
+    sum(s.domain(0, 3), total);
+    EXPECT(total == (1ll << 40) + 5);
+}
+
+static void check_tables_and_ranges()
+{
+    Stream<int> o(2, wide), table(2, wide);
+    int rows[2][3] = {{10, 20, 30}, {40, 50, 60}};
+    look_up.domainOffset(uint4(1, 1, 0, 0));
+    look_up.domainSize(uint4(2, 1, 1, 1));
+    std::thread([&] { look_up(numbers, o); }).join();
+    look_up(rows, o);
+    EXPECT_STREAM(o, int, 3, 2, 1, 6, 50, 40);
+    look_up(&rows[0][0], o);
+    EXPECT_STREAM(o, int, 30, 20, 10, 60, 50, 40);
+    table.read(numbers);
+    look_up(table, o);
+    EXPECT_STREAM(o, int, 3, 2, 1, 6, 5, 4);
+}
+
+static bool has(const std::string &log, const char *text)
+{
+    return log.find(text) != std::string::npos;
+}
+
+// No handler is installed here, so an error that does not attach ends the test.
+static void check_attached_errors()
+{
+    Stream<int> a(2, wide), b(2, wide), c(2, wide), bad(7, wide);
+    a.read(numbers);
+    add.domainSize(uint4(1, 1, 1, 1));
+    add(a, bad, b);
+    add(b, a, c);
+    EXPECT(a.error() == BR_NO_ERROR && bad.error() == BR_ERROR_DECLARATION);
+    EXPECT(b.error() == BR_ERROR_KERNEL && c.error() == BR_ERROR_KERNEL);
+    std::string log = c.errorLog();
+    EXPECT(has(log, "kernel 'add': input 'a' has an error") && has(log, "its rank is 7"));
+    EXPECT(c.error() == BR_NO_ERROR && !*c.errorLog());
+    EXPECT_STREAM(c, int, 0, 0, 0, 0, 0, 0);
+    add(b, a, c);
+    EXPECT_STREAM(c, int, 1, 2, 3, 4, 5, 6);
+
+    add(a, bad, c);
+    EXPECT(c.error() == BR_ERROR_KERNEL && has(c.errorLog(), "input 'b' is null"));
+    add(a, a, c.domain(int2(0, 0), int2(4, 1)));
+    c.read(NULL);
+    EXPECT(c.error() == BR_ERROR_DOMAIN && has(c.errorLog(), "the pointer is null"));
+    streamWrite(c, NULL);
+    EXPECT(c.error() == BR_ERROR_WRITE);
+    c.assign(Stream<int>(1, other));
+    EXPECT(c.error() == BR_ERROR_ASSIGN && has(c.errorLog(), "differs from its source"));
+
+    // A failure of memory, which may come after its call.
+    unsigned huge[] = {1u << 29, 1u << 29};
+    Stream<int> impossible(2, huge), corner = impossible.domain(int2(0, 0), int2(3, 2));
+    add(a, a, impossible);
+    add(corner, a, c);
+    brook::finish();
+    EXPECT(impossible.error() != BR_NO_ERROR && c.error() == BR_ERROR_KERNEL);
+}
+
+static void check_other_outputs()
+{
+    Stream<long> bad(0, other);
+    long total = 7;
+    expect_errors();
+    sum(bad, total);
+    EXPECT(total == 7 && expect_unclaimed_errors-- == 1 && has(expect_last_error, "its rank is 0"));
+}
+
+int main()
+{
+    unsigned count = 0, old_count = 0;
+    brook::Device *devices = brook::getDevices("cal", &count);
+    EXPECT(count == 1 && brook::useDevices(devices, 1, &old_count) == devices && old_count == 1);
+    check_streams();
+    check_tables_and_ranges();
+    check_attached_errors();
+    check_other_outputs();
+    brook::useDevices(devices, 2, NULL);
+    EXPECT_ERROR("useDevices: it takes the one device that getDevices gives");
+    return expect_status();
+}

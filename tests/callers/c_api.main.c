@@ -1,0 +1,108 @@
+/* A plain C program makes streams and calls kernels through their generated header. */
+#include "c_api.h"
+#include "expect.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void check_streams(void)
+{
+    int rows = 2;
+    brt_stream x = streamCreate(float, rows++, 3), o = streamCreate(float, 2, 3);
+    EXPECT(rows == 3 && streamExtent(x, 0) == 3 && streamExtent(x, 1) == 2);
+    FILL(x, float, 1, 2, 3, 4, 5, 6);
+    axpy(2, x, o, o);
+    EXPECT_STREAM(o, float, 2, 4, 6, 8, 10, 12);
+
+    brt_stream right = streamDomain(o, 1, 0, 3, 2);
+    brt_release(o);
+    float total;
+    sum(right, total);
+    EXPECT_EQUAL(total, 32);
+
+    brt_domain_offset(BRT_KERNEL(axpy), (uint4){0, 1, 0, 0});
+    axpy(1, x, x, x);
+    EXPECT_STREAM(x, float, 1, 2, 3, 8, 10, 12);
+
+    brt_stream kept = streamCreate(float, 0);
+    above(x, 9, kept);
+    EXPECT(streamCount(kept) == 2);
+    EXPECT_STREAM(kept, float, 10, 12);
+    brt_release(kept);
+    brt_release(right);
+    brt_release(x);
+}
+
+static void check_iterator(void)
+{
+    float2 low = {0, 10}, high = {4, 30};
+    brt_stream at = streamIterator(float2, low, high, 2, 2), points = streamCreate(Point, 2, 2);
+    int weights[] = {7, 9};
+    weigh(at, weights, points);
+    Point got[4];
+    streamWrite(points, got);
+    EXPECT(got[1].at.x == 2 && got[1].at.y == 10 && got[1].weight == 7);
+    EXPECT(got[2].at.x == 0 && got[2].at.y == 20 && got[2].weight == 9);
+    brt_release(at);
+    brt_release(points);
+}
+
+/* The memory is not aligned for vectors, and ends where its mapping does. */
+static void check_wrapped(int n)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = (n * sizeof(float) / page + 1) * page;
+    char *mapping =
+        mmap(NULL, bytes + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(mapping != MAP_FAILED && mprotect(mapping + bytes, page, PROT_NONE) == 0);
+    float *memory = (float *)(mapping + bytes) - n;
+    for (int i = 0; i < n; i++)
+        memory[i] = i % 1000;
+
+    brt_stream wrapped = streamWrap(float, memory, n), own = streamCreate(float, n);
+    axpy(1, wrapped, wrapped, own);
+    /* The call has read the memory by now, and the next one sees the change. */
+    for (int i = 0; i < n; i++)
+        memory[i] = 1;
+    axpy(3, wrapped, own, wrapped);
+    EXPECT_EACH(i, n, memory[i], 3 + 2 * (i % 1000));
+    reverse(wrapped, n - 1, wrapped);
+    brt_release(wrapped);
+    EXPECT_EACH(i, n, memory[n - 1 - i], 3 + 2 * (i % 1000));
+    brt_release(own);
+    munmap(mapping, bytes + page);
+}
+
+static void expect_complaint(brt_site site, const char *text)
+{
+    expect_that(site, expect_unclaimed_errors == 1 && strstr(expect_last_error, text),
+                "the error is '%s', without '%s'", expect_last_error, text);
+    expect_unclaimed_errors = 0;
+}
+
+int main(void)
+{
+    check_streams();
+    check_iterator();
+
+    expect_errors();
+    float memory[4] = {0};
+    brt_stream wrapped = streamWrap(float, memory, 4), plain = streamCreate(float, 4);
+    if (wrapped) {
+        FOR_AWKWARD_LENGTHS(n)
+        check_wrapped(n);
+        above(plain, -1, wrapped);
+        expect_complaint(BRT_HERE, "shares its memory with the program");
+        EXPECT(!streamWrap(float, NULL, 4));
+        expect_complaint(BRT_HERE, "the pointer is null");
+    } else {
+        EXPECT(strcmp(getenv("BRT_RUNTIME"), "ocl") == 0);
+        expect_complaint(BRT_HERE, "only the cpu runtime can wrap host memory");
+    }
+    EXPECT(!streamDomain(plain, 0, 1, 2));
+    EXPECT_ERROR("streamDomain: 3 numbers cannot be two corners");
+    EXPECT(!streamCreate(float, 1, 1, 1, 1, 1));
+    expect_complaint(BRT_HERE, "its rank is 5");
+    brt_release(wrapped);
+    brt_release(plain);
+    return expect_status();
+}
