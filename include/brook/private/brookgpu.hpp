@@ -9,7 +9,8 @@ namespace brook
 {
 
 // `runtime` is a value of BRT_RUNTIME, or null for the environment's.
-inline void initialize(const char *runtime, void *context = nullptr, brt_site site = BRT_CALLER)
+inline void initialize(const char *runtime, void *context = nullptr,
+                       brt_site site = detail::caller())
 {
     if (context)
         brt_raise(site, "initialize", "a graphics context cannot be shared; see brt_use_queue");
@@ -43,36 +44,37 @@ public:
     {
     }
 
-    template <class T> static stream create(long long x, brt_site site = BRT_CALLER)
+    template <class T> static stream create(long long x, brt_site site = detail::caller())
     {
         return declare<T>(site, x);
     }
-    template <class T> static stream create(long long y, long long x, brt_site site = BRT_CALLER)
+    template <class T>
+    static stream create(long long y, long long x, brt_site site = detail::caller())
     {
         return declare<T>(site, y, x);
     }
     template <class T>
-    static stream create(long long z, long long y, long long x, brt_site site = BRT_CALLER)
+    static stream create(long long z, long long y, long long x, brt_site site = detail::caller())
     {
         return declare<T>(site, z, y, x);
     }
     template <class T>
     static stream create(long long w, long long z, long long y, long long x,
-                         brt_site site = BRT_CALLER)
+                         brt_site site = detail::caller())
     {
         return declare<T>(site, w, z, y, x);
     }
 
-    void read(const void *source, brt_site site = BRT_CALLER) const
+    void read(const void *source, brt_site site = detail::caller()) const
     {
         brt_read(site, held, source);
     }
-    void write(void *target, brt_site site = BRT_CALLER) const
+    void write(void *target, brt_site site = detail::caller()) const
     {
         brt_write(site, held, target);
     }
 
-    stream domain(detail::corner low, detail::corner high, brt_site site = BRT_CALLER) const
+    stream domain(detail::corner low, detail::corner high, brt_site site = detail::caller()) const
     {
         return stream(detail::view(site, held, low, high));
     }

@@ -38,7 +38,7 @@ inline Device *getDevices(const char * /* type */, unsigned *count)
 
 // Returns the devices that were in use.
 inline Device *useDevices(Device *devices, unsigned count, unsigned *old_count,
-                          brt_site site = BRT_CALLER)
+                          brt_site site = detail::caller())
 {
     if (!devices || count != 1)
         brt_raise(site, "useDevices", "it takes the one device that getDevices gives");
@@ -50,7 +50,7 @@ template <class T> class Stream : public detail::handle
 public:
     // The extents are x first. Every stream is on the one device, whatever its type.
     Stream(unsigned short rank, const unsigned *extents, const char * /* device type */ = nullptr,
-           brt_site site = BRT_CALLER)
+           brt_site site = detail::caller())
     {
         detail::catcher catching(*log, BR_ERROR_DECLARATION);
         long long slowest_first[4] = {};
@@ -73,19 +73,20 @@ public:
 
     // The hints "async" and "nocopy" permit more than they require: both copies are over on return.
     void read(const void *source, const char * /* hints */ = nullptr,
-              brt_site site = BRT_CALLER) const
+              brt_site site = detail::caller()) const
     {
         detail::catcher catching(*log, BR_ERROR_READ);
         brt_read(site, held, source);
     }
 
-    void write(void *target, const char * /* hints */ = nullptr, brt_site site = BRT_CALLER) const
+    void write(void *target, const char * /* hints */ = nullptr,
+               brt_site site = detail::caller()) const
     {
         detail::catcher catching(*log, BR_ERROR_WRITE);
         brt_write(site, held, target);
     }
 
-    void assign(const Stream &source, brt_site site = BRT_CALLER) const
+    void assign(const Stream &source, brt_site site = detail::caller()) const
     {
         detail::catcher catching(*log, BR_ERROR_ASSIGN);
         if (source.log->code == BR_NO_ERROR)
@@ -94,7 +95,7 @@ public:
             log->add(BR_ERROR_ASSIGN, source.log->text);
     }
 
-    Stream domain(detail::corner low, detail::corner high, brt_site site = BRT_CALLER) const
+    Stream domain(detail::corner low, detail::corner high, brt_site site = detail::caller()) const
     {
         detail::catcher catching(*log, BR_ERROR_DOMAIN);
         return Stream(detail::view(site, held, low, high), log);
@@ -102,12 +103,12 @@ public:
 
     // Each corner has as many numbers as the stream has dimensions, x first.
     template <class Number>
-    Stream domain(const Number *low, const Number *high, brt_site site = BRT_CALLER) const
+    Stream domain(const Number *low, const Number *high, brt_site site = detail::caller()) const
     {
         return domain(corner_at(low), corner_at(high), site);
     }
 
-    void finish(brt_site site = BRT_CALLER) const
+    void finish(brt_site site = detail::caller()) const
     {
         detail::catcher catching(*log, BR_ERROR_KERNEL);
         if (held)
@@ -121,7 +122,7 @@ public:
     }
 
     // The first error since the last call of this.
-    BRerror error(brt_site site = BRT_CALLER) const
+    BRerror error(brt_site site = detail::caller()) const
     {
         finish(site);
         BRerror first = log->code;

@@ -4,17 +4,16 @@
 
 #include <utility>
 
-// As a default argument, the place of the call.
-#define BRT_CALLER                                                                                 \
-    brt_site                                                                                       \
-    {                                                                                              \
-        __builtin_FILE(), __builtin_LINE()                                                         \
-    }
-
 namespace brook
 {
 namespace detail
 {
+
+// As a default argument, the place of the call.
+constexpr brt_site caller(const char *file = __builtin_FILE(), int line = __builtin_LINE())
+{
+    return {file, line};
+}
 
 // Holds one count on a stream, and lends it to the C API.
 class handle

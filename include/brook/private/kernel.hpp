@@ -153,7 +153,7 @@ public:
     {
     }
 
-    void operator()(Parameters... given, brt_site site = BRT_CALLER) const
+    void operator()(Parameters... given, brt_site site = detail::caller()) const
     {
         const detail::operand operands[] = {
             detail::operand_of(given, std::is_base_of<detail::operand, Parameters>())...};
