@@ -1,7 +1,9 @@
 # The tests; doc/testing.md describes them. Only a unit test needs a line here.
 
 unit_tests =
+unit_tests += tests/unit/runtime_cache
 unit_tests += tests/unit/runtime_maps
+unit_tests += tests/unit/runtime_memory
 unit_tests += tests/unit/runtime_process
 unit_tests += tests/unit/runtime_reductions
 unit_tests += tests/unit/runtime_streams

@@ -3,7 +3,10 @@
 #ifndef BROOK_CORE_BACKEND_H
 #define BROOK_CORE_BACKEND_H
 
+#include "core/cache.h"
 #include "core/record.h"
+#include "core/spares.h"
+#include "core/tuning.h"
 
 /* One step of a reduction, over dense memory: [outer][length][inner] becomes [outer][inner], by
  * combining the `length` values, of which there are at least two. Offsets count elements. */
@@ -48,9 +51,15 @@ typedef struct brt_backend {
     void (*forked)(brt_device *);
 } brt_backend;
 
+enum { BRT_IDENTITY_SIZE = 1024 };
+
 /* The first member of each backend's own device. */
 struct brt_device {
     const brt_backend *backend;
+    char identity[BRT_IDENTITY_SIZE]; /* its model and driver, for the keys of the cache */
+    brt_cache cache;
+    brt_spares spares;
+    brt_tuner tuner;
 };
 
 /* These return NULL after an error. */

@@ -21,6 +21,13 @@ const char *brt_setting(const char *name)
     return value && *value ? value : NULL;
 }
 
+bool brt_device_init(brt_device *device, const brt_backend *backend, brt_error *error)
+{
+    device->backend = backend;
+    brt_cache_init(&device->cache);
+    return brt_tuner_init(&device->tuner, error);
+}
+
 static bool is_old_gpu_name(const char *name)
 {
     static const char *const old_names[] = {"ogl", "dx9", "ctm", "cal"};
@@ -64,8 +71,11 @@ static void enter_child(void)
 {
     brt_buffers_unlock();
     brt_device *device = atomic_load(&default_device);
-    if (device)
-        device->backend->forked(device);
+    if (!device)
+        return;
+    brt_spares_forked(&device->spares);
+    brt_tuner_forked(&device->tuner);
+    device->backend->forked(device);
 }
 
 static void start(void)

@@ -15,6 +15,9 @@ typedef struct brt_device_choice {
 /* The same, but the program chooses. It is an error if another backend is open already. */
 brt_device *brt_choose_device(brt_device_choice, brt_error *);
 
+/* For a backend's `open`, which fills in the identity and the spares itself. */
+bool brt_device_init(brt_device *, const brt_backend *, brt_error *);
+
 /* Makes exit wait for queued work, ahead of every exit handler registered so far. */
 void brt_finish_at_exit(void);
 

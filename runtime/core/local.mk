@@ -4,11 +4,14 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/blocking.h \
 	runtime/core/buffer.c \
 	runtime/core/buffer.h \
+	runtime/core/cache.c \
+	runtime/core/cache.h \
 	runtime/core/check.c \
 	runtime/core/device.c \
 	runtime/core/device.h \
 	runtime/core/error.c \
 	runtime/core/error.h \
+	runtime/core/hash.h \
 	runtime/core/iterator.c \
 	runtime/core/record.h \
 	runtime/core/reduce.c \
@@ -16,7 +19,11 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/resolve.c \
 	runtime/core/shape.c \
 	runtime/core/shape.h \
+	runtime/core/spares.c \
+	runtime/core/spares.h \
 	runtime/core/stream.c \
 	runtime/core/stream.h \
 	runtime/core/submit.c \
-	runtime/core/transfer.c
+	runtime/core/transfer.c \
+	runtime/core/tuning.c \
+	runtime/core/tuning.h

@@ -22,6 +22,7 @@ static inline char *brt_cpu_corner(const brt_region *region)
 }
 
 /* memory.c */
+void brt_cpu_init_spares(brt_device *);
 bool brt_cpu_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_cpu_release(brt_buffer *);
 bool brt_cpu_clear(brt_buffer *, brt_error *);

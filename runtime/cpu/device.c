@@ -1,7 +1,9 @@
 /* Opens the CPU as a device. Its calls have all run by the time they return. */
+#include "core/device.h"
 #include "cpu/cpu.h"
 #include "cpu/machine.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool finish(brt_device *device, brt_error *error)
@@ -11,11 +13,9 @@ static bool finish(brt_device *device, brt_error *error)
     return true;
 }
 
-/* The workers stayed with the parent. */
 static void forked(brt_device *device)
 {
-    brt_pool *pool = brt_cpu_pool(device);
-    brt_pool_init(pool, pool->threads);
+    brt_pool_forked(brt_cpu_pool(device));
 }
 
 static const brt_backend backend = {
@@ -44,7 +44,13 @@ brt_device *brt_cpu_open(brt_error *error)
         brt_describe(error, "out of memory");
         return NULL;
     }
-    cpu->device.backend = &backend;
+    if (!brt_device_init(&cpu->device, &backend, error)) {
+        free(cpu);
+        return NULL;
+    }
+    snprintf(cpu->device.identity, BRT_IDENTITY_SIZE, "%s\n%d %d", brt_cpu_model().text, (int)isa,
+             threads);
+    brt_cpu_init_spares(&cpu->device);
     cpu->isa = isa;
     brt_pool_init(&cpu->pool, threads);
     return &cpu->device;

@@ -1,4 +1,4 @@
-/* Reads BRT_ISA and BRT_THREADS, and finds their defaults. */
+/* What the CPU is, and BRT_ISA and BRT_THREADS with their defaults. */
 #include "cpu/machine.h"
 
 #include "core/device.h"
@@ -11,7 +11,24 @@
 #include <strings.h>
 #include <unistd.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 enum { MOST_THREADS = 4096 };
+
+brt_label brt_cpu_model(void)
+{
+    brt_label model = {"cpu"};
+#ifdef __x86_64__
+    const unsigned first_brand_leaf = 0x80000002;
+    unsigned brand[3][4] = {{0}};
+    for (unsigned i = 0; i < 3; i++)
+        __get_cpuid(first_brand_leaf + i, &brand[i][0], &brand[i][1], &brand[i][2], &brand[i][3]);
+    memcpy(model.text, brand, sizeof brand);
+#endif
+    return model;
+}
 
 static brt_isa best_isa(void)
 {

@@ -3,8 +3,11 @@
 #define BROOK_CPU_MACHINE_H
 
 #include "core/error.h"
+#include "core/shape.h"
 
 #include <brook/private/kernel.h>
+
+brt_label brt_cpu_model(void);
 
 bool brt_choose_isa(brt_isa *, brt_error *);
 bool brt_choose_threads(int *, brt_error *);

@@ -8,7 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, BYTES_PER_INSTRUCTION = 4 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    MEMORY_PER_SPARE = 16,
+    MOST_SPARE_BYTES = 1 << 30,
+    BYTES_PER_INSTRUCTION = 4,
+};
 
 static size_t whole_pages(size_t bytes)
 {
@@ -33,14 +38,39 @@ static void *map_huge_pages(size_t bytes)
     return mapping + lead;
 }
 
+static void unmap(void *owner, brt_block block)
+{
+    (void)owner;
+    munmap(block.memory, block.bytes);
+}
+
+/* Only mappings are pooled; malloc has a pool of its own. */
+void brt_cpu_init_spares(brt_device *device)
+{
+    size_t pages = (size_t)sysconf(_SC_PHYS_PAGES) / MEMORY_PER_SPARE;
+    size_t bytes = brt_min(pages * (size_t)sysconf(_SC_PAGESIZE), MOST_SPARE_BYTES);
+    brt_spares_init(&device->spares, bytes, unmap, NULL);
+}
+
+static void *obtain(brt_buffer *buffer)
+{
+    void *memory;
+    if (buffer->bytes < HUGE_PAGE)
+        return posix_memalign(&memory, BRT_CACHE_LINE, buffer->bytes) == 0 ? memory : NULL;
+    memory = map_huge_pages(buffer->bytes);
+    atomic_store(&buffer->blank, false);
+    return memory;
+}
+
 bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error)
 {
-    if (buffer->bytes >= HUGE_PAGE) {
-        buffer->memory = map_huge_pages(buffer->bytes);
-        atomic_store(&buffer->blank, false);
-    } else if (posix_memalign(&buffer->memory, BRT_CACHE_LINE, buffer->bytes) != 0) {
-        buffer->memory = NULL;
-    }
+    brt_spares *spares = &buffer->device->spares;
+    buffer->memory =
+        buffer->bytes < HUGE_PAGE ? NULL : brt_spares_take(spares, whole_pages(buffer->bytes));
+    if (!buffer->memory)
+        buffer->memory = obtain(buffer);
+    if (!buffer->memory && brt_spares_drain(spares))
+        buffer->memory = obtain(buffer);
     if (!buffer->memory)
         return BRT_FAIL(error, "cannot allocate %zu bytes", buffer->bytes);
     if (contents)
@@ -50,10 +80,15 @@ bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error
 
 void brt_cpu_release(brt_buffer *buffer)
 {
-    if (buffer->bytes >= HUGE_PAGE)
-        munmap(buffer->memory, whole_pages(buffer->bytes));
-    else
+    if (buffer->bytes < HUGE_PAGE) {
         free(buffer->memory);
+        return;
+    }
+    brt_block block = {buffer->memory, whole_pages(buffer->bytes)};
+    if (buffer->foreign)
+        unmap(NULL, block);
+    else
+        brt_spares_keep(&buffer->device->spares, block);
 }
 
 bool brt_cpu_clear(brt_buffer *buffer, brt_error *error)

@@ -1,6 +1,7 @@
-/* Threads claim chunks of a job from one counter, so uneven work balances itself. The caller works
- * too and never waits for a worker to wake: one that comes late finds nothing left. A caller that
- * finds the pool taken does its job alone. */
+/* Each thread has a stretch of the job, and so meets the same memory in one launch after another.
+ * It claims chunks from there and then from the other stretches, so uneven work balances itself.
+ * The caller works too and never waits for a worker to wake: one that comes late finds nothing
+ * left. A caller that finds the pool taken does its job alone. */
 #include "cpu/pool.h"
 
 #include "core/shape.h"
@@ -16,10 +17,17 @@ enum {
     MOST_STACK_SCRATCH = 48 << 10,
 };
 
+/* Counted in chunks. */
+typedef struct brt_stretch {
+    _Alignas(BRT_CACHE_LINE) atomic_size_t next;
+    size_t end;
+} stretch;
+
 typedef struct brt_shared_job {
     const brt_job *job;
     size_t chunk;
-    atomic_size_t next;
+    stretch *stretches; /* NULL if the job is not shared after all */
+    size_t stretch_count;
 } shared_job;
 
 void brt_pool_init(brt_pool *pool, int threads)
@@ -29,29 +37,41 @@ void brt_pool_init(brt_pool *pool, int threads)
     pthread_cond_init(&pool->changed, NULL);
 }
 
-static void claim_chunks(shared_job *shared, char *scratch)
+void brt_pool_forked(brt_pool *pool)
+{
+    free(pool->stretches);
+    brt_pool_init(pool, pool->threads);
+}
+
+static void claim_chunks(const shared_job *shared, size_t home, char *scratch)
 {
     const brt_job *job = shared->job;
-    if (shared->chunk == job->count) {
+    if (!shared->stretches) {
         job->run(job->context, 0, job->count, scratch);
         return;
     }
-    for (size_t first; (first = atomic_fetch_add(&shared->next, shared->chunk)) < job->count;)
-        job->run(job->context, first, brt_min(first + shared->chunk, job->count), scratch);
+    for (size_t i = 0; i < shared->stretch_count; i++) {
+        stretch *from = &shared->stretches[(home + i) % shared->stretch_count];
+        for (size_t chunk; atomic_load(&from->next) < from->end &&
+                           (chunk = atomic_fetch_add(&from->next, 1)) < from->end;) {
+            size_t first = chunk * shared->chunk;
+            job->run(job->context, first, brt_min(first + shared->chunk, job->count), scratch);
+        }
+    }
 }
 
-static bool take_part(shared_job *shared)
+static bool take_part(const shared_job *shared, size_t home)
 {
     size_t bytes = brt_round_up(shared->job->scratch_bytes + 1, BRT_CACHE_LINE);
     if (bytes <= MOST_STACK_SCRATCH) {
         _Alignas(BRT_CACHE_LINE) char scratch[bytes];
-        claim_chunks(shared, scratch);
+        claim_chunks(shared, home, scratch);
         return true;
     }
     char *scratch = aligned_alloc(BRT_CACHE_LINE, bytes);
     if (!scratch)
         return false;
-    claim_chunks(shared, scratch);
+    claim_chunks(shared, home, scratch);
     free(scratch);
     return true;
 }
@@ -93,12 +113,13 @@ static void announce_change(brt_pool *pool)
 static void *work(void *argument)
 {
     brt_pool *pool = argument;
+    size_t home = 1 + atomic_fetch_add(&pool->workers, 1);
     for (;;) {
         unsigned seen = atomic_load(&pool->generation);
         atomic_fetch_add(&pool->active, 1);
         shared_job *shared = atomic_load(&pool->job);
         if (shared)
-            take_part(shared);
+            take_part(shared, home);
         if (atomic_fetch_sub(&pool->active, 1) == 1)
             announce_change(pool);
         await_change(pool, &pool->generation, seen);
@@ -120,21 +141,36 @@ static void start_workers(brt_pool *pool)
     for (int i = 1; i < pool->threads && pthread_create(&thread, NULL, work, pool) == 0; i++)
         pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &original, NULL);
-    pool->started = true;
+}
+
+static void divide(brt_pool *pool, shared_job *shared)
+{
+    size_t chunks = brt_divide_up(shared->job->count, shared->chunk);
+    size_t count = brt_min(chunks, (size_t)pool->threads);
+    shared->stretches = pool->stretches;
+    shared->stretch_count = count;
+    for (size_t i = 0; i < count; i++) {
+        atomic_store_explicit(&pool->stretches[i].next, chunks * i / count, memory_order_relaxed);
+        pool->stretches[i].end = chunks * (i + 1) / count;
+    }
 }
 
 static bool share(brt_pool *pool, shared_job *shared)
 {
-    if (!pool->started)
+    if (!pool->stretches) {
+        pool->stretches = aligned_alloc(BRT_CACHE_LINE, (size_t)pool->threads * sizeof(stretch));
+        if (!pool->stretches)
+            return take_part(shared, 0);
         start_workers(pool);
+    }
+    divide(pool, shared);
     atomic_store(&pool->job, shared);
     atomic_fetch_add(&pool->generation, 1);
     announce_change(pool);
-    bool done = take_part(shared);
+    bool done = take_part(shared, 0);
     atomic_store(&pool->job, NULL);
     for (unsigned active; (active = atomic_load(&pool->active)) != 0;)
         await_change(pool, &pool->active, active);
-    atomic_store(&pool->taken, false);
     return done;
 }
 
@@ -153,6 +189,9 @@ bool brt_pool_run(brt_pool *pool, const brt_job *job, brt_error *error)
 {
     shared_job shared = {.job = job, .chunk = choose_chunk(pool, job)};
     bool shares = shared.chunk < job->count && !atomic_exchange(&pool->taken, true);
-    return (shares ? share(pool, &shared) : take_part(&shared)) ||
+    bool done = shares ? share(pool, &shared) : take_part(&shared, 0);
+    if (shares)
+        atomic_store(&pool->taken, false);
+    return done ||
            BRT_FAIL(error, "cannot allocate %zu bytes of scratch memory", job->scratch_bytes);
 }

@@ -21,8 +21,9 @@ typedef struct brt_job {
 } brt_job;
 
 typedef struct brt_pool {
-    int threads; /* the caller included */
-    bool started;
+    int threads;                   /* the caller included */
+    struct brt_stretch *stretches; /* one for each thread, once the workers have started */
+    atomic_uint workers;
     atomic_bool taken; /* by a caller */
     _Atomic(struct brt_shared_job *) job;
     atomic_uint generation; /* counts the jobs posted */
@@ -34,6 +35,9 @@ typedef struct brt_pool {
 
 /* The workers start with the first job that needs them. */
 void brt_pool_init(brt_pool *, int threads);
+
+/* Runs in the child of a fork, since the workers stay with the parent. */
+void brt_pool_forked(brt_pool *);
 
 /* Returns when all of the job has run. It fails only for want of scratch memory. */
 bool brt_pool_run(brt_pool *, const brt_job *, brt_error *);

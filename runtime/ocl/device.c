@@ -1,7 +1,11 @@
 /* Opens an OpenCL device: learns its limits, and creates or shares one in-order queue. */
 #include "ocl/ocl.h"
 
+#include "core/device.h"
+#include "cpu/machine.h"
+
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static void forked(brt_device *device)
@@ -31,13 +35,15 @@ static const brt_backend backend = {
 static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
 {
     size_t group, items[16];
-    cl_ulong local_bytes, buffer_bytes;
+    cl_ulong local_bytes, buffer_bytes, memory_bytes;
+    cl_bool shares_memory;
     cl_uint compute_units;
     cl_device_fp_config floats, doubles = 0;
     if (!QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group) ||
         !QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items) ||
         !QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes) ||
         !QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes) ||
+        !QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes) ||
         !QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units) ||
         !QUERY(CL_DEVICE_SINGLE_FP_CONFIG, floats))
         return false;
@@ -45,12 +51,23 @@ static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *err
         .group = brt_min(group, items[0]),
         .local_bytes = (size_t)local_bytes,
         .buffer_bytes = buffer_bytes < SIZE_MAX ? (size_t)buffer_bytes : SIZE_MAX,
+        .memory_bytes = memory_bytes < SIZE_MAX ? (size_t)memory_bytes : SIZE_MAX,
         .compute_units = compute_units,
+        .shares_memory = QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory) && shares_memory,
         /* Some drivers without doubles refuse the question. */
         .has_doubles = QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles) && doubles != 0,
         .rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };
     return true;
+}
+
+static void learn_identity(brt_ocl *ocl)
+{
+    char version[256] = "", driver[256] = "";
+    clGetDeviceInfo(ocl->id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
+    clGetDeviceInfo(ocl->id, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
+    brt_ocl_name(ocl->id, ocl->name, sizeof ocl->name);
+    snprintf(ocl->device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->name, version, driver);
 }
 
 static bool create_queue(brt_ocl *ocl, brt_error *error)
@@ -96,12 +113,15 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
         brt_describe(error, "out of memory");
         return NULL;
     }
-    if (!(queue ? share_queue(ocl, queue, error) : create_queue(ocl, error))) {
+    int threads;
+    if (!brt_device_init(&ocl->device, &backend, error) || !brt_choose_threads(&threads, error) ||
+        !(queue ? share_queue(ocl, queue, error) : create_queue(ocl, error))) {
         free(ocl);
         return NULL;
     }
-    ocl->device.backend = &backend;
-    brt_ocl_name(ocl->id, ocl->name, sizeof ocl->name);
+    learn_identity(ocl);
+    brt_ocl_init_spares(ocl);
+    brt_staging_init(&ocl->staging, threads);
     pthread_mutex_init(&ocl->lock, NULL);
     return &ocl->device;
 }

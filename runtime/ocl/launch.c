@@ -76,8 +76,11 @@ bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
     size_t group = launch->program->variant.group, items = groups * group;
-    cl_int status =
-        clEnqueueNDRangeKernel(ocl->queue, launch->entry, 1, NULL, &items, &group, 0, NULL, NULL);
+    cl_int status;
+    do
+        status = clEnqueueNDRangeKernel(ocl->queue, launch->entry, 1, NULL, &items, &group, 0, NULL,
+                                        NULL);
+    while (brt_ocl_make_room(ocl, status));
     if (status == CL_SUCCESS && !ocl->has_launched)
         status = guard_exit(ocl);
     return brt_ocl_check(status, "the launch", error);

@@ -7,6 +7,7 @@ opencl_texts += \
 
 if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
+	runtime/ocl/build.c \
 	runtime/ocl/device.c \
 	runtime/ocl/fold.c \
 	runtime/ocl/interop.c \
@@ -20,5 +21,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/queue.c \
 	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
-	runtime/ocl/source.c
+	runtime/ocl/source.c \
+	runtime/ocl/staging.c
 endif

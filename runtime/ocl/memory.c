@@ -1,6 +1,28 @@
 /* The device's buffers, and copies to, from and between them. The host keeps no copy. */
 #include "ocl/ocl.h"
 
+enum { MEMORY_PER_SPARE = 8 };
+
+static void discard(void *owner, brt_block block)
+{
+    brt_ocl *ocl = owner;
+    atomic_fetch_add(&ocl->released_bytes, block.bytes);
+    clReleaseMemObject(block.memory);
+}
+
+/* The queue is in order, so a spare may be taken while queued work still uses it. */
+void brt_ocl_init_spares(brt_ocl *ocl)
+{
+    brt_spares_init(&ocl->device.spares, ocl->limits.memory_bytes / MEMORY_PER_SPARE, discard, ocl);
+}
+
+bool brt_ocl_make_room(brt_ocl *ocl, cl_int status)
+{
+    bool is_short = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+    return is_short && brt_spares_drain(&ocl->device.spares) && clFinish(ocl->queue) == CL_SUCCESS;
+}
+
+/* Filling a spare would wait for the queue, so a buffer with contents is always a new one. */
 bool brt_ocl_allocate(brt_buffer *buffer, const void *contents, brt_error *error)
 {
     brt_ocl *ocl = brt_ocl_of(buffer);
@@ -9,9 +31,18 @@ bool brt_ocl_allocate(brt_buffer *buffer, const void *contents, brt_error *error
     if (buffer->bytes > ocl->limits.buffer_bytes)
         return BRT_FAIL(error, "cannot allocate %zu bytes: the largest buffer of %s has %zu",
                         buffer->bytes, ocl->name, ocl->limits.buffer_bytes);
+    buffer->memory = brt_spares_take(&ocl->device.spares, buffer->bytes);
+    if (buffer->memory && !contents)
+        return true;
+    if (buffer->memory)
+        discard(ocl, (brt_block){buffer->memory, buffer->bytes});
+
     cl_int status;
     cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
-    buffer->memory = clCreateBuffer(ocl->context, flags, buffer->bytes, (void *)contents, &status);
+    do
+        buffer->memory =
+            clCreateBuffer(ocl->context, flags, buffer->bytes, (void *)contents, &status);
+    while (brt_ocl_make_room(ocl, status));
     return brt_ocl_check(status, "creating a buffer", error);
 }
 
@@ -20,8 +51,11 @@ void brt_ocl_release(brt_buffer *buffer)
     brt_ocl *ocl = brt_ocl_of(buffer);
     if (ocl->forked)
         return;
-    atomic_fetch_add(&ocl->released_bytes, buffer->bytes);
-    clReleaseMemObject(buffer->memory);
+    brt_block block = {buffer->memory, buffer->bytes};
+    if (buffer->foreign)
+        discard(ocl, block);
+    else
+        brt_spares_keep(&ocl->device.spares, block);
 }
 
 bool brt_ocl_clear(brt_buffer *buffer, brt_error *error)
@@ -31,8 +65,11 @@ bool brt_ocl_clear(brt_buffer *buffer, brt_error *error)
     if (!brt_ocl_enter(ocl, error))
         return false;
     size_t pattern = buffer->bytes % sizeof zero == 0 ? sizeof zero : 1;
-    cl_int status = clEnqueueFillBuffer(ocl->queue, buffer->memory, &zero, pattern, 0,
-                                        buffer->bytes, 0, NULL, NULL);
+    cl_int status;
+    do
+        status = clEnqueueFillBuffer(ocl->queue, buffer->memory, &zero, pattern, 0, buffer->bytes,
+                                     0, NULL, NULL);
+    while (brt_ocl_make_room(ocl, status));
     return brt_ocl_leave(ocl, brt_ocl_check(status, "clearing a buffer", error), error);
 }
 
@@ -52,17 +89,15 @@ static side side_of(const brt_region *region)
     return result;
 }
 
-static cl_int move_bytes(cl_command_queue queue, const side *to, const side *from, void *host,
-                         size_t bytes)
+static cl_int move_bytes(brt_ocl *ocl, const side *to, const side *from, void *host, size_t bytes)
 {
     if (!from->memory)
-        return clEnqueueWriteBuffer(queue, to->memory, CL_TRUE, to->offset, bytes, host, 0, NULL,
-                                    NULL);
+        return brt_ocl_transfer(ocl, &(brt_passage){true, host, to->memory, to->offset, bytes});
     if (!to->memory)
-        return clEnqueueReadBuffer(queue, from->memory, CL_TRUE, from->offset, bytes, host, 0, NULL,
-                                   NULL);
-    return clEnqueueCopyBuffer(queue, from->memory, to->memory, from->offset, to->offset, bytes, 0,
-                               NULL, NULL);
+        return brt_ocl_transfer(ocl,
+                                &(brt_passage){false, host, from->memory, from->offset, bytes});
+    return clEnqueueCopyBuffer(ocl->queue, from->memory, to->memory, from->offset, to->offset,
+                               bytes, 0, NULL, NULL);
 }
 
 static void find_origin(size_t origin[3], const side *place, size_t w)
@@ -92,25 +127,33 @@ static cl_int move_box(cl_command_queue queue, const side *to, const side *from,
                                    NULL, NULL);
 }
 
-/* A region without a buffer describes the memory at `host`. */
-static bool move(const brt_ocl *ocl, const brt_region *target, const brt_region *source, void *host,
-                 const char *action, brt_error *error)
+static cl_int try_move(brt_ocl *ocl, const brt_region *target, const brt_region *source, void *host)
 {
     const size_t *extent = target->extent;
     size_t size = target->element_size, box[3] = {extent[0] * size, extent[1], extent[2]};
     side to = side_of(target), from = side_of(source);
-    cl_int status = CL_SUCCESS;
     if (brt_is_dense(extent, target->pitch) && brt_is_dense(extent, source->pitch))
-        status = move_bytes(ocl->queue, &to, &from, host, brt_volume(extent) * size);
-    else
-        for (size_t w = 0; w < extent[3] && status == CL_SUCCESS; w++)
-            status = move_box(ocl->queue, &to, &from, host, box, w);
+        return move_bytes(ocl, &to, &from, host, brt_volume(extent) * size);
+    cl_int status = CL_SUCCESS;
+    for (size_t w = 0; w < extent[3] && status == CL_SUCCESS; w++)
+        status = move_box(ocl->queue, &to, &from, host, box, w);
+    return status;
+}
+
+/* A region without a buffer describes the memory at `host`. */
+static bool move(brt_ocl *ocl, const brt_region *target, const brt_region *source, void *host,
+                 const char *action, brt_error *error)
+{
+    cl_int status;
+    do
+        status = try_move(ocl, target, source, host);
+    while (brt_ocl_make_room(ocl, status));
     return brt_ocl_check(status, action, error);
 }
 
 bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *error)
 {
-    const brt_ocl *ocl = brt_ocl_of(target->buffer);
+    brt_ocl *ocl = brt_ocl_of(target->buffer);
     brt_region host = brt_dense_region(target->element_size, target->extent);
     return brt_ocl_check_process(ocl, error) &&
            move(ocl, target, &host, (void *)source, "copying to the device", error);
@@ -118,7 +161,7 @@ bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *err
 
 bool brt_ocl_download(void *target, const brt_region *source, brt_error *error)
 {
-    const brt_ocl *ocl = brt_ocl_of(source->buffer);
+    brt_ocl *ocl = brt_ocl_of(source->buffer);
     brt_region host = brt_dense_region(source->element_size, source->extent);
     return brt_ocl_check_process(ocl, error) &&
            move(ocl, &host, source, target, "copying from the device", error);

@@ -3,6 +3,7 @@
 #define BROOK_OCL_OCL_H
 
 #include "core/backend.h"
+#include "cpu/pool.h"
 
 #include <CL/cl.h>
 #include <pthread.h>
@@ -13,10 +14,19 @@ typedef struct brt_ocl_limits {
     size_t group;        /* items */
     size_t local_bytes;  /* for one group */
     size_t buffer_bytes; /* for one buffer */
+    size_t memory_bytes; /* for all buffers */
     size_t compute_units;
+    bool shares_memory; /* with the host */
     bool has_doubles;
     bool rounds_correctly; /* float division and square root, on request */
 } brt_ocl_limits;
+
+typedef struct brt_staging {
+    atomic_bool taken; /* by one transfer, which may then use the rest */
+    brt_pool copiers;
+    char *slots; /* pinned, one for each copier; NULL until enough has gone without them */
+    size_t unstaged_bytes;
+} brt_staging;
 
 typedef struct brt_ocl {
     brt_device device;
@@ -27,6 +37,7 @@ typedef struct brt_ocl {
     brt_ocl_limits limits;
     bool forked; /* the driver's threads are gone, so any call into it could hang */
 
+    brt_staging staging;
     atomic_size_t released_bytes; /* since `marker`; queued work may still hold them */
 
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
@@ -56,7 +67,24 @@ bool brt_ocl_leave(brt_ocl *, bool succeeded, brt_error *);
 bool brt_ocl_check_process(const brt_ocl *, brt_error *);
 bool brt_ocl_finish(brt_device *, brt_error *);
 
+/* build.c. Returns NULL after an error. */
+cl_program brt_ocl_build(const brt_ocl *, const char *source, brt_error *);
+
+/* staging.c: a dense transfer, which is over on return. */
+typedef struct brt_passage {
+    bool to_device;
+    char *host;
+    cl_mem memory;
+    size_t offset, bytes;
+} brt_passage;
+void brt_staging_init(brt_staging *, int threads);
+cl_int brt_ocl_transfer(brt_ocl *, const brt_passage *);
+
 /* memory.c */
+void brt_ocl_init_spares(brt_ocl *);
+/* Drivers allocate on first use, so any command may find memory short. Returns whether this one did
+ * and is worth another try, now that the spares are gone. */
+bool brt_ocl_make_room(brt_ocl *, cl_int status);
 bool brt_ocl_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_ocl_release(brt_buffer *);
 bool brt_ocl_clear(brt_buffer *, brt_error *);

@@ -5,37 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool reject_build(const brt_ocl *ocl, cl_program program, brt_error *error)
-{
-    size_t size = 0;
-    clGetProgramBuildInfo(program, ocl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-        clGetProgramBuildInfo(program, ocl->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    brt_describe(error, "%s cannot build it:\n%s", ocl->name, log ? log : "");
-    free(log);
-    return false;
-}
-
 static bool compile(const brt_ocl *ocl, const brt_variant *variant, cl_program *program,
                     brt_error *error)
 {
     char *source = brt_ocl_source(variant);
     if (!source)
         return BRT_FAIL(error, "out of memory");
-    cl_int status;
-    *program = clCreateProgramWithSource(ocl->context, 1, (const char **)&source, NULL, &status);
+    *program = brt_ocl_build(ocl, source, error);
     free(source);
-    if (!brt_ocl_check(status, "creating a program", error))
-        return false;
-
-    /* Some drivers print their warnings on stderr. */
-    const char *options =
-        ocl->limits.rounds_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-    status = clBuildProgram(*program, 1, &ocl->id, options, NULL, NULL);
-    if (status == CL_BUILD_PROGRAM_FAILURE)
-        return reject_build(ocl, *program, error);
-    return brt_ocl_check(status, "building a program", error);
+    return *program;
 }
 
 /* Lowers `group` to what the entry allows. */

@@ -33,10 +33,33 @@ bool brt_ocl_check_process(const brt_ocl *ocl, brt_error *error)
            BRT_FAIL(error, "OpenCL was started before fork, so the child cannot use it");
 }
 
+/* The C library's support for C++'s thread_local, where it has any. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *in_this_library)
+    __attribute__((weak));
+
+static void finish_quietly(void *device)
+{
+    brt_error ignored;
+    brt_ocl_finish(device, &ignored);
+}
+
+/* A driver may first use its compiler for any launch, as earlier ones can come from a cache. The
+ * compiler's exit handlers are then younger than ours, and destroy it while it works. Only a
+ * thread's destructors run before them all. */
+static void finish_when_thread_ends(brt_ocl *ocl)
+{
+    static _Thread_local bool arranged;
+    static char in_this_library;
+    if (!arranged && __cxa_thread_atexit_impl)
+        __cxa_thread_atexit_impl(finish_quietly, &ocl->device, &in_this_library);
+    arranged = true;
+}
+
 bool brt_ocl_enter(brt_ocl *ocl, brt_error *error)
 {
     if (!brt_ocl_check_process(ocl, error))
         return false;
+    finish_when_thread_ends(ocl);
     pthread_mutex_lock(&ocl->lock);
     return true;
 }

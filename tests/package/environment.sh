@@ -32,6 +32,7 @@ refused "unknown BRT_RUNTIME 'cuda'; the runtimes are cpu and ocl$" BRT_RUNTIME=
 refused "unknown BRT_ISA 'mmx'; the choices are avx512, avx2, baseline and scalar$" BRT_ISA=mmx
 refused "BRT_THREADS is '0', but must be a number from 1 to" BRT_THREADS=0
 refused "BRT_THREADS is '2x', but must be a number from 1 to" BRT_THREADS=2x
+refused "BRT_TUNE is 'yes', but must be 0 or 1$" BRT_TUNE=yes
 
 mkdir no_drivers
 refused ".*OpenCL" -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$PWD/no_drivers" BRT_RUNTIME=ocl

@@ -1,0 +1,153 @@
+/* Each question has a contest. A candidate's score is its best time, which leaves out builds, cold
+ * caches and most noise. */
+#include "core/tuning.h"
+
+#include "core/device.h"
+#include "core/hash.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* The default stays unless another takes less than this share of its time. */
+static const double margin = 0.97;
+
+enum { UNDECIDED = -1, KEY_SIZE = BRT_IDENTITY_SIZE + 128 };
+
+typedef struct brt_contest {
+    struct brt_contest *next;
+    uint64_t id;
+    int winner;
+    unsigned begun, ended;
+    double scores[BRT_MOST_CANDIDATES]; /* seconds for each unit of work */
+} contest;
+
+bool brt_tuner_init(brt_tuner *tuner, brt_error *error)
+{
+    const char *setting = brt_setting("BRT_TUNE");
+    *tuner = (brt_tuner){.enabled = setting && strcmp(setting, "1") == 0};
+    pthread_mutex_init(&tuner->lock, NULL);
+    return !setting || tuner->enabled || strcmp(setting, "0") == 0 ||
+           BRT_FAIL(error, "BRT_TUNE is '%s', but must be 0 or 1", setting);
+}
+
+/* If another thread was halfway through a change, the child starts afresh. */
+void brt_tuner_forked(brt_tuner *tuner)
+{
+    if (pthread_mutex_trylock(&tuner->lock) == 0) {
+        pthread_mutex_unlock(&tuner->lock);
+        return;
+    }
+    memset(tuner->contests, 0, sizeof tuner->contests);
+    pthread_mutex_init(&tuner->lock, NULL);
+}
+
+static uint64_t hash_launch(const brt_question *question)
+{
+    uint64_t numbers[] = {question->kind, (uint64_t)question->candidates,
+                          (uint64_t)__builtin_clzll(question->work) / 2};
+    return brt_hash(brt_hash_text(BRT_HASH_START, question->topic), numbers, sizeof numbers);
+}
+
+/* Within a process a kernel is known by its address, and on disk by its text. */
+static void write_key(char key[KEY_SIZE], const brt_device *device, const brt_question *question)
+{
+    uint64_t hash = hash_launch(question);
+    for (size_t i = 0; i < question->kernel_count; i++) {
+        const brt_kernel *kernel = question->kernels[i];
+        hash = brt_hash_text(hash, kernel->name);
+        for (const char *const *line = kernel->opencl; line && *line; line++)
+            hash = brt_hash_text(hash, *line);
+    }
+    snprintf(key, KEY_SIZE, "winner\n" PACKAGE_VERSION "\n%s\n%016" PRIx64, device->identity, hash);
+}
+
+static int load_winner(const brt_device *device, const brt_question *question)
+{
+    char key[KEY_SIZE];
+    size_t size;
+    write_key(key, device, question);
+    unsigned char *stored = brt_cache_load(&device->cache, key, &size);
+    int winner = device->tuner.enabled ? UNDECIDED : 0;
+    if (stored && size == 1 && *stored < question->candidates)
+        winner = *stored;
+    free(stored);
+    return winner;
+}
+
+static void store_winner(const brt_device *device, const brt_question *question, int winner)
+{
+    char key[KEY_SIZE];
+    write_key(key, device, question);
+    brt_cache_store(&device->cache, key, &(unsigned char){(unsigned char)winner}, 1);
+}
+
+/* NULL if memory ran out. */
+static contest *find_contest(brt_device *device, const brt_question *question)
+{
+    uint64_t id = brt_hash(hash_launch(question), question->kernels,
+                           question->kernel_count * sizeof *question->kernels);
+    contest **bucket = &device->tuner.contests[id % BRT_CONTEST_BUCKETS];
+    for (contest *known = *bucket; known; known = known->next)
+        if (known->id == id)
+            return known;
+
+    contest *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return NULL;
+    *fresh = (contest){.next = *bucket, .id = id, .winner = load_winner(device, question)};
+    for (int i = 0; i < BRT_MOST_CANDIDATES; i++)
+        fresh->scores[i] = INFINITY;
+    return *bucket = fresh;
+}
+
+static int judge(const contest *self, int candidates)
+{
+    int best = 0;
+    for (int i = 1; i < candidates; i++)
+        if (self->scores[i] < self->scores[best])
+            best = i;
+    return self->scores[best] < margin * self->scores[0] ? best : 0;
+}
+
+static void note_time(brt_device *device, const brt_question *question, contest *self, int choice,
+                      double time)
+{
+    pthread_mutex_lock(&device->tuner.lock);
+    self->scores[choice] = fmin(self->scores[choice], time / (double)question->work);
+    if (++self->ended == (unsigned)question->candidates * BRT_TUNING_ROUNDS) {
+        self->winner = judge(self, question->candidates);
+        store_winner(device, question, self->winner);
+    }
+    pthread_mutex_unlock(&device->tuner.lock);
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool brt_tune_large(brt_device *device, const brt_question *question, brt_attempt *attempt,
+                    const void *context, brt_error *error)
+{
+    pthread_mutex_lock(&device->tuner.lock);
+    contest *self = find_contest(device, question);
+    int choice = self ? self->winner : 0;
+    bool is_trial = self && choice == UNDECIDED;
+    if (is_trial)
+        choice = (int)(self->begun++ % (unsigned)question->candidates);
+    pthread_mutex_unlock(&device->tuner.lock);
+    if (!is_trial)
+        return attempt(context, choice, error);
+
+    if (!device->backend->finish(device, error))
+        return false;
+    double start = seconds();
+    bool succeeded = attempt(context, choice, error) && device->backend->finish(device, error);
+    note_time(device, question, self, choice, succeeded ? seconds() - start : INFINITY);
+    return succeeded;
+}

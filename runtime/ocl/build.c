@@ -1,0 +1,79 @@
+/* Turns OpenCL C into a built program, by way of the cache of binaries on disk. */
+#include "ocl/ocl.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void describe_failure(const brt_ocl *ocl, cl_program program, brt_error *error)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program, ocl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        clGetProgramBuildInfo(program, ocl->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    brt_describe(error, "%s cannot build it:\n%s", ocl->name, log ? log : "");
+    free(log);
+}
+
+static cl_program build_source(const brt_ocl *ocl, const char *source, const char *options,
+                               brt_error *error)
+{
+    cl_int status;
+    cl_program program = clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status);
+    if (!brt_ocl_check(status, "creating a program", error))
+        return NULL;
+    status = clBuildProgram(program, 1, &ocl->id, options, NULL, NULL);
+    if (brt_ocl_check(status, "building a program", error))
+        return program;
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        describe_failure(ocl, program, error);
+    clReleaseProgram(program);
+    return NULL;
+}
+
+/* NULL if there is no binary, or the driver refuses it. */
+static cl_program load_binary(const brt_ocl *ocl, const char *key, const char *options)
+{
+    size_t size;
+    unsigned char *binary = brt_cache_load(&ocl->device.cache, key, &size);
+    if (!binary)
+        return NULL;
+    cl_program program = clCreateProgramWithBinary(ocl->context, 1, &ocl->id, &size,
+                                                   &(const unsigned char *){binary}, NULL, NULL);
+    free(binary);
+    if (!program || clBuildProgram(program, 1, &ocl->id, options, NULL, NULL) == CL_SUCCESS)
+        return program;
+    clReleaseProgram(program);
+    return NULL;
+}
+
+/* A caller's context with several devices has several sizes, so the first question fails. */
+static void store_binary(const brt_ocl *ocl, const char *key, cl_program program)
+{
+    size_t size = 0;
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS)
+        return;
+    unsigned char *binary = size > 0 ? malloc(size) : NULL;
+    if (binary &&
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+        brt_cache_store(&ocl->device.cache, key, binary, size);
+    free(binary);
+}
+
+cl_program brt_ocl_build(const brt_ocl *ocl, const char *source, brt_error *error)
+{
+    /* Some drivers print their warnings on stderr. */
+    const char *options =
+        ocl->limits.rounds_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+    char *key;
+    if (asprintf(&key, "program\n%s\n%s\n%s", ocl->device.identity, options, source) < 0)
+        return build_source(ocl, source, options, error);
+    cl_program program = load_binary(ocl, key, options);
+    if (!program) {
+        program = build_source(ocl, source, options, error);
+        if (program)
+            store_binary(ocl, key, program);
+    }
+    free(key);
+    return program;
+}
