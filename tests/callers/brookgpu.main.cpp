@@ -52,16 +52,15 @@ static void check_iterators()
 
 static void check_errors()
 {
-    stream wrong = stream::create<float>(3);
-    scale(wrong, float2(), wrong);
-    EXPECT_ERROR(
-        "kernel 'scale': input 'a' (stream 'unnamed' <3>) holds float, but must hold float2");
+    stream wrong = stream::create<int>(3);
+    sum(wrong, wrong);
+    EXPECT_ERROR("kernel 'sum': input 'a' (stream 'unnamed' <3>) holds int, but must hold float2");
     stream::create<float>(-1);
     EXPECT_ERROR("stream 'unnamed': extent -1 is negative");
     wrong.domain(0, int2(1, 1));
     EXPECT_ERROR("domain: its corners differ in rank");
     iter short_list(__BRTFLOAT2, 4, -1, 0.0f, 1.0f, -1);
-    EXPECT(!short_list && expect_unclaimed_errors-- == 1);
+    EXPECT_ERROR_WITH("iter: it takes 1 to 4 extents");
 }
 
 int main()

@@ -118,7 +118,8 @@ static void check_other_outputs()
     long total = 7;
     expect_errors();
     sum(bad, total);
-    EXPECT(total == 7 && expect_unclaimed_errors-- == 1 && has(expect_last_error, "its rank is 0"));
+    EXPECT_ERROR_WITH("its rank is 0");
+    EXPECT_EQUAL(total, 7);
 }
 
 int main()

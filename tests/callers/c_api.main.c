@@ -72,13 +72,6 @@ static void check_wrapped(int n)
     munmap(mapping, bytes + page);
 }
 
-static void expect_complaint(brt_site site, const char *text)
-{
-    expect_that(site, expect_unclaimed_errors == 1 && strstr(expect_last_error, text),
-                "the error is '%s', without '%s'", expect_last_error, text);
-    expect_unclaimed_errors = 0;
-}
-
 int main(void)
 {
     check_streams();
@@ -91,17 +84,17 @@ int main(void)
         FOR_AWKWARD_LENGTHS(n)
         check_wrapped(n);
         above(plain, -1, wrapped);
-        expect_complaint(BRT_HERE, "shares its memory with the program");
+        EXPECT_ERROR_WITH("shares its memory with the program");
         EXPECT(!streamWrap(float, NULL, 4));
-        expect_complaint(BRT_HERE, "the pointer is null");
+        EXPECT_ERROR_WITH("the pointer is null");
     } else {
         EXPECT(strcmp(getenv("BRT_RUNTIME"), "ocl") == 0);
-        expect_complaint(BRT_HERE, "only the cpu runtime can wrap host memory");
+        EXPECT_ERROR_WITH("only the cpu runtime can wrap host memory");
     }
     EXPECT(!streamDomain(plain, 0, 1, 2));
     EXPECT_ERROR("streamDomain: 3 numbers cannot be two corners");
     EXPECT(!streamCreate(float, 1, 1, 1, 1, 1));
-    expect_complaint(BRT_HERE, "its rank is 5");
+    EXPECT_ERROR_WITH("its rank is 5");
     brt_release(wrapped);
     brt_release(plain);
     return expect_status();

@@ -44,6 +44,8 @@
 /* After expect_errors(): the line above raised one run-time error, with this text after its
  * `file:line: error: `. An error that nothing claims fails the program. */
 #define EXPECT_ERROR(text) expect_error(BRT_HERE, text)
+/* Likewise for an error from any line, of which this is a part. */
+#define EXPECT_ERROR_WITH(part) expect_error_with(BRT_HERE, part)
 
 #ifdef __cplusplus
 #include <atomic>
@@ -106,6 +108,14 @@ static inline void expect_error(brt_site site, const char *text)
                     expect_unclaimed_errors))
         expect_that(site, strcmp(expect_last_error, wanted) == 0,
                     "the error is\n    %s\nand not\n    %s", expect_last_error, wanted);
+    expect_unclaimed_errors = 0;
+}
+
+static inline void expect_error_with(brt_site site, const char *part)
+{
+    expect_that(site, expect_unclaimed_errors == 1 && strstr(expect_last_error, part),
+                "of %d errors the last is\n    %s\nand not one with\n    %s",
+                expect_unclaimed_errors, expect_last_error, part);
     expect_unclaimed_errors = 0;
 }
 
