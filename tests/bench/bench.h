@@ -1,5 +1,5 @@
 /* What a contestant of the benchmark sees. Each is one program: its own file, linked with
- * harness.c and problems.c, which make the inputs, keep the time and check the result. */
+ * the harness, which makes the inputs, keeps the time and checks the result. */
 #ifndef BENCH_H
 #define BENCH_H
 

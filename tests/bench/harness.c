@@ -5,23 +5,16 @@
  *     NAME memory small|cpu|gpu ROW      prints `row peak MiB needed` */
 #include <math.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "arrays.h"
 #include "problems.h"
 #include "timer.h"
 
-enum { CHECKED_OUTPUTS = 2000, MEBIBYTE = 1 << 20, HUGE_PAGE = 2 << 20 };
-
-/* The arrays only grow, since filling a large one takes longer than most rows do. */
-typedef struct Array {
-    float *floats;
-    size_t count;
-} Array;
+enum { CHECKED_OUTPUTS = 2000, MEBIBYTE = 1 << 20 };
 
 static Scale scale;
 static double peak_mebibytes;
@@ -31,61 +24,27 @@ static double amount(Amount of, double n)
     return of.one + n * (of.n + n * (of.n2 + n * of.n3));
 }
 
-static uint32_t next_random(uint64_t *state)
-{
-    *state = *state * 6364136223846793005u + 1442695040888963407u;
-    return (uint32_t)(*state >> 32);
-}
-
-/* Peers work in these arrays, so they get huge pages, as large streams do. */
-static float *new_floats(size_t count)
-{
-    size_t bytes = (count * sizeof(float) / HUGE_PAGE + 1) * HUGE_PAGE;
-    float *floats = aligned_alloc(HUGE_PAGE, bytes);
-    if (!floats) {
-        perror("aligned_alloc");
-        exit(1);
-    }
-    madvise(floats, bytes, MADV_HUGEPAGE);
-    return floats;
-}
-
-/* From 0.5 up to 1.5, and the same for every contestant. */
-static float *reserve(Array *array, Amount size, int n, uint64_t seed)
-{
-    size_t count = (size_t)amount(size, n);
-    if (count > array->count) {
-        free(array->floats);
-        *array = (Array){new_floats(count), count};
-        for (size_t i = 0; i < count; i++)
-            array->floats[i] = 0.5f + (float)(next_random(&seed) >> 9) * 0x1p-23f;
-    }
-    return array->floats;
-}
-
 static Task prepare(const Problem *problem, Scale size)
 {
-    static Array a, b, c, out;
+    static Array a = {.seed = 1}, b = {.seed = 2}, c = {.seed = 3}, out;
     int n = problem->n[size];
     return (Task){n,
                   n - problem->skew,
                   n + problem->skew,
-                  reserve(&a, problem->a, n, 1),
-                  reserve(&b, problem->b, n, 2),
-                  reserve(&c, problem->c, n, 3),
-                  reserve(&out, problem->out, n, 4)};
+                  reserve(&a, (size_t)amount(problem->a, n)),
+                  reserve(&b, (size_t)amount(problem->b, n)),
+                  reserve(&c, (size_t)amount(problem->c, n)),
+                  reserve(&out, (size_t)amount(problem->out, n))};
 }
 
 /* Samples the first output, the last and random others. Every output must have been written. */
 static bool is_correct(const Problem *problem, const Task *task, size_t outputs)
 {
-    for (size_t i = 0; i < outputs; i++)
-        if (!isfinite(task->out[i]))
-            return false;
-    uint64_t seed = 0;
+    if (!are_finite(task->out, outputs))
+        return false;
     double error = 0, size = 0;
     for (size_t sample = 0; sample < CHECKED_OUTPUTS && sample < outputs; sample++) {
-        size_t i = sample < 2 ? sample * (outputs - 1) : next_random(&seed) % outputs;
+        size_t i = sample < 2 ? sample * (outputs - 1) : random_bits(0, sample) % outputs;
         double answer = problem->answer(task, i);
         error += fabs(task->out[i] - answer);
         size += fabs(answer);
@@ -97,7 +56,7 @@ static bool compete(const Entry *entry, const Problem *problem, const Task *task
                     void (*at_end)(void))
 {
     size_t outputs = (size_t)amount(problem->out, task->n);
-    memset(task->out, 0xff, outputs * sizeof *task->out); /* NaNs */
+    fill_with_nans(task->out, outputs);
     reset_timer(at_end);
     entry->run(task);
     if (is_correct(problem, task, outputs))
