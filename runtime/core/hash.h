@@ -8,11 +8,23 @@
 
 #define BRT_HASH_START UINT64_C(0xcbf29ce484222325)
 
+static inline uint64_t brt_hash_byte(uint64_t hash, unsigned char byte)
+{
+    return (hash ^ byte) * UINT64_C(0x100000001b3);
+}
+
+static inline uint64_t brt_hash_number(uint64_t hash, uint64_t number)
+{
+    for (int shift = 0; shift < 64; shift += 8)
+        hash = brt_hash_byte(hash, (unsigned char)(number >> shift));
+    return hash;
+}
+
 static inline uint64_t brt_hash(uint64_t hash, const void *data, size_t size)
 {
     const unsigned char *bytes = data;
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+        hash = brt_hash_byte(hash, bytes[i]);
     return hash;
 }
 

@@ -7,6 +7,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/cache.c \
 	runtime/core/cache.h \
 	runtime/core/check.c \
+	runtime/core/clock.h \
 	runtime/core/device.c \
 	runtime/core/device.h \
 	runtime/core/error.c \

@@ -2,6 +2,7 @@
  * caches and most noise. */
 #include "core/tuning.h"
 
+#include "core/clock.h"
 #include "core/device.h"
 #include "core/hash.h"
 
@@ -9,7 +10,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* The default stays unless another takes less than this share of its time. */
 static const double margin = 0.97;
@@ -46,9 +46,10 @@ void brt_tuner_forked(brt_tuner *tuner)
 
 static uint64_t hash_launch(const brt_question *question)
 {
-    uint64_t numbers[] = {question->kind, (uint64_t)question->candidates,
-                          (uint64_t)__builtin_clzll(question->work) / 2};
-    return brt_hash(brt_hash_text(BRT_HASH_START, question->topic), numbers, sizeof numbers);
+    uint64_t hash = brt_hash_text(BRT_HASH_START, question->topic);
+    hash = brt_hash_number(hash, question->kind);
+    hash = brt_hash_number(hash, (uint64_t)question->candidates);
+    return brt_hash_number(hash, (uint64_t)__builtin_clzll(question->work) / 2);
 }
 
 /* Within a process a kernel is known by its address, and on disk by its text. */
@@ -124,13 +125,6 @@ static void note_time(brt_device *device, const brt_question *question, contest 
     pthread_mutex_unlock(&device->tuner.lock);
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 bool brt_tune_large(brt_device *device, const brt_question *question, brt_attempt *attempt,
                     const void *context, brt_error *error)
 {
@@ -146,8 +140,8 @@ bool brt_tune_large(brt_device *device, const brt_question *question, brt_attemp
 
     if (!device->backend->finish(device, error))
         return false;
-    double start = seconds();
+    double start = brt_seconds();
     bool succeeded = attempt(context, choice, error) && device->backend->finish(device, error);
-    note_time(device, question, self, choice, succeeded ? seconds() - start : INFINITY);
+    note_time(device, question, self, choice, succeeded ? brt_seconds() - start : INFINITY);
     return succeeded;
 }

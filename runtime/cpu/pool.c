@@ -4,8 +4,10 @@
  * left. A caller that finds the pool taken does its job alone. */
 #include "cpu/pool.h"
 
+#include "core/clock.h"
 #include "core/shape.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -14,6 +16,7 @@ enum {
     LEAST_CHUNK_COST = 1 << 15,
     CHUNKS_PER_THREAD = 32,
     SPINS = 1000, /* some tens of microseconds */
+    LINGER_MICROSECONDS = 300,
     MOST_STACK_SCRATCH = 48 << 10,
 };
 
@@ -86,13 +89,20 @@ static void relax(void)
 }
 
 /* Spinning for long would starve the very thread that is awaited when cores are shared. */
-static void await_change(brt_pool *pool, atomic_uint *word, unsigned old)
+static bool changes_soon(atomic_uint *word, unsigned old)
 {
     for (int spin = 0; spin < SPINS; spin++) {
         if (atomic_load(word) != old)
-            return;
+            return true;
         relax();
     }
+    return false;
+}
+
+static void await_change(brt_pool *pool, atomic_uint *word, unsigned old)
+{
+    if (changes_soon(word, old))
+        return;
     pthread_mutex_lock(&pool->lock);
     atomic_fetch_add(&pool->sleepers, 1);
     while (atomic_load(word) == old)
@@ -110,6 +120,15 @@ static void announce_change(brt_pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
+/* Waking the workers costs a caller tens of microseconds, so they stay up through a short stretch
+ * of host code, giving way to any other thread. */
+static void linger(brt_pool *pool, unsigned seen)
+{
+    double end = brt_seconds() + LINGER_MICROSECONDS * 1e-6;
+    while (!changes_soon(&pool->generation, seen) && brt_seconds() < end)
+        sched_yield();
+}
+
 static void *work(void *argument)
 {
     brt_pool *pool = argument;
@@ -122,6 +141,7 @@ static void *work(void *argument)
             take_part(shared, home);
         if (atomic_fetch_sub(&pool->active, 1) == 1)
             announce_change(pool);
+        linger(pool, seen);
         await_change(pool, &pool->generation, seen);
     }
     return NULL;

@@ -7,8 +7,9 @@
 
 enum {
     SLOT_BYTES = 2 << 20,
-    MOST_SLOTS = 8,
-    LEAST_STAGED_BYTES = 4 << 20,
+    MOST_SLOTS = 16,
+    LEAST_CHUNK_BYTES = 256 << 10,
+    LEAST_STAGED_BYTES = 2 << 20,
     BYTES_TO_REPAY_PINNING = 64 << 20,
 };
 
@@ -92,15 +93,14 @@ static void move_chunks(const void *context, size_t index, size_t end, char *scr
 static cl_int move_staged(brt_ocl *ocl, const brt_passage *passage)
 {
     brt_pool *copiers = &ocl->staging.copiers;
-    size_t share = brt_divide_up(passage->bytes, (size_t)copiers->threads);
+    size_t share = brt_round_up(passage->bytes / (size_t)copiers->threads + 1, LEAST_CHUNK_BYTES);
     atomic_size_t next = 0;
     atomic_int status = CL_SUCCESS;
-    transfer self = {ocl, passage, brt_min(brt_round_up(share, BRT_CACHE_LINE), SLOT_BYTES), &next,
-                     &status};
+    transfer self = {ocl, passage, brt_min(share, SLOT_BYTES), &next, &status};
     brt_job job = {
         .run = move_chunks,
         .context = &self,
-        .count = (size_t)copiers->threads,
+        .count = brt_divide_up(passage->bytes, share),
         .cost = share,
         .multiple = 1,
     };
