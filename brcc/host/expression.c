@@ -180,6 +180,8 @@ static void walk_name(Host *host, const Token *name)
     } else if (token_is_one_of(name, "streamRead streamWrite streamPrint") &&
                token_is(name + 1, "(")) {
         shield_arguments(host, name + 1);
+    } else if (token_is_one_of(name, "static_cast reinterpret_cast const_cast")) {
+        mend_cast(host, name);
     }
 }
 

@@ -35,6 +35,27 @@ bool mend_implicit_int(Host *host, const Token *name)
     return true;
 }
 
+/* A macro's body counts if its definition is the one that the preprocessor last took. */
+static bool is_compiled(const Host *host, const Token *token)
+{
+    const Token *macro_name = host->sequence->macro_name;
+    const Macro *macro = macro_name ? find_macro(host, macro_name->text) : NULL;
+    return macro ? macro->directive == macro_name - 2 : token->is_live;
+}
+
+void mend_cast(Host *host, const Token *keyword)
+{
+    const Token *close = token_is(keyword + 1, "<") ? skip_to(keyword + 2, "> ;") : keyword;
+    if (!token_is(close, ">") || !token_is(close + 1, "(") || close[1].partner->kind == TOKEN_END ||
+        find_symbol(host, keyword) || !is_compiled(host, keyword))
+        return;
+    report_warning(host->diagnostics, keyword, "'%s' is C++; it is taken as a cast", keyword->text);
+    replace(host, keyword, "(");
+    replace(host, keyword + 1, "(");
+    replace(host, close, ")");
+    replace(host, close[1].partner, "))");
+}
+
 static void defuse(Host *host, const Token *name, const char *owner)
 {
     HOST_WARNING(host, name, "this declaration of '%s' clashes with %s, and is ignored", name->text,

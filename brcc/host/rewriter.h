@@ -263,6 +263,8 @@ void walk_full_expressions(Host *host, const Token *first, const Token *end, con
 /* habit.c */
 /* Puts `int` before a declarator's name that has no type, and tells whether this is one. */
 bool mend_implicit_int(Host *host, const Token *name);
+/* `static_cast<T>(x)` and its kin. */
+void mend_cast(Host *host, const Token *keyword);
 void note_prototype(Host *host, const Declarator *function);
 /* Undefines those of Brook's macros whose names the program has taken. */
 void yield_names(const Host *host, Text *text);

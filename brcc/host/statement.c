@@ -157,8 +157,9 @@ static const Token *pass_over_kernel(Host *host, const Token *first)
 static bool starts_kernel(const Token *token)
 {
     token += token_is(token, "static");
-    return !token->is_live && token_is_one_of(token, "kernel reduce") &&
-           token[1].kind == TOKEN_NAME && token[2].kind == TOKEN_NAME;
+    return !token->is_live && (precedes_kernel_word(token) ||
+                               (token_is_one_of(token, "kernel reduce") &&
+                                token[1].kind == TOKEN_NAME && token[2].kind == TOKEN_NAME));
 }
 
 /* The end of a macro use that needs no ';', such as the head of a loop; or NULL. */

@@ -17,6 +17,12 @@ static bool is_kernel_word(const Token *token)
     return token_is(token, "kernel") || token_is(token, "reduce");
 }
 
+bool precedes_kernel_word(const Token *token)
+{
+    return token_is(token, "void") && is_kernel_word(token + 1) && token[2].kind == TOKEN_NAME &&
+           token_is(token + 3, "(");
+}
+
 /* Brook+ puts `Attribute[...]` before a kernel. */
 static const Token *skip_prefix(const Token *token)
 {
@@ -33,6 +39,7 @@ static const Token *skip_prefix(const Token *token)
 static bool starts_kernel(const Outline *outline, const Token *token)
 {
     token = skip_prefix(token);
+    token += precedes_kernel_word(token);
     return is_kernel_word(token) && token[1].kind == TOKEN_NAME &&
            !outline_has_type(outline, token->text);
 }

@@ -22,6 +22,9 @@ typedef struct Outline {
 
 Outline outline_tokens(Arena *arena, const Token *tokens);
 
+/* Whether this is the `void` of `void kernel f(`, an order that the old compilers took too. */
+bool precedes_kernel_word(const Token *token);
+
 /* Whether the name is a type at file scope, Brook's own or the host's. */
 bool outline_has_type(const Outline *outline, const char *name);
 

@@ -202,7 +202,8 @@ int reader_next(Reader *reader, const Token **token)
     int symbol = reader->start_symbol ? reader->start_symbol : IGNORED;
     reader->start_symbol = 0;
     while (symbol == IGNORED && reader->next <= reader->tokens.last) {
-        reader->current = reader->next++;
+        const Token *next = reader->next++;
+        reader->current = next + precedes_kernel_word(next) - precedes_kernel_word(next - 1);
         symbol = classify(reader, reader->current);
     }
     reader->previous_symbol = reader->symbol;

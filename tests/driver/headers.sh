@@ -104,3 +104,26 @@ END
 "$BRCC" -Werror sums.brh
 [ ! -e sums.c ] || fail "a .brh file gave a .c file"
 exits 2 "$BRCC" --exe sums.brh
+
+command -v c++ >/dev/null || skip "there is no C++ compiler"
+cat >caller.cpp <<'END'
+#include "sums.hpp"
+#include "lib/folds.h"
+#include "lib/maps.h"
+#include <stdio.h>
+int main()
+{
+    Sample samples[LENGTH] = {{1, uchar4(1, 2), true}, {9, {}, true}, {5, {}, false}};
+    float by[] = {0, 2}, total;
+    brook::stream s = brook::stream::create<Sample>(LENGTH), o = brook::stream::create<float>(LENGTH);
+    s.read(samples);
+    limit(Range{0, 4}, pick{HIGH, 6}, s, o);
+    div(by, o, o);
+    sum(o, total);
+    printf("%g %d\n", total, div(7, 2).quot);
+}
+END
+# shellcheck disable=SC2086 # This is a list of words.
+c++ -std=c++11 -Wall -Wextra -Werror $BROOK_CFLAGS -c caller.cpp
+compile -o caller caller.o ./libkernels.so -lstdc++
+prints "15 3" ./caller

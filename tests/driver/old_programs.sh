@@ -22,13 +22,14 @@ exits 2 "$BRCC" -fPIC foo.br
 cat >habits.br <<'END'
 #define _GNU_SOURCE
 #define size 4
+#define TO_FLOAT(x) static_cast<float>(x)
 extern void printf(), streamRead();
 extern char *malloc();
 double fabs();
 static calls;
 const STEP = 2;
 
-kernel void bsearch(float a<>, out float b<>) { b = sqrt(a) + M_PI * 0; }
+void kernel bsearch(float a<>, out float b<>) { b = sqrt(a) + M_PI * 0; }
 
 twice(n) int n; { register m = n; return STEP * m; }
 
@@ -37,7 +38,7 @@ main()
     float s<size>, *data = calloc(size, sizeof(float));
     bool time = true;
     assert(data != NULL);
-    data[1] = pow(3, 2);
+    data[1] = pow(TO_FLOAT(6) / 4 * 2, 2);
     streamRead(s, data);
     bsearch(s, s);
     streamWrite(s, data);
@@ -56,9 +57,10 @@ done
 for name in calls STEP twice m main; do
     says "'$name' is declared without a type"
 done
-prints 15 grep -c warning: messages
+says "'static_cast' is C++"
+prints 16 grep -c warning: messages
 compile -o habits habits.c
-prints "3 2 22 b" ./habits
+prints "3 2 23 b" ./habits
 exits 1 "$BRCC" -Werror habits.br
 
 # Names of the library that a program keeps for itself bring in no header.
