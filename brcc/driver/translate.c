@@ -3,6 +3,26 @@
 #include "emit/emit.h"
 #include "host/host.h"
 
+/* In UTF-8 or Latin-1. The scanner takes any byte past ASCII for a letter. */
+static bool holds_no_break_space(const Token *name)
+{
+    for (const char *at = name->text; (at = strchr(at, '\xA0')); at++)
+        if (at == name->text || at[-1] == '\xC2' || !(at[-1] & 0x80))
+            return true;
+    return false;
+}
+
+/* Text from web pages has them, and nothing else would tell the user what is wrong. */
+static bool check_spaces(Diagnostics *diagnostics, const Unit *unit)
+{
+    FOR_EACH (file, unit->files)
+        FOR_EACH (token, (*file)->tokens)
+            if (token->kind == TOKEN_NAME && token->is_live && holds_no_break_space(token))
+                report_error(diagnostics, token,
+                             "there is a no-break space here; replace it with a plain one");
+    return error_count(diagnostics) == 0;
+}
+
 static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *options,
                     const Unit *unit, Translation translation)
 {
@@ -47,7 +67,8 @@ bool translate(Arena *arena, const Options *options, Installation installation, 
             LIST_ADD(arena, *translation.dependencies, (*file)->path);
 
     Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
-    bool succeeded = compile(arena, diagnostics, options, unit, translation);
+    bool succeeded =
+        check_spaces(diagnostics, unit) && compile(arena, diagnostics, options, unit, translation);
     diagnostics_print(diagnostics);
     return succeeded;
 }

@@ -42,5 +42,8 @@ done
 printf '\377\376i\000n\000t\000' >wide.br
 exits 1 "$BRCC" wide.br
 says 'UTF-16'
+sed "s/o = /o =$(printf '\302\240')/" plain.br >pasted.br
+exits 1 "$BRCC" pasted.br
+says 'pasted.br:7:8: error: there is a no-break space'
 : >empty.br
 "$BRCC" empty.br
