@@ -167,8 +167,15 @@ static void add_exports(const Host *host, Text *text)
     FOR_EACH (function, host->program->functions) {
         const char *name = (*function)->name->text;
         const Kernel *kernel = map_get(&host->kernels, name);
-        if (!(*function)->body || (*function)->not_callable || kernel->is_static)
+        if (!(*function)->body || (*function)->not_callable)
             continue;
+        if (kernel->is_static) {
+            if (!(*function)->is_static && !kernel->function->is_static)
+                report_note(host->diagnostics, (*function)->name,
+                            "the header leaves out '%s': a kernel in an included file is static",
+                            name);
+            continue;
+        }
         /* In the translation that defines the kernels, the types may be yet to come. */
         if (is_first && host->program->structs.count > 0) {
             text_format(text, "#if !defined BRT_HAS_%s && !defined BRT_IN_BRCC\n", name);

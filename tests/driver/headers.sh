@@ -90,6 +90,10 @@ exits 1 compile -o caller caller.c ./libkernels.so
 says 'the layout of Range has changed'
 sed -i 's/high, low/low, high/' lib/range.h
 
+echo '#include "lib/folds.br"' >outer.br
+exits 0 "$BRCC" --header outer.br
+says "the header leaves out 'sum'"
+
 echo '/* mine */' >brook_caller.h
 exits 2 "$BRCC" --header brook_caller.br
 prints '/* mine */' cat brook_caller.h
@@ -105,7 +109,7 @@ END
 [ ! -e sums.c ] || fail "a .brh file gave a .c file"
 exits 2 "$BRCC" --exe sums.brh
 
-command -v c++ >/dev/null || skip "there is no C++ compiler"
+[ -n "$CXX" ] || skip "there is no C++ compiler"
 cat >caller.cpp <<'END'
 #include "sums.hpp"
 #include "lib/folds.h"
@@ -123,7 +127,6 @@ int main()
     printf("%g %d\n", total, div(7, 2).quot);
 }
 END
-# shellcheck disable=SC2086 # This is a list of words.
-c++ -std=c++11 -Wall -Wextra -Werror $BROOK_CFLAGS -c caller.cpp
-compile -o caller caller.o ./libkernels.so -lstdc++
+# shellcheck disable=SC2086 # These are lists of words.
+$CXX -std=c++11 -Wall -Wextra -Werror $BROOK_CFLAGS -o caller caller.cpp ./libkernels.so $BROOK_LIBS
 prints "15 3" ./caller
