@@ -2,6 +2,7 @@
 
 unit_tests =
 unit_tests += tests/unit/runtime_cache
+unit_tests += tests/unit/runtime_fusion
 unit_tests += tests/unit/runtime_maps
 unit_tests += tests/unit/runtime_memory
 unit_tests += tests/unit/runtime_process

@@ -139,7 +139,8 @@ static void fill_padding(void *lanes, brt_type type, size_t count)
 /* Pushes fill the elements before `total`, and this the rest, so no zeros need be stored. */
 static bool pad(brt_stream values, size_t total, brt_error *error)
 {
-    brt_buffer_overwrite(values->storage->buffer);
+    if (!brt_buffer_overwrite(values->storage->buffer, error))
+        return false;
     brt_type type = values->storage->type;
     size_t count = values->box.extent[0] - total;
     if (count == 0)

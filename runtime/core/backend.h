@@ -15,7 +15,8 @@ typedef struct brt_fold {
     size_t element_size;
     const brt_buffer *source;
     size_t source_offset;
-    const brt_buffer *target; /* NULL if the result goes to `host` */
+    const brt_record *producer; /* if set, the source is this map's output, which is never stored */
+    const brt_buffer *target;   /* NULL if the result goes to `host` */
     size_t target_offset;
     void *host;
 } brt_fold;
@@ -42,6 +43,8 @@ typedef struct brt_backend {
     /* Between regions of one shape in different buffers. */
     bool (*copy)(const brt_region *target, const brt_region *source, brt_error *);
 
+    /* Whether it can run the record and its producers as one. It changes no buffer. */
+    bool (*can_fuse)(const brt_record *);
     bool (*map)(const brt_record *, brt_error *);
     bool (*fold)(const brt_record *, const brt_fold *, brt_error *);
     bool (*scan)(const brt_scan *, brt_error *);

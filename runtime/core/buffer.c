@@ -20,20 +20,34 @@ void brt_buffers_unlock(void)
     pthread_mutex_unlock(&settling);
 }
 
-brt_buffer *brt_buffer_create(brt_device *device, size_t bytes, const void *contents,
-                              brt_error *error)
+brt_buffer *brt_buffer_promise(brt_device *device, size_t bytes, brt_error *error)
 {
     brt_buffer *buffer = malloc(sizeof *buffer);
     if (!buffer) {
         brt_describe(error, "out of memory");
         return NULL;
     }
-    atomic_init(&buffer->references, 1);
-    atomic_init(&buffer->blank, contents == NULL);
-    buffer->device = device;
-    buffer->borrowed = buffer->foreign = false;
-    buffer->bytes = brt_max(bytes, 1);
-    if (!device->backend->allocate(buffer, bytes ? contents : NULL, error)) {
+    *buffer =
+        (brt_buffer){.references = 1, .device = device, .bytes = brt_max(bytes, 1), .blank = true};
+    return buffer;
+}
+
+static bool allocate(brt_buffer *buffer, const void *contents, brt_error *error)
+{
+    if (buffer->memory || buffer->device->backend->allocate(buffer, contents, error))
+        return true;
+    buffer->memory = NULL;
+    return false;
+}
+
+brt_buffer *brt_buffer_create(brt_device *device, size_t bytes, const void *contents,
+                              brt_error *error)
+{
+    brt_buffer *buffer = brt_buffer_promise(device, bytes, error);
+    if (!buffer)
+        return NULL;
+    buffer->blank = contents == NULL;
+    if (!allocate(buffer, bytes ? contents : NULL, error)) {
         free(buffer);
         return NULL;
     }
@@ -42,25 +56,27 @@ brt_buffer *brt_buffer_create(brt_device *device, size_t bytes, const void *cont
 
 brt_buffer *brt_buffer_adopt(brt_device *device, size_t bytes, void *memory, brt_error *error)
 {
-    brt_buffer *buffer = malloc(sizeof *buffer);
-    if (!buffer) {
-        brt_describe(error, "out of memory");
-        return NULL;
+    brt_buffer *buffer = brt_buffer_promise(device, bytes, error);
+    if (buffer) {
+        buffer->memory = memory;
+        buffer->blank = false;
+        buffer->foreign = true;
     }
-    *buffer = (brt_buffer){.references = 1,
-                           .device = device,
-                           .bytes = brt_max(bytes, 1),
-                           .memory = memory,
-                           .foreign = true};
     return buffer;
+}
+
+void brt_buffer_vacate(brt_buffer *buffer)
+{
+    if (buffer->memory && !buffer->borrowed)
+        buffer->device->backend->release(buffer);
+    buffer->memory = NULL;
 }
 
 void brt_buffer_release(brt_buffer *buffer)
 {
     if (!buffer || atomic_fetch_sub_explicit(&buffer->references, 1, memory_order_acq_rel) != 1)
         return;
-    if (!buffer->borrowed)
-        buffer->device->backend->release(buffer);
+    brt_buffer_vacate(buffer);
     free(buffer);
 }
 
@@ -69,11 +85,40 @@ bool brt_buffer_settle(brt_buffer *buffer, brt_error *error)
     if (!atomic_load_explicit(&buffer->blank, memory_order_acquire))
         return true;
     brt_buffers_lock();
-    bool settled = !atomic_load(&buffer->blank) || buffer->device->backend->clear(buffer, error);
+    bool settled = allocate(buffer, NULL, error) &&
+                   (!buffer->blank || buffer->device->backend->clear(buffer, error));
     if (settled)
-        brt_buffer_overwrite(buffer);
+        buffer->blank = false;
     brt_buffers_unlock();
     return settled;
+}
+
+bool brt_buffer_overwrite(brt_buffer *buffer, brt_error *error)
+{
+    if (!allocate(buffer, NULL, error))
+        return false;
+    atomic_store_explicit(&buffer->blank, false, memory_order_release);
+    return true;
+}
+
+void brt_buffer_spoil(brt_buffer *buffer, brt_spoiling cause)
+{
+    buffer->spoiled = cause;
+    if (!buffer->memory)
+        buffer->blank = true;
+}
+
+bool brt_check_unspoiled(const brt_buffer *buffer, const char *noun, const char *name,
+                         brt_error *error)
+{
+    if (!brt_is_spoiled(buffer))
+        return true;
+    brt_spoiling cause = buffer->spoiled;
+    if (!cause.site.file)
+        return BRT_FAIL(error, "%s '%s' has no contents, since '%s' failed", noun, name,
+                        cause.writer);
+    return BRT_FAIL(error, "%s '%s' has no contents, since '%s' failed at %s:%d", noun, name,
+                    cause.writer, cause.site.file, cause.site.line);
 }
 
 brt_region brt_dense_region(size_t element_size, const size_t extent[BRT_RANK])
@@ -89,10 +134,7 @@ bool brt_region_allocate(brt_region *region, brt_device *device, const void *con
 {
     size_t bytes = brt_volume(region->extent) * region->element_size;
     region->buffer = brt_buffer_create(device, bytes, contents, error);
-    if (!region->buffer)
-        return false;
-    brt_buffer_overwrite(region->buffer);
-    return true;
+    return region->buffer && brt_buffer_overwrite(region->buffer, error);
 }
 
 bool brt_region_snapshot(brt_region *region, brt_error *error)

@@ -9,14 +9,26 @@
 
 typedef struct brt_device brt_device;
 
+/* What failed while writing a buffer. */
+typedef struct brt_spoiling {
+    const char *writer; /* NULL if nothing did */
+    brt_site site;
+} brt_spoiling;
+
+/* Without memory, a buffer either is blank or has a recipe. */
 typedef struct brt_buffer {
     atomic_size_t references;
     brt_device *device;
     size_t bytes;      /* never 0 */
-    void *memory;      /* the backend's: an address or a cl_mem */
+    void *memory;      /* the backend's: an address or a cl_mem; NULL until something is stored */
     atomic_bool blank; /* stands for zeros that have not been stored yet */
     bool borrowed;     /* `memory` is the program's, and never reaches the backend's `release` */
     bool foreign;      /* the program can reach `memory`, so no other buffer may reuse it */
+    brt_spoiling spoiled;
+
+    _Atomic(struct brt_recipe *) recipe; /* the call that has yet to fill it */
+    atomic_uint holds;                   /* the references that are recipes' */
+    atomic_bool abandoned;               /* no stream names it any more */
 } brt_buffer;
 
 /* Offset and pitches count elements. */
@@ -30,6 +42,8 @@ typedef struct brt_region {
 
 /* Holds a copy of `contents`, or stands for zeros if that is NULL. Returns NULL after an error. */
 brt_buffer *brt_buffer_create(brt_device *, size_t bytes, const void *contents, brt_error *);
+/* Stands for zeros, and gets its memory only when that is needed. */
+brt_buffer *brt_buffer_promise(brt_device *, size_t bytes, brt_error *);
 /* A foreign buffer over memory that the program gave. */
 brt_buffer *brt_buffer_adopt(brt_device *, size_t bytes, void *memory, brt_error *);
 void brt_buffer_release(brt_buffer *);
@@ -43,11 +57,32 @@ static inline brt_buffer *brt_buffer_retain(brt_buffer *buffer)
 /* Stores the zeros that a blank buffer stands for. */
 bool brt_buffer_settle(brt_buffer *, brt_error *);
 
-/* Promises that every byte is about to be written, so that no zeros need be. */
-static inline void brt_buffer_overwrite(brt_buffer *buffer)
+/* Gives it memory of which every byte is about to be written, so that no zeros need be. */
+bool brt_buffer_overwrite(brt_buffer *, brt_error *);
+
+/* Gives up the memory of a buffer whose contents are out of date. */
+void brt_buffer_vacate(brt_buffer *);
+
+/* It cannot be read until it is rewritten. */
+void brt_buffer_spoil(brt_buffer *, brt_spoiling);
+
+static inline bool brt_has_recipe(const brt_buffer *buffer)
 {
-    atomic_store_explicit(&buffer->blank, false, memory_order_release);
+    return atomic_load_explicit(&buffer->recipe, memory_order_acquire) != NULL;
 }
+
+static inline bool brt_is_held(const brt_buffer *buffer)
+{
+    return atomic_load_explicit(&buffer->holds, memory_order_acquire) > 0;
+}
+
+static inline bool brt_is_spoiled(const brt_buffer *buffer)
+{
+    return !brt_has_recipe(buffer) && buffer->spoiled.writer;
+}
+
+/* The message calls the buffer by a noun and a name. */
+bool brt_check_unspoiled(const brt_buffer *, const char *noun, const char *name, brt_error *);
 
 /* Keep fork from copying a buffer that is half settled. */
 void brt_buffers_lock(void);

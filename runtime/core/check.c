@@ -96,7 +96,8 @@ static bool check_kind(const checker *self, int index)
         return reject(self, index, "must be an iterator stream");
     if (brt_is_written(parameter->role) && storage->is_iterator)
         return reject(self, index, "is an iterator stream, which cannot be written");
-    if (storage->spoiler && (!brt_is_written(parameter->role) || brt_keeps_old(parameter)))
+    if (brt_is_spoiled(storage->buffer) &&
+        (!brt_is_written(parameter->role) || brt_keeps_old(parameter)))
         return brt_stream_check_readable(argument->stream, self->error);
     return true;
 }

@@ -1,6 +1,8 @@
 /* Start-up: reads BRT_RUNTIME, opens the device, and sees it through fork and exit. */
 #include "core/device.h"
 
+#include "core/request.h"
+
 #include <brook/private/cxx.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -81,6 +83,8 @@ static void enter_child(void)
 static void start(void)
 {
     pthread_atfork(brt_buffers_lock, brt_buffers_unlock, enter_child);
+    if (!brt_choose_fusion(&start_error))
+        return;
     brt_device_choice environment = {.runtime = brt_setting("BRT_RUNTIME")};
     atomic_store(&default_device, choice ? open_device("runtime", *choice, &start_error)
                                          : open_device("BRT_RUNTIME", environment, &start_error));
@@ -133,6 +137,8 @@ static bool finish(brt_error *error)
 
 void brt_finish(void)
 {
+    brt_flush_recipes();
+    brt_report_late_failures();
     brt_error error;
     if (!finish(&error))
         brt_report((brt_site){0}, &error, "brt_finish");

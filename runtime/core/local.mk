@@ -8,16 +8,21 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/cache.h \
 	runtime/core/check.c \
 	runtime/core/clock.h \
+	runtime/core/contents.c \
 	runtime/core/device.c \
 	runtime/core/device.h \
 	runtime/core/error.c \
 	runtime/core/error.h \
+	runtime/core/fusion.c \
 	runtime/core/hash.h \
 	runtime/core/iterator.c \
+	runtime/core/recipe.c \
+	runtime/core/recipe.h \
 	runtime/core/record.h \
 	runtime/core/reduce.c \
 	runtime/core/request.h \
 	runtime/core/resolve.c \
+	runtime/core/run.c \
 	runtime/core/shape.c \
 	runtime/core/shape.h \
 	runtime/core/spares.c \

@@ -20,6 +20,10 @@ typedef struct brt_binding {
     bool resized;              /* its shape is not the launch's */
     brt_ratio ratio[BRT_RANK]; /* set only if resized */
     bool contiguous;           /* element i of the range is element `first + i` of the region */
+
+    /* Of an input, while its launch runs: the map that computes it in the same launch, or NULL.
+     * That has the same extents and one output, and neither side's buffer is touched. */
+    const struct brt_record *producer;
 } brt_binding;
 
 typedef struct brt_record {
@@ -91,6 +95,36 @@ static inline int brt_find_input(const brt_kernel *kernel)
 }
 
 brt_ratio brt_resize_ratio(size_t input_extent, size_t launch_extent);
+
+/* Whether a resized input only repeats or skips whole rows, which takes other pitches and no more.
+ */
+static inline bool brt_resizes_by_pitch(const brt_binding *binding)
+{
+    const brt_ratio *ratio = binding->ratio;
+    return ratio[0].numerator == 1 && ratio[0].denominator == 1 && ratio[1].denominator == 1 &&
+           ratio[2].denominator == 1 && ratio[3].denominator == 1;
+}
+
+enum { BRT_MOST_STEPS = 8 };
+
+/* The records of one launch, each after its producers. Returns their number. */
+int brt_list_steps(const brt_record *, const brt_record *steps[BRT_MOST_STEPS]);
+
+/* Its place among the steps, or -1. */
+static inline int brt_find_step(const brt_record *const *steps, int count, const brt_record *step)
+{
+    while (count-- > 0 && steps[count] != step) {
+    }
+    return count;
+}
+
+size_t brt_record_size(const brt_kernel *);
+/* A copy on the heap, with counts of its own; NULL if memory ran out. */
+brt_record *brt_record_copy(const brt_record *);
+void brt_record_release(brt_record *);
+
+/* Launches a record, with its producers. */
+bool brt_run(const brt_record *, brt_error *);
 
 /* Runs the record of a reduction as a series of folds. */
 bool brt_reduce(const brt_record *, brt_error *);

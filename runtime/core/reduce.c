@@ -66,6 +66,9 @@ static bool run_folds(const brt_record *record, brt_region *values, const brt_bi
     brt_fold folds[BRT_RANK];
     int count = plan_folds(folds, values->extent, target->host ? scalar : region->extent);
 
+    if (count > 0)
+        folds[0].producer = record->bindings[brt_find_input(record->kernel)].producer;
+
     /* With nothing to fold, the copy to the target must still come from another buffer. */
     if ((!brt_is_dense(values->extent, values->pitch) ||
          (count == 0 && values->buffer == region->buffer)) &&

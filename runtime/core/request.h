@@ -2,7 +2,7 @@
 #ifndef BROOK_CORE_REQUEST_H
 #define BROOK_CORE_REQUEST_H
 
-#include "core/record.h"
+#include "core/recipe.h"
 #include "core/stream.h"
 
 #include <brook/private/call.h>
@@ -23,11 +23,20 @@ bool brt_submit(const brt_request *);
  * argument that shapes the launch, or -1 after an error. */
 int brt_check(const brt_request *, brt_error *);
 
-size_t brt_record_size(const brt_kernel *);
+/* Reads BRT_FUSION. */
+bool brt_choose_fusion(brt_error *);
+
+typedef struct brt_plan {
+    bool absorbs, defers;
+    brt_weight weight;
+} brt_plan;
+
+/* Absorbs or stores the recipes of what a checked call reads. If that fails, the call has not
+ * changed its outputs. */
+bool brt_plan_fusion(const brt_request *, int shaper, brt_plan *, brt_error *);
 
 /* Fills in the record of a checked call that is not empty. It needs releasing even on failure. */
-bool brt_resolve(brt_record *, const brt_request *, int shaper, brt_error *);
-void brt_record_release(brt_record *);
+bool brt_resolve(brt_record *, const brt_request *, int shaper, bool defers, brt_error *);
 
 /* Whether the call gives every element of this written argument's storage a new value. */
 bool brt_overwrites(const brt_request *, int argument);

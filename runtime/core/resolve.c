@@ -2,6 +2,7 @@
  * apart from what it writes, and works out how each stream follows the launch. */
 #include "core/request.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { CONSTANT_ALIGNMENT = sizeof(double) };
@@ -14,6 +15,23 @@ size_t brt_record_size(const brt_kernel *kernel)
         if (kernel->parameters[i].role == BRT_ROLE_CONSTANT)
             size += brt_round_up(kernel->parameters[i].type.size, CONSTANT_ALIGNMENT);
     return size;
+}
+
+brt_record *brt_record_copy(const brt_record *record)
+{
+    size_t size = brt_record_size(record->kernel);
+    brt_record *copy = malloc(size);
+    if (!copy)
+        return NULL;
+    memcpy(copy, record, size);
+    for (int i = 0; i < copy->binding_count; i++) {
+        brt_binding *binding = &copy->bindings[i];
+        if (binding->region.buffer)
+            brt_buffer_retain(binding->region.buffer);
+        else if (record->kernel->parameters[i].role == BRT_ROLE_CONSTANT)
+            binding->host = (char *)copy + ((const char *)binding->host - (const char *)record);
+    }
+    return copy;
 }
 
 void brt_record_release(brt_record *record)
@@ -55,13 +73,26 @@ static bool bind_host_array(brt_record *record, int index, const void *array, br
     return brt_region_allocate(region, record->device, array, error);
 }
 
-static bool bind_stream(brt_binding *binding, brt_stream stream, brt_error *error)
+static brt_buffer *bind_stream(brt_binding *binding, brt_stream stream)
 {
     brt_stream_locate(stream, &binding->region);
-    return brt_buffer_settle(brt_buffer_retain(binding->region.buffer), error);
+    return brt_buffer_retain(binding->region.buffer);
 }
 
-/* These come first, so that they hold the buffers as they were before the call. */
+/* A stream that is written in part may move to a copy, so this comes before any binding. */
+static bool unshare_targets(const brt_request *request, brt_error *error)
+{
+    for (int i = 0; i < brt_argument_count(request->kernel); i++) {
+        brt_stream stream = request->arguments[i].stream;
+        if (stream && brt_is_held(stream->storage->buffer) &&
+            brt_is_written(request->kernel->parameters[i].role) && !brt_overwrites(request, i) &&
+            !brt_stream_unshare(stream, error))
+            return false;
+    }
+    return true;
+}
+
+/* These come before the targets, so that they hold the buffers as they were before the call. */
 static bool bind_sources(brt_record *record, const brt_request *request, brt_error *error)
 {
     char *constants = (char *)&record->bindings[record->binding_count];
@@ -73,8 +104,10 @@ static bool bind_sources(brt_record *record, const brt_request *request, brt_err
         if (parameter->role == BRT_ROLE_CONSTANT) {
             record->bindings[i].host = memcpy(constants, argument->host, parameter->type.size);
             constants += brt_round_up(parameter->type.size, CONSTANT_ALIGNMENT);
-        } else if (!(argument->stream ? bind_stream(&record->bindings[i], argument->stream, error)
-                                      : bind_host_array(record, i, argument->host, error))) {
+        } else if (!(argument->stream
+                         ? brt_buffer_settle(bind_stream(&record->bindings[i], argument->stream),
+                                             error)
+                         : bind_host_array(record, i, argument->host, error))) {
             return false;
         }
     }
@@ -82,7 +115,8 @@ static bool bind_sources(brt_record *record, const brt_request *request, brt_err
 }
 
 /* Whether writing `target` could change what the call reads of `source`. */
-static bool disturbs(const brt_record *record, const brt_request *request, int target, int source)
+static bool disturbs(const brt_record *record, const brt_request *request, int target, int source,
+                     bool defers)
 {
     const brt_parameter *parameters = record->kernel->parameters;
     brt_stream written = request->arguments[target].stream,
@@ -90,26 +124,15 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
     if (record->bindings[source].region.buffer != written->storage->buffer ||
         brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
         return false;
-    bool in_place = parameters[target].role == BRT_ROLE_OUTPUT &&
+    bool in_place = !defers && parameters[target].role == BRT_ROLE_OUTPUT &&
                     brt_is_input(parameters[source].role) &&
                     brt_same(written->box.origin, read->box.origin) &&
                     brt_same(written->box.extent, read->box.extent);
     return !in_place;
 }
 
-/* Leaves the old buffer to those who hold it. */
-static bool rename_storage(brt_storage *storage, brt_error *error)
-{
-    brt_buffer *old = storage->buffer;
-    brt_buffer *fresh = brt_buffer_create(old->device, old->bytes, NULL, error);
-    if (!fresh)
-        return false;
-    storage->buffer = fresh;
-    brt_buffer_release(old);
-    return true;
-}
-
-static bool bind_target(brt_record *record, const brt_request *request, int target,
+/* What is overwritten whole gets its memory only when the record runs. */
+static bool bind_target(brt_record *record, const brt_request *request, int target, bool defers,
                         brt_error *error)
 {
     brt_stream stream = request->arguments[target].stream;
@@ -117,16 +140,19 @@ static bool bind_target(brt_record *record, const brt_request *request, int targ
         record->bindings[target].host = request->arguments[target].host;
         return true;
     }
-    bool overwrites = brt_overwrites(request, target),
-         renames = overwrites && !stream->storage->pinned;
+    brt_storage *storage = stream->storage;
+    bool overwrites = brt_overwrites(request, target), renames = overwrites && !storage->pinned;
+    if (renames && brt_is_held(storage->buffer) && !brt_storage_rename(storage, error))
+        return false;
     for (int source = 0; source < record->binding_count; source++)
-        if (disturbs(record, request, target, source) &&
-            !(renames ? rename_storage(stream->storage, error)
+        if (disturbs(record, request, target, source, defers) &&
+            !(renames ? brt_storage_rename(storage, error)
                       : brt_region_snapshot(&record->bindings[source].region, error)))
             return false;
+    brt_buffer *buffer = bind_stream(&record->bindings[target], stream);
     if (overwrites)
-        brt_buffer_overwrite(stream->storage->buffer);
-    return bind_stream(&record->bindings[target], stream, error);
+        buffer->spoiled.writer = NULL;
+    return overwrites || brt_buffer_settle(buffer, error);
 }
 
 static void follow_launch(brt_record *record)
@@ -149,7 +175,8 @@ static void follow_launch(brt_record *record)
     }
 }
 
-bool brt_resolve(brt_record *record, const brt_request *request, int shaper, brt_error *error)
+bool brt_resolve(brt_record *record, const brt_request *request, int shaper, bool defers,
+                 brt_error *error)
 {
     brt_stream shape = request->arguments[shaper].stream;
     record->site = request->site;
@@ -165,13 +192,14 @@ bool brt_resolve(brt_record *record, const brt_request *request, int shaper, brt
     for (int i = 0; i < record->binding_count; i++) {
         record->bindings[i].region.buffer = NULL;
         record->bindings[i].host = NULL;
+        record->bindings[i].producer = NULL;
     }
 
-    if (!bind_sources(record, request, error))
+    if (!unshare_targets(request, error) || !bind_sources(record, request, error))
         return false;
     for (int i = 0; i < record->binding_count; i++)
         if (brt_is_written(record->kernel->parameters[i].role) &&
-            !bind_target(record, request, i, error))
+            !bind_target(record, request, i, defers, error))
             return false;
     follow_launch(record);
     return true;

@@ -2,6 +2,7 @@
 #include "core/stream.h"
 
 #include "core/device.h"
+#include "core/recipe.h"
 
 #include <brook/private/call.h>
 #include <stdint.h>
@@ -49,7 +50,7 @@ static brt_stream create_handle(brt_storage *storage, const brt_box *box, brt_er
 
 static void destroy_storage(brt_storage *storage)
 {
-    brt_buffer_release(storage->buffer);
+    brt_abandon(storage->buffer, NULL);
     free(storage);
 }
 
@@ -77,8 +78,9 @@ brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_
     brt_device *device = brt_default_device(error);
     if (!device)
         return NULL;
-    brt_buffer *buffer =
-        brt_buffer_create(device, brt_volume(plan->extent) * plan->type.size, contents, error);
+    size_t bytes = brt_volume(plan->extent) * plan->type.size;
+    brt_buffer *buffer = contents ? brt_buffer_create(device, bytes, contents, error)
+                                  : brt_buffer_promise(device, bytes, error);
     return buffer ? brt_stream_adopt(plan, buffer, error) : NULL;
 }
 
@@ -143,6 +145,7 @@ void brt_release(brt_stream stream)
     if (atomic_fetch_sub_explicit(&stream->storage->references, 1, memory_order_acq_rel) == 1)
         destroy_storage(stream->storage);
     free(stream);
+    brt_report_late_failures();
 }
 
 void brt_leave_scope(brt_stream *variable)
@@ -173,23 +176,6 @@ bool brt_stream_exists(brt_site site, brt_stream stream, const char *function)
     brt_describe(&error, "the stream is null");
     brt_report(site, &error, "%s", function);
     return false;
-}
-
-bool brt_stream_check_readable(brt_stream stream, brt_error *error)
-{
-    const brt_storage *storage = stream->storage;
-    if (!storage->spoiler)
-        return true;
-    if (!storage->spoiled_at.file)
-        return BRT_FAIL(error, "stream '%s' has no contents, since '%s' failed", storage->name,
-                        storage->spoiler);
-    return BRT_FAIL(error, "stream '%s' has no contents, since '%s' failed at %s:%d", storage->name,
-                    storage->spoiler, storage->spoiled_at.file, storage->spoiled_at.line);
-}
-
-bool brt_stream_realize(brt_stream stream, brt_error *error)
-{
-    return brt_buffer_settle(stream->storage->buffer, error);
 }
 
 float4 brt_size(brt_site site, brt_stream stream)

@@ -17,9 +17,7 @@ typedef struct brt_storage {
     /* The program can reach the buffer's memory itself, so the storage keeps this buffer for good,
      * and calls that use it are not deferred. */
     bool pinned;
-    /* What failed while writing it, or NULL. It cannot be read until it is rewritten. */
-    const char *spoiler;
-    brt_site spoiled_at;
+    atomic_int eager_writes; /* so many of the next calls that fill it are not deferred */
 } brt_storage;
 
 struct brt_stream_handle {
@@ -49,6 +47,16 @@ bool brt_stream_check_readable(brt_stream, brt_error *);
  * uses the stream. */
 bool brt_stream_realize(brt_stream, brt_error *);
 
+/* The steps of that. These leave it to the caller to report late failures. */
+void brt_stream_store(brt_stream);
+bool brt_stream_unshare(brt_stream, brt_error *);
+
+/* Gives the storage a blank buffer, and leaves the old one to those who hold it. */
+bool brt_storage_rename(brt_storage *, brt_error *);
+
+/* Notes how a write ended: a failure spoils the stream, and writing all of it mends it. */
+void brt_stream_note_write(brt_stream, bool succeeded, bool whole, const char *writer, brt_site);
+
 /* streamRead and streamWrite, for callers that report errors themselves. */
 bool brt_stream_upload(brt_site, brt_stream, const void *source, brt_error *);
 bool brt_stream_download(brt_stream, void *target, brt_error *);
@@ -73,18 +81,6 @@ static inline void brt_stream_locate(brt_stream stream, brt_region *region)
     for (int d = 0; d < BRT_RANK; d++) {
         region->extent[d] = stream->box.extent[d];
         region->pitch[d] = storage->pitch[d];
-    }
-}
-
-/* Notes how a write ended: a failure spoils the storage, and writing all of it mends it. */
-static inline void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole,
-                                         const char *writer, brt_site site)
-{
-    if (!succeeded) {
-        stream->storage->spoiler = writer;
-        stream->storage->spoiled_at = site;
-    } else if (whole) {
-        stream->storage->spoiler = NULL;
     }
 }
 

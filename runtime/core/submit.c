@@ -1,21 +1,26 @@
-/* The path of a kernel call: check, resolve, run. */
-#include "core/backend.h"
+/* The path of a kernel call: check, plan, resolve, and run or defer. */
 #include "core/request.h"
 
-static bool run(const brt_record *record, brt_error *error)
-{
-    if (brt_is_reduction(record->kernel))
-        return brt_reduce(record, error);
-    return record->device->backend->map(record, error);
-}
-
-static void note_writes(const brt_request *request, bool succeeded)
+static void spoil_outputs(const brt_request *request)
 {
     const brt_kernel *kernel = request->kernel;
     for (int i = 0; i < brt_argument_count(kernel); i++)
         if (brt_is_written(kernel->parameters[i].role) && request->arguments[i].stream)
-            brt_stream_note_write(request->arguments[i].stream, succeeded,
-                                  brt_overwrites(request, i), kernel->name, request->site);
+            brt_stream_note_write(request->arguments[i].stream, false, false, kernel->name,
+                                  request->site);
+}
+
+static bool reads_back(const brt_request *request)
+{
+    return brt_is_reduction(request->kernel) &&
+           !request->arguments[brt_find_role(request->kernel, BRT_ROLE_REDUCE)].stream;
+}
+
+static bool dispatch(brt_record *record, const brt_plan *plan, brt_error *error)
+{
+    if (plan->defers && brt_defer(record, plan->weight))
+        return true;
+    return plan->absorbs ? brt_run_fused(record, error) : brt_run(record, error);
 }
 
 static bool perform(const brt_request *request, brt_error *error)
@@ -28,18 +33,29 @@ static bool perform(const brt_request *request, brt_error *error)
     if (brt_volume(range->extent) == 0)
         return true;
 
+    brt_plan plan;
+    brt_tidy_recipes();
+    if (!brt_plan_fusion(request, shaper, &plan, error))
+        return false;
+    if (reads_back(request))
+        brt_flush_recipes();
     brt_record *record = __builtin_alloca(brt_record_size(request->kernel));
-    bool succeeded = brt_resolve(record, request, shaper, error) && run(record, error);
+    bool succeeded =
+        brt_resolve(record, request, shaper, plan.defers, error) && dispatch(record, &plan, error);
     brt_record_release(record);
-    note_writes(request, succeeded);
+    if (!succeeded)
+        spoil_outputs(request);
+    if (plan.absorbs)
+        brt_collect_recipes();
     return succeeded;
 }
 
 bool brt_submit(const brt_request *request)
 {
     brt_error error;
-    if (perform(request, &error))
-        return true;
-    brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
-    return false;
+    bool succeeded = perform(request, &error);
+    brt_report_late_failures();
+    if (!succeeded)
+        brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
+    return succeeded;
 }

@@ -1,6 +1,17 @@
 /* streamRead and streamWrite: copies between a stream or view and dense host memory. */
 #include "core/backend.h"
+#include "core/recipe.h"
 #include "core/stream.h"
+
+static bool ready_for_upload(brt_stream stream, brt_error *error)
+{
+    brt_storage *storage = stream->storage;
+    brt_tidy_recipes();
+    if (!brt_stream_is_whole(stream))
+        return brt_stream_unshare(stream, error) && brt_buffer_settle(storage->buffer, error);
+    return (!brt_is_held(storage->buffer) || brt_storage_rename(storage, error)) &&
+           brt_buffer_overwrite(storage->buffer, error);
+}
 
 bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt_error *error)
 {
@@ -11,26 +22,32 @@ bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt
     if (!source)
         return BRT_FAIL(error, "the pointer is null");
 
-    brt_region region;
-    brt_stream_locate(stream, &region);
-    bool whole = brt_stream_is_whole(stream);
-    if (whole)
-        brt_buffer_overwrite(region.buffer);
-    bool done = brt_buffer_settle(region.buffer, error) &&
-                region.buffer->device->backend->upload(&region, source, error);
-    brt_stream_note_write(stream, done, whole, "streamRead", site);
+    bool done = ready_for_upload(stream, error);
+    if (done) {
+        brt_region region;
+        brt_stream_locate(stream, &region);
+        done = region.buffer->device->backend->upload(&region, source, error);
+    }
+    brt_stream_note_write(stream, done, brt_stream_is_whole(stream), "streamRead", site);
+    brt_report_late_failures();
     return done;
 }
 
 bool brt_stream_download(brt_stream stream, void *target, brt_error *error)
 {
+    bool is_empty = brt_volume(stream->box.extent) == 0;
+    if (!target && !is_empty)
+        return BRT_FAIL(error, "the pointer is null");
+    if (!is_empty)
+        brt_stream_store(stream);
+    brt_flush_recipes();
+    brt_report_late_failures();
+
     brt_region region;
     brt_stream_locate(stream, &region);
     brt_device *device = region.buffer->device;
-    if (brt_volume(region.extent) == 0)
+    if (is_empty)
         return device->backend->finish(device, error);
-    if (!target)
-        return BRT_FAIL(error, "the pointer is null");
     return brt_stream_check_readable(stream, error) && brt_buffer_settle(region.buffer, error) &&
            device->backend->download(target, &region, error);
 }

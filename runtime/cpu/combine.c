@@ -54,21 +54,31 @@ void brt_combine(brt_combiner *self, char *result, const char *earlier, const ch
     memcpy(result + done, first, rest * self->size);
 }
 
-void brt_combine_rows(brt_combiner *self, char *result, const char *source, size_t rows,
-                      size_t stride, size_t width, char *spare)
+static void combine_run(brt_combiner *self, char *result, brt_rows rows)
 {
-    if (rows == 1) {
-        memcpy(result, source, width * self->size);
-    } else if (rows <= RUN) {
-        for (size_t row = 1; row < rows; row++)
-            brt_combine(self, result, row == 1 ? source : result, source + row * stride, width);
-    } else {
-        size_t half = rows / 2;
-        brt_combine_rows(self, result, source, half, stride, width, spare);
-        brt_combine_rows(self, spare, source + half * stride, rows - half, stride, width,
-                         spare + width * self->size);
-        brt_combine(self, result, result, spare, width);
+    const char *total = brt_fetch(rows.feed, rows.first, rows.width);
+    if (rows.count == 1)
+        memcpy(result, total, rows.width * self->size);
+    for (size_t row = 1; row < rows.count; row++) {
+        const char *next = brt_fetch(rows.feed, rows.first + row * rows.stride, rows.width);
+        brt_combine(self, result, total, next, rows.width);
+        total = result;
     }
+}
+
+void brt_combine_rows(brt_combiner *self, char *result, brt_rows rows, char *spare)
+{
+    if (rows.count <= RUN) {
+        combine_run(self, result, rows);
+        return;
+    }
+    brt_rows later = rows;
+    rows.count /= 2;
+    later.count -= rows.count;
+    later.first += rows.count * rows.stride;
+    brt_combine_rows(self, result, rows, spare);
+    brt_combine_rows(self, spare, later, spare + rows.width * self->size);
+    brt_combine(self, result, result, spare, rows.width);
 }
 
 /* Each level halves the rows. The last item of an odd length has no partner; such items gather in

@@ -2,7 +2,7 @@
 #ifndef BROOK_CPU_COMBINE_H
 #define BROOK_CPU_COMBINE_H
 
-#include "cpu/cpu.h"
+#include "cpu/feed.h"
 
 /* One thread's means of calling the span function. */
 typedef struct brt_combiner {
@@ -22,10 +22,14 @@ void brt_combine(brt_combiner *, char *result, const char *earlier, const char *
 
 enum { BRT_MOST_STACKED_ROWS = 512, BRT_SPARE_ROWS = 5 };
 
-/* Combines rows of `width` elements, `stride` bytes apart, into one. `spare` has room for
- * BRT_SPARE_ROWS more. */
-void brt_combine_rows(brt_combiner *, char *result, const char *source, size_t rows, size_t stride,
-                      size_t width, char *spare);
+/* Elements of a feed: `count` rows of `width`, which start `stride` apart. */
+typedef struct brt_rows {
+    brt_feed *feed;
+    size_t first, count, stride, width;
+} brt_rows;
+
+/* Combines the rows into one. `spare` has room for BRT_SPARE_ROWS more. */
+void brt_combine_rows(brt_combiner *, char *result, brt_rows, char *spare);
 
 /* [rows][length][inner] becomes [rows][inner], by combining neighbours. `spare` has room for twice
  * the source. */

@@ -13,6 +13,12 @@ static bool finish(brt_device *device, brt_error *error)
     return true;
 }
 
+static bool can_fuse(const brt_record *record)
+{
+    (void)record;
+    return true;
+}
+
 static void forked(brt_device *device)
 {
     brt_pool_forked(brt_cpu_pool(device));
@@ -26,6 +32,7 @@ static const brt_backend backend = {
     .upload = brt_cpu_upload,
     .download = brt_cpu_download,
     .copy = brt_cpu_copy,
+    .can_fuse = can_fuse,
     .map = brt_cpu_map,
     .fold = brt_cpu_fold,
     .scan = brt_cpu_scan,

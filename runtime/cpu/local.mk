@@ -6,6 +6,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/device.c \
 	runtime/cpu/elements.c \
 	runtime/cpu/elements.h \
+	runtime/cpu/feed.h \
 	runtime/cpu/fold.c \
 	runtime/cpu/machine.c \
 	runtime/cpu/machine.h \
@@ -14,4 +15,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/pool.c \
 	runtime/cpu/pool.h \
 	runtime/cpu/scan.c \
-	runtime/cpu/span.c
+	runtime/cpu/span.c \
+	runtime/cpu/walk.c \
+	runtime/cpu/walk.h \
+	runtime/cpu/walk_plan.c

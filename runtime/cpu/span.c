@@ -28,7 +28,7 @@ void brt_cpu_describe(const brt_record *record, brt_span *span, brt_operand *ope
             operands[i].data = record->bindings[i].host;
             continue;
         }
-        operands[i].data = brt_cpu_corner(region);
+        operands[i].data = region->buffer->memory ? brt_cpu_corner(region) : NULL;
         for (int d = 0; d < BRT_RANK; d++) {
             operands[i].extent[d] = (unsigned)region->extent[d];
             operands[i].pitch[d] = (unsigned)region->pitch[d];

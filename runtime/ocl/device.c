@@ -13,6 +13,18 @@ static void forked(brt_device *device)
     ((brt_ocl *)device)->forked = true;
 }
 
+static bool can_fuse(const brt_record *record)
+{
+    brt_ocl *ocl = (brt_ocl *)record->device;
+    brt_error ignored;
+    if (!brt_ocl_enter(ocl, &ignored))
+        return false;
+    bool builds =
+        brt_is_reduction(record->kernel) ? brt_ocl_builds_fold(record) : brt_ocl_builds_map(record);
+    pthread_mutex_unlock(&ocl->lock);
+    return builds;
+}
+
 static const brt_backend backend = {
     .name = "ocl",
     .allocate = brt_ocl_allocate,
@@ -21,6 +33,7 @@ static const brt_backend backend = {
     .upload = brt_ocl_upload,
     .download = brt_ocl_download,
     .copy = brt_ocl_copy,
+    .can_fuse = can_fuse,
     .map = brt_ocl_map,
     .fold = brt_ocl_fold,
     .scan = brt_ocl_scan,

@@ -1,6 +1,6 @@
 /* Runs a fold as launches of fold.cl. Groups cannot wait for each other, so each launch shortens
  * the length to its number of segments, and the next one goes on from there. */
-#include "ocl/launch.h"
+#include "ocl/operands.h"
 
 enum {
     GROUP = 256,
@@ -11,6 +11,7 @@ enum {
     LONGEST_RUN = 16, /* values combined one after another, few enough to keep a tree's accuracy */
     SHORT_RUN = 4,
     WARP = 32,
+    LEAST_LANES = 8, /* their packs fill a cache line */
     MOST_KEPT_BYTES = 16 << 20,
 };
 
@@ -18,24 +19,9 @@ enum {
 typedef struct stage {
     int entry;
     size_t segment, segments, groups;
-    size_t columns, lanes, run; /* of fold_columns */
+    size_t lanes;
+    size_t columns, run; /* of fold_columns */
 } stage;
-
-static brt_kind kind_of(brt_role role)
-{
-    switch (role) {
-    case BRT_ROLE_CONSTANT:
-        return BRT_KIND_CONSTANT;
-    case BRT_ROLE_GATHER:
-        return BRT_KIND_GATHER;
-    case BRT_ROLE_REDUCE:
-        return BRT_KIND_EARLIER;
-    case BRT_ROLE_OUTPUT:
-        return BRT_KIND_RESULT;
-    default:
-        return BRT_KIND_LATER;
-    }
-}
 
 static size_t choose_batch(size_t size)
 {
@@ -44,38 +30,50 @@ static size_t choose_batch(size_t size)
     return size <= sizeof(float) ? 8 : size <= PACK_BYTES ? 4 : 2;
 }
 
-static brt_variant choose_variant(const brt_ocl *ocl, const brt_kernel *kernel,
-                                  const brt_fold *fold, brt_kind *kinds)
+static const brt_program *find_program(const brt_steps *steps, bool wide, brt_error *error)
 {
-    size_t size = fold->element_size;
-    for (int i = 0; i < kernel->parameter_count; i++)
-        kinds[i] = kind_of(kernel->parameters[i].role);
-    brt_variant variant = {
-        .kernel = kernel,
-        .skeleton = BRT_FOLD,
-        .wide = brt_needs_wide(fold->source_offset + fold->outer * fold->length * fold->inner) ||
-                brt_needs_wide(fold->target_offset + fold->outer * fold->inner),
-        .kinds = kinds,
-        .group = GROUP,
-        .batch = choose_batch(size),
-        .pack = PACK_BYTES % size == 0 ? PACK_BYTES / size : 1,
-    };
+    const brt_record *record = steps->records[steps->count - 1];
+    brt_ocl *ocl = (brt_ocl *)record->device;
+    size_t size = record->kernel->parameters[brt_find_input(record->kernel)].type.size;
+    brt_kind kinds[steps->parameter_count];
+    brt_variant variant =
+        brt_variant_of(steps, BRT_FOLD, PACK_BYTES % size == 0 ? PACK_BYTES / size : 1, kinds);
+    variant.wide |= wide;
+    variant.group = GROUP;
+    variant.batch = choose_batch(size);
     /* Each item has a part; in fold_rows also its packs, and less than one more for padding. */
     size_t item_bytes = size * (variant.batch == 1 ? 1 : variant.batch + 2);
     while (variant.group > 1 &&
            variant.group * item_bytes > brt_min(ocl->limits.local_bytes, MOST_LOCAL_BYTES))
         variant.group /= 2;
-    return variant;
+    return brt_ocl_program(ocl, &variant, error);
+}
+
+bool brt_ocl_builds_fold(const brt_record *record)
+{
+    brt_steps steps = brt_steps_of(record);
+    brt_error ignored;
+    return find_program(&steps, false, &ignored);
+}
+
+/* Operands that commute need no whole group, so short rows share one. */
+static size_t least_lanes(const brt_variant *variant)
+{
+    bool commutes = variant->kernel->flags & BRT_KERNEL_COMMUTES;
+    return commutes ? brt_min(LEAST_LANES, variant->group) : variant->group;
 }
 
 static stage plan_rows(const brt_variant *variant, const brt_fold *fold)
 {
-    size_t tile = variant->group * variant->batch * variant->pack;
-    size_t tiles = brt_divide_up(fold->length, tile);
+    stage next = {.entry = BRT_ENTRY_ROWS, .lanes = least_lanes(variant)};
+    size_t share = variant->batch * variant->pack;
+    while (next.lanes < variant->group && 2 * next.lanes * share <= fold->length)
+        next.lanes *= 2;
+    size_t tile = next.lanes * share, tiles = brt_divide_up(fold->length, tile);
     size_t run = tiles <= SHORT_RUN ? tiles : fold->outer * tiles / ENOUGH_GROUPS;
-    stage next = {.entry = BRT_ENTRY_ROWS, .segment = tile * brt_min(brt_max(run, 1), LONGEST_RUN)};
+    next.segment = tile * brt_min(brt_max(run, 1), LONGEST_RUN);
     next.segments = brt_divide_up(fold->length, next.segment);
-    next.groups = fold->outer * next.segments;
+    next.groups = brt_divide_up(fold->outer * next.segments, variant->group / next.lanes);
     return next;
 }
 
@@ -97,33 +95,35 @@ static stage plan_columns(const brt_variant *variant, const brt_fold *fold)
 
 static stage plan_stage(const brt_variant *variant, const brt_fold *fold)
 {
-    bool has_long_rows =
-        variant->batch > 1 && fold->inner == 1 && fold->length >= variant->group * variant->pack;
+    bool has_long_rows = variant->batch > 1 && fold->inner == 1 &&
+                         fold->length >= least_lanes(variant) * variant->pack;
     return has_long_rows ? plan_rows(variant, fold) : plan_columns(variant, fold);
 }
 
-static bool queue_stage(const brt_record *record, const brt_program *program, const brt_fold *fold,
+static bool queue_stage(const brt_steps *steps, const brt_program *program, const brt_fold *fold,
                         const stage *next, brt_error *error)
 {
     brt_launch launch = brt_launch_begin(program, next->entry);
-    brt_pass_memory(&launch, fold->source);
     brt_pass_index(&launch, fold->source_offset);
     brt_pass_memory(&launch, fold->target);
     brt_pass_index(&launch, fold->target_offset);
+    brt_pass_index(&launch, fold->outer);
     brt_pass_index(&launch, fold->length);
     brt_pass_index(&launch, next->segments);
+    brt_pass_uint(&launch, next->lanes);
     if (next->entry == BRT_ENTRY_ROWS) {
         brt_pass_index(&launch, next->segment);
     } else {
-        brt_pass_index(&launch, fold->outer);
         brt_pass_index(&launch, fold->inner);
         brt_pass_uint(&launch, next->columns);
-        brt_pass_uint(&launch, next->lanes);
         brt_pass_uint(&launch, next->run);
     }
-    for (int i = 0; i < record->binding_count; i++)
-        brt_pass_common(&launch, record, i);
-    return brt_launch_queue((brt_ocl *)record->device, &launch, next->groups, error);
+    if (fold->producer)
+        brt_pass_index4(&launch, fold->producer->extent);
+    else
+        brt_pass_memory(&launch, fold->source);
+    brt_pass_operands(&launch, steps);
+    return brt_launch_queue(brt_ocl_of(fold->target), &launch, next->groups, error);
 }
 
 static const brt_buffer *reserve_partials(brt_ocl *ocl, int side, size_t bytes, brt_error *error)
@@ -148,24 +148,26 @@ static void trim_partials(brt_ocl *ocl)
 static bool queue_fold(brt_ocl *ocl, const brt_record *record, const brt_fold *fold,
                        brt_error *error)
 {
-    brt_kind kinds[record->kernel->parameter_count];
-    brt_variant variant = choose_variant(ocl, record->kernel, fold, kinds);
-    const brt_program *program = brt_ocl_program(ocl, &variant, error);
-    if (!program)
-        return false;
-
+    bool wide = brt_needs_wide(fold->source_offset + fold->outer * fold->length * fold->inner) ||
+                brt_needs_wide(fold->target_offset + fold->outer * fold->inner);
+    brt_steps alone = {{record}, 1, record->kernel->parameter_count};
     size_t result_bytes = fold->outer * fold->inner * fold->element_size;
     brt_fold rest = *fold;
     for (int side = 0; rest.length > 1; side ^= 1) {
+        brt_steps steps = rest.producer ? brt_steps_of(record) : alone;
+        const brt_program *program = find_program(&steps, wide, error);
+        if (!program)
+            return false;
         stage next = plan_stage(&program->variant, &rest);
         bool is_final = next.segments == 1 && fold->target;
         rest.target = is_final ? fold->target
                                : reserve_partials(ocl, side, next.segments * result_bytes, error);
         rest.target_offset = is_final ? fold->target_offset : 0;
-        if (!rest.target || !queue_stage(record, program, &rest, &next, error))
+        if (!rest.target || !queue_stage(&steps, program, &rest, &next, error))
             return false;
         rest.source = rest.target;
         rest.source_offset = 0;
+        rest.producer = NULL;
         rest.length = next.segments;
     }
     if (!fold->host)

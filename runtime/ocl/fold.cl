@@ -3,6 +3,8 @@
  *
  * The glue also defines PACK, the elements in one 16-byte load (or 1), and COMMUTES. */
 
+#define UNALIASED restrict
+
 #define MEMBER(kind, n) MEMBER_##kind(n)
 #define FORWARD(kind, n) FORWARD_##kind(n)
 
@@ -10,6 +12,12 @@
 #define FORWARD_CONSTANT(n) PASS_CONSTANT(n)
 #define MEMBER_GATHER(n)
 #define FORWARD_GATHER(n) , memory##n, corner##n, extent##n, pitch##n
+
+#define FORWARD_INPUT(n) , memory##n, place##n
+#define FORWARD_COLUMN(n) FORWARD_INPUT(n)
+#define FORWARD_RESIZED(n) FORWARD_INPUT(n), numerator##n, denominator##n, extent##n
+#define FORWARD_TEMPORARY(n)
+#define FORWARD_FED(n)
 
 #define MEMBER_EARLIER(n) TYPE(n) as_earlier;
 #define DECLARE_EARLIER(n)
@@ -26,9 +34,25 @@
 #define FORWARD_RESULT(n)
 #define PASS_RESULT(n) , &result.as_result, (uint4)1
 
-/* The reduction's constants and gathers, which go wherever values are combined. */
-#define TAKING_EXTRAS(...) (__VA_ARGS__ PARAMETERS(DECLARE))
-#define WITH_EXTRAS(...) (__VA_ARGS__ PARAMETERS(FORWARD))
+/* Producers' inputs whose packs are aligned: counted from the stream's start, or within a row. */
+#define DECLARE_PACKED(n) DECLARE_INPUT(n)
+#define FORWARD_PACKED(n) FORWARD_INPUT(n)
+#define LOAD_PACKED(n) LOAD_FROM_PACK(n, place##n.x + index)
+#define PASS_PACKED(n) PASS_INPUT(n)
+
+#define DECLARE_PACKED_ROWS(n) DECLARE_INPUT(n)
+#define FORWARD_PACKED_ROWS(n) FORWARD_INPUT(n)
+#define LOAD_PACKED_ROWS(n) LOAD_FROM_PACK(n, OFFSET(place##n, at))
+#define PASS_PACKED_ROWS(n) PASS_INPUT(n)
+
+/* The source and the kernels' own arguments, which go wherever values are fetched or combined. */
+#ifdef PRODUCED
+#define TAKING_EXTRAS(...) (__VA_ARGS__, INDEX4 shape PARAMETERS(DECLARE))
+#define WITH_EXTRAS(...) (__VA_ARGS__, shape PARAMETERS(FORWARD))
+#else
+#define TAKING_EXTRAS(...) (__VA_ARGS__, global const value *restrict source PARAMETERS(DECLARE))
+#define WITH_EXTRAS(...) (__VA_ARGS__, source PARAMETERS(FORWARD))
+#endif
 #define COMBINE(earlier, later) combine WITH_EXTRAS(earlier, later)
 
 /* An element too large for local memory has a group to itself. */
@@ -42,21 +66,111 @@
 
 /* Each parameter has a type of its own, but these three have one layout. */
 typedef union {
-    PARAMETERS(MEMBER)
+    OWN_PARAMETERS(MEMBER)
 } value;
 
 INLINE value combine TAKING_EXTRAS(value earlier, value later)
 {
     value result;
-    BRT_SELF(element)((uint4)0, (uint4)1 PARAMETERS(PASS));
+    BRT_SELF(element)((uint4)0, (uint4)1 OWN_PARAMETERS(PASS));
     return result;
 }
 
-INLINE value combine_run TAKING_EXTRAS(global const value *source, uint count, INDEX stride)
+/* Fills `values` with PACK elements, in loads of 16 bytes. */
+#define LOAD_PACK(type, values, address)                                                           \
+    {                                                                                              \
+        union {                                                                                    \
+            uint4 bits[PACK * sizeof(type) / 16];                                                  \
+            type elements[PACK];                                                                   \
+        } pack;                                                                                    \
+        _Pragma("unroll") for (uint i = 0; i < PACK * sizeof(type) / 16; i++) pack.bits[i] =       \
+            ((global const uint4 *)(address))[i];                                                  \
+        _Pragma("unroll") for (uint i = 0; i < PACK; i++) values[i] = pack.elements[i];            \
+    }
+
+#ifdef PRODUCED
+
+#define HOLD(kind, n) TYPE(n) value##n[PACK];
+#define LOAD_FROM_PACK(n, offset)                                                                  \
+    if (count == 1)                                                                                \
+        value##n[0] = memory##n[offset];                                                           \
+    else if (k == 0)                                                                               \
+    LOAD_PACK(TYPE(n), value##n, memory##n + (offset))
+
+INLINE INDEX4 locate(INDEX index, INDEX4 shape)
 {
-    value total = source[0];
+#if DEPTH == 1
+    return (INDEX4)(index, 0, 0, 0);
+#elif DEPTH == 2
+    return (INDEX4)(index % shape.x, index / shape.x, 0, 0);
+#else
+    INDEX row = index / shape.x, plane = row / shape.y;
+    return (INDEX4)(index % shape.x, row % shape.y, plane % shape.z, plane / shape.z);
+#endif
+}
+
+INLINE INDEX4 next_position(INDEX4 at, INDEX4 shape)
+{
+    at.x++;
+    if (DEPTH > 1 && at.x == shape.x)
+        at.x = 0, at.y++;
+    if (DEPTH > 2 && at.y == shape.y)
+        at.y = 0, at.z++;
+    if (DEPTH > 2 && at.z == shape.z)
+        at.z = 0, at.w++;
+    return at;
+}
+
+/* Computes and combines `count` values of the source: one, or an aligned pack. */
+#define FETCH(elements)                                                                            \
+    const uint count = elements;                                                                   \
+    uint4 extent = convert_uint4(shape);                                                           \
+    INDEX4 at = locate(index, shape);                                                              \
+    value total;                                                                                   \
+    PRODUCER_PARAMETERS(HOLD)                                                                      \
+    _Pragma("unroll") for (uint k = 0; k < count; k++)                                             \
+    {                                                                                              \
+        PRODUCER_PARAMETERS(LOAD)                                                                  \
+        PRODUCERS(CALL)                                                                            \
+        value next = TEMPORARY_AS(value, PRODUCED);                                                \
+        total = k == 0 ? next : COMBINE(total, next);                                              \
+        at = next_position(at, shape);                                                             \
+    }                                                                                              \
+    return total;
+
+INLINE value fetch TAKING_EXTRAS(INDEX index){FETCH(1)}
+
+INLINE value combine_pack TAKING_EXTRAS(INDEX index){FETCH(PACK)}
+
+#else
+
+INLINE value fetch TAKING_EXTRAS(INDEX index)
+{
+    return source[index];
+}
+
+INLINE value combine_pack TAKING_EXTRAS(INDEX index)
+{
+#if PACK > 1
+    value values[PACK];
+    LOAD_PACK(value, values, source + index)
+    value total = values[0];
+#pragma unroll
+    for (uint i = 1; i < PACK; i++)
+        total = COMBINE(total, values[i]);
+    return total;
+#else
+    return source[index];
+#endif
+}
+
+#endif
+
+INLINE value combine_run TAKING_EXTRAS(INDEX first, uint count, INDEX stride)
+{
+    value total = fetch WITH_EXTRAS(first);
     for (uint i = 1; i < count; i++)
-        total = COMBINE(total, source[i * stride]);
+        total = COMBINE(total, fetch WITH_EXTRAS(first + i * stride));
     return total;
 }
 
@@ -76,10 +190,9 @@ INLINE void combine_parts TAKING_EXTRAS(SHARED value *part, uint count, uint str
 
 /* For any shape. A team of `columns` by `lanes` items takes that many columns of one segment, and
  * each lane `run` values of its column. A group holds as many teams as fit. */
-SKELETON fold_columns TAKING_EXTRAS(global const value *restrict source, INDEX source_offset,
-                                    global value *restrict target, INDEX target_offset,
-                                    INDEX length, INDEX segments, INDEX outer, INDEX inner,
-                                    uint columns, uint lanes, uint run)
+SKELETON fold_columns TAKING_EXTRAS(INDEX source_offset, global value *restrict target,
+                                    INDEX target_offset, INDEX outer, INDEX length, INDEX segments,
+                                    uint lanes, INDEX inner, uint columns, uint run)
 {
     SHARED value part[GROUP];
     uint item = get_local_id(0), lane = item / columns % lanes;
@@ -92,7 +205,7 @@ SKELETON fold_columns TAKING_EXTRAS(global const value *restrict source, INDEX s
     uint count = has_work ? min(length - start, (INDEX)(lanes * run)) : 0;
     if (lane * run < count) {
         INDEX first = source_offset + (row * length + start + lane * run) * inner + column;
-        part[item] = combine_run WITH_EXTRAS(source + first, min(count - lane * run, run), inner);
+        part[item] = combine_run WITH_EXTRAS(first, min(count - lane * run, run), inner);
     }
     combine_parts WITH_EXTRAS(part + (item - lane * columns), (count + run - 1) / run, columns,
                               lane, lanes);
@@ -102,33 +215,58 @@ SKELETON fold_columns TAKING_EXTRAS(global const value *restrict source, INDEX s
 
 #if BATCH > 1
 
-#define TILE (GROUP * BATCH * PACK)
+#if COMMUTES
 
-INLINE value combine_pack TAKING_EXTRAS(global const value *source)
+#define STAGED_PACKS 1
+
+/* Each of a team's lanes keeps its own total, and the team meets only once. Packs are aligned in
+ * the buffer, so some loose values may lie before the first and after the last. */
+INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, SHARED value *part,
+                                           SHARED value *packs)
 {
-#if PACK > 1
-    union {
-        uint4 bits;
-        value values[PACK];
-    } pack = {*(global const uint4 *)source};
-    value total = pack.values[0];
+    uint item = get_local_id(0), lane = item & (lanes - 1);
+    uint lead = min((PACK - begin % PACK) % PACK, end - begin);
+    uint count = (end - begin - lead) / PACK, loose = end - begin - count * PACK;
+    value total;
+    for (uint at = lane; at < count; at += BATCH * lanes) {
+        INDEX own = begin + lead + at * PACK;
+        value run;
+        if (at + (BATCH - 1) * lanes < count) {
+            run = combine_pack WITH_EXTRAS(own);
 #pragma unroll
-    for (uint i = 1; i < PACK; i++)
-        total = COMBINE(total, pack.values[i]);
-    return total;
-#else
-    return *source;
-#endif
+            for (uint k = 1; k < BATCH; k++)
+                run = COMBINE(run, combine_pack WITH_EXTRAS(own + k * lanes * PACK));
+        } else {
+            run = combine_pack WITH_EXTRAS(own);
+            for (uint k = 1; at + k * lanes < count; k++)
+                run = COMBINE(run, combine_pack WITH_EXTRAS(own + k * lanes * PACK));
+        }
+        total = at == lane ? run : COMBINE(total, run);
+    }
+    for (uint at = lane; at < loose; at += lanes) {
+        value next = fetch WITH_EXTRAS(begin + at + (at < lead ? 0 : count * PACK));
+        total = at == lane && lane >= count ? next : COMBINE(total, next);
+    }
+    uint busy = min(max(count, loose), lanes);
+    if (lane < busy)
+        part[item] = total;
+    combine_parts WITH_EXTRAS(part + (item - lane), busy, 1, lane, lanes);
+    return part[item];
 }
 
+#else
+
+#define TILE (GROUP * BATCH * PACK)
+#define PADDED(i) ((i) + (i) / 32) /* against bank conflicts */
+#define STAGED_PACKS PADDED(GROUP *BATCH)
+
 /* Packs are aligned in the buffer, so the first and the last of a segment may be cut short. */
-INLINE value combine_cut_pack TAKING_EXTRAS(global const value *source, INDEX pack, INDEX begin,
-                                            INDEX end)
+INLINE value combine_cut_pack TAKING_EXTRAS(INDEX pack, INDEX begin, INDEX end)
 {
     INDEX low = max(pack, begin), high = min(pack + PACK, end);
     if (high - low == PACK)
-        return combine_pack WITH_EXTRAS(source + low);
-    return combine_run WITH_EXTRAS(source + low, high - low, 1);
+        return combine_pack WITH_EXTRAS(low);
+    return combine_run WITH_EXTRAS(low, high - low, 1);
 }
 
 INLINE uint count_packs(INDEX tile, INDEX end)
@@ -136,74 +274,30 @@ INLINE uint count_packs(INDEX tile, INDEX end)
     return (min(end - tile, (INDEX)TILE) + PACK - 1) / PACK;
 }
 
-INLINE bool is_whole(INDEX tile, INDEX begin, INDEX end)
-{
-    return tile >= begin && end - tile >= TILE;
-}
-
-#if COMMUTES
-
-#define STAGED_PACKS 1
-
-/* Each item keeps its own total, and the group meets only once. Item 0 gets the result. */
-INLINE value combine_segment TAKING_EXTRAS(global const value *source, INDEX begin, INDEX end,
-                                           SHARED value *part, SHARED value *packs)
+INLINE void load_tile TAKING_EXTRAS(SHARED value *packs, INDEX tile, INDEX begin, INDEX end)
 {
     uint item = get_local_id(0);
-    INDEX first = begin - begin % PACK;
-    value total;
-    for (INDEX tile = first; tile + item * PACK < end; tile += TILE) {
+    if (tile >= begin && end - tile >= TILE) {
         INDEX own = tile + item * PACK;
-        value run;
-        if (is_whole(tile, begin, end)) {
-            run = combine_pack WITH_EXTRAS(source + own);
-#pragma unroll
-            for (uint k = 1; k < BATCH; k++)
-                run = COMBINE(run, combine_pack WITH_EXTRAS(source + own + k * GROUP * PACK));
-        } else {
-            run = combine_cut_pack WITH_EXTRAS(source, own, begin, end);
-            for (INDEX at = own + GROUP * PACK; at < min(tile + TILE, end); at += GROUP * PACK)
-                run = COMBINE(run, combine_cut_pack WITH_EXTRAS(source, at, begin, end));
-        }
-        total = tile == first ? run : COMBINE(total, run);
-    }
-    uint count = min(count_packs(first, end), (uint)GROUP);
-    if (item < count)
-        part[item] = total;
-    combine_parts WITH_EXTRAS(part, count, 1, item, GROUP);
-    return part[0];
-}
-
-#else
-
-#define PADDED(i) ((i) + (i) / 32) /* against bank conflicts */
-#define STAGED_PACKS PADDED(GROUP *BATCH)
-
-INLINE void load_tile TAKING_EXTRAS(SHARED value *packs, global const value *source, INDEX tile,
-                                    INDEX begin, INDEX end)
-{
-    uint item = get_local_id(0);
-    if (is_whole(tile, begin, end)) {
-        global const value *own = source + tile + item * PACK;
 #pragma unroll
         for (uint k = 0; k < BATCH; k++)
             packs[PADDED(k * GROUP + item)] = combine_pack WITH_EXTRAS(own + k * GROUP * PACK);
     } else {
         for (uint i = item; i < count_packs(tile, end); i += GROUP)
-            packs[PADDED(i)] = combine_cut_pack WITH_EXTRAS(source, tile + i * PACK, begin, end);
+            packs[PADDED(i)] = combine_cut_pack WITH_EXTRAS(tile + i * PACK, begin, end);
     }
 }
 
-/* A tile's packs change hands through local memory, so that each item then holds neighbours. Item
- * 0 gets the result. */
-INLINE value combine_segment TAKING_EXTRAS(global const value *source, INDEX begin, INDEX end,
-                                           SHARED value *part, SHARED value *packs)
+/* The team is the group. A tile's packs change hands through local memory, so that each item then
+ * holds neighbours. */
+INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, SHARED value *part,
+                                           SHARED value *packs)
 {
     uint item = get_local_id(0), own = item * BATCH;
     value total;
     for (INDEX tile = begin - begin % PACK; tile < end; tile += TILE) {
         uint count = count_packs(tile, end);
-        load_tile WITH_EXTRAS(packs, source, tile, begin, end);
+        load_tile WITH_EXTRAS(packs, tile, begin, end);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (own < count) {
             value run = packs[PADDED(own)];
@@ -222,18 +316,23 @@ INLINE value combine_segment TAKING_EXTRAS(global const value *source, INDEX beg
 
 #endif
 
-/* For long rows of small elements, where `inner` is 1. A group takes one segment, and reads it a
- * tile at a time with coalesced loads. */
-SKELETON fold_rows TAKING_EXTRAS(global const value *restrict source, INDEX source_offset,
-                                 global value *restrict target, INDEX target_offset, INDEX length,
-                                 INDEX segments, INDEX segment)
+/* For long rows of small elements, where `inner` is 1. A team of `lanes` items, a power of two,
+ * reads one segment with coalesced loads, and its first item gets the result. */
+SKELETON fold_rows TAKING_EXTRAS(INDEX source_offset, global value *restrict target,
+                                 INDEX target_offset, INDEX outer, INDEX length, INDEX segments,
+                                 uint lanes, INDEX segment)
 {
     SHARED value part[GROUP], packs[STAGED_PACKS];
-    INDEX piece = get_group_id(0), start = piece % segments * segment;
-    INDEX begin = source_offset + piece / segments * length + start;
-    INDEX end = begin + min(segment, length - start);
-    value total = combine_segment WITH_EXTRAS(source, begin, end, part, packs);
-    if (get_local_id(0) == 0)
+    uint item = get_local_id(0);
+    INDEX piece = get_group_id(0);
+#if COMMUTES
+    piece = piece * (GROUP / lanes) + item / lanes;
+#endif
+    INDEX row = piece / segments, start = piece % segments * segment;
+    INDEX begin = source_offset + row * length + start;
+    INDEX end = begin + (row < outer ? min(segment, length - start) : 0);
+    value total = combine_segment WITH_EXTRAS(begin, end, lanes, part, packs);
+    if (row < outer && (item & (lanes - 1)) == 0)
         target[target_offset + piece] = total;
 }
 

@@ -16,6 +16,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/map.c \
 	runtime/ocl/memory.c \
 	runtime/ocl/ocl.h \
+	runtime/ocl/operands.c \
+	runtime/ocl/operands.h \
 	runtime/ocl/program.c \
 	runtime/ocl/program.h \
 	runtime/ocl/queue.c \

@@ -1,7 +1,5 @@
 /* Runs a map: chooses the variant of map.cl that fits the launch, and lays its groups out. */
-#include "ocl/launch.h"
-
-#include <stdint.h>
+#include "ocl/operands.h"
 
 enum {
     GROUP = 256,
@@ -19,85 +17,36 @@ typedef struct tiling {
     size_t shift, batch;
 } tiling;
 
-static bool is_one_row(const brt_record *record)
+static const brt_program *find_program(const brt_steps *steps, brt_error *error)
 {
-    const brt_box *range = &record->range;
-    for (int d = 1; d < BRT_RANK; d++)
-        if (range->origin[d] != 0 || range->extent[d] != 1)
-            return false;
-    return true;
-}
-
-static bool is_flat(const brt_record *record)
-{
-    if (record->kernel->flags & BRT_KERNEL_POSITION)
-        return false;
-    for (int i = 0; i < record->binding_count; i++)
-        if (brt_is_streamed(record->kernel->parameters[i].role) && !record->bindings[i].contiguous)
-            return false;
-    return true;
-}
-
-/* Repeating or skipping whole rows takes only other pitches, unless indexof wants the extents. */
-static bool needs_division(const brt_parameter *parameter, const brt_binding *binding)
-{
-    const brt_ratio *ratio = binding->ratio;
-    return binding->resized &&
-           (parameter->flags & BRT_PARAMETER_INDEXOF || ratio[0].numerator != 1 ||
-            ratio[0].denominator != 1 || ratio[1].denominator != 1 || ratio[2].denominator != 1 ||
-            ratio[3].denominator != 1);
-}
-
-static brt_kind kind_of(const brt_parameter *parameter, const brt_binding *binding)
-{
-    switch (parameter->role) {
-    case BRT_ROLE_CONSTANT:
-        return BRT_KIND_CONSTANT;
-    case BRT_ROLE_GATHER:
-        return BRT_KIND_GATHER;
-    case BRT_ROLE_SCATTER:
-        return BRT_KIND_SCATTER;
-    case BRT_ROLE_OUTPUT:
-        return brt_keeps_old(parameter) ? BRT_KIND_UPDATED : BRT_KIND_OUTPUT;
-    default:
-        return needs_division(parameter, binding) ? BRT_KIND_RESIZED : BRT_KIND_INPUT;
-    }
-}
-
-static bool has_wide_indices(const brt_record *record, const brt_binding *binding)
-{
-    const brt_region *region = &binding->region;
-    for (int d = 0; binding->resized && d < BRT_RANK; d++)
-        if (record->extent[d] * binding->ratio[d].numerator > UINT32_MAX)
-            return true;
-    return brt_needs_wide(region->offset + brt_reach(region->extent, region->pitch));
-}
-
-static brt_variant choose_variant(const brt_record *record, brt_kind *kinds)
-{
-    const brt_kernel *kernel = record->kernel;
-    brt_variant variant = {
-        .kernel = kernel,
-        .skeleton = is_one_row(record) || is_flat(record) ? BRT_MAP_LINE : BRT_MAP_GRID,
-        .wide = brt_needs_wide(brt_volume(record->range.extent)),
-        .kinds = kinds,
-        .group = GROUP,
-        .batch =
-            kernel->flags & BRT_KERNEL_LOOPS || kernel->cost > MOST_BATCHED_COST ? 1 : MOST_BATCH,
-    };
-    size_t bytes = 0;
-    for (int i = 0; i < kernel->parameter_count; i++) {
-        const brt_parameter *parameter = &kernel->parameters[i];
-        kinds[i] = kind_of(parameter, &record->bindings[i]);
-        if (!brt_is_streamed(parameter->role))
-            continue;
-        variant.wide |= has_wide_indices(record, &record->bindings[i]);
-        variant.batch = brt_min(variant.batch, brt_max(BATCH_BYTES / parameter->type.size, 1));
-        bytes += parameter->type.size;
+    brt_kind kinds[steps->parameter_count];
+    brt_variant variant = brt_variant_of(steps, BRT_MAP, 1, kinds);
+    variant.group = GROUP;
+    variant.batch = MOST_BATCH;
+    size_t bytes = 0, cost = 0;
+    for (int step = 0; step < steps->count; step++) {
+        const brt_kernel *kernel = steps->records[step]->kernel;
+        cost += (size_t)kernel->cost;
+        if (kernel->flags & BRT_KERNEL_LOOPS || cost > MOST_BATCHED_COST)
+            variant.batch = 1;
+        for (int i = 0; i < kernel->parameter_count; i++) {
+            const brt_parameter *parameter = &kernel->parameters[i];
+            if (!brt_is_streamed(parameter->role))
+                continue;
+            variant.batch = brt_min(variant.batch, brt_max(BATCH_BYTES / parameter->type.size, 1));
+            bytes += parameter->type.size;
+        }
     }
     while (variant.group > 1 && variant.group * bytes > GROUP_BYTES)
         variant.group /= 2;
-    return variant;
+    return brt_ocl_program((brt_ocl *)steps->records[0]->device, &variant, error);
+}
+
+bool brt_ocl_builds_map(const brt_record *record)
+{
+    brt_steps steps = brt_steps_of(record);
+    brt_error ignored;
+    return find_program(&steps, &ignored);
 }
 
 static tiling tile_line(const brt_record *record, size_t group, size_t batch)
@@ -134,37 +83,14 @@ static tiling tile(const brt_ocl *ocl, const brt_record *record, const brt_varia
 {
     size_t full = ocl->limits.compute_units * GROUPS_TO_FILL_UNIT * variant->group * variant->batch;
     size_t batch = brt_volume(record->range.extent) < full ? 1 : variant->batch;
-    return variant->skeleton == BRT_MAP_LINE ? tile_line(record, variant->group, batch)
-                                             : tile_grid(&record->range, variant->group, batch);
-}
-
-static void pass_stream(brt_launch *launch, const brt_binding *binding, brt_kind kind)
-{
-    const brt_region *region = &binding->region;
-    size_t place[BRT_RANK] = {region->offset};
-    bool scales_pitches = binding->resized && kind != BRT_KIND_RESIZED;
-    for (int d = 1; d < BRT_RANK; d++)
-        place[d] = region->pitch[d] * (scales_pitches ? binding->ratio[d].numerator : 1);
-    brt_pass_memory(launch, region->buffer);
-    brt_pass_index4(launch, place);
-    if (kind != BRT_KIND_RESIZED)
-        return;
-
-    size_t numerator[BRT_RANK], denominator[BRT_RANK];
-    for (int d = 0; d < BRT_RANK; d++) {
-        numerator[d] = binding->ratio[d].numerator;
-        denominator[d] = binding->ratio[d].denominator;
-    }
-    brt_pass_index4(launch, numerator);
-    brt_pass_index4(launch, denominator);
-    brt_pass_uint4(launch, region->extent);
+    return variant->depth == 1 ? tile_line(record, variant->group, batch)
+                               : tile_grid(&record->range, variant->group, batch);
 }
 
 static bool queue_map(brt_ocl *ocl, const brt_record *record, brt_error *error)
 {
-    brt_kind kinds[record->binding_count];
-    brt_variant variant = choose_variant(record, kinds);
-    const brt_program *program = brt_ocl_program(ocl, &variant, error);
+    brt_steps steps = brt_steps_of(record);
+    const brt_program *program = find_program(&steps, error);
     if (!program)
         return false;
 
@@ -176,12 +102,7 @@ static bool queue_map(brt_ocl *ocl, const brt_record *record, brt_error *error)
     brt_pass_uint4(&launch, record->extent);
     brt_pass_uint(&launch, tiles.shift);
     brt_pass_uint(&launch, tiles.batch);
-    for (int i = 0; i < record->binding_count; i++) {
-        if (brt_is_streamed(record->kernel->parameters[i].role))
-            pass_stream(&launch, &record->bindings[i], kinds[i]);
-        else
-            brt_pass_common(&launch, record, i);
-    }
+    brt_pass_operands(&launch, &steps);
     return brt_launch_queue(ocl, &launch, brt_volume(tiles.groups), error);
 }
 

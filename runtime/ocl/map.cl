@@ -1,48 +1,37 @@
 /* The skeleton of a map. An item runs up to BATCH elements, and does all their loads before any of
  * their stores; that also lets an output be the very memory of an input.
  *
- * On a line, an item's elements lie a group apart, so every access is coalesced. On a grid (GRID is
- * 1) they lie in successive rows, where a stencil's gathers overlap.
- *
- * A `place` holds the offset of a stream's corner in x, and its pitches in y, z and w. */
+ * On a line, an item's elements lie a group apart, so every access is coalesced. On a grid they lie
+ * in successive rows, where a stencil's gathers overlap. */
 
-#if GRID
+#define UNALIASED
+
+#if DEPTH > 1
 #define STEP ((INDEX4)(0, 1, 0, 0))
-#define OFFSET(place, at)                                                                          \
-    (place.x + (at).x + (at).y * place.y + (at).z * place.z + (at).w * place.w)
 #define INSIDE(at) ((at).x < end.x && (at).y < end.y)
 #else
 #define STEP ((INDEX4)(GROUP, 0, 0, 0))
-#define OFFSET(place, at) (place.x + (at).x)
 #define INSIDE(at) ((at).x < end.x)
 #endif
 
 #define HOLD(kind, n) TYPE(n) value##n[BATCH];
-#define LOAD(kind, n) LOAD_##kind(n)
 #define STORE(kind, n) STORE_##kind(n)
 
-#define LOAD_CONSTANT(n)
 #define STORE_CONSTANT(n)
-#define LOAD_GATHER(n)
 #define STORE_GATHER(n)
-#define LOAD_SCATTER(n)
-#define STORE_SCATTER(n)
-
-#define DECLARE_INPUT(n) , global const TYPE(n) * memory##n, INDEX4 place##n
-#define LOAD_INPUT(n) value##n[k] = memory##n[OFFSET(place##n, at)];
-#define PASS_INPUT(n) , value##n[k], extent
 #define STORE_INPUT(n)
-
-#define DECLARE_RESIZED(n)                                                                         \
-    DECLARE_INPUT(n), INDEX4 numerator##n, INDEX4 denominator##n, uint4 extent##n
-#define LOAD_RESIZED(n)                                                                            \
-    value##n[k] = memory##n[OFFSET(place##n, resize(at, numerator##n, denominator##n))];
-#define PASS_RESIZED(n) , value##n[k], extent##n
+#define STORE_COLUMN(n)
 #define STORE_RESIZED(n)
+#define STORE_FED(n)
+
+#define DECLARE_SCATTER(n) , global TYPE(n) * memory##n DECLARE_LAYOUT(n)
+#define LOAD_SCATTER(n)
+#define PASS_SCATTER(n) PASS_GATHER(n)
+#define STORE_SCATTER(n)
 
 #define DECLARE_OUTPUT(n) , global TYPE(n) * memory##n, INDEX4 place##n
 #define LOAD_OUTPUT(n)
-#define PASS_OUTPUT(n) , &value##n[k], extent
+#define PASS_OUTPUT(n) PASS_TEMPORARY(n)
 #define STORE_OUTPUT(n) memory##n[OFFSET(place##n, at)] = value##n[k];
 
 #define DECLARE_UPDATED(n) DECLARE_OUTPUT(n)
@@ -60,30 +49,26 @@
 #define RUN(count)                                                                                 \
     PARAMETERS(HOLD)                                                                               \
     EACH(count, PARAMETERS(LOAD))                                                                  \
-    EACH(count, BRT_SELF(element)(convert_uint4(at), extent PARAMETERS(PASS));)                    \
-    EACH(count, PARAMETERS(STORE))
-
-static inline INDEX4 resize(INDEX4 at, INDEX4 numerator, INDEX4 denominator)
-{
-    return at * numerator / denominator;
-}
+    EACH(count, PRODUCERS(CALL) CALL(BRT_SELF(element), OWN_PARAMETERS))                           \
+    EACH(count, OWN_PARAMETERS(STORE))
 
 /* The groups of a grid are 2^shift items wide. They are numbered in one dimension, since devices
  * allow few in the others. `groups` counts them in x, y and z. */
 static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift, uint batch)
 {
     INDEX group = get_group_id(0), item = get_local_id(0);
-#if GRID
-    INDEX4 at = (INDEX4)(group % groups.x, group / groups.x, 0, 0);
-    if (at.y >= groups.y) {
-        INDEX plane = at.y / groups.y;
-        at = (INDEX4)(at.x, at.y % groups.y, plane % groups.z, plane / groups.z);
-    }
-    at.x = (at.x << shift) + (item & ((1 << shift) - 1));
-    at.y = (at.y * (GROUP >> shift) + (item >> shift)) * batch;
-    return origin + at;
-#else
+#if DEPTH == 1
     return (INDEX4)(origin.x + group * GROUP * batch + item, 0, 0, 0);
+#else
+    INDEX4 at = (INDEX4)(group % groups.x, group / groups.x, 0, 0);
+#if DEPTH > 2
+    INDEX plane = at.y / groups.y;
+    at = (INDEX4)(at.x, at.y % groups.y, plane % groups.z, plane / groups.z);
+    at.zw += origin.zw;
+#endif
+    at.x = origin.x + (at.x << shift) + (item & ((1 << shift) - 1));
+    at.y = origin.y + (at.y * (GROUP >> shift) + (item >> shift)) * batch;
+    return at;
 #endif
 }
 

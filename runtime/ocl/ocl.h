@@ -95,6 +95,9 @@ bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error 
 /* map.c, fold.c and scan.c */
 bool brt_ocl_map(const brt_record *, brt_error *);
 bool brt_ocl_fold(const brt_record *, const brt_fold *, brt_error *);
+/* Whether the record's program builds. These need the lock. */
+bool brt_ocl_builds_map(const brt_record *);
+bool brt_ocl_builds_fold(const brt_record *);
 bool brt_ocl_scan(const brt_scan *, brt_error *);
 
 #endif

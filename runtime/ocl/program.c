@@ -57,8 +57,10 @@ static void release_entries(brt_program *program)
 /* The group size is part of the text, but only a built kernel tells the largest that it allows. */
 static bool build(const brt_ocl *ocl, brt_program *program, brt_error *error)
 {
-    if (program->variant.kernel->flags & BRT_KERNEL_DOUBLE && !ocl->limits.has_doubles)
-        return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
+    for (int step = 0; step <= program->variant.producer_count; step++)
+        if (brt_variant_step(&program->variant, step)->flags & BRT_KERNEL_DOUBLE &&
+            !ocl->limits.has_doubles)
+            return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
     for (;;) {
         size_t tried = program->variant.group;
         cl_program built = NULL;
@@ -74,23 +76,41 @@ static bool build(const brt_ocl *ocl, brt_program *program, brt_error *error)
     }
 }
 
+static size_t size_of_kinds(const brt_variant *variant)
+{
+    size_t count = 0;
+    for (int step = 0; step <= variant->producer_count; step++)
+        count += (size_t)brt_variant_step(variant, step)->parameter_count;
+    return count * sizeof(brt_kind);
+}
+
+static bool is_built_for(const brt_program *program, const brt_variant *wanted)
+{
+    const brt_variant *own = &program->variant;
+    return own->kernel == wanted->kernel && own->producer_count == wanted->producer_count &&
+           own->skeleton == wanted->skeleton && own->wide == wanted->wide &&
+           own->depth == wanted->depth && program->group_asked == wanted->group &&
+           own->batch == wanted->batch && own->pack == wanted->pack &&
+           memcmp(own->producers, wanted->producers, sizeof own->producers) == 0 &&
+           memcmp(own->kinds, wanted->kinds, size_of_kinds(wanted)) == 0;
+}
+
 const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
 {
-    size_t kinds_size = (size_t)variant->kernel->parameter_count * sizeof(brt_kind);
     brt_program **bucket =
         &ocl->programs[(uintptr_t)variant->kernel / sizeof(brt_kernel) % BRT_PROGRAM_BUCKETS];
     for (const brt_program *known = *bucket; known; known = known->next)
-        if (known->variant.kernel == variant->kernel &&
-            known->variant.skeleton == variant->skeleton && known->variant.wide == variant->wide &&
-            memcmp(known->kinds, variant->kinds, kinds_size) == 0)
+        if (is_built_for(known, variant))
             return known;
 
+    size_t kinds_size = size_of_kinds(variant);
     brt_program *program = calloc(1, sizeof *program + kinds_size);
     if (!program) {
         brt_describe(error, "out of memory");
         return NULL;
     }
     program->variant = *variant;
+    program->group_asked = variant->group;
     program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
     while (program->variant.group > brt_max(ocl->limits.group, 1))
         program->variant.group /= 2;

@@ -1,16 +1,20 @@
-/* A program is a kernel's element function inside a skeleton, specialised for a kind of launch.
- * Everything here needs the device's lock. */
+/* A program is the element functions of one launch inside a skeleton, specialised for a kind of
+ * launch. Everything here needs the device's lock. */
 #ifndef BROOK_OCL_PROGRAM_H
 #define BROOK_OCL_PROGRAM_H
 
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_MAP_LINE, BRT_MAP_GRID, BRT_FOLD, BRT_SCAN } brt_skeleton;
+typedef enum brt_skeleton { BRT_MAP, BRT_FOLD, BRT_SCAN } brt_skeleton;
 
-/* How a skeleton treats a parameter; the .cl files have macros for each. */
+/* How a skeleton treats a parameter; the .cl files have macros for each. Those from INPUT to
+ * UPDATED are streams in memory. FED + n is the output of producer n. */
+/* clang-format off */
 #define BRT_KINDS(X)                                                                               \
-    X(CONSTANT)                                                                                    \
-    X(GATHER) X(SCATTER) X(INPUT) X(RESIZED) X(OUTPUT) X(UPDATED) X(EARLIER) X(LATER) X(RESULT)
+    X(CONSTANT) X(GATHER) X(SCATTER)                                                               \
+    X(INPUT) X(COLUMN) X(RESIZED) X(PACKED) X(PACKED_ROWS) X(OUTPUT) X(UPDATED)                    \
+    X(EARLIER) X(LATER) X(RESULT) X(TEMPORARY) X(FED)
+/* clang-format on */
 
 #define BRT_KIND(name) BRT_KIND_##name,
 typedef enum brt_kind { BRT_KINDS(BRT_KIND) } brt_kind;
@@ -18,13 +22,20 @@ typedef enum brt_kind { BRT_KINDS(BRT_KIND) } brt_kind;
 
 typedef struct brt_variant {
     const brt_kernel *kernel;
+    const brt_kernel *producers[BRT_MOST_STEPS - 1];
+    int producer_count;
     brt_skeleton skeleton;
     bool wide;             /* indices need 64 bits */
-    const brt_kind *kinds; /* one for each parameter */
-    /* These follow from the kernel and the skeleton. */
-    size_t group; /* a power of two, and the most to try */
+    int depth;             /* the dimensions that positions need: 1, 2 or 4 */
+    const brt_kind *kinds; /* one for each parameter of the producers, then of the kernel */
+    size_t group;          /* a power of two, and the most to try */
     size_t batch, pack;
 } brt_variant;
+
+static inline const brt_kernel *brt_variant_step(const brt_variant *variant, int step)
+{
+    return step < variant->producer_count ? variant->producers[step] : variant->kernel;
+}
 
 enum {
     BRT_ENTRY_MAP = 0,
@@ -37,6 +48,7 @@ enum {
 typedef struct brt_program {
     struct brt_program *next;
     brt_variant variant; /* with the group that the device accepted */
+    size_t group_asked;
     cl_kernel entries[BRT_MOST_ENTRIES];
     brt_kind kinds[];
 } brt_program;

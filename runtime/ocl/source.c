@@ -1,4 +1,4 @@
-/* Puts the text of a program together: support code, element function, glue and skeleton. */
+/* Puts the text of a program together: support code, element functions, glue and skeleton. */
 #include "ocl/program.h"
 
 #include <stdio.h>
@@ -21,31 +21,70 @@ static const unsigned char scan_text[] = {
 #include "ocl/scan.inc"
 };
 
-static void print_element(FILE *text, const brt_kernel *kernel)
+/* The number that the glue gives to a step's first parameter. */
+static int first_parameter(const brt_variant *variant, int step)
 {
-    fputs("#define BRT_SELF(name) brt_self_##name\n", text);
-    for (const char *const *line = kernel->opencl; *line; line++) {
-        size_t length = strlen(*line);
-        fprintf(text, "%s%s", *line, length > 0 && (*line)[length - 1] == '\n' ? "" : "\n");
-    }
+    int number = 0;
+    for (int i = 0; i < step; i++)
+        number += variant->producers[i]->parameter_count;
+    return number;
 }
 
-static void print_glue(FILE *text, const brt_variant *variant)
+static int output_of(const brt_variant *variant, int step)
+{
+    return first_parameter(variant, step) +
+           brt_find_role(variant->producers[step], BRT_ROLE_OUTPUT);
+}
+
+static void print_parameters(FILE *text, const brt_variant *variant, int first, int count)
 {
 #define NAME(kind) #kind,
     static const char *const kind_names[] = {BRT_KINDS(NAME)};
 #undef NAME
+    for (int i = first; i < first + count; i++)
+        fprintf(text, " X(%s, %d)", kind_names[brt_min(variant->kinds[i], BRT_KIND_FED)], i);
+    fputs("\n", text);
+}
+
+/* The last step keeps BRT_SELF for the skeleton. */
+static void print_step(FILE *text, const brt_variant *variant, int step)
+{
+    const brt_kernel *kernel = brt_variant_step(variant, step);
+    int first = first_parameter(variant, step);
+    fprintf(text, "#undef BRT_SELF\n#define BRT_SELF(name) brt_step%d_##name\n", step);
+    for (const char *const *line = kernel->opencl; *line; line++) {
+        size_t length = strlen(*line);
+        fprintf(text, "%s%s", *line, length > 0 && (*line)[length - 1] == '\n' ? "" : "\n");
+    }
+    for (int i = 0; i < kernel->parameter_count; i++) {
+        brt_kind kind = variant->kinds[first + i];
+        fprintf(text, "typedef BRT_SELF(type%d) type%d;\n", i, first + i);
+        if (kind >= BRT_KIND_FED)
+            fprintf(text, "#define FROM%d %d\n", first + i,
+                    output_of(variant, (int)(kind - BRT_KIND_FED)));
+    }
+    if (step < variant->producer_count)
+        fprintf(text, "#define PARAMETERS%d(X)", step);
+    else
+        fputs("#define OWN_PARAMETERS(X)", text);
+    print_parameters(text, variant, first, kernel->parameter_count);
+}
+
+static void print_glue(FILE *text, const brt_variant *variant)
+{
     const char *index = variant->wide ? "ulong" : "uint";
+    int producers = variant->producer_count;
     fprintf(text, "#define INDEX %s\n#define INDEX4 %s4\n", index, index);
     fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", variant->group, variant->batch);
-    if (variant->skeleton == BRT_FOLD)
-        fprintf(text, "#define PACK %zu\n#define COMMUTES %d\n", variant->pack,
-                (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
-    else
-        fprintf(text, "#define GRID %d\n", variant->skeleton == BRT_MAP_GRID);
-    fputs("#define PARAMETERS(X)", text);
-    for (int i = 0; i < variant->kernel->parameter_count; i++)
-        fprintf(text, " X(%s, %d)", kind_names[variant->kinds[i]], i);
+    fprintf(text, "#define DEPTH %d\n#define PACK %zu\n", variant->depth, variant->pack);
+    fprintf(text, "#define COMMUTES %d\n", (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
+    if (producers > 0)
+        fprintf(text, "#define PRODUCED %d\n", output_of(variant, producers - 1));
+    fputs("#define PRODUCER_PARAMETERS(X)", text);
+    print_parameters(text, variant, 0, first_parameter(variant, producers));
+    fputs("#define PRODUCERS(X)", text);
+    for (int step = 0; step < producers; step++)
+        fprintf(text, " X(brt_step%d_element, PARAMETERS%d)", step, step);
     fputs("\n", text);
 }
 
@@ -57,7 +96,8 @@ char *brt_ocl_source(const brt_variant *variant)
     if (!text)
         return NULL;
     fwrite(support_text, 1, sizeof support_text, text);
-    print_element(text, variant->kernel);
+    for (int step = 0; step <= variant->producer_count; step++)
+        print_step(text, variant, step);
     print_glue(text, variant);
     fwrite(operands_text, 1, sizeof operands_text, text);
     if (variant->skeleton == BRT_FOLD)

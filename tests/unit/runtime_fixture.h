@@ -158,11 +158,13 @@ static inline void use_cpu(void)
     setenv("BRT_RUNTIME", "cpu", 1);
     setenv("BRT_THREADS", "3", 1);
     unsetenv("BRT_ISA");
+    unsetenv("BRT_FUSION");
 }
 
 static inline void use_opencl(void)
 {
     setenv("BRT_RUNTIME", "ocl", 1);
+    unsetenv("BRT_FUSION");
 }
 
 /* The body of main. Without an OpenCL device, a run that passes counts as skipped, or in CI as

@@ -36,13 +36,14 @@ static const struct {
     const char *name, *value, *error;
 } bad_settings[] = {
     {"BRT_RUNTIME", "gpu", "unknown BRT_RUNTIME 'gpu'; the runtimes are cpu and ocl"},
+    {"BRT_FUSION", "no", "BRT_FUSION is 'no', but must be 0 or 1"},
     {"BRT_ISA", "mmx", "unknown BRT_ISA 'mmx'"},
     {"BRT_THREADS", "0", "BRT_THREADS is '0'"},
     {"BRT_THREADS", "2x", "BRT_THREADS is '2x'"},
     {"BRT_DEVICE", "no such thing", "the devices are 0 ("},
     {"BRT_DEVICE", "99", "no OpenCL device matches BRT_DEVICE '99'"},
 };
-enum { CPU_SETTINGS = 4 };
+enum { CPU_SETTINGS = 5 };
 
 START_TEST(a_bad_setting_is_an_error_every_time)
 {
@@ -109,8 +110,9 @@ END_TEST
 static int is_refused(void)
 {
     brt_set_error_handler(keep_error);
-    brt_finish();
-    return !uints(size, NULL) && strstr(last_error, "OpenCL was started before fork");
+    unsigned value = 1;
+    uints((shape){{1, 1, 1, 1}}, &value);
+    return strstr(last_error, "OpenCL was started before fork") != NULL;
 }
 
 START_TEST(a_child_works_or_is_refused)
@@ -160,6 +162,7 @@ START_TEST(doubles_need_a_device_that_has_them)
     brt_set_error_handler(keep_error);
     brt_stream s = uints(size, NULL);
     CALL(precise, STREAM(s), STREAM(s));
+    brt_finish();
     expect_error("it uses doubles");
     brt_release(s);
 }

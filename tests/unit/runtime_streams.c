@@ -160,8 +160,9 @@ END_TEST
 START_TEST(memory_that_cannot_be_had_is_an_error)
 {
     brt_set_error_handler(keep_error);
-    ck_assert(!uints((shape){{1LL << 58, 1, 1, 1}}, NULL));
+    brt_stream vast = uints((shape){{1LL << 58, 1, 1, 1}}, digits);
     expect_error("cannot allocate 1152921504606846976 bytes");
+    brt_release(vast);
 }
 END_TEST
 

@@ -1,0 +1,80 @@
+/* Readies a stream's buffer for reading or writing. A buffer that a recipe holds never changes, so
+ * a stream that is written meanwhile moves to another. */
+#include "core/backend.h"
+#include "core/recipe.h"
+#include "core/stream.h"
+
+enum { EAGER_WRITES = 16 };
+
+bool brt_stream_check_readable(brt_stream stream, brt_error *error)
+{
+    return brt_check_unspoiled(stream->storage->buffer, "stream", stream->storage->name, error);
+}
+
+/* A stream whose recipe ran twice, fused and then stored, is likely to be used that way again. */
+void brt_stream_store(brt_stream stream)
+{
+    if (brt_store(stream->storage->buffer))
+        stream->storage->eager_writes = EAGER_WRITES;
+}
+
+bool brt_storage_rename(brt_storage *storage, brt_error *error)
+{
+    brt_buffer *old = storage->buffer, *fresh = brt_buffer_promise(old->device, old->bytes, error);
+    if (!fresh)
+        return false;
+    storage->buffer = fresh;
+    brt_abandon(old, fresh);
+    return true;
+}
+
+static bool move_to_copy(brt_storage *storage, brt_error *error)
+{
+    brt_buffer *old = storage->buffer;
+    if (brt_is_spoiled(old)) {
+        brt_spoiling cause = old->spoiled;
+        bool renamed = brt_storage_rename(storage, error);
+        if (renamed)
+            brt_buffer_spoil(storage->buffer, cause);
+        return renamed;
+    }
+    brt_region region = brt_dense_region(storage->type.size, storage->extent);
+    region.buffer = brt_buffer_retain(old);
+    if (!brt_region_snapshot(&region, error)) {
+        brt_buffer_release(old);
+        return false;
+    }
+    storage->buffer = region.buffer;
+    brt_abandon(old, NULL);
+    return true;
+}
+
+bool brt_stream_unshare(brt_stream stream, brt_error *error)
+{
+    brt_storage *storage = stream->storage;
+    brt_stream_store(stream);
+    if (brt_is_held(storage->buffer))
+        brt_store_readers(storage->buffer);
+    return !brt_is_held(storage->buffer) || move_to_copy(storage, error);
+}
+
+bool brt_stream_realize(brt_stream stream, brt_error *error)
+{
+    bool is_ready = brt_stream_unshare(stream, error) &&
+                    (brt_is_spoiled(stream->storage->buffer) && !stream->storage->buffer->memory
+                         ? brt_stream_check_readable(stream, error)
+                         : brt_buffer_settle(stream->storage->buffer, error));
+    brt_report_late_failures();
+    return is_ready;
+}
+
+void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole, const char *writer,
+                           brt_site site)
+{
+    brt_storage *storage = stream->storage;
+    brt_error ignored;
+    if (succeeded && whole)
+        storage->buffer->spoiled.writer = NULL;
+    if (!succeeded && (!brt_is_held(storage->buffer) || brt_storage_rename(storage, &ignored)))
+        brt_buffer_spoil(storage->buffer, (brt_spoiling){writer, site});
+}

@@ -1,0 +1,78 @@
+/* Hands a record to the backend, once its outputs have memory. */
+#include "core/backend.h"
+
+static int append_steps(const brt_record *record, const brt_record **steps, int count)
+{
+    for (int i = 0; i < record->binding_count; i++) {
+        const brt_record *producer = record->bindings[i].producer;
+        if (producer && brt_find_step(steps, count, producer) < 0)
+            count = append_steps(producer, steps, count);
+    }
+    steps[count] = record;
+    return count + 1;
+}
+
+int brt_list_steps(const brt_record *record, const brt_record *steps[BRT_MOST_STEPS])
+{
+    return append_steps(record, steps, 0);
+}
+
+/* Whether the record has every count on the buffer, and reads it element for element. */
+static bool consumes(const brt_record *record, const brt_buffer *buffer)
+{
+    size_t counts = 0;
+    for (int i = 0; i < record->binding_count; i++) {
+        const brt_binding *binding = &record->bindings[i];
+        counts += binding->region.buffer == buffer &&
+                  brt_is_input(record->kernel->parameters[i].role) && binding->contiguous &&
+                  brt_volume(record->extent) * binding->region.element_size == buffer->bytes;
+    }
+    return counts == atomic_load(&buffer->references);
+}
+
+/* A source that nothing needs after this launch, so that the output can take its place. */
+static brt_buffer *find_donor(const brt_record *record, size_t bytes)
+{
+    for (int i = 0; i < record->binding_count; i++) {
+        const brt_binding *binding = &record->bindings[i];
+        brt_buffer *source = binding->region.buffer;
+        if (!source || !source->abandoned)
+            continue;
+        if (binding->producer)
+            source = find_donor(binding->producer, bytes);
+        else if (source->bytes != bytes || !consumes(record, source))
+            source = NULL;
+        if (source)
+            return source;
+    }
+    return NULL;
+}
+
+/* An output that has no memory yet is one that the call overwrites whole. */
+static bool provide_outputs(const brt_record *record, brt_buffer **donor, brt_error *error)
+{
+    for (int i = 0; i < record->binding_count; i++) {
+        brt_buffer *output = record->bindings[i].region.buffer;
+        if (!output || !brt_is_written(record->kernel->parameters[i].role))
+            continue;
+        if (!output->memory && !*donor && !brt_is_reduction(record->kernel)) {
+            *donor = find_donor(record, output->bytes);
+            output->memory = *donor ? (*donor)->memory : NULL;
+        }
+        if (!brt_buffer_overwrite(output, error))
+            return false;
+    }
+    return true;
+}
+
+bool brt_run(const brt_record *record, brt_error *error)
+{
+    brt_buffer *donor = NULL;
+    bool succeeded =
+        provide_outputs(record, &donor, error) &&
+        (brt_is_reduction(record->kernel) ? brt_reduce(record, error)
+                                          : record->device->backend->map(record, error));
+    if (donor)
+        donor->memory = NULL;
+    return succeeded;
+}

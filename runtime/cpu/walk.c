@@ -1,0 +1,160 @@
+/* Cuts a run of elements into spans, and points each step's operands at them. */
+#include "cpu/walk.h"
+
+#include "cpu/elements.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static char *scratch_at(brt_walker *self, size_t offset)
+{
+    return (char *)self + offset;
+}
+
+static void start_step(brt_walker *self, int index)
+{
+    const brt_walk *walk = self->walk;
+    const brt_record *record = walk->records[index];
+    const brt_walk_step *step = &walk->steps[index];
+    brt_operand *operands = &self->operands[step->first_operand];
+    brt_cpu_describe(record, &self->spans[index], operands);
+    for (int i = 0; index > 0 && i < record->binding_count; i++) {
+        int producer = brt_find_step(walk->records, index, record->bindings[i].producer);
+        if (producer >= 0)
+            operands[i].data = scratch_at(self, walk->steps[producer].result_offset);
+    }
+    if (step->result >= 0)
+        self->operands[step->result].data = scratch_at(self, step->result_offset);
+}
+
+brt_walker *brt_walker_start(const brt_walk *walk, char *scratch)
+{
+    brt_walker *self = (brt_walker *)scratch;
+    self->walk = walk;
+    self->index = 0;
+    memset(self->position, 0, sizeof self->position);
+    for (int i = 0; i < walk->step_count; i++)
+        start_step(self, i);
+    return self;
+}
+
+static char *row_of(const brt_walk *walk, const brt_track *track, const size_t position[BRT_RANK])
+{
+    char *row = track->start;
+    for (int d = 1; d < BRT_RANK; d++) {
+        size_t at = position[d];
+        if (track->resampled) {
+            brt_ratio ratio = track->binding->ratio[d];
+            at += walk->range.origin[d];
+            at = at > 0 ? at * ratio.numerator / ratio.denominator : 0;
+        }
+        row += at * track->step[d];
+    }
+    return row;
+}
+
+/* Of a track that is not resized in x. */
+static char *address_of(const brt_walk *walk, const brt_track *track,
+                        const size_t position[BRT_RANK])
+{
+    if (!track->resampled)
+        return track->start + position[0] * track->step[0] + position[1] * track->step[1] +
+               position[2] * track->step[2] + position[3] * track->step[3];
+    return row_of(walk, track, position) + (walk->range.origin[0] + position[0]) * track->step[0];
+}
+
+typedef enum direction { TO_STAGING, FROM_STAGING } direction;
+
+static void exchange(brt_walker *self, const brt_track *track, direction way, size_t count)
+{
+    const brt_walk *walk = self->walk;
+    char *staging = scratch_at(self, track->staging_offset);
+    size_t size = track->step[0], position[BRT_RANK];
+    memcpy(position, self->position, sizeof position);
+    while (count > 0) {
+        size_t run = brt_min(count, walk->range.extent[0] - position[0]);
+        if (way == FROM_STAGING)
+            memcpy(address_of(walk, track, position), staging, run * size);
+        else if (!track->resampled)
+            memcpy(staging, address_of(walk, track, position), run * size);
+        else
+            brt_resample(staging, row_of(walk, track, position),
+                         walk->range.origin[0] + position[0], track->binding->ratio[0], run, size);
+        brt_step(position, run, walk->range.extent);
+        staging += run * size;
+        count -= run;
+    }
+}
+
+/* Returns whether the outputs are fit for streaming stores. */
+static bool point_at_tracks(brt_walker *self, size_t count)
+{
+    const brt_walk *walk = self->walk;
+    bool is_aligned = true;
+    for (const brt_track *track = walk->tracks; track < walk->tracks + walk->track_count; track++) {
+        bool staged = count < walk->gang || track->staged;
+        char *data = staged ? scratch_at(self, track->staging_offset)
+                            : address_of(walk, track, self->position);
+        self->operands[track->operand].data = data;
+        if (staged && track->is_read) {
+            exchange(self, track, TO_STAGING, count);
+            brt_pad(data, count, walk->gang, track->step[0]);
+        }
+        if (track->is_written && (staged || (uintptr_t)data % BRT_CACHE_LINE != 0))
+            is_aligned = false;
+    }
+    return is_aligned;
+}
+
+static void run_steps(brt_walker *self, size_t count)
+{
+    const brt_walk *walk = self->walk;
+    for (int i = 0; i < walk->step_count; i++) {
+        const brt_walk_step *step = &walk->steps[i];
+        brt_span *span = &self->spans[i];
+        span->count = count;
+        for (int d = 0; d < BRT_RANK; d++)
+            span->position[d] = (unsigned)(walk->range.origin[d] + self->position[d]);
+        step->form.run(span);
+        if (count < walk->gang && i < walk->step_count - 1)
+            brt_pad(self->operands[step->result].data, count, walk->gang, step->result_size);
+    }
+}
+
+static void run_span(brt_walker *self, size_t count)
+{
+    const brt_walk *walk = self->walk;
+    self->spans[walk->step_count - 1].streaming = point_at_tracks(self, count) && walk->streaming;
+    run_steps(self, count);
+    for (const brt_track *track = walk->tracks; track < walk->tracks + walk->track_count; track++)
+        if (track->is_written && (count < walk->gang || track->staged))
+            exchange(self, track, FROM_STAGING, count);
+}
+
+/* Moving along a row needs no division. */
+static void seek(brt_walker *self, size_t index)
+{
+    const size_t *extent = self->walk->range.extent;
+    if (index >= self->index && index - self->index < extent[0] - self->position[0])
+        self->position[0] += index - self->index;
+    else
+        brt_position_of(self->position, index, extent);
+    self->index = index;
+}
+
+void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
+{
+    const brt_walk *walk = self->walk;
+    const brt_walk_step *last = &walk->steps[walk->step_count - 1];
+    for (size_t done = 0, length; done < count; done += length) {
+        seek(self, first + done);
+        length = brt_min(count - done, walk->longest_span);
+        if (!walk->joins_rows)
+            length = brt_min(length, walk->range.extent[0] - self->position[0]);
+        if (length > walk->gang)
+            length &= ~(walk->gang - 1);
+        if (values)
+            self->operands[last->result].data = values + done * last->result_size;
+        run_span(self, length);
+    }
+}
