@@ -47,6 +47,12 @@ static void check_streams()
     EXPECT_STREAM(o, int, 1, 2, 3, 4, 5, 6);
     EXPECT(a.error() == BR_NO_ERROR && o.error() == BR_NO_ERROR && !*o.errorLog());
 
+    Stream<Parity> parity(2, wide);
+    Stream<Slope> slope(2, wide);
+    classify(o, parity, slope);
+    EXPECT_STREAM(parity, Parity, ODD, EVEN, ODD, EVEN, ODD, EVEN);
+    EXPECT_STREAM(slope, Slope, DOWN, DOWN, UP, UP, UP, UP);
+
     const long long large[] = {1ll << 40, 2, 3, 4, 5};
     long long total;
     Stream<long long> s(1, other);

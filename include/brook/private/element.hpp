@@ -9,7 +9,11 @@ namespace brook
 namespace detail
 {
 
-template <class T> struct scalar_of : std::integral_constant<brt_scalar, BRT_STRUCT> {
+template <class T, bool = std::is_enum<T>::value>
+struct scalar_of : std::integral_constant<brt_scalar, BRT_STRUCT> {
+};
+
+template <class T> struct scalar_of<T, true> : scalar_of<typename std::underlying_type<T>::type> {
 };
 
 #define BRT_ONE_WIDTH(T, scalar)                                                                   \
@@ -41,22 +45,18 @@ BRT_ONE_WIDTH(unsigned long long, BRT_ULONG);
 #undef BRT_ALL_WIDTHS
 #undef BRT_ONE_WIDTH
 
-// Kernels see every enum as an int.
-template <class T>
-using kind_of = scalar_of<typename std::conditional<std::is_enum<T>::value, int, T>::type>;
-
 template <class T> constexpr brt_type type_of()
 {
     static_assert(std::is_trivially_copyable<T>::value, "a stream's elements are copied as bytes");
-    return {kind_of<T>::value, sizeof(T)};
+    return {scalar_of<T>::value, sizeof(T)};
 }
 
 // Exists if a U can stand for a T, as `long long` does for `long`.
 template <class U, class T>
-using if_same_element =
-    typename std::enable_if<std::is_same<U, T>::value || (kind_of<T>::value != BRT_STRUCT &&
-                                                          kind_of<U>::value == kind_of<T>::value &&
-                                                          sizeof(U) == sizeof(T))>::type;
+using if_same_element = typename std::enable_if<std::is_same<U, T>::value ||
+                                                (scalar_of<T>::value != BRT_STRUCT &&
+                                                 scalar_of<U>::value == scalar_of<T>::value &&
+                                                 sizeof(U) == sizeof(T))>::type;
 
 template <unsigned N> struct number_list {
     long long at[N];
