@@ -7,6 +7,7 @@ unit_tests += tests/unit/runtime_maps
 unit_tests += tests/unit/runtime_memory
 unit_tests += tests/unit/runtime_process
 unit_tests += tests/unit/runtime_reductions
+unit_tests += tests/unit/runtime_scans
 unit_tests += tests/unit/runtime_streams
 unit_tests += tests/unit/support_memory
 unit_tests += tests/unit/support_operations

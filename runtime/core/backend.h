@@ -22,7 +22,8 @@ typedef struct brt_fold {
 } brt_fold;
 
 /* A prefix sum in place: each of a buffer's first `count` uints becomes the sum of `*carry` and the
- * values before it, and `*carry` the sum of all. Sums stick at the highest uint. */
+ * values before it, and `*carry` the sum of all. If that is too large, it is the highest uint
+ * and the values are undefined. */
 typedef struct brt_scan {
     brt_buffer *values;
     size_t count;

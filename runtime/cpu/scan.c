@@ -7,8 +7,6 @@
 
 enum { MOST_BLOCKS = 1024, LEAST_BLOCK = 8192 };
 
-/* Only the next three functions know what is being combined. */
-
 static unsigned saturate(uint64_t sum)
 {
     return sum < UINT_MAX ? (unsigned)sum : UINT_MAX;
@@ -27,15 +25,22 @@ static unsigned total_run(const unsigned *values, size_t count)
     return saturate(sum);
 }
 
-static unsigned scan_run(unsigned *values, size_t count, unsigned carry)
+static void scan_run(unsigned *values, size_t count, unsigned carry)
 {
-    uint64_t sum = carry;
-    for (size_t i = 0; i < count; i++) {
-        unsigned own = values[i];
-        values[i] = saturate(sum);
-        sum += own;
+    typedef unsigned four __attribute__((vector_size(4 * sizeof(unsigned)), aligned(4), may_alias));
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        four own = *(four *)&values[i];
+        four sums = own + (four){0, own[0], own[1], own[2]};
+        sums += (four){0, 0, sums[0], sums[1]};
+        *(four *)&values[i] = sums - own + carry;
+        carry += sums[3];
     }
-    return saturate(sum);
+    for (; i < count; i++) {
+        unsigned own = values[i];
+        values[i] = carry;
+        carry += own;
+    }
 }
 
 typedef struct blocks {
@@ -77,7 +82,9 @@ bool brt_cpu_scan(const brt_scan *scan, brt_error *error)
     brt_pool *pool = brt_cpu_pool(scan->values->device);
     if (!brt_pool_run(pool, &job, error))
         return false;
-    *scan->carry = scan_run(carries, job.count, *scan->carry);
+    unsigned total = saturate((uint64_t)*scan->carry + total_run(carries, job.count));
+    scan_run(carries, job.count, *scan->carry);
+    *scan->carry = total;
     self.stores = true;
     return brt_pool_run(pool, &job, error);
 }
