@@ -18,8 +18,10 @@
 #else
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define BRT_WIDTHS(Lane, name, scalar)                                                             \
     Lane *: scalar, struct name##2 *: scalar, struct name##3 *: scalar, struct name##4 *: scalar
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define BRT_SCALAR_OF(T)                                                                           \
     _Generic((T *)0,                                                                               \
