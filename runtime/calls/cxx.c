@@ -1,6 +1,7 @@
 /* The operations on streams that only the C++ headers use. */
 #include "calls/calls.h"
 #include "core/backend.h"
+#include "core/recipe.h"
 
 #include <brook/private/cxx.h>
 
@@ -16,14 +17,22 @@ int brt_rank(brt_stream stream)
     return stream ? stream->storage->rank : 0;
 }
 
+/* Unlike brt_stream_realize, this is safe while other threads read the stream. */
+static bool ready_for_reading(brt_stream stream, brt_error *error)
+{
+    brt_stream_store(stream);
+    brt_report_late_failures();
+    return brt_stream_check_readable(stream, error) &&
+           brt_buffer_settle(stream->storage->buffer, error);
+}
+
 void brt_await(brt_site site, brt_stream stream)
 {
     if (!brt_stream_exists(site, stream, "finish"))
         return;
     brt_error error;
     brt_device *device = stream->storage->buffer->device;
-    if (!brt_stream_realize(stream, &error) || !brt_stream_check_readable(stream, &error) ||
-        !device->backend->finish(device, &error))
+    if (!ready_for_reading(stream, &error) || !device->backend->finish(device, &error))
         brt_report(site, &error, "finish of '%s'", stream->storage->name);
 }
 
@@ -39,8 +48,8 @@ static bool check_copy(brt_stream target, brt_stream source, brt_error *error)
 
 static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error *error)
 {
-    if (!check_copy(target, source, error) || !brt_stream_realize(source, error) ||
-        !brt_stream_check_readable(source, error) || !brt_stream_realize(target, error))
+    if (!check_copy(target, source, error) || !ready_for_reading(source, error) ||
+        !brt_stream_realize(target, error))
         return false;
     if (brt_volume(target->box.extent) == 0)
         return true;

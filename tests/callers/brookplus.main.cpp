@@ -61,6 +61,21 @@ static void check_streams()
     EXPECT(total == (1ll << 40) + 5);
 }
 
+// Streams large enough that their calls are deferred.
+static void check_large_assignments()
+{
+    unsigned size[] = {1 << 18};
+    Stream<int> a(1, size), b(1, size), c(1, size);
+    a.domain(0, 6).read(numbers);
+    add(a, a, b);
+    add(b, a, c);
+    a.assign(c);
+    add(a, b, c);
+    b.domain(1, 3).assign(a.domain(4, 6));
+    EXPECT_STREAM(b.domain(0, 4), int, 2, 15, 18, 8);
+    EXPECT_STREAM(c.domain(0, 4), int, 5, 10, 15, 20);
+}
+
 static void check_tables_and_ranges()
 {
     Stream<int> o(2, wide), table(2, wide);
@@ -134,6 +149,7 @@ int main()
     brook::Device *devices = brook::getDevices("cal", &count);
     EXPECT(count == 1 && brook::useDevices(devices, 1, &old_count) == devices && old_count == 1);
     check_streams();
+    check_large_assignments();
     check_tables_and_ranges();
     check_attached_errors();
     check_other_outputs();
