@@ -44,25 +44,36 @@ void brt_tuner_forked(brt_tuner *tuner)
     pthread_mutex_init(&tuner->lock, NULL);
 }
 
-static uint64_t hash_launch(const brt_question *question)
+static uint64_t hash_address(uint64_t hash, const brt_kernel *kernel)
+{
+    return brt_hash_number(hash, (uintptr_t)kernel);
+}
+
+static uint64_t hash_source(uint64_t hash, const brt_kernel *kernel)
+{
+    hash = brt_hash_text(hash, kernel->name);
+    for (const char *const *line = kernel->opencl; line && *line; line++)
+        hash = brt_hash_text(hash, *line);
+    return hash;
+}
+
+/* Within a process a kernel is known by its address, and on disk by its source. */
+static uint64_t hash_question(const brt_question *question,
+                              uint64_t (*hash_kernel)(uint64_t, const brt_kernel *))
 {
     uint64_t hash = brt_hash_text(BRT_HASH_START, question->topic);
+    const brt_record *steps[BRT_MOST_STEPS];
+    for (int i = 0, count = brt_list_steps(question->record, steps); i < count; i++)
+        hash = hash_kernel(hash, steps[i]->kernel);
     hash = brt_hash_number(hash, question->kind);
     hash = brt_hash_number(hash, (uint64_t)question->candidates);
     return brt_hash_number(hash, (uint64_t)__builtin_clzll(question->work) / 2);
 }
 
-/* Within a process a kernel is known by its address, and on disk by its text. */
 static void write_key(char key[KEY_SIZE], const brt_device *device, const brt_question *question)
 {
-    uint64_t hash = hash_launch(question);
-    for (size_t i = 0; i < question->kernel_count; i++) {
-        const brt_kernel *kernel = question->kernels[i];
-        hash = brt_hash_text(hash, kernel->name);
-        for (const char *const *line = kernel->opencl; line && *line; line++)
-            hash = brt_hash_text(hash, *line);
-    }
-    snprintf(key, KEY_SIZE, "winner\n" PACKAGE_VERSION "\n%s\n%016" PRIx64, device->identity, hash);
+    snprintf(key, KEY_SIZE, "winner\n" PACKAGE_VERSION "\n%s\n%016" PRIx64, device->identity,
+             hash_question(question, hash_source));
 }
 
 static int load_winner(const brt_device *device, const brt_question *question)
@@ -88,8 +99,7 @@ static void store_winner(const brt_device *device, const brt_question *question,
 /* NULL if memory ran out. */
 static contest *find_contest(brt_device *device, const brt_question *question)
 {
-    uint64_t id = brt_hash(hash_launch(question), question->kernels,
-                           question->kernel_count * sizeof *question->kernels);
+    uint64_t id = hash_question(question, hash_address);
     contest **bucket = &device->tuner.contests[id % BRT_CONTEST_BUCKETS];
     for (contest *known = *bucket; known; known = known->next)
         if (known->id == id)
@@ -125,9 +135,10 @@ static void note_time(brt_device *device, const brt_question *question, contest 
     pthread_mutex_unlock(&device->tuner.lock);
 }
 
-bool brt_tune_large(brt_device *device, const brt_question *question, brt_attempt *attempt,
-                    const void *context, brt_error *error)
+bool brt_tune_large(const brt_question *question, brt_attempt *attempt, void *context,
+                    brt_error *error)
 {
+    brt_device *device = question->record->device;
     pthread_mutex_lock(&device->tuner.lock);
     contest *self = find_contest(device, question);
     int choice = self ? self->winner : 0;

@@ -4,11 +4,9 @@
 #ifndef BROOK_CORE_TUNING_H
 #define BROOK_CORE_TUNING_H
 
-#include "core/error.h"
+#include "core/record.h"
 
-#include <brook/private/kernel.h>
 #include <pthread.h>
-#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -18,20 +16,18 @@ enum {
     BRT_CONTEST_BUCKETS = 256,
 };
 
-typedef struct brt_device brt_device;
-
-/* Launches share an answer if they agree in all of this, and in `work` to a power of four. */
+/* Launches share an answer if they agree in their kernels and the rest of this; in `work`, to a
+ * power of four. */
 typedef struct brt_question {
     const char *topic; /* what is being chosen */
-    const brt_kernel *const *kernels;
-    size_t kernel_count;
+    const brt_record *record;
     uint64_t kind; /* whatever else tells launches apart; the same in every process */
     size_t work;   /* roughly the launch's instructions */
     int candidates;
 } brt_question;
 
 /* Runs the launch in one way. Choice 0 is the default. */
-typedef bool brt_attempt(const void *context, int choice, brt_error *);
+typedef bool brt_attempt(void *context, int choice, brt_error *);
 
 /* One device's answers. */
 typedef struct brt_tuner {
@@ -44,17 +40,16 @@ typedef struct brt_tuner {
 bool brt_tuner_init(brt_tuner *, brt_error *);
 void brt_tuner_forked(brt_tuner *);
 
-bool brt_tune_large(brt_device *, const brt_question *, brt_attempt *, const void *context,
-                    brt_error *);
+bool brt_tune_large(const brt_question *, brt_attempt *, void *context, brt_error *);
 
 /* Makes exactly one attempt, unless the device has failed. It may wait for the device, so the
  * caller holds none of the backend's locks. */
-static inline bool brt_tune(brt_device *device, const brt_question *question, brt_attempt *attempt,
-                            const void *context, brt_error *error)
+static inline bool brt_tune(const brt_question *question, brt_attempt *attempt, void *context,
+                            brt_error *error)
 {
     if (question->work < BRT_LEAST_TUNED_WORK || question->candidates < 2)
         return attempt(context, 0, error);
-    return brt_tune_large(device, question, attempt, context, error);
+    return brt_tune_large(question, attempt, context, error);
 }
 
 #endif

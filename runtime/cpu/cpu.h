@@ -8,6 +8,7 @@
 typedef struct brt_cpu {
     brt_device device;
     brt_isa isa;
+    size_t cache_bytes; /* that its threads have to themselves, in all; 0 if unknown */
     brt_pool pool;
 } brt_cpu;
 

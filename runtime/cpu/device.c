@@ -59,6 +59,7 @@ brt_device *brt_cpu_open(brt_error *error)
              threads);
     brt_cpu_init_spares(&cpu->device);
     cpu->isa = isa;
+    cpu->cache_bytes = (size_t)threads * brt_core_cache_bytes();
     brt_pool_init(&cpu->pool, threads);
     return &cpu->device;
 }

@@ -30,6 +30,16 @@ brt_label brt_cpu_model(void)
     return model;
 }
 
+size_t brt_core_cache_bytes(void)
+{
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    if (bytes > 0)
+        return (size_t)bytes;
+#endif
+    return 0;
+}
+
 static brt_isa best_isa(void)
 {
 #ifdef __x86_64__

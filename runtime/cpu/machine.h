@@ -9,6 +9,9 @@
 
 brt_label brt_cpu_model(void);
 
+/* The second-level cache, or 0 if the system does not tell. */
+size_t brt_core_cache_bytes(void);
+
 bool brt_choose_isa(brt_isa *, brt_error *);
 bool brt_choose_threads(int *, brt_error *);
 

@@ -24,7 +24,7 @@ static void run_chunk(const void *context, size_t first, size_t end, char *scrat
 }
 
 /* Bypassing the cache pays when the outputs would not stay in it, and were not just read. */
-static bool should_stream(const brt_walk *walk, size_t count)
+static bool should_stream(const brt_cpu *cpu, const brt_walk *walk, size_t count)
 {
     size_t row = walk->range.extent[0];
     if (!walk->joins_rows && row % BRT_MAX_GANG != 0 && row < LEAST_RAGGED_STREAMING_ROW)
@@ -33,13 +33,30 @@ static bool should_stream(const brt_walk *walk, size_t count)
     size_t bytes = 0;
     for (const brt_track *output = walk->tracks; output < end; output++)
         bytes += output->is_written ? count * output->step[0] : 0;
-    if (bytes < LEAST_STREAMING_BYTES)
+    if (bytes < brt_max(LEAST_STREAMING_BYTES, cpu->cache_bytes / 2))
         return false;
     for (const brt_track *output = walk->tracks; output < end; output++)
         for (const brt_track *input = walk->tracks; output->is_written && input < end; input++)
             if (input->is_read && input->start == output->start)
                 return false;
     return true;
+}
+
+/* Tuning tries the other kind of store. */
+static bool run_walk(void *context, int choice, brt_error *error)
+{
+    brt_walk *walk = context;
+    const brt_record *record = walk->records[walk->step_count - 1];
+    walk->streaming ^= choice == 1;
+    brt_job job = {
+        .run = run_chunk,
+        .context = walk,
+        .count = brt_volume(record->range.extent),
+        .cost = walk->cost,
+        .multiple = BRT_MAX_GANG,
+        .scratch_bytes = walk->scratch_bytes,
+    };
+    return brt_pool_run(brt_cpu_pool(record->device), &job, error);
 }
 
 bool brt_cpu_map(const brt_record *record, brt_error *error)
@@ -51,14 +68,7 @@ bool brt_cpu_map(const brt_record *record, brt_error *error)
     brt_track tracks[brt_walk_room(record)];
     brt_walk walk;
     brt_walk_plan(&walk, record, true, tracks);
-    walk.streaming = should_stream(&walk, count);
-    brt_job job = {
-        .run = run_chunk,
-        .context = &walk,
-        .count = count,
-        .cost = walk.cost,
-        .multiple = BRT_MAX_GANG,
-        .scratch_bytes = walk.scratch_bytes,
-    };
-    return brt_pool_run(brt_cpu_pool(record->device), &job, error);
+    walk.streaming = should_stream((brt_cpu *)record->device, &walk, count);
+    brt_question question = {"stores", record, walk.streaming, count * walk.cost, 2};
+    return brt_tune(&question, run_walk, &walk, error);
 }

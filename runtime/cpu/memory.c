@@ -52,14 +52,15 @@ void brt_cpu_init_spares(brt_device *device)
     brt_spares_init(&device->spares, bytes, unmap, NULL);
 }
 
-static void *obtain(brt_buffer *buffer)
+/* Other threads take a buffer that is not blank to have memory, so that is set first. */
+static bool obtain(brt_buffer *buffer)
 {
-    void *memory;
     if (buffer->bytes < HUGE_PAGE)
-        return posix_memalign(&memory, BRT_CACHE_LINE, buffer->bytes) == 0 ? memory : NULL;
-    memory = map_huge_pages(buffer->bytes);
-    atomic_store(&buffer->blank, false);
-    return memory;
+        return posix_memalign(&buffer->memory, BRT_CACHE_LINE, buffer->bytes) == 0;
+    buffer->memory = map_huge_pages(buffer->bytes);
+    if (buffer->memory)
+        atomic_store(&buffer->blank, false);
+    return buffer->memory;
 }
 
 bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error)
@@ -67,11 +68,7 @@ bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error
     brt_spares *spares = &buffer->device->spares;
     buffer->memory =
         buffer->bytes < HUGE_PAGE ? NULL : brt_spares_take(spares, whole_pages(buffer->bytes));
-    if (!buffer->memory)
-        buffer->memory = obtain(buffer);
-    if (!buffer->memory && brt_spares_drain(spares))
-        buffer->memory = obtain(buffer);
-    if (!buffer->memory)
+    if (!buffer->memory && !obtain(buffer) && !(brt_spares_drain(spares) && obtain(buffer)))
         return BRT_FAIL(error, "cannot allocate %zu bytes", buffer->bytes);
     if (contents)
         memcpy(buffer->memory, contents, buffer->bytes);

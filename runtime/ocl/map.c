@@ -2,14 +2,32 @@
 #include "ocl/operands.h"
 
 enum {
-    GROUP = 256,
     GROUP_BYTES = 64 << 10, /* the most that the elements of a group should take in registers */
-    BATCH_BYTES = 16,       /* of each stream, in flight for each item */
-    MOST_BATCH = 4,
+    USUAL_BATCH = 4,
     MOST_BATCHED_COST = 256,
     GROUPS_TO_FILL_UNIT = 8,
-    GRID_SHIFT = 6, /* a grid's groups are 64 items wide, where the range allows */
+    ASSUMED_TRIPS = 256,
 };
+
+/* A way to launch a map. Each number is the most that the kernel and the range may get. */
+typedef struct way {
+    size_t group;
+    size_t batch; /* of 4-byte elements for each item; 0 leaves it to the kernel's cost */
+    size_t shift; /* a grid's groups are 2^shift items wide */
+} way;
+
+/* The default, then those that tuning tries. The last ones differ only on a grid. */
+static const way ways[] = {{256, 0, 6}, {64, 0, 5},  {128, 0, 6}, {512, 0, 7}, {256, 1, 6},
+                           {256, 2, 6}, {256, 8, 6}, {256, 0, 4}, {256, 0, 8}};
+enum { GRID_WAYS = sizeof ways / sizeof *ways, LINE_WAYS = GRID_WAYS - 2 };
+
+/* What a launch's ways have in common. */
+typedef struct plan {
+    brt_steps steps;
+    brt_variant variant;
+    size_t cost, bytes; /* of an element, over all steps and streams */
+    size_t widest;      /* of the streams' elements */
+} plan;
 
 /* The range as the skeleton walks it. */
 typedef struct tiling {
@@ -17,36 +35,39 @@ typedef struct tiling {
     size_t shift, batch;
 } tiling;
 
-static const brt_program *find_program(const brt_steps *steps, brt_error *error)
+static plan plan_of(const brt_steps *steps, brt_kind *kinds)
 {
-    brt_kind kinds[steps->parameter_count];
-    brt_variant variant = brt_variant_of(steps, BRT_MAP, 1, kinds);
-    variant.group = GROUP;
-    variant.batch = MOST_BATCH;
-    size_t bytes = 0, cost = 0;
+    plan self = {*steps, brt_variant_of(steps, BRT_MAP, 1, kinds), .widest = sizeof(float)};
     for (int step = 0; step < steps->count; step++) {
         const brt_kernel *kernel = steps->records[step]->kernel;
-        cost += (size_t)kernel->cost;
-        if (kernel->flags & BRT_KERNEL_LOOPS || cost > MOST_BATCHED_COST)
-            variant.batch = 1;
-        for (int i = 0; i < kernel->parameter_count; i++) {
-            const brt_parameter *parameter = &kernel->parameters[i];
-            if (!brt_is_streamed(parameter->role))
-                continue;
-            variant.batch = brt_min(variant.batch, brt_max(BATCH_BYTES / parameter->type.size, 1));
-            bytes += parameter->type.size;
-        }
+        self.cost += (size_t)kernel->cost * (kernel->flags & BRT_KERNEL_LOOPS ? ASSUMED_TRIPS : 1);
+        for (int i = 0; i < kernel->parameter_count; i++)
+            if (brt_is_streamed(kernel->parameters[i].role)) {
+                self.bytes += kernel->parameters[i].type.size;
+                self.widest = brt_max(self.widest, kernel->parameters[i].type.size);
+            }
     }
-    while (variant.group > 1 && variant.group * bytes > GROUP_BYTES)
+    return self;
+}
+
+static const brt_program *find_program(const plan *self, const way *how, brt_error *error)
+{
+    size_t batch = self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
+    brt_variant variant = self->variant;
+    variant.batch = brt_max((how->batch ? how->batch : batch) * sizeof(float) / self->widest, 1);
+    variant.group = how->group;
+    while (variant.group > 1 && variant.group * self->bytes > GROUP_BYTES)
         variant.group /= 2;
-    return brt_ocl_program((brt_ocl *)steps->records[0]->device, &variant, error);
+    return brt_ocl_program((brt_ocl *)self->steps.records[0]->device, &variant, error);
 }
 
 bool brt_ocl_builds_map(const brt_record *record)
 {
     brt_steps steps = brt_steps_of(record);
+    brt_kind kinds[steps.parameter_count];
+    plan self = plan_of(&steps, kinds);
     brt_error ignored;
-    return find_program(&steps, &ignored);
+    return find_program(&self, &ways[0], &ignored);
 }
 
 static tiling tile_line(const brt_record *record, size_t group, size_t batch)
@@ -60,13 +81,13 @@ static tiling tile_line(const brt_record *record, size_t group, size_t batch)
     };
 }
 
-static tiling tile_grid(const brt_box *range, size_t group, size_t batch)
+static tiling tile_grid(const brt_box *range, size_t group, size_t batch, size_t shift)
 {
     const size_t *extent = range->extent;
     tiling tiles = {.batch = extent[1] < batch ? 1 : batch};
     size_t width = 1;
     while (width < brt_min(group, extent[0]) &&
-           (tiles.shift < GRID_SHIFT || group / width * tiles.batch > extent[1])) {
+           (tiles.shift < shift || group / width * tiles.batch > extent[1])) {
         width *= 2;
         tiles.shift++;
     }
@@ -79,22 +100,23 @@ static tiling tile_grid(const brt_box *range, size_t group, size_t batch)
     return tiles;
 }
 
-static tiling tile(const brt_ocl *ocl, const brt_record *record, const brt_variant *variant)
+static tiling tile(const brt_ocl *ocl, const brt_record *record, const brt_variant *variant,
+                   size_t shift)
 {
     size_t full = ocl->limits.compute_units * GROUPS_TO_FILL_UNIT * variant->group * variant->batch;
     size_t batch = brt_volume(record->range.extent) < full ? 1 : variant->batch;
     return variant->depth == 1 ? tile_line(record, variant->group, batch)
-                               : tile_grid(&record->range, variant->group, batch);
+                               : tile_grid(&record->range, variant->group, batch, shift);
 }
 
-static bool queue_map(brt_ocl *ocl, const brt_record *record, brt_error *error)
+static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error *error)
 {
-    brt_steps steps = brt_steps_of(record);
-    const brt_program *program = find_program(&steps, error);
+    const brt_record *record = self->steps.records[self->steps.count - 1];
+    const brt_program *program = find_program(self, how, error);
     if (!program)
         return false;
 
-    tiling tiles = tile(ocl, record, &program->variant);
+    tiling tiles = tile(ocl, record, &program->variant, how->shift);
     brt_launch launch = brt_launch_begin(program, BRT_ENTRY_MAP);
     brt_pass_index4(&launch, tiles.origin);
     brt_pass_index4(&launch, tiles.end);
@@ -102,12 +124,29 @@ static bool queue_map(brt_ocl *ocl, const brt_record *record, brt_error *error)
     brt_pass_uint4(&launch, record->extent);
     brt_pass_uint(&launch, tiles.shift);
     brt_pass_uint(&launch, tiles.batch);
-    brt_pass_operands(&launch, &steps);
+    brt_pass_operands(&launch, &self->steps);
     return brt_launch_queue(ocl, &launch, brt_volume(tiles.groups), error);
+}
+
+static bool run_map(void *context, int choice, brt_error *error)
+{
+    const plan *self = context;
+    brt_ocl *ocl = (brt_ocl *)self->steps.records[0]->device;
+    return brt_ocl_enter(ocl, error) &&
+           brt_ocl_leave(ocl, queue_map(ocl, self, &ways[choice], error), error);
 }
 
 bool brt_ocl_map(const brt_record *record, brt_error *error)
 {
-    brt_ocl *ocl = (brt_ocl *)record->device;
-    return brt_ocl_enter(ocl, error) && brt_ocl_leave(ocl, queue_map(ocl, record, error), error);
+    brt_steps steps = brt_steps_of(record);
+    brt_kind kinds[steps.parameter_count];
+    plan self = plan_of(&steps, kinds);
+    brt_question question = {
+        .topic = "map",
+        .record = record,
+        .kind = (uint64_t)self.variant.depth,
+        .work = brt_volume(record->range.extent) * self.cost,
+        .candidates = self.variant.depth == 1 ? LINE_WAYS : GRID_WAYS,
+    };
+    return brt_tune(&question, run_map, &self, error);
 }

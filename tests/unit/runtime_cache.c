@@ -170,22 +170,22 @@ enum { CANDIDATES = 3, FASTEST = 2 };
 static int attempts[CANDIDATES];
 
 /* The others take so much longer that the load on the machine cannot change the winner. */
-static bool attempt(const void *context, int choice, brt_error *error)
+static bool attempt(void *context, int choice, brt_error *error)
 {
     attempts[choice]++;
     if (choice != FASTEST)
         nanosleep(&(struct timespec){0, 20000000}, NULL);
-    return !context || choice != FASTEST || BRT_FAIL(error, "it failed");
+    return !*(bool *)context || choice != FASTEST || BRT_FAIL(error, "it failed");
 }
 
 /* Returns the choice. */
 static int launch(const brt_kernel *kernel, size_t work, bool fastest_fails)
 {
     brt_error error;
-    brt_question question = {"test", &kernel, 1, 0, work, CANDIDATES};
+    brt_record record = {.kernel = kernel, .device = brt_default_device(&error)};
+    brt_question question = {"test", &record, 0, work, CANDIDATES};
     memset(attempts, 0, sizeof attempts);
-    bool succeeded = brt_tune(brt_default_device(&error), &question, attempt,
-                              fastest_fails ? "fails" : NULL, &error);
+    bool succeeded = brt_tune(&question, attempt, &fastest_fails, &error);
     ck_assert_int_eq(attempts[0] + attempts[1] + attempts[2], 1);
     ck_assert(succeeded == !(fastest_fails && attempts[FASTEST]));
     return attempts[1] + 2 * attempts[2];
@@ -220,6 +220,38 @@ START_TEST(a_candidate_that_fails_does_not_win)
     for (int i = 0; i < CANDIDATES * BRT_TUNING_ROUNDS; i++)
         launch(&axpy, BRT_LEAST_TUNED_WORK, true);
     ck_assert_int_ne(launch(&axpy, BRT_LEAST_TUNED_WORK, true), FASTEST);
+}
+END_TEST
+
+static bool has_winner(void)
+{
+    glob_t found;
+    struct stat status;
+    bool any = false;
+    if (glob("a/b/*", 0, NULL, &found) != 0)
+        return false;
+    for (size_t i = 0; i < found.gl_pathc; i++) /* programs are far larger */
+        any |= stat(found.gl_pathv[i], &status) == 0 && status.st_size < BRT_IDENTITY_SIZE;
+    globfree(&found);
+    return any;
+}
+
+/* The kernel adds to its output, so each way must visit every element exactly once. */
+START_TEST(tuning_disturbs_no_result)
+{
+    setenv("BRT_TUNE", "1", 1);
+    shape size = {{1001, 777, 1, 1}};
+    unsigned *sums = random_uints(size);
+    brt_stream a = uints(size, NULL), sum = uints(size, sums), width = uints(size, NULL);
+    for (int call = 0; call < BRT_MOST_CANDIDATES * BRT_TUNING_ROUNDS; call++) {
+        CALL(number, STREAM(a), STREAM(sum), STREAM(width));
+        for (unsigned i = 0; i < volume(size); i++)
+            sums[i] += 1 + i;
+    }
+    expect_uints(sum, sums);
+    ck_assert(has_winner());
+    brt_release(a), brt_release(sum), brt_release(width);
+    free(sums);
 }
 END_TEST
 
@@ -283,6 +315,7 @@ END_TEST
 static void add_tests(TCase *tests, bool opencl)
 {
     tcase_add_checked_fixture(tests, enter_folder, NULL);
+    tcase_add_test(tests, tuning_disturbs_no_result);
     if (opencl) {
 #ifdef HAVE_OPENCL
         tcase_add_test(tests, a_program_is_built_once_for_its_source_options_and_driver);
