@@ -134,7 +134,7 @@ static Specifiers read_specifiers(Host *host, const Token *token, Context contex
         } else if (token_is_one_of(token, qualifier_words) ||
                    (!last_word && precedes_type(host, token))) {
             specifiers.iter = token_is(token, "iter") ? token : specifiers.iter;
-        } else if (!last_word && context != IN_PARAMETERS && mend_implicit_int(host, token)) {
+        } else if (!last_word && context == IN_STATEMENT && mend_implicit_int(host, token)) {
             text_add(&spelling, "int");
             break;
         } else if (!last_word || token_is_one_of(token, type_words) ||

@@ -19,6 +19,17 @@ void yield_names(const Host *host, Text *text)
     }
 }
 
+/* A macro before the name may have supplied a type, so this asks the preprocessor's output. */
+static bool follows_no_type(const Host *host, const Token *name)
+{
+    FOR_EACH (token, host->unit->tokens)
+        if (token->written.first == name->written.first)
+            return token == host->unit->tokens.items ||
+                   token_is_one_of(token - 1, "; static extern register auto const volatile") ||
+                   (token_is(token - 1, "}") && !token[-1].is_expanded);
+    return false;
+}
+
 bool mend_implicit_int(Host *host, const Token *name)
 {
     bool is_function = token_is(name + 1, "(") && !token_is(name + 2, "*");
@@ -29,6 +40,8 @@ bool mend_implicit_int(Host *host, const Token *name)
     /* It may be a macro of a header that is missing, or of Brook's own. */
     if (is_function && !token_is(name, "main") &&
         (host->unit->lacks_headers || strncmp(name->text, "BRT_", 4) == 0))
+        return false;
+    if (!follows_no_type(host, name))
         return false;
     HOST_WARNING(host, name, "'%s' is declared without a type; it is taken as int", name->text);
     replace(host, name, arena_format(host->arena, "int %s", name->text));

@@ -167,7 +167,7 @@ const Token *skip(const Token *token);
 /* The first of the `stops`, or the closer, that is not within a group. */
 const Token *skip_to(const Token *token, const char *stops);
 /* The first token of the postfix expression that ends with this one. */
-const Token *start_of_postfix(const Token *last);
+const Token *start_of_postfix(const Token *token);
 /* How many items commas separate in a group. */
 int count_items(const Token *opener);
 

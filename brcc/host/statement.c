@@ -76,7 +76,12 @@ const Token *walk_function_body(Host *host, const Token *brace)
     Map outer_labels = host->labels;
     int outer_gotos = host->gotos.count;
     host->labels = (Map){.arena = host->arena};
+    int outer_views = host->loose_views;
     const Token *next = walk_block(host, brace);
+    /* Views in a macro that is no expression last as long as the function. */
+    if (host->loose_views > outer_views)
+        insert_after(host, brace, " BRT_MARK_VIEWS;");
+    host->loose_views = outer_views;
     for (int i = outer_gotos; i < host->gotos.count; i++) {
         const Jump *from = &host->gotos.items[i], *to = map_get(&host->labels, from->label->text);
         if (to)

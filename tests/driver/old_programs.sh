@@ -63,11 +63,13 @@ compile -o habits habits.c
 prints "3 2 23 b" ./habits
 exits 1 "$BRCC" -Werror habits.br
 
-# Names of the library that a program keeps for itself bring in no header.
+# Names of the library that a program keeps for itself bring in no header, and a type that comes
+# from a macro is not missing.
 cat >own.br <<'END'
 typedef int bool;
-static int y1 = 1;
-static int index(int n) { return n; }
+#define OWN(type) static type
+OWN(int) y1 = 1;
+OWN(int) index(int n) { return n; }
 void write();
 static int streamCount(void) { return 1; }
 int main(void)

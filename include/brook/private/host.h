@@ -11,11 +11,7 @@ __attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
 #define BRT_UNUSED __attribute__((__unused__))
 
 /* A static assertion as an expression. */
-#define BRT_REQUIRE(condition, message)                                                            \
-    (void)sizeof(struct {                                                                          \
-        _Static_assert(condition, message);                                                        \
-        int brt_member;                                                                            \
-    })
+#define BRT_REQUIRE(condition, message) __extension__({ _Static_assert(condition, message); })
 
 /* Streams. */
 
@@ -71,11 +67,13 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
 
 /* Views. */
 
-/* Around a full expression, whose views are released when it ends. */
+/* The views that are made from here on are released when the block ends. */
+#define BRT_MARK_VIEWS                                                                             \
+    int brt_mark __attribute__((__cleanup__(brt_release_views), __unused__)) = brt_count_views()
+
+/* Around a full expression. */
 /* clang-format off */
-#define BRT_BEGIN_VIEWS                                                                            \
-    __extension__({                                                                                \
-        int brt_mark __attribute__((__cleanup__(brt_release_views), __unused__)) = brt_count_views();
+#define BRT_BEGIN_VIEWS __extension__({ BRT_MARK_VIEWS;
 #define BRT_END_VIEWS ; })
 /* clang-format on */
 
