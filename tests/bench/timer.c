@@ -1,5 +1,6 @@
 /* Runs are timed in batches, each closed by wait_for_work(). The first run is a warm-up, and
- * batches then grow until one is long enough to count. */
+ * batches then grow until one is long enough to count. A contestant gives up if its warm-up is far
+ * behind the milliseconds in TIME_TO_BEAT. */
 #include "timer.h"
 
 #include <stdbool.h>
@@ -12,7 +13,7 @@ enum { BATCH_MS = 10, BUDGET_MS = 250, MIN_BATCHES = 3, MAX_BATCHES = 11, MAX_GR
 
 static struct timer {
     void (*at_end)(void);
-    bool warm;
+    bool warm, gave_up;
     int runs_left, batch_size, batches;
     double batch_start, total, times[MAX_BATCHES];
 } timer;
@@ -29,11 +30,20 @@ static double milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+static bool is_hopeless(double elapsed)
+{
+    const char *best = getenv("TIME_TO_BEAT");
+    return best && *best && elapsed > 1.5 * strtod(best, NULL) + BATCH_MS;
+}
+
 static void close_batch(void)
 {
     double elapsed = milliseconds() - timer.batch_start;
     if (!timer.warm) {
         timer.warm = true;
+        timer.gave_up = is_hopeless(elapsed);
+        if (timer.gave_up)
+            timer.times[timer.batches++] = elapsed;
     } else if (timer.batches == 0 && elapsed < BATCH_MS) {
         double growth = 1.2 * BATCH_MS / elapsed;
         timer.batch_size =
@@ -52,7 +62,8 @@ int keep_timing(void)
             timer.batch_size = 1;
         else
             close_batch();
-        if (timer.batches >= (timer.total < BUDGET_MS ? MAX_BATCHES : MIN_BATCHES)) {
+        if (timer.gave_up ||
+            timer.batches >= (timer.total < BUDGET_MS ? MAX_BATCHES : MIN_BATCHES)) {
             if (timer.at_end)
                 timer.at_end();
             return 0;
