@@ -66,6 +66,7 @@ brcc_brcc_SOURCES += \
 	brcc/passes/counter.c \
 	brcc/passes/counter.h \
 	brcc/passes/dead_code.c \
+	brcc/passes/effort.c \
 	brcc/passes/hoist.c \
 	brcc/passes/passes.h \
 	brcc/passes/predicate.c \

@@ -16,6 +16,13 @@ static const Type *unsigned_type(const Type *type)
     return vector_type(type->scalar + 1, type->width); /* each follows its signed twin */
 }
 
+static const Type *type_named(const Token *word)
+{
+    if (token_is(word, "void"))
+        return &void_type;
+    return token_is(word, "_Bool") ? scalar_type(SCALAR_BOOL) : builtin_type(word->text);
+}
+
 /* `unsigned long int` and the like; NULL if the words do not go together. */
 static const Type *combine_words(TokenRange words)
 {
@@ -26,9 +33,7 @@ static const Type *combine_words(TokenRange words)
     for (const Token *word = words.first; word <= words.last; word++) {
         if (token_is(word, "long") || token_is(word, "short"))
             continue;
-        const Type *named = token_is(word, "void")    ? &void_type
-                            : token_is(word, "_Bool") ? scalar_type(SCALAR_BOOL)
-                                                      : builtin_type(word->text);
+        const Type *named = type_named(word);
         if (named && type)
             return NULL;
         type = named ? named : type;
@@ -265,9 +270,12 @@ static void check_declarator(Checker *checker, Variable *variable)
 void check_declaration(Checker *checker, Stmt *declaration)
 {
     TypeSpec *spec = declaration->spec;
-    const Variable *first = declaration->variables.count ? declaration->variables.items[0] : NULL;
-    bool names_type = spec->is_typedef && first && !first->pointer && !first->dimensions.count;
-    spec->type = resolve(checker, spec, names_type ? first->name->text : NULL);
+    const char *name = NULL;
+    if (spec->is_typedef && declaration->variables.count) {
+        const Variable *first = declaration->variables.items[0];
+        name = first->pointer || first->dimensions.count ? NULL : first->name->text;
+    }
+    spec->type = resolve(checker, spec, name);
     FOR_EACH (variable, declaration->variables)
         check_declarator(checker, *variable);
 }

@@ -1,5 +1,6 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
 #include "emit/forms.h"
+#include "passes/passes.h"
 
 static const char *role_name(VariableKind kind)
 {
@@ -126,7 +127,8 @@ void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const cha
     text_format(out, "    .follows_passes = {%d, %d},\n",
                 bundle_follows_passes(blocking, BUNDLE_ROW),
                 bundle_follows_passes(blocking, BUNDLE_COLUMN));
-    text_format(out, "    .step_cost = %d,\n", kernel->slices[SLICE_STEP].plain->body->cost);
+    text_format(out, "    .step_cost = %d,\n",
+                block_effort(kernel->slices[SLICE_STEP].plain->body).cost);
     text_format(out, "    .opencl = brt_slices_%s,\n", kernel->name);
     if (is_two_dimensional(blocking))
         emit_slice_forms(out, kernel);
@@ -137,15 +139,16 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
 {
     const Kernel *plain = kernel->plain;
     const char *name = kernel->name;
+    Effort effort = block_effort(plain->body);
     emit_lines(out, "opencl", name, opencl);
     open_descriptor(out, name, plain);
     text_add(out, "    .flags = ");
     add_flag(out, ir_uses(plain, OP_POSITION, -1), "BRT_KERNEL_POSITION");
     add_flag(out, uses_double(plain), "BRT_KERNEL_DOUBLE");
-    add_flag(out, plain->body->has_loop, "BRT_KERNEL_LOOPS");
+    add_flag(out, effort.is_lower_bound, "BRT_KERNEL_LOOPS");
     add_flag(out, plain->function->is_reduction, "BRT_KERNEL_REDUCTION");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
-    text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", plain->body->cost + 1);
+    text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", effort.cost + 1);
     emit_cpu_forms(out, kernel);
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
     if (kernel->slices)

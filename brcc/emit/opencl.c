@@ -42,7 +42,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 }
 
 static const Dialect opencl = {
-    .access = access_launch, .infinity = "INFINITY", .not_a_number = "NAN"};
+    .access = access_launch, .infinity = "INFINITY", .not_a_number = "NAN", .unrolls = true};
 
 /* The alignment lets the device's compiler load a whole element at once. */
 static void print_element_type(Printer *printer, int slot)

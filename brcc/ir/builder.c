@@ -147,9 +147,12 @@ Instr *ir_build(Builder *builder, Op op, IrType type, int slot, int part, Instr 
 {
     Instr *ordered[3] = {0};
     int count = op_info[op].operands;
-    bool swaps = (op_info[op].traits & COMMUTES) && comes_after(args[0], args[1]);
-    for (int i = 0; i < count; i++)
-        ordered[i] = args[swaps ? 1 - i : i];
+    if (count)
+        memcpy(ordered, args, (size_t)count * sizeof *args);
+    if (op_info[op].traits & COMMUTES && ordered[1] && comes_after(ordered[0], ordered[1])) {
+        ordered[0] = args[1];
+        ordered[1] = args[0];
+    }
     Instr sketch = {.op = op, .type = type, .slot = slot, .part = part, .args = {ordered, count}};
     Instr *folded = count ? fold(builder, &sketch) : NULL;
     return folded ? folded : place(builder, &sketch);

@@ -72,6 +72,7 @@ struct Instr {
     const Token *source;
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `instr` is declared here */
 #define FOR_EACH_INSTR(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
 
 typedef struct Parameter {

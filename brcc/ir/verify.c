@@ -106,7 +106,8 @@ static void enter_block(Verifier *verifier, const Block *block, const Instr *own
             verify_use(verifier, instr, i);
         if (instr->op == OP_BREAK) {
             require(verifier, instr->owner == owner, instr, "is not directly in its loop");
-            verify_uses(verifier, instr->owner->control->phis, instr->part);
+            if (owner)
+                verify_uses(verifier, owner->control->phis, instr->part);
         }
         outputs_began |= instr->op == OP_OUTPUT;
         require(verifier, !outputs_began || (instr->op == OP_OUTPUT && !owner), instr,

@@ -4,8 +4,7 @@
 
 enum { MAX_STEP = 1 << 12 };
 
-/* What each pass adds to a value that the loop carries, or 0 if that is no small whole number. */
-static int step_of(const Instr *loop, const Instr *value)
+int step_of(const Instr *loop, const Instr *value)
 {
     if (value->op != OP_CARRIED || value->owner != loop ||
         (value->type != IR_I32 && value->type != IR_F32))

@@ -13,7 +13,17 @@ typedef struct Counter {
     bool is_unsigned;
 } Counter;
 
+/* What each pass adds to a value that the loop carries, or 0 if that is no small whole number. */
+int step_of(const Instr *loop, const Instr *value);
+
 /* The one that the loop's first exit tests. */
 Counter find_counter(const Instr *loop);
+
+/* The loop makes (bound - first + overshoot) / step passes, if that is positive and nothing wraps.
+ */
+static inline int counter_overshoot(Counter counter)
+{
+    return counter.step + (counter.includes_bound ? 0 : counter.step > 0 ? -1 : 1);
+}
 
 #endif

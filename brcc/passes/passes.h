@@ -31,6 +31,14 @@ typedef enum Variance {
 /* By id. An IF or LOOP has VARIANCE_LANES if lanes may part ways in it. */
 const Variance *find_variance(const Kernel *kernel);
 
+typedef struct Effort {
+    int cost;            /* roughly in instructions */
+    bool is_lower_bound; /* there is a loop whose length is not known */
+} Effort;
+
+Effort instr_effort(const Instr *instr);
+Effort block_effort(const Block *block);
+
 /* Whether a reduction's result provably stays the same when its two operands trade places. */
 bool reduction_commutes(const Kernel *kernel);
 

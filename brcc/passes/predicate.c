@@ -3,6 +3,7 @@
  * No operation can fail, so a lane that is masked off just computes what nobody reads. Only three
  * things look at the mask: effects, the tests that end a loop or skip an arm, and the selects that
  * pick each lane's result. A block with a loop is never entered without an active lane. */
+#include "passes/counter.h"
 #include "passes/rewrite.h"
 
 /* An arm that costs more than this is skipped when no lane takes it. */
@@ -66,6 +67,26 @@ static void predicate_if(Predicator *predicator, const Instr *old)
             ir_select(builder, condition, if_true[i], if_false[i]);
 }
 
+/* The counter that a result is at every exit, if it goes up in ones; else NULL. Each lane can count
+ * the passes that it stays for, which is cheaper than to select the counter in each. */
+static const Instr *counted_by(const Instr *phi)
+{
+    const Instr *counter = arg(phi, 0);
+    FOR_EACH (value, phi->args)
+        if (*value != counter)
+            return NULL;
+    bool counts = counter->type == IR_I32 && step_of(phi->owner, counter) == 1;
+    return counts ? counter : NULL;
+}
+
+static Instr *count_active_lanes(Predicator *predicator, Instr *count)
+{
+    Builder *builder = &predicator->rewriter.builder;
+    Instr *as_integer = ir_select(builder, predicator->mask, ir_integer(builder, IR_I32, -1),
+                                  ir_integer(builder, IR_I32, 0));
+    return ir_binary(builder, OP_SUB, count, as_integer);
+}
+
 static void predicate_loop(Predicator *predicator, const Instr *old)
 {
     Rewriter *rewriter = &predicator->rewriter;
@@ -78,14 +99,18 @@ static void predicate_loop(Predicator *predicator, const Instr *old)
 
     Instr *loop = open_loop_copy(rewriter, old);
     Instr *carried_mask = predicator->mask = ir_add_carried(builder, loop, outer_mask);
-    for (int i = 0; i < phis.count; i++)
-        results[i] = carried[i] =
-            ir_add_carried(builder, loop, ir_number(builder, phis.items[i]->type, 0));
+    for (int i = 0; i < phis.count; i++) {
+        const Instr *counter = counted_by(phis.items[i]);
+        Instr *initial =
+            counter ? copied_arg(rewriter, counter, 0) : ir_number(builder, phis.items[i]->type, 0);
+        results[i] = carried[i] = ir_add_carried(builder, loop, initial);
+    }
     predicator->loop = (DivergentLoop){old, results};
     rewrite_block(rewriter, &old->control->blocks[0]);
     ir_carry(carried_mask, predicator->mask);
     for (int i = 0; i < phis.count; i++)
-        ir_carry(carried[i], results[i]);
+        ir_carry(carried[i], counted_by(phis.items[i]) ? count_active_lanes(predicator, results[i])
+                                                       : results[i]);
     close_loop_copy(rewriter, old);
 
     predicator->mask = outer_mask;
@@ -98,12 +123,15 @@ static void predicate_break(Predicator *predicator, const Instr *old)
     Rewriter *rewriter = &predicator->rewriter;
     Builder *builder = &rewriter->builder;
     Instr **results = predicator->loop.results, **values = copy_exit_values(rewriter, old);
-    for (int i = 0; i < old->owner->control->phis.count; i++)
-        values[i] = ir_select(builder, predicator->mask, values[i], results[i]);
+    InstrList phis = old->owner->control->phis;
+    for (int i = 0; i < phis.count; i++)
+        values[i] = counted_by(phis.items[i])
+                        ? results[i]
+                        : ir_select(builder, predicator->mask, values[i], results[i]);
 
     Instr *all_leave = copied_arg(rewriter, old, 0);
     if (predicator->variance[old->id] == VARIANCE_LANES) {
-        memcpy(results, values, sizeof(Instr *) * (size_t)old->owner->control->phis.count);
+        memcpy(results, values, sizeof(Instr *) * (size_t)phis.count);
         predicator->mask = masked(predicator, ir_unary(builder, OP_NOT, all_leave));
         all_leave = ir_unary(builder, OP_NOT, ir_unary(builder, OP_ANY, predicator->mask));
     }

@@ -143,10 +143,9 @@ static Instr *count_passes(Slicer *slicer)
         ir_convert(builder, widen, IR_I64, copied_arg(&slicer->rewriter, counter.value, 0));
     Instr *bound = ir_convert(builder, widen, IR_I64, copy_of(&slicer->rewriter, counter.bound));
     Instr *zero = ir_integer(builder, IR_I64, 0), *step = ir_integer(builder, IR_I64, counter.step);
-    int overshoot = counter.includes_bound ? 0 : counter.step > 0 ? -1 : 1;
 
     Instr *distance = ir_binary(builder, OP_ADD, ir_binary(builder, OP_SUB, bound, first),
-                                ir_integer(builder, IR_I64, counter.step + overshoot));
+                                ir_integer(builder, IR_I64, counter_overshoot(counter)));
     Instr *passes = ir_binary(builder, OP_SMAX, ir_binary(builder, OP_SDIV, distance, step), zero);
     Instr *end = ir_binary(builder, OP_ADD, first, ir_binary(builder, OP_MUL, passes, step));
     Instr *wrapped =

@@ -1,4 +1,5 @@
 opencl_texts += \
+	runtime/ocl/blocked.cl \
 	runtime/ocl/fold.cl \
 	runtime/ocl/map.cl \
 	runtime/ocl/operands.cl \
@@ -7,6 +8,8 @@ opencl_texts += \
 
 if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
+	runtime/ocl/blocked.c \
+	runtime/ocl/blocked.h \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
 	runtime/ocl/fold.c \

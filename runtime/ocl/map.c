@@ -1,10 +1,12 @@
 /* Runs a map: chooses the variant of map.cl that fits the launch, and lays its groups out. */
+#include "ocl/blocked.h"
 #include "ocl/operands.h"
 
 enum {
     GROUP_BYTES = 64 << 10, /* the most that the elements of a group should take in registers */
     USUAL_BATCH = 4,
     MOST_BATCHED_COST = 256,
+    MOST_STENCIL_COST = 2048, /* the rows of a batch share their gathers, so more pays */
     GROUPS_TO_FILL_UNIT = 8,
     ASSUMED_TRIPS = 256,
 };
@@ -52,7 +54,10 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
 
 static const brt_program *find_program(const plan *self, const way *how, brt_error *error)
 {
-    size_t batch = self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
+    bool is_stencil =
+        self->variant.depth > 1 && brt_find_role(self->variant.kernel, BRT_ROLE_GATHER) >= 0;
+    size_t batch =
+        self->cost < (is_stencil ? MOST_STENCIL_COST : MOST_BATCHED_COST) ? USUAL_BATCH : 1;
     brt_variant variant = self->variant;
     variant.batch = brt_max((how->batch ? how->batch : batch) * sizeof(float) / self->widest, 1);
     variant.group = how->group;
@@ -138,6 +143,9 @@ static bool run_map(void *context, int choice, brt_error *error)
 
 bool brt_ocl_map(const brt_record *record, brt_error *error)
 {
+    size_t passes = brt_ocl_blocked_passes(record);
+    if (passes)
+        return brt_ocl_map_blocked(record, passes, error);
     brt_steps steps = brt_steps_of(record);
     brt_kind kinds[steps.parameter_count];
     plan self = plan_of(&steps, kinds);

@@ -15,29 +15,6 @@
 #endif
 
 #define HOLD(kind, n) TYPE(n) value##n[BATCH];
-#define STORE(kind, n) STORE_##kind(n)
-
-#define STORE_CONSTANT(n)
-#define STORE_GATHER(n)
-#define STORE_INPUT(n)
-#define STORE_COLUMN(n)
-#define STORE_RESIZED(n)
-#define STORE_FED(n)
-
-#define DECLARE_SCATTER(n) , global TYPE(n) * memory##n DECLARE_LAYOUT(n)
-#define LOAD_SCATTER(n)
-#define PASS_SCATTER(n) PASS_GATHER(n)
-#define STORE_SCATTER(n)
-
-#define DECLARE_OUTPUT(n) , global TYPE(n) * memory##n, INDEX4 place##n
-#define LOAD_OUTPUT(n)
-#define PASS_OUTPUT(n) PASS_TEMPORARY(n)
-#define STORE_OUTPUT(n) memory##n[OFFSET(place##n, at)] = value##n[k];
-
-#define DECLARE_UPDATED(n) DECLARE_OUTPUT(n)
-#define LOAD_UPDATED(n) LOAD_INPUT(n)
-#define PASS_UPDATED(n) PASS_OUTPUT(n)
-#define STORE_UPDATED(n) STORE_OUTPUT(n)
 
 #define EACH(count, statements)                                                                    \
     _Pragma("unroll") for (uint k = 0; k < count; k++)                                             \

@@ -14,7 +14,7 @@
  *
  * Each kind of parameter says what it adds to the skeleton's parameters (DECLARE), how it reads
  * the k-th element that the item holds, whose position is `at` (LOAD), and what it adds to the call
- * of the element function (PASS). The kinds that all skeletons have are here. */
+ * of the element function (PASS). */
 
 #define TYPE(n) type##n
 #define SKELETON kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
@@ -77,3 +77,28 @@
 #define DECLARE_FED(n)
 #define LOAD_FED(n)
 #define PASS_FED(n) , TEMPORARY_AS(TYPE(n), FROM##n), extent
+
+/* The kinds that only maps have, and how each kind of a map stores its k-th element. */
+#define STORE(kind, n) STORE_##kind(n)
+
+#define STORE_CONSTANT(n)
+#define STORE_GATHER(n)
+#define STORE_INPUT(n)
+#define STORE_COLUMN(n)
+#define STORE_RESIZED(n)
+#define STORE_FED(n)
+
+#define DECLARE_SCATTER(n) , global TYPE(n) * memory##n DECLARE_LAYOUT(n)
+#define LOAD_SCATTER(n)
+#define PASS_SCATTER(n) PASS_GATHER(n)
+#define STORE_SCATTER(n)
+
+#define DECLARE_OUTPUT(n) , global TYPE(n) * memory##n, INDEX4 place##n
+#define LOAD_OUTPUT(n)
+#define PASS_OUTPUT(n) PASS_TEMPORARY(n)
+#define STORE_OUTPUT(n) memory##n[OFFSET(place##n, at)] = value##n[k];
+
+#define DECLARE_UPDATED(n) DECLARE_OUTPUT(n)
+#define LOAD_UPDATED(n) LOAD_INPUT(n)
+#define PASS_UPDATED(n) PASS_OUTPUT(n)
+#define STORE_UPDATED(n) STORE_OUTPUT(n)

@@ -5,7 +5,7 @@
 
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_MAP, BRT_FOLD, BRT_SCAN } brt_skeleton;
+typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN } brt_skeleton;
 
 /* How a skeleton treats a parameter; the .cl files have macros for each. Those from INPUT to
  * UPDATED are streams in memory. FED + n is the output of producer n. */

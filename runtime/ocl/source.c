@@ -1,5 +1,5 @@
 /* Puts the text of a program together: support code, element functions, glue and skeleton. */
-#include "ocl/program.h"
+#include "ocl/blocked.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,6 +104,8 @@ char *brt_ocl_source(const brt_variant *variant)
         fwrite(fold_text, 1, sizeof fold_text, text);
     else if (variant->skeleton == BRT_SCAN)
         fwrite(scan_text, 1, sizeof scan_text, text);
+    else if (variant->skeleton == BRT_BLOCKED)
+        brt_ocl_print_blocked(text, variant);
     else
         fwrite(map_text, 1, sizeof map_text, text);
     bool failed = ferror(text);

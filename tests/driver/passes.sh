@@ -72,3 +72,10 @@ says "if (v > 0) $each o += a[0][k];" 'not blocked: the loop is inside a branch'
 says 'for (float k = 0; k < p.x; k++) o += a[0][k];' 'not blocked: .* not made of constants'
 says 'for (float k = n; k < 9; k++) o += a[0][k];' 'not blocked: .* whole steps'
 says 'o = v;' 'vectorised: '
+
+generate 'kernel void f(float g[], out float o<>) { for (float i = 3; i >= -3; i -= 2) o += g[i]; }'
+has c 'pragma unroll'
+lacks c BRT_KERNEL_LOOPS
+generate 'kernel void f(int n, float g[], out float o<>) { for (int i = 0; i < n; i++) o += g[i]; }'
+lacks c 'pragma unroll'
+has c BRT_KERNEL_LOOPS

@@ -10,6 +10,7 @@
 #define BRT_HIGH_LANES(f, x) f(4, x), f(5, x), f(6, x), f(7, x)
 
 #define BRT_NATIVE_ANY(mask) __builtin_ia32_movmskps256((vf32)(mask))
+#define BRT_NATIVE_BLEND(packed, mask, a, b) __builtin_ia32_blendv##packed##256(b, a, mask)
 #define BRT_NATIVE_MIN(packed, a, b) __builtin_ia32_min##packed##256(a, b)
 #define BRT_NATIVE_MAX(packed, a, b) __builtin_ia32_max##packed##256(a, b)
 #define BRT_NATIVE_SQRT(packed, a) __builtin_ia32_sqrt##packed##256(a)

@@ -10,7 +10,11 @@ BRT_VECTOR BRT_REAL BRT_F(splat)(BRT_SCALAR a)
 
 BRT_VECTOR BRT_REAL BRT_F(select)(BRT_BITS mask, BRT_REAL a, BRT_REAL b)
 {
+#ifdef BRT_NATIVE_BLEND
+    return BRT_PACKED(BRT_NATIVE_BLEND, (BRT_REAL)mask, a, b);
+#else
     return (BRT_REAL)V(select_i32)((vbool)mask, (vi32)a, (vi32)b);
+#endif
 }
 
 /* Zero outside the mask. */

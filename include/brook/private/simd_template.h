@@ -9,6 +9,7 @@
  * ps for floats and pd for doubles.
  *
  *     BRT_NATIVE_ANY           nonzero if any lane is set
+ *     BRT_NATIVE_BLEND         a select of floats
  *     BRT_NATIVE_MIN, _MAX     of floats; the second operand if either is a NaN
  *     BRT_NATIVE_EXTREME       the minimum or maximum of integers, which gcc does not recognise
  *     BRT_NATIVE_SQRT, _FMA
@@ -42,6 +43,7 @@
 #undef BRT_LOW_LANES
 #undef BRT_HIGH_LANES
 #undef BRT_NATIVE_ANY
+#undef BRT_NATIVE_BLEND
 #undef BRT_NATIVE_MIN
 #undef BRT_NATIVE_MAX
 #undef BRT_NATIVE_EXTREME

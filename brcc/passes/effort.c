@@ -1,0 +1,52 @@
+/* Estimates what one element costs, with loops of a fixed length counted in full. */
+#include "passes/counter.h"
+#include "passes/passes.h"
+
+enum { MAX_EFFORT = 1 << 20 };
+
+static int64_t number_of(Counter counter, const Instr *constant)
+{
+    return counter.is_unsigned ? (int64_t)constant->integer : ir_signed_value(constant);
+}
+
+/* The passes that a loop is sure to make, or 0 if they are not known. */
+static int64_t fixed_passes(const Instr *loop)
+{
+    Counter counter = find_counter(loop);
+    if (!counter.value || counter.value->type != IR_I32 || loop->control->breaks.count != 1 ||
+        arg(counter.value, 0)->op != OP_CONST || counter.bound->op != OP_CONST)
+        return 0;
+    int64_t distance =
+        number_of(counter, counter.bound) - number_of(counter, arg(counter.value, 0));
+    int64_t passes = (distance + counter_overshoot(counter)) / counter.step;
+    return passes > 0 ? passes : 0;
+}
+
+static Effort bounded(int64_t cost, bool is_lower_bound)
+{
+    return cost > MAX_EFFORT ? (Effort){MAX_EFFORT, true} : (Effort){(int)cost, is_lower_bound};
+}
+
+Effort instr_effort(const Instr *instr)
+{
+    Effort own = {op_info[instr->op].cost, false};
+    if (!instr->control)
+        return own;
+    Effort first = block_effort(&instr->control->blocks[0]);
+    Effort second = block_effort(&instr->control->blocks[1]);
+    int64_t passes = instr->op == OP_LOOP ? fixed_passes(instr) : 0;
+    if (passes)
+        return bounded(passes * first.cost, first.is_lower_bound);
+    return bounded(own.cost + first.cost + second.cost,
+                   instr->op == OP_LOOP || first.is_lower_bound || second.is_lower_bound);
+}
+
+Effort block_effort(const Block *block)
+{
+    Effort total = {0, false};
+    FOR_EACH_INSTR (instr, block) {
+        Effort effort = instr_effort(instr);
+        total = bounded(total.cost + effort.cost, total.is_lower_bound || effort.is_lower_bound);
+    }
+    return total;
+}
