@@ -5,6 +5,8 @@
 enum {
     GROUP_BYTES = 64 << 10, /* the most that the elements of a group should take in registers */
     USUAL_BATCH = 4,
+    LOOP_BATCH = 2,
+    LEAST_LOOP_BATCHED_ELEMENTS = 16 << 10, /* for each compute unit, as loops end unevenly */
     MOST_BATCHED_COST = 256,
     MOST_STENCIL_COST = 2048, /* the rows of a batch share their gathers, so more pays */
     GROUPS_TO_FILL_UNIT = 8,
@@ -14,7 +16,7 @@ enum {
 /* A way to launch a map. Each number is the most that the kernel and the range may get. */
 typedef struct way {
     size_t group;
-    size_t batch; /* of 4-byte elements for each item; 0 leaves it to the kernel's cost */
+    size_t batch; /* of 4-byte elements for each item; 0 stands for the usual */
     size_t shift; /* a grid's groups are 2^shift items wide */
 } way;
 
@@ -29,6 +31,7 @@ typedef struct plan {
     brt_variant variant;
     size_t cost, bytes; /* of an element, over all steps and streams */
     size_t widest;      /* of the streams' elements */
+    bool loops;         /* and `cost` counts one trip */
 } plan;
 
 /* The range as the skeleton walks it. */
@@ -42,7 +45,8 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
     plan self = {*steps, brt_variant_of(steps, BRT_MAP, 1, kinds), .widest = sizeof(float)};
     for (int step = 0; step < steps->count; step++) {
         const brt_kernel *kernel = steps->records[step]->kernel;
-        self.cost += (size_t)kernel->cost * (kernel->flags & BRT_KERNEL_LOOPS ? ASSUMED_TRIPS : 1);
+        self.cost += (size_t)kernel->cost;
+        self.loops |= kernel->flags & BRT_KERNEL_LOOPS;
         for (int i = 0; i < kernel->parameter_count; i++)
             if (brt_is_streamed(kernel->parameters[i].role)) {
                 self.bytes += kernel->parameters[i].type.size;
@@ -52,14 +56,24 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
     return self;
 }
 
+static size_t usual_batch(const plan *self)
+{
+    const brt_record *record = self->steps.records[self->steps.count - 1];
+    size_t units = ((const brt_ocl *)record->device)->limits.compute_units;
+    if (self->loops) {
+        bool is_large = brt_volume(record->range.extent) >= units * LEAST_LOOP_BATCHED_ELEMENTS;
+        return is_large && self->cost < MOST_BATCHED_COST ? LOOP_BATCH : 1;
+    }
+    bool is_stencil =
+        self->variant.depth > 1 && brt_find_role(record->kernel, BRT_ROLE_GATHER) >= 0;
+    return self->cost < (is_stencil ? MOST_STENCIL_COST : MOST_BATCHED_COST) ? USUAL_BATCH : 1;
+}
+
 static const brt_program *find_program(const plan *self, const way *how, brt_error *error)
 {
-    bool is_stencil =
-        self->variant.depth > 1 && brt_find_role(self->variant.kernel, BRT_ROLE_GATHER) >= 0;
-    size_t batch =
-        self->cost < (is_stencil ? MOST_STENCIL_COST : MOST_BATCHED_COST) ? USUAL_BATCH : 1;
+    size_t batch = how->batch ? how->batch : usual_batch(self);
     brt_variant variant = self->variant;
-    variant.batch = brt_max((how->batch ? how->batch : batch) * sizeof(float) / self->widest, 1);
+    variant.batch = brt_max(batch * sizeof(float) / self->widest, 1);
     variant.group = how->group;
     while (variant.group > 1 && variant.group * self->bytes > GROUP_BYTES)
         variant.group /= 2;
@@ -153,7 +167,7 @@ bool brt_ocl_map(const brt_record *record, brt_error *error)
         .topic = "map",
         .record = record,
         .kind = (uint64_t)self.variant.depth,
-        .work = brt_volume(record->range.extent) * self.cost,
+        .work = brt_volume(record->range.extent) * self.cost * (self.loops ? ASSUMED_TRIPS : 1),
         .candidates = self.variant.depth == 1 ? LINE_WAYS : GRID_WAYS,
     };
     return brt_tune(&question, run_map, &self, error);
