@@ -86,6 +86,7 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
             .name = arena_format(arena, "0%s_%s", name, whole->name),
             .whole_name = whole->name,
             .plain = plain,
+            .unrolled = stage(pipeline, "unroll", unroll(plain)),
             .simd = has_simd ? vectorise(pipeline, plain) : NULL,
             .is_minor = slice != SLICE_SWEEP,
         };
@@ -105,6 +106,7 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     kernel = stage(pipeline, "hoist", hoist(kernel));
     kernel = stage(pipeline, "find_whole_numbers", find_whole_numbers(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
+    compiled.unrolled = stage(pipeline, "unroll", unroll(compiled.plain));
     compiled.simd = vectorise(pipeline, compiled.plain);
     compiled.blocking = find_blocking(compiled.plain);
     if (compiled.blocking.loop && !compiled.blocking.obstacle)

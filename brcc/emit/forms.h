@@ -12,8 +12,9 @@ typedef struct CompiledKernel CompiledKernel;
 struct CompiledKernel {
     const char *name;
     Variant variant;
-    const Kernel *plain; /* one element at a time */
-    const Kernel *simd;  /* NULL in a slice that has no such form */
+    const Kernel *plain;    /* one element at a time */
+    const Kernel *unrolled; /* the same, for OpenCL */
+    const Kernel *simd;     /* NULL in a slice that has no such form */
     bool commutes;
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;

@@ -42,7 +42,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 }
 
 static const Dialect opencl = {
-    .access = access_launch, .infinity = "INFINITY", .not_a_number = "NAN", .unrolls = true};
+    .access = access_launch, .infinity = "INFINITY", .not_a_number = "NAN"};
 
 /* The alignment lets the device's compiler load a whole element at once. */
 static void print_element_type(Printer *printer, int slot)
@@ -84,7 +84,7 @@ static void print_function(Printer *printer, const char *attributes, const char 
 
 void emit_element_function(Text *out, const CompiledKernel *kernel)
 {
-    Printer printer = start_printer(out, kernel->plain, &opencl, 1);
+    Printer printer = start_printer(out, kernel->unrolled, &opencl, 1);
     for (int slot = 0; slot < kernel->plain->parameters.count; slot++)
         print_element_type(&printer, slot);
     print_tables(&printer, "constant", "BRT_SELF(table", ")");
@@ -95,7 +95,7 @@ void emit_element_function(Text *out, const CompiledKernel *kernel)
 void emit_slice_functions(Text *out, const CompiledKernel *kernel)
 {
     for (Slice slice = SLICE_BEGIN; slice <= SLICE_FINISH; slice++) {
-        Printer printer = start_printer(out, kernel->slices[slice].plain, &opencl, 1);
+        Printer printer = start_printer(out, kernel->slices[slice].unrolled, &opencl, 1);
         if (slice == SLICE_BEGIN)
             for (Bundle bundle = 0; bundle < BUNDLE_COUNT; bundle++)
                 print_element_type(&printer, kernel->plain->parameters.count + (int)bundle);

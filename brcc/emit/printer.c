@@ -261,14 +261,6 @@ static void print_next_pass(Printer *printer, const Instr *loop)
         }
 }
 
-/* Unrolled, a stencil's loops have constant offsets, and neighbouring rows can share loads. */
-static bool is_worth_unrolling(const Instr *loop)
-{
-    enum { MAX_COST = 2048 };
-    Effort effort = instr_effort(loop);
-    return !effort.is_lower_bound && effort.cost <= MAX_COST;
-}
-
 static void print_loop(Printer *printer, const Instr *loop)
 {
     InstrList carried = loop->control->carried;
@@ -276,8 +268,6 @@ static void print_loop(Printer *printer, const Instr *loop)
         for (int copy = 0; copy < copy_count(printer, *value); copy++)
             print_line(printer, "%s %s = %s;", type_name(printer, *value),
                        name(printer, *value, copy), operand_name(printer, *value, 0, copy));
-    if (printer->dialect->unrolls && is_worth_unrolling(loop))
-        print_line(printer, "#pragma unroll");
     print_line(printer, "for (;;) {");
     printer->indent++;
     print_splats(printer, carried);

@@ -18,7 +18,6 @@ typedef struct Dialect {
     int lanes;           /* of one vector */
     const char *infinity, *not_a_number;
     bool has_builtin_fma; /* for scalars */
-    bool unrolls;         /* asks for short loops of a fixed length to be unrolled */
     bool maps_lines;      /* points each statement at its source line */
 } Dialect;
 

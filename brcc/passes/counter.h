@@ -18,6 +18,8 @@ int step_of(const Instr *loop, const Instr *value);
 
 /* The one that the loop's first exit tests. */
 Counter find_counter(const Instr *loop);
+/* The passes that a loop is sure to make, or 0 if they are not known. */
+int64_t fixed_passes(const Instr *loop);
 
 /* The loop makes (bound - first + overshoot) / step passes, if that is positive and nothing wraps.
  */

@@ -4,30 +4,12 @@
 
 enum { MAX_EFFORT = 1 << 20 };
 
-static int64_t number_of(Counter counter, const Instr *constant)
-{
-    return counter.is_unsigned ? (int64_t)constant->integer : ir_signed_value(constant);
-}
-
-/* The passes that a loop is sure to make, or 0 if they are not known. */
-static int64_t fixed_passes(const Instr *loop)
-{
-    Counter counter = find_counter(loop);
-    if (!counter.value || counter.value->type != IR_I32 || loop->control->breaks.count != 1 ||
-        arg(counter.value, 0)->op != OP_CONST || counter.bound->op != OP_CONST)
-        return 0;
-    int64_t distance =
-        number_of(counter, counter.bound) - number_of(counter, arg(counter.value, 0));
-    int64_t passes = (distance + counter_overshoot(counter)) / counter.step;
-    return passes > 0 ? passes : 0;
-}
-
 static Effort bounded(int64_t cost, bool is_lower_bound)
 {
     return cost > MAX_EFFORT ? (Effort){MAX_EFFORT, true} : (Effort){(int)cost, is_lower_bound};
 }
 
-Effort instr_effort(const Instr *instr)
+static Effort instr_effort(const Instr *instr)
 {
     Effort own = {op_info[instr->op].cost, false};
     if (!instr->control)

@@ -16,6 +16,8 @@ Kernel *find_whole_numbers(const Kernel *kernel);
 /* Chooses the multiply-adds, so that every form of a kernel has the same ones. */
 Kernel *contract(const Kernel *kernel);
 
+/* For OpenCL: writes out the passes of short loops. */
+const Kernel *unroll(const Kernel *kernel);
 /* For the SIMD form: loads a gather's neighbouring elements at once where they lie in a row. */
 Kernel *find_runs(const Kernel *kernel);
 /* For the SIMD form: leaves only branches that a whole gang takes together, and masks the rest. */
@@ -36,7 +38,6 @@ typedef struct Effort {
     bool is_lower_bound; /* there is a loop whose length is not known */
 } Effort;
 
-Effort instr_effort(const Instr *instr);
 Effort block_effort(const Block *block);
 
 /* Whether a reduction's result provably stays the same when its two operands trade places. */

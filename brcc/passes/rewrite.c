@@ -79,13 +79,18 @@ Instr *copy_instr(Rewriter *rewriter, const Instr *old)
     }
 }
 
-void rewrite_block(Rewriter *rewriter, const Block *old)
+void rewrite_between(Rewriter *rewriter, const Instr *first, const Instr *end)
 {
-    FOR_EACH_INSTR (instr, old) {
+    for (const Instr *instr = first; instr != end; instr = instr->next) {
         rewriter->builder.source = instr->source;
         if (!copy_of(rewriter, instr)) /* a visitor may have dealt with several at once */
             rewriter->copies[instr->id] = rewriter->visit(rewriter, instr);
     }
+}
+
+void rewrite_block(Rewriter *rewriter, const Block *old)
+{
+    rewrite_between(rewriter, old->first, NULL);
 }
 
 Kernel *rewrite_kernel(Rewriter *rewriter, const Kernel *old, Visitor *visit)

@@ -19,6 +19,8 @@ struct Rewriter {
 
 Kernel *rewrite_kernel(Rewriter *rewriter, const Kernel *old, Visitor *visit);
 void rewrite_block(Rewriter *rewriter, const Block *old);
+/* Part of a block, up to but not including `end`. */
+void rewrite_between(Rewriter *rewriter, const Instr *first, const Instr *end);
 /* The visitor that changes nothing. */
 Instr *copy_instr(Rewriter *rewriter, const Instr *old);
 

@@ -103,22 +103,12 @@ static Instr **bundle_copies(Slicer *slicer, Bundle bundle, int which)
     return values;
 }
 
-static void copy_between(Slicer *slicer, const Instr *first, const Instr *end)
-{
-    Rewriter *rewriter = &slicer->rewriter;
-    for (const Instr *old = first; old != end; old = old->next) {
-        rewriter->builder.source = old->source;
-        if (!copy_of(rewriter, old))
-            rewriter->copies[old->id] = copy_instr(rewriter, old);
-    }
-}
-
 /* Starts a fresh copy of the kernel, and takes it up to the loop. */
 static void copy_prologue(Slicer *slicer)
 {
     const Kernel *old = slicer->blocking->kernel;
     slicer->rewriter.copies = NEW_ARRAY(old->arena, Instr *, old->instrs.count);
-    copy_between(slicer, old->body->first, slicer->blocking->loop);
+    rewrite_between(&slicer->rewriter, old->body->first, slicer->blocking->loop);
 }
 
 static void enter_pass(Slicer *slicer, Instr *pass)
@@ -168,7 +158,7 @@ static void build_shared(Slicer *slicer, Bundle bundle)
     for (int id = blocking->loop->id; id <= LIST_LAST(values)->id; id++) {
         const Instr *old = blocking->kernel->instrs.items[id];
         if (!(blocking->dependence[id] & ON_HISTORY) && old->op != OP_CARRIED)
-            copy_between(slicer, old, old->next);
+            rewrite_between(&slicer->rewriter, old, old->next);
     }
     write_bundle(slicer, bundle, bundle_copies(slicer, bundle, 0));
 }
@@ -183,8 +173,8 @@ static Instr **advance(Slicer *slicer, Instr *pass, Instr **const bundles[BUNDLE
     enter_pass(slicer, pass);
     substitute(slicer, BUNDLE_ROW, bundles[BUNDLE_ROW]);
     substitute(slicer, BUNDLE_COLUMN, bundles[BUNDLE_COLUMN]);
-    copy_between(slicer, control->blocks[0].first, exit);
-    copy_between(slicer, exit->next, NULL);
+    rewrite_between(&slicer->rewriter, control->blocks[0].first, exit);
+    rewrite_between(&slicer->rewriter, exit->next, NULL);
     return bundle_copies(slicer, BUNDLE_STATE, 1);
 }
 
@@ -202,10 +192,11 @@ static void build_finish(Slicer *slicer)
     copy_prologue(slicer);
     substitute(slicer, BUNDLE_STATE, read_bundle(slicer, BUNDLE_STATE, 0, NULL));
     enter_pass(slicer, count_passes(slicer));
-    copy_between(slicer, loop->control->blocks[0].first, loop->control->breaks.items[0]);
+    rewrite_between(&slicer->rewriter, loop->control->blocks[0].first,
+                    loop->control->breaks.items[0]);
     FOR_EACH (phi, loop->control->phis)
         slicer->rewriter.copies[(*phi)->id] = copied_arg(&slicer->rewriter, *phi, 0);
-    copy_between(slicer, loop->next, NULL);
+    rewrite_between(&slicer->rewriter, loop->next, NULL);
 }
 
 /* Six rows of two vectors fill sixteen registers, and keep two multiply-add units busy. */

@@ -8,7 +8,10 @@ enum {
     LOOP_BATCH = 2,
     LEAST_LOOP_BATCHED_ELEMENTS = 16 << 10, /* for each compute unit, as loops end unevenly */
     MOST_BATCHED_COST = 256,
-    MOST_STENCIL_COST = 2048, /* the rows of a batch share their gathers, so more pays */
+    MOST_STENCIL_COST = 2048,
+    WIDE_STENCIL_BATCH = 8,
+    LEAST_FILTERED_ELEMENTS = 1 << 20,
+    MOST_FILTER_ELEMENTS = 256,
     GROUPS_TO_FILL_UNIT = 8,
     ASSUMED_TRIPS = 256,
 };
@@ -40,6 +43,39 @@ typedef struct tiling {
     size_t shift, batch;
 } tiling;
 
+static const brt_record *last_step(const plan *self)
+{
+    return self->steps.records[self->steps.count - 1];
+}
+
+/* Its successive rows share most of their gathers. */
+static bool is_wide_stencil(const plan *self)
+{
+    return self->variant.depth > 1 && !self->loops && self->cost >= MOST_BATCHED_COST &&
+           self->cost < MOST_STENCIL_COST &&
+           brt_find_role(self->variant.kernel, BRT_ROLE_GATHER) >= 0;
+}
+
+/* A large launch of a wide stencil is worth a program for the shape of its weights. */
+static void find_filter(plan *self, brt_kind *kinds)
+{
+    const brt_record *record = last_step(self);
+    if (!is_wide_stencil(self) || brt_volume(record->range.extent) < LEAST_FILTERED_ELEMENTS)
+        return;
+    kinds += self->steps.parameter_count - record->kernel->parameter_count;
+    for (int i = 0; i < record->binding_count; i++) {
+        const brt_region *region = &record->bindings[i].region;
+        if (kinds[i] == BRT_KIND_GATHER && brt_volume(region->extent) <= MOST_FILTER_ELEMENTS &&
+            region->extent[2] * region->extent[3] == 1 &&
+            brt_is_dense(region->extent, region->pitch)) {
+            kinds[i] = BRT_KIND_FILTER;
+            self->variant.filter[0] = region->extent[0];
+            self->variant.filter[1] = region->extent[1];
+            return;
+        }
+    }
+}
+
 static plan plan_of(const brt_steps *steps, brt_kind *kinds)
 {
     plan self = {*steps, brt_variant_of(steps, BRT_MAP, 1, kinds), .widest = sizeof(float)};
@@ -53,20 +89,21 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
                 self.widest = brt_max(self.widest, kernel->parameters[i].type.size);
             }
     }
+    find_filter(&self, kinds);
     return self;
 }
 
 static size_t usual_batch(const plan *self)
 {
-    const brt_record *record = self->steps.records[self->steps.count - 1];
+    const brt_record *record = last_step(self);
     size_t units = ((const brt_ocl *)record->device)->limits.compute_units;
     if (self->loops) {
         bool is_large = brt_volume(record->range.extent) >= units * LEAST_LOOP_BATCHED_ELEMENTS;
         return is_large && self->cost < MOST_BATCHED_COST ? LOOP_BATCH : 1;
     }
-    bool is_stencil =
-        self->variant.depth > 1 && brt_find_role(record->kernel, BRT_ROLE_GATHER) >= 0;
-    return self->cost < (is_stencil ? MOST_STENCIL_COST : MOST_BATCHED_COST) ? USUAL_BATCH : 1;
+    if (is_wide_stencil(self))
+        return WIDE_STENCIL_BATCH;
+    return self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
 }
 
 static const brt_program *find_program(const plan *self, const way *how, brt_error *error)

@@ -78,6 +78,8 @@ static void print_glue(FILE *text, const brt_variant *variant)
     fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", variant->group, variant->batch);
     fprintf(text, "#define DEPTH %d\n#define PACK %zu\n", variant->depth, variant->pack);
     fprintf(text, "#define COMMUTES %d\n", (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
+    fprintf(text, "#define FILTER_WIDTH %zu\n#define FILTER_HEIGHT %zu\n", variant->filter[0],
+            variant->filter[1]);
     if (producers > 0)
         fprintf(text, "#define PRODUCED %d\n", output_of(variant, producers - 1));
     fputs("#define PRODUCER_PARAMETERS(X)", text);

@@ -65,7 +65,8 @@ BRT_NARROW_GATHER(u8, 1, 0)
 BRT_NARROW_GATHER(i16, 2, 1)
 BRT_NARROW_GATHER(u16, 2, 0)
 
-/* In lane order, so the last of colliding writes wins. */
+/* In lane order, so the last of colliding writes wins. Lanes that are masked off write to a spare,
+ * since branches on them would be mispredicted. */
 #define BRT_SCATTER(format, type)                                                                  \
     BRT_VECTOR void V(scatter_##format)(char *base, brt_size_t size, brt_size_t offset,            \
                                         vi32 index, V(type) value, vbool mask)                     \
@@ -74,9 +75,11 @@ BRT_NARROW_GATHER(u16, 2, 0)
             V(type) vector;                                                                        \
             brt_##type lanes[BRT_LANES];                                                           \
         } values = {value};                                                                        \
+        brt_##type spare;                                                                          \
+        char *targets[2] = {(char *)&spare, base + offset};                                        \
+        index &= mask;                                                                             \
         for (int lane = 0; lane < BRT_LANES; lane++)                                               \
-            if (mask[lane])                                                                        \
-                brt_store_##format(base, size, offset, index[lane], values.lanes[lane]);           \
+            brt_store_##format(targets[mask[lane] & 1], size, 0, index[lane], values.lanes[lane]); \
     }
 
 BRT_SCATTER(i8, i32)
