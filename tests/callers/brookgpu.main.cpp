@@ -1,4 +1,9 @@
 // BrookGPU's C++ interface, and the C API as C++ sees it.
+#include <ios>
+
+// Programs open this namespace ahead of our headers, though it has a `fixed` too.
+using namespace std;
+
 #include "brookgpu.h"
 #include "expect.h"
 
