@@ -1,1 +1,1 @@
-dist_doc_DATA = $(call find_files,doc/*.md)
+dist_doc_DATA = $(call find_files,doc/*.md doc/*.svg)

@@ -33,7 +33,7 @@ fast_tests = $(call find_files,tests/diagnostics/*.expected tests/package/*.sh)
 full_tier = $(fast_tests) \
 	$(call find_files,tests/driver/*.sh tests/callers/*.br tests/host/*.br tests/programs/*.br samples/*.br)
 quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
-quick_programs = tests/callers/*.br tests/programs/vout.br \
+quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocked_loops.br \
 	samples/saxpy.br samples/sum.br samples/ray_triangle.br tests/host/*.br \
 	tests/programs/aliasing.br tests/programs/control_flow.br tests/programs/error*.br \
 	tests/programs/gathers.br tests/programs/integers.br tests/programs/lengths.br \

@@ -238,6 +238,7 @@ void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
         start_printer(out, form, &targets[isa].dialect, vectors_in_gang(kernel, isa)),
         kernel->whole_name};
     Printer *printer = &span.printer;
+    printer->interleaves = kernel->is_sweep; /* whose rows each broadcast a value of their own */
     printer->source = form->function->name;
     print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *span) {",
                isa == ISA_SCALAR ? "" : FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa)),

@@ -88,6 +88,7 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
             .plain = plain,
             .unrolled = stage(pipeline, "unroll", unroll(plain)),
             .simd = has_simd ? vectorise(pipeline, plain) : NULL,
+            .is_sweep = slice == SLICE_SWEEP,
             .is_minor = slice != SLICE_SWEEP,
         };
     }

@@ -16,6 +16,7 @@ struct CompiledKernel {
     const Kernel *unrolled; /* the same, for OpenCL */
     const Kernel *simd;     /* NULL in a slice that has no such form */
     bool commutes;
+    bool is_sweep;
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;
     const CompiledKernel *slices; /* by Slice, if a loop is blocked */

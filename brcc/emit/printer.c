@@ -287,6 +287,18 @@ static void print_break(Printer *printer, const Instr *exit)
     print_line(printer, "}");
 }
 
+static void print_copy(Printer *printer, const Instr *instr, int copy)
+{
+    printer->source = instr->source;
+    const char *text = instr->op == OP_CONST ? NULL : expression(printer, instr, copy);
+    if (text && instr->type != IR_VOID)
+        print_line(printer, "%s %s = %s;", type_name(printer, instr), name(printer, instr, copy),
+                   text);
+    else if (text)
+        print_line(printer, "%s;", text);
+    print_splat(printer, instr);
+}
+
 void print_instr(Printer *printer, const Instr *instr)
 {
     printer->source = instr->source;
@@ -300,21 +312,39 @@ void print_instr(Printer *printer, const Instr *instr)
         print_break(printer, instr);
         return;
     }
-    for (int copy = 0; instr->op != OP_CONST && copy < copy_count(printer, instr); copy++) {
-        const char *text = expression(printer, instr, copy);
-        if (instr->type != IR_VOID)
-            print_line(printer, "%s %s = %s;", type_name(printer, instr),
-                       name(printer, instr, copy), text);
-        else if (text)
-            print_line(printer, "%s;", text);
-    }
-    print_splat(printer, instr);
+    for (int copy = 0; copy < copy_count(printer, instr); copy++)
+        print_copy(printer, instr, copy);
 }
 
+/* The end of the plain arithmetic that starts here, as far as a processor looks ahead. */
+static const Instr *end_of_stretch(const Instr *instr)
+{
+    enum { MAX_COST = 64 };
+    for (int cost = 0; instr && !has_trait(instr, ORDERED) && instr->op != OP_ANY;
+         instr = instr->next) {
+        cost += op_info[instr->op].cost;
+        if (cost > MAX_COST)
+            break;
+    }
+    return instr;
+}
+
+/* A short stretch is printed for one vector after the other. The processor still overlaps them, and
+ * only one vector's temporaries need registers. */
 void print_block(Printer *printer, const Block *block)
 {
-    FOR_EACH_INSTR (instr, block)
-        print_instr(printer, instr);
+    for (const Instr *first = block->first, *end; first; first = end) {
+        end = printer->interleaves ? first : end_of_stretch(first);
+        if (end == first) {
+            print_instr(printer, first);
+            end = first->next;
+            continue;
+        }
+        for (int copy = 0; copy < printer->copies; copy++)
+            for (const Instr *instr = first; instr != end; instr = instr->next)
+                if (copy < copy_count(printer, instr))
+                    print_copy(printer, instr, copy);
+    }
 }
 
 void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix)

@@ -25,7 +25,8 @@ struct Printer {
     Text *out;
     const Kernel *kernel;
     const Dialect *dialect;
-    int copies; /* vectors in a gang */
+    int copies;       /* vectors in a gang */
+    bool interleaves; /* prints all copies of a statement together, even in loops and branches */
     const Variance *variance;
     bool *is_splat; /* by id: a scalar that vector operations use */
     int indent;

@@ -153,7 +153,8 @@ Instr *ir_build(Builder *builder, Op op, IrType type, int slot, int part, Instr 
         ordered[0] = args[1];
         ordered[1] = args[0];
     }
-    Instr sketch = {.op = op, .type = type, .slot = slot, .part = part, .args = {ordered, count}};
+    Instr sketch = {
+        .op = op, .type = type, .slot = slot, .part = part, .args = {ordered, count, count}};
     Instr *folded = count ? fold(builder, &sketch) : NULL;
     return folded ? folded : place(builder, &sketch);
 }
@@ -196,7 +197,7 @@ static Instr *open_control(Builder *builder, const Instr *sketch)
 
 Instr *ir_open_if(Builder *builder, Instr *condition)
 {
-    return open_control(builder, &(Instr){.op = OP_IF, .args = {&condition, 1}});
+    return open_control(builder, &(Instr){.op = OP_IF, .args = {&condition, 1, 1}});
 }
 
 void ir_else(Builder *builder, Instr *branch)
@@ -254,7 +255,7 @@ Instr *ir_add_carried(Builder *builder, Instr *loop, Instr *initial)
 {
     Instr *args[] = {initial, initial};
     Instr *carried =
-        create(builder, &(Instr){.op = OP_CARRIED, .type = initial->type, .args = {args, 2}});
+        create(builder, &(Instr){.op = OP_CARRIED, .type = initial->type, .args = {args, 2, 2}});
     carried->owner = loop;
     carried->block = &loop->control->blocks[0];
     LIST_ADD(builder->kernel->arena, loop->control->carried, carried);
@@ -271,8 +272,9 @@ void ir_break(Builder *builder, Instr *loop, Instr *condition, Instr *const *val
     if (ir_is_integer(condition, 0))
         return;
     Control *control = loop->control;
-    Instr *exit = place(
-        builder, &(Instr){.op = OP_BREAK, .part = control->breaks.count, .args = {&condition, 1}});
+    Instr *exit =
+        place(builder,
+              &(Instr){.op = OP_BREAK, .part = control->breaks.count, .args = {&condition, 1, 1}});
     exit->owner = loop;
     LIST_ADD(builder->kernel->arena, control->breaks, exit);
     for (int i = 0; i < control->phis.count; i++)

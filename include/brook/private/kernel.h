@@ -108,9 +108,9 @@ typedef struct brt_kernel {
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
-     * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT of
-     * uint that gets the number of the element's pushes. In `pusher` each VOUT is a SCATTER of rank
-     * 1, and adds a last INPUT of uint that says where the element's pushes start. */
+     * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT
+     * of uint that gets the number of the element's pushes. In `pusher` each VOUT is a SCATTER of
+     * rank 1, and adds a last INPUT of uint that says where the element's pushes start. */
     const struct brt_kernel *counter, *pusher;
 } brt_kernel;
 
