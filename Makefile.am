@@ -36,4 +36,5 @@ include runtime/local.mk
 include samples/local.mk
 include tests/local.mk
 include tests/bench/local.mk
+include tests/random/local.mk
 include doc/local.mk

@@ -1,0 +1,216 @@
+"""Random kernels of each kind. `types` are those of the program's streams."""
+
+from collections.abc import Sequence
+
+import tree as t
+from dice import Dice
+from expressions import Scope, integer
+from statements import Statements, Writer, counter, declare, part_of, update
+
+BOUND = "n"  # the prefix of the constants that bound loops
+
+
+def parameters_of(
+    dice: Dice, role: t.Role, types: Sequence[t.Type], count: int, rank: int = 0
+) -> list[t.Variable]:
+    return [t.Variable(dice.fresh(role[0]), dice.pick(types), role, rank) for _ in range(count)]
+
+
+def bound(dice: Dice) -> t.Variable:
+    type = t.Vector(dice.weighted({"float": 4, "int": 4, "uint": 1}))
+    return t.Variable(dice.fresh(BOUND), type, "constant")
+
+
+def constants(dice: Dice, types: Sequence[t.Type]) -> list[t.Variable]:
+    return parameters_of(dice, "constant", [*map(t.seen_as, types)], dice.between(0, 1))
+
+
+def open_scope(dice: Dice, parameters: Sequence[t.Variable], has_position: bool) -> Scope:
+    """Outputs can be read only some of the time, since that makes them inputs too."""
+    scope = Scope(dice)
+    for parameter in parameters:
+        if parameter.role == "gather":
+            scope.gathers.append(parameter)
+        elif parameter.name.startswith(BOUND):
+            scope.bounds.append(t.name(parameter))
+        elif parameter.role in ("constant", "input") or (
+            parameter.role == "output" and dice.chance(0.2)
+        ):
+            scope.values.append(parameter)
+            scope.places.append(parameter)
+        if has_position and parameter.role in ("input", "output"):
+            scope.positions.append(t.Position(t.Vector("float", 4), parameter))
+    if has_position:
+        scope.positions.append(t.Position(t.Vector("int", 4), None))
+    return scope
+
+
+def provide_structs(scope: Scope, parameters: Sequence[t.Variable]) -> Statements:
+    """Scope.struct needs a variable of each struct type."""
+    known = [variable.type for variable in scope.values]
+    types = dict.fromkeys(parameter.type for parameter in parameters)
+    return [declare(scope, s, None) for s in types if isinstance(s, t.Struct) and s not in known]
+
+
+def write_outputs(scope: Scope, parameters: Sequence[t.Variable]) -> Statements:
+    """Mixes the latest variables into the outputs, so that little is dead code."""
+    dice = scope.dice
+    statements: Statements = []
+    for output in (t.name(parameter) for parameter in parameters if parameter.role == "output"):
+        if dice.chance(0.9):
+            statements.append(t.Assign(output, "", scope.near(output.type, 1)))
+        sources = [t.name(variable) for variable in scope.values if dice.chance(0.7)][-3:]
+        sources += [scope.array_element(array, 0) for array in scope.arrays]
+        sources += [scope.gather(gather, 1) for gather in scope.gathers if dice.chance(0.5)]
+        for source in sources:
+            place = part_of(scope, output)
+            statements.append(update(scope, place, scope.fitted(source, place.vector.width)))
+    return statements
+
+
+def sub_kernel(dice: Dice, gathers: Sequence[t.Variable]) -> t.Kernel:
+    parameters = parameters_of(dice, "constant", [dice.vector()], 1)
+    parameters += parameters_of(dice, "input", [dice.vector()], dice.between(0, 1))
+    parameters += [gather for gather in gathers if dice.chance(0.5)]
+    result = dice.vector() if dice.chance(0.6) else None
+    if not result:
+        parameters += parameters_of(dice, "output", [dice.vector()], 1)
+    scope = open_scope(dice, parameters, has_position=False)
+    body = provide_structs(scope, parameters)
+    body += Writer(scope, 1, result=result).statements(dice.between(1, 2))
+    body += [t.Jump("return", scope.near(result, 2))] if result else []
+    body += write_outputs(scope, parameters)
+    return t.Kernel(dice.fresh_global("f"), (*parameters,), (*body,), result)
+
+
+def finished(dice: Dice, parameters: Sequence[t.Variable], body: Statements) -> t.Kernel:
+    return t.Kernel(dice.fresh_global("k"), (*dice.shuffled(parameters),), (*body,))
+
+
+def general(dice: Dice, types: Sequence[t.Type], rank: int) -> list[t.Kernel]:
+    """The kernel comes last, after its sub-kernel."""
+    parameters = constants(dice, types) + [bound(dice) for _ in range(dice.between(0, 1))]
+    parameters += parameters_of(dice, "input", types, dice.between(1, 2))
+    for _ in range(dice.pick((0, 1, 1, 2))):
+        parameters += parameters_of(dice, "gather", types, 1, dice.pick((rank, dice.between(1, 4))))
+    targets = parameters_of(dice, "scatter", types, dice.chance(0.2), rank)
+    targets += parameters_of(dice, "vout", types, dice.chance(0.06), dice.between(0, 2))
+    outputs = dice.between(0, 1) if targets else dice.weighted({1: 4, 2: 1})
+    parameters += targets + parameters_of(dice, "output", types, outputs)
+
+    scope = open_scope(dice, parameters, has_position=True)
+    scope.functions = [sub_kernel(dice, scope.gathers)] if dice.chance(0.2) else []
+    writer = Writer(scope, 2, (*targets,))
+    body = provide_structs(scope, parameters) + writer.statements(dice.between(1, 3))
+    body += writer.emission() if targets else []
+    body += write_outputs(scope, parameters)
+    kernel = finished(dice, parameters, body)
+    is_called = any(isinstance(node, t.SubCall | t.Perform) for node in t.walk(kernel))
+    return [*scope.functions, kernel] if is_called else [kernel]
+
+
+def link(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
+    """A light kernel, such as the runtime defers and fuses."""
+    parameters = constants(dice, types) + parameters_of(dice, "input", types, dice.between(1, 3))
+    parameters += parameters_of(dice, "gather", types, dice.chance(0.25), rank)
+    parameters += parameters_of(dice, "output", types, dice.weighted({1: 9, 2: 1}))
+    scope = open_scope(dice, parameters, has_position=dice.chance(0.4))
+    body = provide_structs(scope, parameters)
+    body += Writer(scope, 1, has_loops=dice.chance(0.3)).statements(dice.chance(0.3))
+    return finished(dice, parameters, body + write_outputs(scope, parameters))
+
+
+def shared_gather(scope: Scope, gather: t.Variable, passes: list[t.Expr], along: int) -> t.Expr:
+    """Depends on the pass and on one dimension of the position, at most."""
+    dice = scope.dice
+    depth = dice.pick((0, 0, 1, 2))
+    lane = t.swizzle(dice.pick(scope.positions), along)
+    indices = [scope.whole(passes, depth), scope.whole([lane], depth)]
+    if gather.size == 1:
+        flat = t.operate("+", indices[0], t.operate("*", indices[1], dice.pick(scope.bounds)))
+        return scope.indexed(gather, [flat if along == 0 or dice.chance(0.5) else indices[0]])
+    planes = [t.swizzle(dice.pick(scope.positions), d) for d in range(2, gather.size)]
+    return scope.indexed(gather, dice.shuffled(indices) + planes)
+
+
+def blockable(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
+    """A counted loop with a gather that rows share, and mostly one that columns share."""
+    ranks = [dice.pick((1, 2, 2, max(rank, 2))) for _ in range(dice.pick((1, 2, 2, 2)))]
+    parameters = [gather for r in ranks for gather in parameters_of(dice, "gather", types, 1, r)]
+    parameters += [bound(dice), *constants(dice, types)]
+    parameters += parameters_of(dice, "input", types, dice.between(0, 1))
+    parameters += parameters_of(dice, "output", types, dice.weighted({1: 6, 2: 1}))
+    scope = open_scope(dice, parameters, has_position=True)
+    body = provide_structs(scope, parameters)
+
+    states: list[t.Expr] = []
+    for _ in range(dice.between(1, 2)):
+        type = t.Vector(t.common_scalar(scope.familiar_scalar())) if states else dice.vector()
+        body.append(declare(scope, type, scope.leaf(type)))
+        states.append(t.name(scope.values[-1]))
+    type = t.Vector(dice.weighted({"float": 5, "int": 5, "uint": 1}))
+    high = scope.bounds[0] if dice.chance(0.8) else integer(dice.between(8, 30))
+    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high)
+    passes = [count.value]
+    advances: Statements = []
+    if dice.chance(0.25):  # an index that runs beside the counter
+        start = t.cast(t.INT, scope.whole(scope.atoms(dice.pick((1, 1, 0))), 1))
+        index = t.Variable(dice.fresh("at"), t.INT)
+        body.append(t.Declare(index, (start,)))
+        passes.append(t.name(index))
+        stride = dice.pick((integer(1), t.cast(t.INT, scope.bounds[0])))
+        advances.append(t.Assign(passes[-1], dice.pick("++-"), stride))
+
+    inner = scope.inner()
+    inner.gathers = scope.gathers if dice.chance(0.15) else []
+    inner.values.append(count.declaration.variable)
+    inner.counters += passes
+    loop: Statements = []
+    for gather, along in zip(scope.gathers, (1, 0), strict=False):
+        element = shared_gather(scope, gather, passes, along)
+        loop.append(declare(inner, element.type, element))
+    shared = [t.name(variable) for variable in inner.values[-len(loop) :]]
+    loop += Writer(inner, 1, jumps=("continue",)).statements(dice.chance(0.4))
+    for state in states:
+        terms = [inner.fitted(value, state.vector.width) for value in shared]
+        terms += [inner.near(state.vector, 1)]
+        term = t.operate(dice.pick(("*", "*", "+", "-", "min")), *terms[:2])
+        if dice.chance(0.25):
+            loop.append(t.Assign(state, "", t.operate(dice.pick(("min", "max")), state, term)))
+        else:
+            loop.append(update(inner, state, term))
+    body += count.loop(scope, loop + advances) + write_outputs(scope, parameters)
+    output = part_of(scope, next(t.name(p) for p in parameters if p.role == "output"))
+    body += [update(scope, output, scope.fitted(state, output.vector.width)) for state in states]
+    return finished(dice, parameters, body)
+
+
+def combination(dice: Dice, earlier: t.Expr, later: t.Expr) -> Statements:
+    """Statements that are associative. Several do not commute."""
+    scalar = earlier.vector.scalar
+    forms = ["min", "max", "first", "last", "nonzero"] + ["+"] * 4
+    forms += [] if scalar in t.FLOATS else ["*", "^", "|", "&"]
+    forms += ["affine"] * 6 if scalar in t.INTEGERS and earlier.vector.width > 1 else []
+    form = dice.pick(forms)
+    if form in ("min", "max"):
+        return [t.Assign(earlier, "", t.operate(form, *dice.shuffled((earlier, later))))]
+    if form in ("first", "last"):
+        return [t.Assign(earlier, "", earlier if form == "first" else later)]
+    if form == "nonzero":
+        return [t.If(later, (t.Assign(earlier, "", later),))]
+    if form == "affine":  # composes the maps v -> x * v + y
+        both = t.swizzle(earlier, 0, 1)
+        shift = t.Assign(t.swizzle(earlier, 1), "+", t.swizzle(later, 1))
+        return [t.Assign(both, "*", t.swizzle(later, 0)), shift]
+    return [t.Assign(earlier, form, later)]
+
+
+def reduction(dice: Dice, type: t.Type) -> t.Kernel:
+    parameters = t.Variable("later", type, "input"), t.Variable("earlier", type, "reduce")
+    later, earlier = map(t.name, parameters)
+    if isinstance(type, t.Vector):
+        body = combination(dice, earlier, later)
+    else:
+        pairs = [(t.member(earlier, i), t.member(later, i)) for i in range(len(type.members))]
+        body = [statement for pair in pairs for statement in combination(dice, *pair)]
+    return t.Kernel(dice.fresh_global("r"), parameters, (*body,))

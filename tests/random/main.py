@@ -1,0 +1,114 @@
+"""Holds random Brook programs against a reference. doc/testing.md tells how to run this."""
+
+import argparse
+import os
+import shlex
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import brook
+import tree as t
+from programs import generate
+from shrink import shrink
+from toolchain import Outcome, Target, Toolchain
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    option = parser.add_argument
+    option("--first", type=positive, default=1, help="the first seed")
+    option("--count", type=positive, default=100, help="how many seeds")
+    option("--seconds", type=float, default="inf", help="start no file after this long")
+    option("--jobs", type=positive, default=1, help="files at a time")
+    option("--batch", type=positive, default=20, help="programs in a file")
+    option("--cflags", type=shlex.split, default="-O2", help="for the generated C")
+    option("--targets", type=str.split, required=True, help="ocl, and values of BRT_ISA")
+    option("--ocl-every", type=positive, default=1, metavar="N", help="use ocl on one file in N")
+    option("--print", action="store_true", help="only print the programs")
+    option("--shrink", type=Path, metavar="FOLDER", help="shrink the first seed's find into FOLDER")
+    return parser.parse_args()
+
+
+@dataclass(frozen=True)
+class Batch:
+    toolchain: Toolchain
+    seeds: range
+    targets: list[Target]
+    deadline: float
+
+    def run(self) -> Outcome:
+        if time.time() > self.deadline:
+            return Outcome()
+        with tempfile.TemporaryDirectory() as folder:
+            return self.toolchain.test([*map(generate, self.seeds)], self.targets, Path(folder))
+
+
+def search(options: argparse.Namespace, toolchain: Toolchain, targets: list[Target]) -> bool:
+    seeds = range(options.first, options.first + options.count)
+    on_cpu = [target for target in targets if target.name != "ocl"]
+    deadline = time.time() + options.seconds
+    batches = []
+    for index, start in enumerate(range(0, len(seeds), options.batch)):
+        chosen = on_cpu if index % options.ocl_every else targets
+        batches.append(Batch(toolchain, seeds[start : start + options.batch], chosen, deadline))
+
+    total = Outcome()
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for outcome in pool.map(Batch.run, batches):
+            for find in outcome.finds:
+                print(find, flush=True)
+            total.add(outcome)
+    print(f"{total.elements} elements, of which the language leaves {total.open_elements} open")
+    runs = ", ".join(f"{target} {total.runs[target]}" for target in targets)
+    print(f"{len({find.seed for find in total.finds})} programs failed; run on {runs}")
+    return not total.finds
+
+
+def reduce_find(program: t.Program, toolchain: Toolchain, targets: list[Target], to: Path) -> bool:
+    to.mkdir(parents=True, exist_ok=True)
+    finds = toolchain.test([program], targets, to).finds
+    if not finds:
+        print(f"seed {program.seed} does not fail")
+        return False
+    first = finds[0]
+    targets = [first.target] if first.target else []
+
+    def still_fails(candidate: t.Program) -> bool:
+        return any(f.stage == first.stage for f in toolchain.test([candidate], targets, to).finds)
+
+    program = shrink(program, still_fails)
+    print(brook.source([program]), *toolchain.test([program], targets, to).finds, sep="\n")
+    return True
+
+
+def main() -> bool:
+    options = parse_options()
+    if options.print:
+        print(brook.source([generate(options.first + i) for i in range(options.count)]))
+        return True
+    for variable in ("BRCC", "CC", "BROOK_CFLAGS", "BROOK_LIBS"):
+        if variable not in os.environ:
+            sys.exit(f"{variable} is not set; use `make random RANDOM_FLAGS=...`")
+    targets = [Target(name, fuses) for name in options.targets for fuses in (True, False)]
+    with tempfile.TemporaryDirectory() as support:
+        toolchain = Toolchain(Path(support), options.cflags)
+        toolchain.prepare()
+        if options.shrink:
+            return reduce_find(generate(options.first), toolchain, targets, options.shrink)
+        return search(options, toolchain, targets)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

@@ -1,0 +1,235 @@
+"""Random programs: kernels, and the streams and calls that exercise them."""
+
+import math
+from collections.abc import Sequence
+
+import kernels
+import tree as t
+from dice import Dice
+
+LEAST_DEFERRED = 2**15  # elements, as in runtime/core/fusion.c
+EXTENTS = (1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 31, 32, 33, 64, 65, 100, 128, 130)
+
+
+class Host:
+    """Builds the host's steps. Most streams have the program's shape, or a view that has it."""
+
+    def __init__(self, dice: Dice, shape: t.Shape) -> None:
+        self.dice, self.shape = dice, shape
+        self.types = [self.element_type() for _ in range(dice.between(1, 3))]
+        self.streams: list[t.Stream] = []  # the latest to be written come last
+        self.kernels: list[t.Kernel] = []
+        self.steps: list[t.Step] = []
+        self.styles = dice.pick((("SMALL", "QUARTERS"), ("SMALL", "QUARTERS", "RAMP", "WILD")))
+        self.passes: Sequence[int] = range(8)
+        self.oddity = 0.25  # how often an argument is a view, or is resized
+
+    def element_type(self) -> t.Type:
+        dice = self.dice
+        if dice.chance(0.08):
+            members = tuple(dice.vector() for _ in range(dice.between(2, 3)))
+            return t.Struct(dice.fresh_global("S"), members)
+        return t.Vector(dice.pick(t.FIXED), dice.width()) if dice.chance(0.04) else dice.vector()
+
+    def load(self, view: t.View) -> None:
+        self.steps.append(t.Load(view, self.dice.pick(self.styles), self.dice.between(0, 9999)))
+
+    def declare(self, type: t.Type, shape: t.Shape, is_loaded: bool) -> t.Stream:
+        stream = t.Stream(self.dice.fresh("s"), type, shape)
+        self.streams.insert(0, stream)
+        if is_loaded:
+            self.load(t.View(stream))
+        return stream
+
+    def box_within(self, outer: t.Shape, shape: t.Shape) -> t.Box:
+        corner = (self.dice.between(0, o - n) for o, n in zip(outer, shape, strict=True))
+        return tuple(corner), shape
+
+    def some_box(self, outer: t.Shape) -> t.Box:
+        dice = self.dice
+        shape = tuple(dice.pick((n, max(n - 1, 1), dice.between(1, n))) for n in outer)
+        return self.box_within(outer, shape)
+
+    def view_of_shape(
+        self, type: t.Type, shape: t.Shape, is_read: bool, taken: Sequence[t.Stream] = ()
+    ) -> t.View:
+        dice = self.dice
+        holders = [
+            stream
+            for stream in self.streams
+            if stream.type == type and stream not in taken and len(stream.shape) == len(shape)
+            if all(have >= need for have, need in zip(stream.shape, shape, strict=True))
+        ]
+        if holders and dice.chance(0.85 if is_read else 0.5):
+            stream = dice.pick_late(holders)
+        else:
+            margins = (0, 1, 3) if dice.chance(self.oddity) else (0,)
+            outer = tuple(extent + dice.pick(margins) for extent in shape)
+            stream = self.declare(type, outer, dice.chance(0.95 if is_read else 0.5))
+        return t.View(
+            stream, None if stream.shape == shape else self.box_within(stream.shape, shape)
+        )
+
+    def resized(self, shape: t.Shape) -> t.Shape:
+        dice = self.dice
+        kept = shape[: dice.pick((len(shape), len(shape), dice.between(1, len(shape))))]
+        sizes = tuple(dice.pick((n, 1, n // 2, n + 1, 2 * n, dice.between(0, n))) for n in kept)
+        return tuple(max(extent, 1) for extent in sizes)
+
+    def gathered(self, type: t.Type, rank: int, shape: t.Shape) -> t.View:
+        dice = self.dice
+        if rank < len(shape) or 0 in shape or dice.chance(0.5):
+            sides = EXTENTS if rank < 3 else EXTENTS[:6]
+            shape = tuple(dice.pick_late(sides) for _ in range(dice.pick_late(range(1, rank + 1))))
+        return self.view_of_shape(type, shape, is_read=True)
+
+    def constant(self, parameter: t.Variable) -> t.Constant:
+        dice, type = self.dice, parameter.type
+        if not parameter.name.startswith(kernels.BOUND):
+            return t.Constant(type, tuple(map(dice.number, type.leaves)))
+        fraction = dice.pick((0, 0, 0, 0.5, 0.25)) if type == t.FLOAT else 0
+        return t.Constant(type, (dice.pick(self.passes) + fraction,))
+
+    def call(self, kernel: t.Kernel, shape: t.Shape) -> None:
+        """What the call reads is chosen first, and may be what it writes."""
+        dice = self.dice
+        roles = [parameter.role for parameter in kernel.parameters]
+        arguments: dict[t.Variable, t.View | t.Constant] = {}
+        for parameter in kernel.parameters:
+            if parameter.role == "constant":
+                arguments[parameter] = self.constant(parameter)
+            elif parameter.role == "gather":
+                arguments[parameter] = self.gathered(parameter.type, parameter.size, shape)
+            elif parameter.role == "input":
+                is_resized = "output" in roles and dice.chance(self.oddity)
+                own = self.resized(shape) if is_resized else shape
+                arguments[parameter] = self.view_of_shape(parameter.type, own, is_read=True)
+        written: list[t.Stream] = []
+        checks: list[t.Step] = []
+        for parameter in kernel.parameters:
+            if parameter.role == "vout":  # its shape is unknown afterwards, so it is not reused
+                arguments[parameter] = view = t.View(
+                    t.Stream(dice.fresh("s"), parameter.type, (1,))
+                )
+                checks.append(t.Check(view))
+            elif parameter.role in ("output", "scatter"):
+                arguments[parameter] = view = self.view_of_shape(
+                    parameter.type, shape, False, written
+                )
+                written.append(view.stream)
+        has_part = 0 not in shape and "vout" not in roles and dice.chance(self.oddity / 4)
+        ordered = tuple(arguments[parameter] for parameter in kernel.parameters)
+        self.steps += [t.Call(kernel.name, ordered, self.some_box(shape) if has_part else None)]
+        self.steps += checks
+        self.streams.sort(key=lambda stream: stream in written)
+
+    def reduce(self, times: int) -> None:
+        """Mostly of what was written last."""
+        dice = self.dice
+        streams = [s for s in self.streams if t.seen_as(s.type) == s.type and 0 not in s.shape]
+        if not streams:
+            return
+        stream = streams[-1] if dice.chance(0.8) else dice.pick(streams)
+        kernel = kernels.reduction(dice, stream.type)
+        self.kernels.append(kernel)
+        for _ in range(times):
+            source = t.View(
+                stream, self.some_box(stream.shape) if dice.chance(self.oddity) else None
+            )
+            shape = tuple(dice.pick((1, n, dice.pick(divisors(n)))) for n in source.shape)
+            target = self.view_of_shape(stream.type, shape, False) if dice.chance(0.6) else None
+            self.steps.append(t.Call(kernel.name, (source, target)))
+
+    def interfere(self) -> None:
+        """Reads, overwrites or swaps a stream that a deferred call may need."""
+        dice = self.dice
+        stream = dice.pick_late(self.streams)
+        is_partial = 0 not in stream.shape and dice.chance(0.4)
+        view = t.View(stream, self.some_box(stream.shape) if is_partial else None)
+        twins = [s for s in self.streams if (s.type, s.shape) == (stream.type, stream.shape)]
+        match dice.between(0, 2):
+            case 0:
+                self.load(view)
+            case 1:
+                self.steps.append(t.Check(view))
+            case _:
+                self.steps.append(t.Swap(t.View(stream), t.View(dice.pick(twins))))
+
+    def program(self) -> t.Program:
+        checks = [t.Check(t.View(stream)) for stream in self.dice.shuffled(self.streams)]
+        structs = tuple(type for type in self.types if isinstance(type, t.Struct))
+        return t.Program(self.dice.seed, structs, (*self.kernels,), (*self.steps, *checks))
+
+
+def divisors(number: int) -> list[int]:
+    return [divisor for divisor in range(1, number + 1) if number % divisor == 0]
+
+
+def some_shape(dice: Dice, rank: int, least: int, most: int) -> t.Shape:
+    while True:
+        shape = [dice.pick(EXTENTS) for _ in range(rank)]
+        if math.prod(shape) < least:
+            stretched = dice.between(0, rank - 1)
+            shape[stretched] *= -(-least // math.prod(shape))
+        if math.prod(shape) <= most:
+            return tuple(shape)
+
+
+def some_rank(dice: Dice) -> int:
+    return dice.weighted({1: 4, 2: 5, 3: 1, 4: 1})
+
+
+def general_program(dice: Dice) -> Host:
+    """One kernel with control flow, called at several shapes."""
+    rank = some_rank(dice)
+    host = Host(dice, some_shape(dice, rank, 64, 2000))
+    host.kernels += kernels.general(dice, host.types, rank)
+    kernel = host.kernels[-1]
+    host.call(kernel, host.shape)
+    for _ in range(dice.between(1, 2)):
+        shape = dice.pick((host.shape, some_shape(dice, rank, 1, 1000)))
+        host.call(kernel, (0, *shape[1:]) if dice.chance(0.02) else shape)
+    if dice.chance(0.15):
+        host.reduce(3)
+    return host
+
+
+def blocked_program(dice: Dice) -> Host:
+    """Wide and long enough to run in tiles, and now and then in several panels."""
+    is_long = dice.chance(0.1)
+    width = dice.pick((16, 17, 33, 64, 128, 130, 200, 300))
+    height = dice.pick((1, 5, 13) if is_long or width > 130 else (1, 2, 7, 16, 33, 50, 70))
+    planes = dice.pick(((), (), (), (), (2,), (1, 2)))
+    host = Host(dice, (width, height, *planes))
+    host.passes = (130, 270, 520) if is_long else (0, 8, 9, 16, 17, 24, 33, 40)
+    host.oddity = 0.15
+    host.kernels.append(kernels.blockable(dice, host.types, len(host.shape)))
+    for _ in range(2):
+        host.call(host.kernels[0], host.shape)
+    return host
+
+
+def chain_program(dice: Dice) -> Host:
+    """Light calls on streams large enough to be deferred."""
+    rank = some_rank(dice)
+    host = Host(dice, some_shape(dice, rank, LEAST_DEFERRED, LEAST_DEFERRED + 4000))
+    del host.types[2:]
+    host.oddity = dice.pick((0, 0.05, 0.15))
+    links = [kernels.link(dice, host.types, rank) for _ in range(dice.between(1, 2))]
+    host.kernels += links
+    reduction_at = dice.between(0, 7)
+    for index in range(dice.between(2, 6)):
+        host.call(dice.pick(links), host.shape)
+        if dice.chance(0.1):
+            host.steps.append(t.Repeat(dice.between(2, 10), (host.steps.pop(),)))
+        if index == reduction_at:
+            host.reduce(dice.between(1, 2))
+        if dice.chance(0.2):
+            host.interfere()
+    return host
+
+
+def generate(seed: int) -> t.Program:
+    dice = Dice(seed)
+    make = dice.weighted({general_program: 11, blocked_program: 4, chain_program: 5})
+    return make(dice).program()
