@@ -26,18 +26,18 @@ static bool check_spaces(Diagnostics *diagnostics, const Unit *unit)
 static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *options,
                     const Unit *unit, Translation translation)
 {
+    Filter request = ask_for_standard_headers(unit, compiler_command(arena, options->is_verbose));
     const Program *program = check_program(arena, diagnostics, unit->tokens.items);
-    if (error_count(diagnostics) > 0)
+    KernelCode code = {0};
+    if (error_count(diagnostics) == 0)
+        code = emit_kernels(arena, diagnostics, program, options->dumps ? stdout : NULL);
+    else
         FOR_EACH (header, unit->missing_includes)
             report_note(diagnostics, *header,
                         "this header was not found; if a kernel needs it, name its folder with -I");
-    const Unit *library =
-        read_standard_headers(arena, compiler_command(arena, options->is_verbose));
-    HostInput input = {unit, program, library, .is_header = !translation.c};
+    HostInput input = {unit, program, read_standard_headers(arena, request),
+                       .is_header = !translation.c};
     Host *host = rewrite_host(arena, diagnostics, input);
-    if (error_count(diagnostics) > 0)
-        return false;
-    KernelCode code = emit_kernels(arena, diagnostics, program, options->dumps ? stdout : NULL);
     if (error_count(diagnostics) > 0)
         return false;
 

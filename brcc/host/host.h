@@ -15,8 +15,10 @@ typedef struct HostInput {
     bool is_header;      /* a .brh file */
 } HostInput;
 
-/* What the C library of this compiler declares, or NULL. */
-const Unit *read_standard_headers(Arena *arena, Command compiler);
+/* What the C library of this compiler declares, or NULL. The answer takes about as long as the
+ * kernels do, so it is asked for first and read after them. */
+Filter ask_for_standard_headers(const Unit *program, Command compiler);
+const Unit *read_standard_headers(Arena *arena, Filter request);
 
 /* Finds and checks the host forms. The program may be faulty. */
 Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input);

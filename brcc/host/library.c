@@ -1,20 +1,30 @@
 /* What the C library declares, asked of the C compiler's own headers. */
 #include "host/rewriter.h"
+#include "source/cpp.h"
 
 /* A name belongs to the first of these that declares it. */
 static const char standard_headers[] = "stddef.h stdbool.h stdarg.h stdint.h limits.h float.h "
                                        "errno.h assert.h ctype.h time.h stdio.h string.h stdlib.h "
                                        "math.h unistd.h";
 
-const Unit *read_standard_headers(Arena *arena, Command compiler)
+Filter ask_for_standard_headers(const Unit *program, Command compiler)
 {
-    Command headers = {.arena = arena};
+    Command headers = {.arena = compiler.arena};
     command_add_split(&headers, standard_headers);
-    Text text = {.arena = arena};
-    text_add(&text, "#define _GNU_SOURCE\n");
+    Text text = {.arena = compiler.arena};
+    if (map_get(&program->macros, "_GNU_SOURCE"))
+        text_add(&text, "#define _GNU_SOURCE\n");
     FOR_EACH (header, headers.words)
         text_format(&text, "#include <%s>\n", *header);
-    return preprocess_text(arena, text_string(&text), compiler);
+    return start_preprocessor(compiler, &text);
+}
+
+const Unit *read_standard_headers(Arena *arena, Filter request)
+{
+    Text output = {.arena = arena};
+    SourceFile *file = NEW(arena, SourceFile);
+    file->path = "<brcc>";
+    return filter_finish(request, &output) ? read_preprocessed(arena, file, &output) : NULL;
 }
 
 const char *standard_header_of(const Host *host, const char *name)

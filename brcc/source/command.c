@@ -41,7 +41,8 @@ void command_add_split(Command *command, const char *words)
     }
 }
 
-static bool spawn_and_wait(Command *command, const posix_spawn_file_actions_t *redirections)
+/* The child's process id, or 0. */
+static pid_t spawn(Command *command, const posix_spawn_file_actions_t *redirections)
 {
     if (command->is_echoed) {
         fputs("brcc: running", stderr);
@@ -53,56 +54,70 @@ static bool spawn_and_wait(Command *command, const posix_spawn_file_actions_t *r
     char *const *words = (char *const *)command->words.items;
     pid_t child;
     int failure = posix_spawnp(&child, words[0], redirections, NULL, words, environ);
-    if (failure && command->is_silent)
+    if (failure && !command->is_silent)
+        complain("cannot run the C compiler '%s': %s; set CC to name one", words[0],
+                 strerror(failure));
+    return failure ? 0 : child;
+}
+
+static bool succeeds(pid_t child, const char *name)
+{
+    if (!child)
         return false;
-    if (failure)
-        return complain("cannot run the C compiler '%s': %s; set CC to name one", words[0],
-                        strerror(failure));
     int status;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR)
-            return complain("cannot wait for '%s': %s", words[0], strerror(errno));
+            return complain("cannot wait for '%s': %s", name, strerror(errno));
     if (WIFSIGNALED(status))
-        return complain("'%s' was ended by signal %d", words[0], WTERMSIG(status));
+        return complain("'%s' was ended by signal %d", name, WTERMSIG(status));
     return WEXITSTATUS(status) == 0;
 }
 
 bool command_run(Command *command)
 {
-    return spawn_and_wait(command, NULL);
+    pid_t child = spawn(command, NULL);
+    return succeeds(child, command->words.items[0]);
 }
 
-static bool filter_through_files(Command *command, FILE *input, FILE *printed, Text *output)
+static pid_t spawn_between(Command *command, FILE *given, FILE *printed)
 {
     posix_spawn_file_actions_t redirections;
     posix_spawn_file_actions_init(&redirections);
-    posix_spawn_file_actions_adddup2(&redirections, fileno(input), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&redirections, fileno(given), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&redirections, fileno(printed), STDOUT_FILENO);
     if (command->is_silent)
         posix_spawn_file_actions_addopen(&redirections, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    bool succeeded = spawn_and_wait(command, &redirections);
+    pid_t child = spawn(command, &redirections);
     posix_spawn_file_actions_destroy(&redirections);
-    if (!succeeded)
-        return false;
-    if (lseek(fileno(printed), 0, SEEK_SET) != 0 || !read_descriptor(fileno(printed), output))
-        return complain("cannot read what '%s' printed: %s", command->words.items[0],
-                        strerror(errno));
-    return true;
+    return child;
 }
 
 /* Nameless files take the place of pipes, so that neither side ever waits for the other. */
-bool command_filter(Command *command, const Text *input, Text *output)
+Filter filter_start(Command *command, const Text *input)
 {
-    FILE *given = tmpfile(), *printed = tmpfile();
-    bool succeeded =
-        given && printed && fputs(text_string(input), given) >= 0 && fseek(given, 0, SEEK_SET) == 0;
-    if (succeeded)
-        succeeded = filter_through_files(command, given, printed, output);
-    else
+    Filter filter = {.name = command->words.items[0], .printed = tmpfile()};
+    FILE *given = tmpfile();
+    if (given && filter.printed && fputs(text_string(input), given) >= 0 &&
+        fseek(given, 0, SEEK_SET) == 0)
+        filter.child = spawn_between(command, given, filter.printed);
+    else if (!command->is_silent)
         complain("cannot write a temporary file: %s", strerror(errno));
     if (given)
         fclose(given);
-    if (printed)
-        fclose(printed);
+    return filter;
+}
+
+static bool read_printed(Filter filter, Text *output)
+{
+    int printed = fileno(filter.printed);
+    return (lseek(printed, 0, SEEK_SET) == 0 && read_descriptor(printed, output)) ||
+           complain("cannot read what '%s' printed: %s", filter.name, strerror(errno));
+}
+
+bool filter_finish(Filter filter, Text *output)
+{
+    bool succeeded = succeeds(filter.child, filter.name) && read_printed(filter, output);
+    if (filter.printed)
+        fclose(filter.printed);
     return succeeded;
 }

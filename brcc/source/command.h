@@ -6,6 +6,8 @@
 #include "base/text.h"
 
 #include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
 
 typedef LIST(const char *) StringList;
 
@@ -25,7 +27,16 @@ void command_add_split(Command *command, const char *words);
 
 /* Whether it ran and succeeded. Its messages go to stderr. */
 bool command_run(Command *command);
-/* Likewise, giving it `input` to read and appending what it prints to `output`. */
-bool command_filter(Command *command, const Text *input, Text *output);
+
+/* A command that reads a text and prints another, while brcc goes on. */
+typedef struct Filter {
+    const char *name;
+    pid_t child; /* 0 if it could not start */
+    FILE *printed;
+} Filter;
+
+Filter filter_start(Command *command, const Text *input);
+/* Waits for it, and appends what it printed if it succeeded. */
+bool filter_finish(Filter filter, Text *output);
 
 #endif

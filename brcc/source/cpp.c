@@ -7,11 +7,14 @@
 static void add_guarded_include(Text *input, const Token *hash, const Token *last)
 {
     const Token *header = hash + 2;
-    int length = (int)(token_end_offset(last) - header->offset);
-    const char *name = hash->file->text + header->offset;
-    text_format(input, "#if __has_include(%.*s)\n", length, name);
+    size_t length = token_end_offset(last) - header->offset;
+    const char *name = arena_strndup(input->arena, hash->file->text + header->offset, length);
+    /* The built-ins are generic already, and this header's macros would hide them. */
+    if (strcmp(name, "<tgmath.h>") == 0)
+        name = "<math.h>";
+    text_format(input, "#if __has_include(%s)\n", name);
     add_line_directive(input, hash->line, hash->path);
-    text_format(input, "#include %.*s\n#else\n", length, name);
+    text_format(input, "#include %s\n#else\n", name);
     text_format(input, "#pragma " MISSING_HEADER_PRAGMA " %d\n#endif", hash->line);
 }
 
@@ -42,15 +45,25 @@ static Text preprocessor_input(Arena *arena, const SourceFile *file)
     return input;
 }
 
-static bool run(const Command *base, const char *flags, bool is_silent, const Text *input,
-                Text *output)
+static Filter start(const Command *base, const char *flags, bool is_silent, const Text *input)
 {
     Command command = {.arena = base->arena, .is_echoed = base->is_echoed, .is_silent = is_silent};
     command_add_all(&command, base->words);
     command_add_split(&command, flags);
     /* Unlike "-", this name keeps the current folder out of the search for headers. */
     command_add_split(&command, "-x c /dev/fd/0");
-    return command_filter(&command, input, output);
+    return filter_start(&command, input);
+}
+
+static bool run(const Command *base, const char *flags, bool is_silent, const Text *input,
+                Text *output)
+{
+    return filter_finish(start(base, flags, is_silent, input), output);
+}
+
+Filter start_preprocessor(Command compiler, const Text *input)
+{
+    return start(&compiler, "-E -dD", true, input);
 }
 
 /* Makes an empty header for each relative name in the make rule that `-M -MG` printed. */

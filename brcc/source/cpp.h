@@ -13,4 +13,7 @@
 /* Appends the output of `-E -dD`. `compiler` holds the user's flags. Errors are printed. */
 bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins);
 
+/* Starts `-E -dD` on text of brcc's own. It fails without a message. */
+Filter start_preprocessor(Command compiler, const Text *input);
+
 #endif

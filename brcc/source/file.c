@@ -66,7 +66,7 @@ static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, si
     file->length = size;
 }
 
-void source_file_scan(Arena *arena, SourceFile *file, const char *bytes)
+static void scan_file(Arena *arena, SourceFile *file, const char *bytes)
 {
     set_clean_text(arena, file, bytes, strlen(bytes));
     file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
@@ -88,7 +88,7 @@ bool source_file_load(Arena *arena, SourceFile *file)
         return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
     if (strlen(bytes) != saved.length)
         return complain("'%s' holds a null byte, so it is not a text file", file->path);
-    source_file_scan(arena, file, bytes);
+    scan_file(arena, file, bytes);
     return true;
 }
 

@@ -30,7 +30,6 @@ bool read_file(const char *path, Text *text);
 
 /* Reads and scans file->path, or says why it cannot. */
 bool source_file_load(Arena *arena, SourceFile *file);
-void source_file_scan(Arena *arena, SourceFile *file, const char *bytes);
 
 /* The first raw token on or after a line. */
 Token *first_token_from_line(const SourceFile *file, int line);

@@ -10,6 +10,8 @@ typedef struct Reader {
     SourceFile *file;
     const char *path; /* differs from the file's after a #line */
     int line_shift;   /* from a line of the output to the line that it stands for */
+    int packing;
+    LIST(int) saved_packings;
 } Reader;
 
 static const char *unquote_path(Arena *arena, const char *quoted)
@@ -88,6 +90,19 @@ static void read_macro(Reader *reader, const Token *hash)
     map_put(&reader->unit->macros, name->text, macro);
 }
 
+/* #pragma pack(), (N), (push), (push, N) or (pop) */
+static void read_packing(Reader *reader, const Token *hash)
+{
+    for (const Token *word = hash + 3; !word->starts_line; word++) {
+        if (token_is(word, "push"))
+            LIST_ADD(reader->arena, reader->saved_packings, reader->packing);
+        else if (token_is(word, "pop") && reader->saved_packings.count)
+            reader->packing = reader->saved_packings.items[--reader->saved_packings.count];
+        else if (word->kind == TOKEN_NUMBER || (token_is(word, ")") && token_is(word - 1, "(")))
+            reader->packing = (int)strtol(word->text, NULL, 0);
+    }
+}
+
 static bool read_directive(Reader *reader, const Token *hash)
 {
     if (last_token_of_line(hash) < hash + 2)
@@ -96,6 +111,8 @@ static bool read_directive(Reader *reader, const Token *hash)
         return read_line_marker(reader, hash);
     if (starts_directive(hash, "define undef")) {
         read_macro(reader, hash);
+    } else if (token_is(hash + 2, "pack")) {
+        read_packing(reader, hash);
     } else if (token_is(hash + 2, MISSING_HEADER_PRAGMA)) {
         const Token *include =
             raw_directive(reader, (int)strtol(hash[3].text, NULL, 10), "include");
@@ -122,48 +139,36 @@ static bool read_output(Reader *reader, TokenList output)
         *kept = *token;
         kept->path = reader->path;
         kept->line += reader->line_shift;
+        kept->packing = (unsigned char)reader->packing;
         kept->file = reader->file;
         kept->in_system_header = reader->file->is_system;
     }
     return true;
 }
 
-static Unit *preprocess_file(Arena *arena, SourceFile *file, Command preprocessor)
+Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
 {
     Unit *unit = NEW(arena, Unit);
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
-
-    Text output = {.arena = arena};
-    if (!run_preprocessor(preprocessor, file, &output, &unit->lacks_headers))
-        return NULL;
-
     Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path};
-    if (!read_output(&reader, scan_tokens(arena, text_string(&output), output.length)))
-        return NULL;
-    align_tokens(arena, unit);
-    return unit;
+    return read_output(&reader, scan_tokens(arena, text_string(output), output->length)) ? unit
+                                                                                         : NULL;
 }
 
 Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
 {
     SourceFile *file = NEW(arena, SourceFile);
     file->path = path;
-    return source_file_load(arena, file) ? preprocess_file(arena, file, preprocessor) : NULL;
-}
-
-Unit *preprocess_text(Arena *arena, const char *text, Command preprocessor)
-{
-    SourceFile *file = NEW(arena, SourceFile);
-    file->path = "<brcc>";
-    source_file_scan(arena, file, text);
-    return preprocess_file(arena, file, preprocessor);
-}
-
-const Macro *macro_at(const Unit *unit, const char *name, const Token *at)
-{
-    const Macro *macro = map_get(&unit->macros, name);
-    while (macro && macro->position > at - unit->tokens.items)
-        macro = macro->earlier;
-    return macro && macro->is_defined ? macro : NULL;
+    Text output = {.arena = arena};
+    bool used_stand_ins;
+    if (!source_file_load(arena, file) ||
+        !run_preprocessor(preprocessor, file, &output, &used_stand_ins))
+        return NULL;
+    Unit *unit = read_preprocessed(arena, file, &output);
+    if (!unit)
+        return NULL;
+    unit->lacks_headers |= used_stand_ins;
+    align_tokens(arena, unit);
+    return unit;
 }

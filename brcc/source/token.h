@@ -28,6 +28,7 @@ struct Token {
     const char *path; /* of the file that the user wrote it in */
     int line;
     bool in_system_header;
+    unsigned char packing; /* the value of the `#pragma pack` in force, or 0 */
 
     bool starts_line;  /* a logical line, which splices and comments do not end */
     bool in_directive; /* from its '#' on */

@@ -27,11 +27,17 @@ typedef struct Unit {
 /* `preprocessor` is the compiler with the user's flags. NULL after a failure, which is printed. */
 Unit *preprocess(Arena *arena, const char *path, Command preprocessor);
 
-/* Likewise for text of brcc's own. */
-Unit *preprocess_text(Arena *arena, const char *text, Command preprocessor);
+/* The unit in what `-E -dD` printed for a file, with its tokens not yet aligned; or NULL. */
+Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output);
 
 /* The definition in force at a token of the unit, or NULL. */
-const Macro *macro_at(const Unit *unit, const char *name, const Token *at);
+static inline const Macro *macro_at(const Unit *unit, const char *name, const Token *at)
+{
+    const Macro *macro = map_get(&unit->macros, name);
+    while (macro && macro->position > at - unit->tokens.items)
+        macro = macro->earlier;
+    return macro && macro->is_defined ? macro : NULL;
+}
 
 /* Fills in `written` for the unit's tokens and `is_live` for the raw ones. */
 void align_tokens(Arena *arena, Unit *unit);
