@@ -12,6 +12,7 @@ typedef struct Program {
     LIST(const Type *) structs;
     /* The file-scope declarations that kernels use, each after those that it needs. */
     LIST(TokenRange) declarations;
+    VariableList constants; /* the `const` variables among those declarations */
 } Program;
 
 /* `tokens` is the preprocessor's output, without directives and closed by TOKEN_END. */

@@ -63,23 +63,22 @@ static void reject_pointer(Checker *checker, const Token *at)
              "kernels have no pointers; use a gather, 'T name[]', or an 'out' parameter");
 }
 
-/* Brook's own types win over the structs that stand for them in host code. */
 static const Type *check_type_name(Checker *checker, const Token *name)
 {
-    const Type *builtin = builtin_type(name->text);
-    if (builtin && builtin->scalar != SCALAR_BOOL)
+    const Type *builtin = outline_builtin_type(&checker->outline, name->text);
+    if (builtin && !map_get(&checker->scope->bindings, name->text))
         return builtin;
     const Variable *variable = find_name(checker, name);
     if (variable && variable->pointer)
         reject_pointer(checker, name);
-    if (!variable && !builtin)
+    if (!variable)
         ERROR_AT(checker, name, "unknown type '%s'", name->text);
-    return variable ? variable->type : builtin ? builtin : &error_type;
+    return variable ? variable->type : &error_type;
 }
 
 static const Type *check_tag(Checker *checker, const TypeSpec *spec)
 {
-    const Type *type = builtin_type(spec->tag->text);
+    const Type *type = outline_builtin_type(&checker->outline, spec->tag->text);
     if (!type)
         type = find_tag(checker, spec->tag);
     if (!type)
@@ -132,6 +131,17 @@ static bool add_field(Checker *checker, Type *type, Variable *field)
     return true;
 }
 
+/* Devices load only aligned numbers. Packing that finds no padding to remove changes nothing. */
+static void check_packing(Checker *checker, const Type *type, const Token *keyword)
+{
+    bool has_padding = false;
+    FOR_EACH (field, type->fields)
+        has_padding |= !field->name;
+    if (has_padding && keyword->packing && keyword->packing < type->alignment)
+        ERROR_AT(checker, keyword, "kernels need aligned fields, but '#pragma pack' applies to %s",
+                 type->name);
+}
+
 static const Type *check_struct(Checker *checker, const TypeSpec *spec, const char *name)
 {
     if (!name && spec->tag)
@@ -145,6 +155,7 @@ static const Type *check_struct(Checker *checker, const TypeSpec *spec, const ch
     if (!is_sound)
         return &error_type;
     struct_close(checker->arena, type);
+    check_packing(checker, type, spec->words.first);
     if (name && !checker->scope->function)
         LIST_ADD(checker->arena, checker->program->structs, type);
     return type;
@@ -264,6 +275,8 @@ static void check_declarator(Checker *checker, Variable *variable)
                      "'%s' cannot be static: a kernel keeps nothing between elements",
                      variable->name->text);
         check_variable(checker, variable);
+        if (at_file_scope)
+            LIST_ADD(checker->arena, checker->program->constants, variable);
     }
 }
 

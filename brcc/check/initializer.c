@@ -35,8 +35,7 @@ static bool is_padding(const Type *type, int index)
     return type->kind == TYPE_STRUCT && !type->fields.items[index].name;
 }
 
-/* The member that `.name =` picks, or -1. */
-static int designated_member(const Type *type, const Token *name)
+static int member_named(const Type *type, const Token *name)
 {
     if (type->kind == TYPE_STRUCT) {
         const Field *field = struct_field(type, name->text);
@@ -46,6 +45,32 @@ static int designated_member(const Type *type, const Token *name)
         if (name->text[0] == "xyzw"[lane] && !name->text[1])
             return lane;
     return -1;
+}
+
+/* The element that `[index] =` picks, or -1 after an error. */
+static int designated_element(Checker *checker, const Expr *item, int length)
+{
+    int64_t index;
+    if (!check_integer_constant(checker, operand(item, 1), "a designator", &index))
+        return -1;
+    if (index >= 0 && index < length)
+        return (int)index;
+    ERROR_AT(checker, item->token, "index %lld is outside the array", (long long)index);
+    return -1;
+}
+
+/* The member that a designator picks, or -1 after an error. */
+static int designated_member(Checker *checker, const Type *type, const Expr *item)
+{
+    bool is_index = item->operands.count > 1;
+    if (is_index && type->kind == TYPE_ARRAY)
+        return designated_element(checker, item, type->length);
+    int member = member_named(type, item->token);
+    if (is_index)
+        ERROR_AT(checker, item->token, "%s is not an array", type->name);
+    else if (member < 0)
+        ERROR_AT(checker, item->token, "%s has no field '%s'", type->name, item->token->text);
+    return member;
 }
 
 /* Uses up at least one item. */
@@ -91,9 +116,9 @@ static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own
         if (!has_own_braces && (i == count || item->kind == EXPR_DESIGNATED))
             break;
         if (item->kind == EXPR_DESIGNATED) {
-            i = designated_member(type, item->token);
+            i = designated_member(checker, type, item);
             if (i < 0)
-                return REJECT(checker, item, "%s has no field '%s'", type->name, item->token->text);
+                return failed(item);
             *items->next = operand(item, 0);
         } else if (i == count) {
             return REJECT(checker, item, "too many values for %s", type->name);
@@ -118,13 +143,22 @@ Expr *check_unsized_initializer(Checker *checker, Expr *braces, const Type *elem
     if (element == &error_type)
         return failed(braces);
     ExprList members = {0};
-    for (Items items = items_of(braces); items.next != items.end;) {
-        if ((members.count + 1) * element->leaves > MAX_LEAVES)
+    int i = 0, longest = MAX_LEAVES / element->leaves;
+    for (Items items = items_of(braces); items.next != items.end; i++) {
+        Expr *item = *items.next;
+        if (item->kind == EXPR_DESIGNATED) {
+            if (item->operands.count == 1)
+                return REJECT(checker, item, "an array has no fields");
+            i = designated_element(checker, item, longest);
+            if (i < 0)
+                return failed(braces);
+            *items.next = operand(item, 0);
+        } else if (i == longest) {
             return REJECT(checker, braces, "a value holds %d scalars at most", MAX_LEAVES);
-        if ((*items.next)->kind == EXPR_DESIGNATED)
-            return REJECT(checker, *items.next, "an array has no fields");
-        Expr *member = take(checker, element, &items);
-        LIST_ADD(checker->arena, members, member);
+        }
+        while (members.count <= i)
+            LIST_ADD(checker->arena, members, NULL);
+        members.items[i] = take(checker, element, &items);
     }
     if (!members.count)
         return REJECT(checker, braces, "an array needs at least one element");

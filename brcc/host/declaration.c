@@ -18,9 +18,14 @@ static bool is_applied(const Token *token, const char *words)
 
 static const Token *skip_attributes(const Token *token)
 {
-    while (is_applied(token, attribute_words))
-        token = skip(token + 1);
-    return token;
+    for (;;) {
+        if (is_applied(token, attribute_words))
+            token = skip(token + 1);
+        else if (token_is(token, "[") && token_is(token + 1, "["))
+            token = skip(token);
+        else
+            return token;
+    }
 }
 
 static bool starts_type(const Host *host, const Token *token)
@@ -59,7 +64,7 @@ static const Type *certain_type(const Host *host, const char *spelling, const To
             return *type;
     if (strcmp(spelling, "unsigned") == 0 || strcmp(spelling, "unsigned int") == 0)
         return scalar_type(SCALAR_UINT);
-    return builtin_type(spelling);
+    return outline_builtin_type(&host->outline, spelling);
 }
 
 static void walk_list(Host *host, const Token *opener, Context context)
@@ -80,6 +85,12 @@ static void walk_list_in_own_scope(Host *host, const Token *opener, Context cont
     leave_scope(host, scope);
 }
 
+static void declare_enumerators(Host *host, const Token *brace)
+{
+    for (const Token *name = brace + 1; name < brace->partner; name = skip_to(name, ",") + 1)
+        map_put(&host->variables, name->text, declare_symbol(host, SYMBOL_VARIABLE, name));
+}
+
 static const Token *read_tagged_type(Host *host, const Token *keyword, Specifiers *specifiers,
                                      Text *spelling)
 {
@@ -93,17 +104,8 @@ static const Token *read_tagged_type(Host *host, const Token *keyword, Specifier
     if (!token_is(keyword, "enum"))
         walk_list_in_own_scope(host, token, IN_STRUCT);
     else
-        for (const Token *name = token + 1; name < token->partner; name = skip_to(name, ",") + 1)
-            map_put(&host->variables, name->text, host);
+        declare_enumerators(host, token);
     return skip(token);
-}
-
-/* What a macro of one word stands for, as in `#define PRIVATE static`. */
-static const Token *meaning(const Host *host, const Token *token)
-{
-    const Macro *macro = find_macro(host, token->text);
-    bool is_alias = macro && !macro->has_parameters && macro->body.first == macro->body.last;
-    return is_alias ? macro->body.first : token;
 }
 
 /* Whether a name is a Brook word before the type, or a macro that stands there. */

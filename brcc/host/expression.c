@@ -77,26 +77,39 @@ const char *signed_vector_name(const Token *sign)
     return vector_type(type->scalar + token_is(sign, "unsigned"), type->width)->name;
 }
 
+/* The vector type that a name stands for, also through a typedef or a macro; or NULL. */
+static const Type *vector_named(const Host *host, const Token *name)
+{
+    name = meaning(host, name);
+    if (!names_type(host, name) || find_macro(host, name->text))
+        return NULL;
+    const Symbol *alias = find_symbol(host, name);
+    const Type *type = outline_builtin_type(&host->outline, name->text);
+    if (!type && alias && !alias->indirection)
+        type = alias->type;
+    return type && type->width > 1 ? type : NULL;
+}
+
 /* `float4(...)` also begins declarators: `float4 (*p)[4]`, `float4 (name)`, `float4 (int, int)`. */
 bool starts_constructor(const Host *host, const Token *token)
 {
     const Token *opener = token + 1, *inner = token + 2;
-    const Type *type = token_is(opener, "(") ? builtin_type(token->text) : NULL;
-    if (!type || type->width == 1 || !names_type(host, token) || find_macro(host, token->text) ||
-        opener->partner->kind == TOKEN_END)
+    if (!token_is(opener, "(") || !vector_named(host, token) || opener->partner->kind == TOKEN_END)
         return false;
     if (token_is_one_of(inner, "const void unsigned signed struct") ||
         (names_type(host, inner) && !token_is(inner + 1, "(")))
         return false;
     return count_items(opener) > 1 || inner->kind == TOKEN_NUMBER ||
            token_is(inner, "__VA_ARGS__") || may_hide_commas(host, opener) ||
-           token_is_one_of(token - 1, "= return");
+           token_is_one_of(token - 1, "= return") ||
+           (token_is_one_of(token - 1, "( ,") && inner->kind == TOKEN_NAME &&
+            !token_is_one_of(skip(opener), "( ["));
 }
 
 static void rewrite_constructor(Host *host, const Token *name)
 {
     const Token *opener = name + 1;
-    int width = builtin_type(name->text)->width, count = count_items(opener);
+    int width = vector_named(host, name)->width, count = count_items(opener);
     if (count > width || (count < width && !may_hide_commas(host, opener)))
         HOST_ERROR(host, name, "in host code %s takes %d values, not %d", name->text, width, count);
     replace(host, name, arena_format(host->arena, "((%s)", name->text));
@@ -137,6 +150,14 @@ static void check_assigned_value(Host *host, const Symbol *target, const Token *
                    target->name->text, target->type->name);
 }
 
+/* The second argument of offsetof names a member. */
+static bool ends_offsetof(const Token *token)
+{
+    const Token *end = skip_to(token, ", ;");
+    return token_is(end, ")") && end->partner &&
+           token_is_one_of(end->partner - 1, "offsetof __builtin_offsetof");
+}
+
 static void rewrite_stream_use(Host *host, Operand stream)
 {
     const Token *next = stream.tokens.last + 1;
@@ -149,7 +170,7 @@ static void rewrite_stream_use(Host *host, Operand stream)
         check_assigned_value(host, stream.symbol, next + 1);
         rewrite_assignment(host, stream.tokens,
                            host->sequence->macro_name ? "BRT_ASSIGN_ANY(" : "brt_assign(&");
-    } else if (token_is(next, "[")) {
+    } else if (token_is(next, "[") && !ends_offsetof(next)) {
         HOST_ERROR(host, next, "host code cannot index stream '%s'; copy it out with streamWrite",
                    name);
     } else if (token_is_one_of(next, "+ - * / += -= *= /= ++ --")) {
@@ -173,10 +194,10 @@ static void walk_name(Host *host, const Token *name)
         Operand operand = operand_around(symbol, name, NULL);
         if (is_stream(operand))
             rewrite_stream_use(host, operand);
-    } else if (macro_body) {
-        follow_macro_use(host, macro_body, name);
     } else if (starts_constructor(host, name)) {
         rewrite_constructor(host, name);
+    } else if (macro_body) {
+        follow_macro_use(host, macro_body, name);
     } else if (token_is_one_of(name, "streamRead streamWrite streamPrint") &&
                token_is(name + 1, "(")) {
         shield_arguments(host, name + 1);

@@ -9,8 +9,30 @@ static const char stream_functions[] =
 static const char *const newer_functions[] = {"streamCount",  "streamCreate",   "streamDomain",
                                               "streamExtent", "streamIterator", "streamWrap"};
 
-void yield_names(const Host *host, Text *text)
+static StringList taken_type_names(const Host *host)
 {
+    StringList names = {0};
+    for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++) {
+        for (int width = 1; width <= MAX_WIDTH && scalar != SCALAR_LITERAL; width++) {
+            const char *name = vector_type(scalar, width)->name;
+            bool is_taken =
+                map_get(&host->outline.names, name) || map_get(&host->outline.tags, name);
+            if (is_taken && !outline_builtin_type(&host->outline, name) &&
+                strcmp(name, "bool") != 0)
+                LIST_ADD(host->arena, names, name);
+        }
+    }
+    return names;
+}
+
+void include_runtime(const Host *host, Text *text)
+{
+    StringList types = taken_type_names(host);
+    FOR_EACH (name, types)
+        text_format(text, "#define %s brt_hidden_%s\n", *name, *name);
+    text_add(text, "#include <brook/private/host.h>\n");
+    FOR_EACH (name, types)
+        text_format(text, "#undef %s\n", *name);
     for (size_t i = 0; i < COUNT_OF(newer_functions); i++) {
         const char *name = newer_functions[i];
         if (map_get(&host->outline.names, name) || find_macro(host, name) ||

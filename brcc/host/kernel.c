@@ -41,11 +41,22 @@ static void register_kernel(Host *host, const Function *function)
     kernel->is_static |= function->is_static || (function->body && function->name->file->parent);
 }
 
-/* Directives stay, since they may outlast the kernel; but a file that gave it text goes too. */
+/* A pragma such as `unroll` speaks of the kernel's statements, and is an error without them. */
+static bool outlasts_kernel(const Token *hash)
+{
+    return !starts_directive(hash, "pragma") || token_is_one_of(hash + 2, "push_macro pop_macro") ||
+           (token_is_one_of(hash + 2, "GCC clang") && token_is(hash + 3, "diagnostic"));
+}
+
+/* Most directives stay; but a file that gave the kernel text goes too. */
 static void remove_text(Host *host, const Function *function, const Token *first, const Token *last)
 {
-    for (const Token *token = first; token <= last; token++)
-        change(host, token)->is_removed = !token->in_directive;
+    bool stays = false;
+    for (const Token *token = first; token <= last; token++) {
+        if (token->starts_line)
+            stays = token->in_directive && outlasts_kernel(token);
+        change(host, token)->is_removed = !stays;
+    }
     const SourceFile *latest = first->file;
     for (const Token *token = function->tokens.first; token < function->tokens.last; token++) {
         const SourceFile *file = token->file;

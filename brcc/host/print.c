@@ -179,13 +179,21 @@ void add_version_guard(Text *output)
                 BRT_ABI_VERSION);
 }
 
+/* The C compiler does not see that kernels use them, and would warn. */
+static void use_constants(const Host *host, Text *output)
+{
+    FOR_EACH (constant, host->program->constants)
+        if (!find_macro(host, (*constant)->name->text))
+            text_format(output, "BRT_USE_CONSTANT(%s);\n", (*constant)->name->text);
+}
+
 void print_translation(Host *host, const Text *kernel_code, Text *output)
 {
-    text_add(output, "#include <brook/private/host.h>\n");
+    include_runtime(host, output);
     add_version_guard(output);
-    yield_names(host, output);
     add_header_claims(host, output);
     text_add(output, text_string(kernel_code));
     print_edited_text(host, output);
+    use_constants(host, output);
     add_layout_guards(host, output);
 }

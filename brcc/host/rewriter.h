@@ -184,6 +184,8 @@ void forbid_jumps_past(Host *host, Symbol *stream);
 Symbol *find_symbol(const Host *host, const Token *name);
 /* Its last definition, wherever that is. */
 const Macro *find_macro(const Host *host, const char *name);
+/* What a macro of one word stands for, as in `#define PRIVATE static`; else the token itself. */
+const Token *meaning(const Host *host, const Token *token);
 /* Whether the name occurs in a system header that the program includes. */
 bool system_headers_name(const Host *host, const Token *name);
 bool names_type(const Host *host, const Token *token);
@@ -266,8 +268,8 @@ bool mend_implicit_int(Host *host, const Token *name);
 /* `static_cast<T>(x)` and its kin. */
 void mend_cast(Host *host, const Token *keyword);
 void note_prototype(Host *host, const Declarator *function);
-/* Undefines those of Brook's macros whose names the program has taken. */
-void yield_names(const Host *host, Text *text);
+/* Includes Brook's header, but leaves the program the names that it has taken. */
+void include_runtime(const Host *host, Text *text);
 /* After the walk: adds the headers that are missing, and defuses the prototypes that clash. */
 void mend_library_use(Host *host);
 

@@ -54,6 +54,13 @@ const Macro *find_macro(const Host *host, const char *name)
     return macro;
 }
 
+const Token *meaning(const Host *host, const Token *token)
+{
+    const Macro *macro = find_macro(host, token->text);
+    bool is_alias = macro && !macro->has_parameters && macro->body.first == macro->body.last;
+    return is_alias ? macro->body.first : token;
+}
+
 bool system_headers_name(const Host *host, const Token *name)
 {
     FOR_EACH (token, host->unit->tokens)

@@ -1,7 +1,7 @@
 /* Rewrites a declaration that holds streams, in place and on the same lines:
  *
  *     float a<h, w>, x;
- *     brt_stream a BRT_SCOPED = BRT_STREAM(a, float, 2, (h, w)); float x;
+ *     brt_stream a BRT_SCOPED = BRT_STREAM(a, float, (h, w)); float x;
  */
 #include "host/rewriter.h"
 
@@ -11,6 +11,7 @@ static bool has_storage(const Declaration *declaration, const char *words)
     return storage && token_is_one_of(storage, words);
 }
 
+/* As written: a macro may stand for several extents. */
 static int rank_of(const Declarator *stream)
 {
     int rank = stream->shape + 1 < stream->shape_end;
@@ -96,19 +97,18 @@ static bool check_stream(Host *host, const Declaration *declaration, const Decla
 static void rewrite_creation(Host *host, const Declaration *declaration, const Declarator *stream,
                              const char *opening)
 {
-    int rank = rank_of(stream);
     if (stream->initializer)
         replace(host, stream->initializer, "");
-    if (rank == 0) {
+    if (rank_of(stream) == 0) {
         replace(host, stream->shape, arena_format(host->arena, "%sBRT_ALIAS(", opening));
         replace(host, stream->shape_end, "");
         insert_after(host, stream->end - 1, ")");
         return;
     }
     replace(host, stream->shape,
-            arena_format(host->arena, "%s%s(%s, %s, %d, (", opening,
+            arena_format(host->arena, "%s%s(%s, %s, (", opening,
                          stream->initializer ? "BRT_ITERATOR" : "BRT_STREAM", stream->name->text,
-                         declaration->specifiers.spelling, rank));
+                         declaration->specifiers.spelling));
     replace(host, stream->shape_end, stream->initializer ? ")," : "))");
     if (stream->initializer) {
         erase(host, stream->initializer + 1, stream->initializer + 3);
@@ -154,7 +154,8 @@ static const char *specifiers_for(Host *host, const Declaration *declaration,
         add_spelling(&text, specifiers->first + (specifiers->first == specifiers->iter),
                      specifiers->end);
     } else {
-        if (specifiers->storage)
+        /* A handle's address is taken. */
+        if (specifiers->storage && !(declarator->shape && has_storage(declaration, "register")))
             text_format(&text, "%s ", specifiers->storage->text);
         text_add(&text, declarator->shape ? "brt_stream" : specifiers->spelling);
     }

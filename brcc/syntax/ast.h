@@ -36,7 +36,7 @@ typedef enum ExprKind {
     EXPR_CAST,        /* (spec)a; becomes EXPR_CONVERT */
     EXPR_CONSTRUCTOR, /* spec(operands); checked: the operands' leaves, in order */
     EXPR_BRACES,      /* {operands}; becomes EXPR_CONSTRUCTOR */
-    EXPR_DESIGNATED,  /* .token = a, within braces */
+    EXPR_DESIGNATED,  /* .token = a, or [b] = a, within braces */
     EXPR_CALL,        /* checked: callee, or becomes EXPR_BUILTIN */
     EXPR_MEMBER,      /* a.token; checked: field, or becomes EXPR_SWIZZLE */
     EXPR_INDEX,       /* a[b], or becomes EXPR_ELEMENT */

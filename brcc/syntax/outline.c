@@ -1,7 +1,5 @@
 #include "syntax/outline.h"
 
-#include "syntax/type.h"
-
 static bool opens(const Token *token)
 {
     return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
@@ -105,11 +103,16 @@ static bool ends_declarator(const Token *token)
            token_is(token, "[") || token_is(token, "<") || token_is(token, "__attribute__");
 }
 
+static bool is_type_word(const Token *token)
+{
+    return token_is_one_of(token, "void char short int long float double signed unsigned _Bool");
+}
+
 static void declare_names(Outline *outline, TokenRange range)
 {
     HostNameKind kind = HOST_VARIABLE;
     int depth = 0;
-    bool in_initializer = false, after_tag_keyword = false;
+    bool in_initializer = false, after_tag_keyword = false, has_type = false;
     for (const Token *token = range.first; token < range.last; token++) {
         bool is_tag = after_tag_keyword;
         after_tag_keyword = token_is(token, "struct") || token_is(token, "enum");
@@ -119,9 +122,12 @@ static void declare_names(Outline *outline, TokenRange range)
         if (depth > 0)
             continue;
         in_initializer = token_is(token, "=") || (in_initializer && !token_is(token, ","));
-        if (token->kind != TOKEN_NAME || in_initializer || is_tag)
+        if (token->kind != TOKEN_NAME || in_initializer)
             continue;
-        if (token_is(token, "typedef")) {
+        if (is_tag || after_tag_keyword || is_type_word(token) ||
+            (!has_type && outline_has_type(outline, token->text))) {
+            has_type = true;
+        } else if (token_is(token, "typedef")) {
             kind = HOST_TYPE;
         } else if (token_is(token, "const")) {
             kind = kind == HOST_TYPE ? kind : HOST_CONSTANT;
@@ -152,5 +158,25 @@ Outline outline_tokens(Arena *arena, const Token *tokens)
 bool outline_has_type(const Outline *outline, const char *name)
 {
     const HostName *host = map_get(&outline->names, name);
-    return host ? host->kind == HOST_TYPE : builtin_type(name) != NULL;
+    return host ? host->kind == HOST_TYPE : outline_builtin_type(outline, name) != NULL;
+}
+
+/* `typedef unsigned uint;`, as in <sys/types.h>, and `typedef struct float4 float4;`. */
+static bool repeats_builtin(const HostName *host, const Type *type)
+{
+    const Token *first = host->declaration.first;
+    if (host->kind != HOST_TYPE)
+        return false;
+    if (type->width == 1 && type->name[0] == 'u')
+        return true;
+    return token_is(first + 1, "struct") && token_is(first + 2, type->name);
+}
+
+const Type *outline_builtin_type(const Outline *outline, const char *name)
+{
+    const Type *type = builtin_type(name);
+    if (!type || map_get(&outline->tags, name))
+        return NULL;
+    const HostName *host = map_get(&outline->names, name);
+    return !host || repeats_builtin(host, type) ? type : NULL;
 }

@@ -6,6 +6,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "source/token.h"
+#include "syntax/type.h"
 
 typedef enum HostNameKind { HOST_TYPE, HOST_CONSTANT, HOST_VARIABLE, HOST_FUNCTION } HostNameKind;
 
@@ -27,5 +28,9 @@ bool precedes_kernel_word(const Token *token);
 
 /* Whether the name is a type at file scope, Brook's own or the host's. */
 bool outline_has_type(const Outline *outline, const char *name);
+
+/* Brook's type of this name, unless the program has given the name a meaning of its own; or NULL.
+ */
+const Type *outline_builtin_type(const Outline *outline, const char *name);
 
 #endif

@@ -316,6 +316,7 @@ braces_items
 braces_item
     : initializer
     | '.' identifier '=' initializer            { $$ = node(reader, EXPR_DESIGNATED, $2, $4, NULL); }
+    | '[' conditional ']' '=' initializer       { $$ = node(reader, EXPR_DESIGNATED, $1, $5, $2); }
     ;
 
 identifier: NAME | TYPE_NAME;

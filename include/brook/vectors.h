@@ -1,5 +1,6 @@
 /* Brook's element types as host code sees them: plain structs with the members x, y, z and w, no
- * padding, and a tag of the same name. */
+ * padding, and a tag of the same name. Brook's own macros use the private names `brt_host_*`, since
+ * a program may give the others its own meaning. */
 #ifndef BROOK_VECTORS_H
 #define BROOK_VECTORS_H
 
@@ -12,11 +13,11 @@ typedef unsigned long ulong;
 /* A kernel sees these as a float: x / 255 and x / 65535. */
 typedef struct fixed {
     uchar x;
-} fixed;
+} fixed, brt_host_fixed;
 
 typedef struct shortfixed {
     ushort x;
-} shortfixed;
+} shortfixed, brt_host_shortfixed;
 
 /* C++ also has constructors, in which the lanes that are left out are 0. */
 /* clang-format off */
@@ -37,9 +38,12 @@ typedef struct shortfixed {
 #endif
 
 #define BRT_VECTORS(name, Lane)                                                                    \
-    typedef struct name##2 { Lane x, y; BRT_CONSTRUCTORS2(name##2, Lane) } name##2;                \
-    typedef struct name##3 { Lane x, y, z; BRT_CONSTRUCTORS3(name##3, Lane) } name##3;             \
-    typedef struct name##4 { Lane x, y, z, w; BRT_CONSTRUCTORS4(name##4, Lane) } name##4
+    typedef struct name##2 { Lane x, y; BRT_CONSTRUCTORS2(name##2, Lane) }                         \
+        name##2, brt_host_##name##2;                                                               \
+    typedef struct name##3 { Lane x, y, z; BRT_CONSTRUCTORS3(name##3, Lane) }                      \
+        name##3, brt_host_##name##3;                                                               \
+    typedef struct name##4 { Lane x, y, z, w; BRT_CONSTRUCTORS4(name##4, Lane) }                   \
+        name##4, brt_host_##name##4
 /* clang-format on */
 
 #ifdef __cplusplus

@@ -15,12 +15,12 @@ __attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
 
 /* Streams. */
 
-#define BRT_STREAM(name, T, rank, extents)                                                         \
-    brt_declare(BRT_HERE, #name, BRT_TYPE_OF(T), rank, BRT_EXTENTS extents)
+#define BRT_STREAM(name, T, extents)                                                               \
+    brt_declare(BRT_HERE, #name, BRT_TYPE_OF(T), BRT_NUMBERS extents)
 
-#define BRT_ITERATOR(name, T, rank, extents, low, high)                                            \
-    brt_declare_iterator(BRT_HERE, #name, BRT_TYPE_OF(T), rank, BRT_EXTENTS extents,               \
-                         BRT_VALUE(T, low), BRT_VALUE(T, high))
+#define BRT_ITERATOR(name, T, extents, low, high)                                                  \
+    brt_declare_iterator(BRT_HERE, #name, BRT_TYPE_OF(T), BRT_NUMBERS extents, BRT_VALUE(T, low),  \
+                         BRT_VALUE(T, high))
 
 #define BRT_SCOPED __attribute__((__cleanup__(brt_leave_scope), __unused__))
 
@@ -107,14 +107,14 @@ BRT_CORNERS_OF(uint)
 
 /* clang-format off */
 #define BRT_CORNER(x)                                                                              \
-    _Generic((x), struct int2: brt_corner_of_int2, struct uint2: brt_corner_of_uint2,              \
-                  struct int3: brt_corner_of_int3, struct uint3: brt_corner_of_uint3,              \
-                  struct int4: brt_corner_of_int4, struct uint4: brt_corner_of_uint4,              \
+    _Generic((x), brt_host_int2: brt_corner_of_int2, brt_host_uint2: brt_corner_of_uint2,          \
+                  brt_host_int3: brt_corner_of_int3, brt_host_uint3: brt_corner_of_uint3,          \
+                  brt_host_int4: brt_corner_of_int4, brt_host_uint4: brt_corner_of_uint4,          \
                   default: brt_corner_of_number)(x).brt_at
 
 #define BRT_RANK(x)                                                                                \
-    _Generic((x), struct int2: 2, struct uint2: 2, struct int3: 3, struct uint3: 3,                \
-                  struct int4: 4, struct uint4: 4, default: 1)
+    _Generic((x), brt_host_int2: 2, brt_host_uint2: 2, brt_host_int3: 3, brt_host_uint3: 3,        \
+                  brt_host_int4: 4, brt_host_uint4: 4, default: 1)
 /* clang-format on */
 
 /* The first macro lets an argument that is itself a macro expand to both corners. */
@@ -125,6 +125,8 @@ BRT_CORNERS_OF(uint)
          brt_domain(BRT_HERE, stream, BRT_RANK(low), BRT_CORNER(low), BRT_CORNER(high))))
 
 /* Kernels. */
+
+#define BRT_USE_CONSTANT(name) BRT_UNUSED static const volatile void *const brt_use_##name = &name
 
 /* A kernel may share its name with a library function that the compiler knows undeclared. Its
  * symbol is prefixed, so that it never takes that function's place. */

@@ -20,7 +20,8 @@
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define BRT_WIDTHS(Lane, name, scalar)                                                             \
-    Lane *: scalar, struct name##2 *: scalar, struct name##3 *: scalar, struct name##4 *: scalar
+    Lane *: scalar, brt_host_##name##2 *: scalar, brt_host_##name##3 *: scalar,                    \
+    brt_host_##name##4 *: scalar
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define BRT_SCALAR_OF(T)                                                                           \
@@ -34,8 +35,8 @@
         BRT_WIDTHS(unsigned, uint, BRT_UINT),                                                      \
         BRT_WIDTHS(long, long, BRT_LONG),                                                          \
         BRT_WIDTHS(unsigned long, ulong, BRT_ULONG),                                               \
-        BRT_WIDTHS(struct fixed, fixed, BRT_FIXED),                                                \
-        BRT_WIDTHS(struct shortfixed, shortfixed, BRT_SHORTFIXED),                                 \
+        BRT_WIDTHS(brt_host_fixed, fixed, BRT_FIXED),                                              \
+        BRT_WIDTHS(brt_host_shortfixed, shortfixed, BRT_SHORTFIXED),                               \
         BRT_WIDTHS(float, float, BRT_FLOAT),                                                       \
         BRT_WIDTHS(double, double, BRT_DOUBLE),                                                    \
         signed char *: BRT_CHAR,                                                                   \
@@ -53,9 +54,11 @@
 
 #endif
 
-/* Two arguments: how many numbers there are, and their array. */
+/* Two arguments: how many numbers there are, and their array. Without the typeof, clang warns of
+ * side effects in sizeof. */
 #define BRT_NUMBERS(...)                                                                           \
-    (int)(sizeof BRT_EXTENTS(__VA_ARGS__) / sizeof(long long)), BRT_EXTENTS(__VA_ARGS__)
+    (int)(sizeof(__typeof__(BRT_EXTENTS(__VA_ARGS__))) / sizeof(long long)),                       \
+        BRT_EXTENTS(__VA_ARGS__)
 
 #define BRT_FIRST(first, ...) first
 
