@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    LEAST_DEFERRED = 1 << 15, /* elements; fewer stay in the cache, so storing them costs little */
     /* Beyond this the stores hardly show, and computing a result twice would. */
     MOST_DEFERRED_COST = 256,
     /* OpenCL promises 1024 bytes of arguments, and a skeleton needs some of its own. */
@@ -166,7 +165,7 @@ bool brt_plan_fusion(const brt_request *request, int shaper, brt_plan *plan, brt
 {
     brt_stream shape = request->arguments[shaper].stream;
     const size_t *extent = shape->box.extent;
-    bool is_large = enabled && brt_volume(extent) >= LEAST_DEFERRED;
+    bool is_large = enabled && brt_volume(extent) >= BRT_LEAST_DEFERRED;
     *plan = (brt_plan){0};
     if (!is_large && !touches_recipe(request))
         return true;

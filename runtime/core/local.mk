@@ -16,6 +16,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/fusion.c \
 	runtime/core/hash.h \
 	runtime/core/iterator.c \
+	runtime/core/plain.c \
 	runtime/core/recipe.c \
 	runtime/core/recipe.h \
 	runtime/core/record.h \

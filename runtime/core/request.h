@@ -23,6 +23,9 @@ bool brt_submit(const brt_request *);
  * argument that shapes the launch, or -1 after an error. */
 int brt_check(const brt_request *, brt_error *);
 
+/* Fewer elements stay in the cache, so storing them costs little. */
+enum { BRT_LEAST_DEFERRED = 1 << 15 };
+
 /* Reads BRT_FUSION. */
 bool brt_choose_fusion(brt_error *);
 
@@ -34,6 +37,10 @@ typedef struct brt_plan {
 /* Absorbs or stores the recipes of what a checked call reads. If that fails, the call has not
  * changed its outputs. */
 bool brt_plan_fusion(const brt_request *, int shaper, brt_plan *, brt_error *);
+
+/* Fills in the record of an unchecked call, if that is small and plainly right. The record holds no
+ * counts and no copies, so it must run at once, and is not released. */
+bool brt_resolve_plain(brt_record *, const brt_request *);
 
 /* Fills in the record of a checked call that is not empty. It needs releasing even on failure. */
 bool brt_resolve(brt_record *, const brt_request *, int shaper, bool defers, brt_error *);

@@ -5,6 +5,8 @@
 
 #include "core/buffer.h"
 
+#include <string.h>
+
 typedef struct brt_storage {
     atomic_size_t references;
     const char *name;
@@ -78,10 +80,8 @@ static inline void brt_stream_locate(brt_stream stream, brt_region *region)
     region->buffer = storage->buffer;
     region->element_size = storage->type.size;
     region->offset = brt_offset(stream->box.origin, storage->pitch);
-    for (int d = 0; d < BRT_RANK; d++) {
-        region->extent[d] = stream->box.extent[d];
-        region->pitch[d] = storage->pitch[d];
-    }
+    memcpy(region->extent, stream->box.extent, sizeof region->extent);
+    memcpy(region->pitch, storage->pitch, sizeof region->pitch);
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* The path of a kernel call: check, plan, resolve, and run or defer. */
+#include "core/backend.h"
 #include "core/request.h"
 
 static void spoil_outputs(const brt_request *request)
@@ -23,7 +24,7 @@ static bool dispatch(brt_record *record, const brt_plan *plan, brt_error *error)
     return plan->absorbs ? brt_run_fused(record, error) : brt_run(record, error);
 }
 
-static bool perform(const brt_request *request, brt_error *error)
+static bool perform_in_full(const brt_request *request, brt_error *error)
 {
     int shaper = brt_check(request, error);
     if (shaper < 0)
@@ -50,12 +51,26 @@ static bool perform(const brt_request *request, brt_error *error)
     return succeeded;
 }
 
+static bool perform(const brt_request *request, brt_error *error)
+{
+    size_t bindings = (size_t)request->kernel->parameter_count * sizeof(brt_binding);
+    brt_record *record = __builtin_alloca(sizeof *record + bindings);
+    if (!brt_resolve_plain(record, request)) {
+        bool succeeded = perform_in_full(request, error);
+        brt_report_late_failures();
+        return succeeded;
+    }
+    if (record->device->backend->map(record, error))
+        return true;
+    spoil_outputs(request);
+    return false;
+}
+
 bool brt_submit(const brt_request *request)
 {
     brt_error error;
-    bool succeeded = perform(request, &error);
-    brt_report_late_failures();
-    if (!succeeded)
-        brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
-    return succeeded;
+    if (perform(request, &error))
+        return true;
+    brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
+    return false;
 }

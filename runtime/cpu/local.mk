@@ -15,6 +15,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/pool.c \
 	runtime/cpu/pool.h \
 	runtime/cpu/scan.c \
+	runtime/cpu/short.c \
 	runtime/cpu/span.c \
 	runtime/cpu/walk.c \
 	runtime/cpu/walk.h \

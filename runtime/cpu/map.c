@@ -61,6 +61,8 @@ static bool run_walk(void *context, int choice, brt_error *error)
 
 bool brt_cpu_map(const brt_record *record, brt_error *error)
 {
+    if (brt_cpu_map_if_short(record))
+        return true;
     size_t passes = brt_cpu_blocked_passes(record);
     if (passes)
         return brt_cpu_map_blocked(record, passes, error);
