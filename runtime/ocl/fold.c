@@ -7,11 +7,12 @@ enum {
     MOST_LOCAL_BYTES = 32 << 10,
     PACK_BYTES = 16,
     MOST_ROW_ELEMENT = 32, /* bytes; a larger element fills a memory sector by itself */
-    ENOUGH_GROUPS = 4096,
+    ENOUGH_GROUPS = 16384,
     LONGEST_RUN = 16, /* values combined one after another, few enough to keep a tree's accuracy */
     SHORT_RUN = 4,
     WARP = 32,
-    LEAST_LANES = 8, /* their packs fill a cache line */
+    LEAST_LANES = 8,   /* their packs fill a cache line */
+    LEAST_BATCHES = 2, /* for each lane, to be worth its meeting the others */
     MOST_KEPT_BYTES = 16 << 20,
 };
 
@@ -23,11 +24,14 @@ typedef struct stage {
     size_t columns, run; /* of fold_columns */
 } stage;
 
-static size_t choose_batch(size_t size)
+/* Operands that must stay in order change hands once for each batch, so theirs are longer. */
+static size_t choose_batch(const brt_kernel *kernel, size_t size)
 {
     if (size > MOST_ROW_ELEMENT)
         return 1;
-    return size <= sizeof(float) ? 8 : size <= PACK_BYTES ? 4 : 2;
+    if (size > PACK_BYTES)
+        return 2;
+    return size <= sizeof(float) && !(kernel->flags & BRT_KERNEL_COMMUTES) ? 8 : 4;
 }
 
 static const brt_program *find_program(const brt_steps *steps, bool wide, brt_error *error)
@@ -40,7 +44,7 @@ static const brt_program *find_program(const brt_steps *steps, bool wide, brt_er
         brt_variant_of(steps, BRT_FOLD, PACK_BYTES % size == 0 ? PACK_BYTES / size : 1, kinds);
     variant.wide |= wide;
     variant.group = GROUP;
-    variant.batch = choose_batch(size);
+    variant.batch = choose_batch(record->kernel, size);
     /* Each item has a part; in fold_rows also its packs, and less than one more for padding. */
     size_t item_bytes = size * (variant.batch == 1 ? 1 : variant.batch + 2);
     while (variant.group > 1 &&
@@ -67,7 +71,7 @@ static stage plan_rows(const brt_variant *variant, const brt_fold *fold)
 {
     stage next = {.entry = BRT_ENTRY_ROWS, .lanes = least_lanes(variant)};
     size_t share = variant->batch * variant->pack;
-    while (next.lanes < variant->group && 2 * next.lanes * share <= fold->length)
+    while (next.lanes < variant->group && 2 * next.lanes * LEAST_BATCHES * share <= fold->length)
         next.lanes *= 2;
     size_t tile = next.lanes * share, tiles = brt_divide_up(fold->length, tile);
     size_t run = tiles <= SHORT_RUN ? tiles : fold->outer * tiles / ENOUGH_GROUPS;

@@ -37,7 +37,7 @@
 /* Producers' inputs whose packs are aligned: counted from the stream's start, or within a row. */
 #define DECLARE_PACKED(n) DECLARE_INPUT(n)
 #define FORWARD_PACKED(n) FORWARD_INPUT(n)
-#define LOAD_PACKED(n) LOAD_FROM_PACK(n, place##n.x + index)
+#define LOAD_PACKED(n) LOAD_FROM_PACK(n, place##n.x + here.index)
 #define PASS_PACKED(n) PASS_INPUT(n)
 
 #define DECLARE_PACKED_ROWS(n) DECLARE_INPUT(n)
@@ -76,6 +76,44 @@ INLINE value combine TAKING_EXTRAS(value earlier, value later)
     return result;
 }
 
+/* A value of the source, or a distance within it. Moving a cursor takes no division. */
+typedef struct {
+    INDEX index;
+    INDEX4 at;
+} cursor;
+
+#define LOCATE(index) locate WITH_EXTRAS(index)
+#define MOVE(from, by) move WITH_EXTRAS(from, by)
+
+INLINE cursor locate TAKING_EXTRAS(INDEX index)
+{
+#if DEPTH == 1
+    return (cursor){index, (INDEX4)(index, 0, 0, 0)};
+#elif DEPTH == 2
+    return (cursor){index, (INDEX4)(index % shape.x, index / shape.x, 0, 0)};
+#else
+    INDEX row = index / shape.x, plane = row / shape.y;
+    return (cursor){index,
+                    (INDEX4)(index % shape.x, row % shape.y, plane % shape.z, plane / shape.z)};
+#endif
+}
+
+INLINE cursor move TAKING_EXTRAS(cursor from, cursor by)
+{
+    INDEX4 at = from.at + by.at;
+#if DEPTH > 1
+    if (at.x >= shape.x)
+        at.x -= shape.x, at.y++;
+#endif
+#if DEPTH > 2
+    if (at.y >= shape.y)
+        at.y -= shape.y, at.z++;
+    if (at.z >= shape.z)
+        at.z -= shape.z, at.w++;
+#endif
+    return (cursor){from.index + by.index, at};
+}
+
 /* Fills `values` with PACK elements, in loads of 16 bytes. */
 #define LOAD_PACK(type, values, address)                                                           \
     {                                                                                              \
@@ -97,80 +135,71 @@ INLINE value combine TAKING_EXTRAS(value earlier, value later)
     else if (k == 0)                                                                               \
     LOAD_PACK(TYPE(n), value##n, memory##n + (offset))
 
-INLINE INDEX4 locate(INDEX index, INDEX4 shape)
-{
-#if DEPTH == 1
-    return (INDEX4)(index, 0, 0, 0);
-#elif DEPTH == 2
-    return (INDEX4)(index % shape.x, index / shape.x, 0, 0);
-#else
-    INDEX row = index / shape.x, plane = row / shape.y;
-    return (INDEX4)(index % shape.x, row % shape.y, plane % shape.z, plane / shape.z);
-#endif
-}
-
-INLINE INDEX4 next_position(INDEX4 at, INDEX4 shape)
-{
-    at.x++;
-    if (DEPTH > 1 && at.x == shape.x)
-        at.x = 0, at.y++;
-    if (DEPTH > 2 && at.y == shape.y)
-        at.y = 0, at.z++;
-    if (DEPTH > 2 && at.z == shape.z)
-        at.z = 0, at.w++;
-    return at;
-}
-
 /* Computes and combines `count` values of the source: one, or an aligned pack. */
 #define FETCH(elements)                                                                            \
     const uint count = elements;                                                                   \
     uint4 extent = convert_uint4(shape);                                                           \
-    INDEX4 at = locate(index, shape);                                                              \
+    cursor one = {1, (INDEX4)(1, 0, 0, 0)};                                                        \
     value total;                                                                                   \
     PRODUCER_PARAMETERS(HOLD)                                                                      \
     _Pragma("unroll") for (uint k = 0; k < count; k++)                                             \
     {                                                                                              \
+        INDEX4 at = here.at;                                                                       \
         PRODUCER_PARAMETERS(LOAD)                                                                  \
         PRODUCERS(CALL)                                                                            \
         value next = TEMPORARY_AS(value, PRODUCED);                                                \
         total = k == 0 ? next : COMBINE(total, next);                                              \
-        at = next_position(at, shape);                                                             \
+        here = MOVE(here, one);                                                                    \
     }                                                                                              \
     return total;
 
-INLINE value fetch TAKING_EXTRAS(INDEX index){FETCH(1)}
+INLINE value fetch TAKING_EXTRAS(cursor here){FETCH(1)}
 
-INLINE value combine_pack TAKING_EXTRAS(INDEX index){FETCH(PACK)}
+INLINE value combine_pack TAKING_EXTRAS(cursor here){FETCH(PACK)}
 
 #else
 
-INLINE value fetch TAKING_EXTRAS(INDEX index)
+INLINE value fetch TAKING_EXTRAS(cursor here)
 {
-    return source[index];
+    return source[here.index];
 }
 
-INLINE value combine_pack TAKING_EXTRAS(INDEX index)
+INLINE value combine_pack TAKING_EXTRAS(cursor here)
 {
 #if PACK > 1
     value values[PACK];
-    LOAD_PACK(value, values, source + index)
+    LOAD_PACK(value, values, source + here.index)
     value total = values[0];
 #pragma unroll
     for (uint i = 1; i < PACK; i++)
         total = COMBINE(total, values[i]);
     return total;
 #else
-    return source[index];
+    return source[here.index];
 #endif
 }
 
 #endif
 
+/* A run has 8 or 16 values, and the loads of all but its first go in batches. */
+#define RUN_BATCH (BATCH > 1 ? 7 : 1)
+
 INLINE value combine_run TAKING_EXTRAS(INDEX first, uint count, INDEX stride)
 {
-    value total = fetch WITH_EXTRAS(first);
-    for (uint i = 1; i < count; i++)
-        total = COMBINE(total, fetch WITH_EXTRAS(first + i * stride));
+    cursor here = LOCATE(first), step = LOCATE(stride);
+    value total = fetch WITH_EXTRAS(here);
+    uint done = 1;
+    for (; done + RUN_BATCH <= count; done += RUN_BATCH) {
+#pragma unroll
+        for (uint k = 0; k < RUN_BATCH; k++) {
+            here = MOVE(here, step);
+            total = COMBINE(total, fetch WITH_EXTRAS(here));
+        }
+    }
+    for (; done < count; done++) {
+        here = MOVE(here, step);
+        total = COMBINE(total, fetch WITH_EXTRAS(here));
+    }
     return total;
 }
 
@@ -219,6 +248,20 @@ SKELETON fold_columns TAKING_EXTRAS(INDEX source_offset, global value *restrict 
 
 #define STAGED_PACKS 1
 
+/* With a constant `count`, all the loads are in flight at once. */
+INLINE value combine_packs TAKING_EXTRAS(cursor *here, cursor step, uint count)
+{
+    value total;
+#pragma unroll
+    for (uint k = 0; k < BATCH; k++)
+        if (k < count) {
+            value next = combine_pack WITH_EXTRAS(*here);
+            total = k == 0 ? next : COMBINE(total, next);
+            *here = MOVE(*here, step);
+        }
+    return total;
+}
+
 /* Each of a team's lanes keeps its own total, and the team meets only once. Packs are aligned in
  * the buffer, so some loose values may lie before the first and after the last. */
 INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, SHARED value *part,
@@ -228,23 +271,18 @@ INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, S
     uint lead = min((PACK - begin % PACK) % PACK, end - begin);
     uint count = (end - begin - lead) / PACK, loose = end - begin - count * PACK;
     value total;
-    for (uint at = lane; at < count; at += BATCH * lanes) {
-        INDEX own = begin + lead + at * PACK;
-        value run;
-        if (at + (BATCH - 1) * lanes < count) {
-            run = combine_pack WITH_EXTRAS(own);
-#pragma unroll
-            for (uint k = 1; k < BATCH; k++)
-                run = COMBINE(run, combine_pack WITH_EXTRAS(own + k * lanes * PACK));
-        } else {
-            run = combine_pack WITH_EXTRAS(own);
-            for (uint k = 1; at + k * lanes < count; k++)
-                run = COMBINE(run, combine_pack WITH_EXTRAS(own + k * lanes * PACK));
-        }
+    cursor here = LOCATE(begin + lead + lane * PACK), step = LOCATE(lanes * PACK);
+    uint at = lane;
+    for (; at + (BATCH - 1) * lanes < count; at += BATCH * lanes) {
+        value run = combine_packs WITH_EXTRAS(&here, step, BATCH);
         total = at == lane ? run : COMBINE(total, run);
     }
-    for (uint at = lane; at < loose; at += lanes) {
-        value next = fetch WITH_EXTRAS(begin + at + (at < lead ? 0 : count * PACK));
+    for (; at < count; at += lanes) {
+        value run = combine_packs WITH_EXTRAS(&here, step, 1);
+        total = at == lane ? run : COMBINE(total, run);
+    }
+    for (at = lane; at < loose; at += lanes) {
+        value next = fetch WITH_EXTRAS(LOCATE(begin + at + (at < lead ? 0 : count * PACK)));
         total = at == lane && lane >= count ? next : COMBINE(total, next);
     }
     uint busy = min(max(count, loose), lanes);
@@ -265,7 +303,7 @@ INLINE value combine_cut_pack TAKING_EXTRAS(INDEX pack, INDEX begin, INDEX end)
 {
     INDEX low = max(pack, begin), high = min(pack + PACK, end);
     if (high - low == PACK)
-        return combine_pack WITH_EXTRAS(low);
+        return combine_pack WITH_EXTRAS(LOCATE(low));
     return combine_run WITH_EXTRAS(low, high - low, 1);
 }
 
@@ -278,10 +316,10 @@ INLINE void load_tile TAKING_EXTRAS(SHARED value *packs, INDEX tile, INDEX begin
 {
     uint item = get_local_id(0);
     if (tile >= begin && end - tile >= TILE) {
-        INDEX own = tile + item * PACK;
+        cursor here = LOCATE(tile + item * PACK), step = LOCATE(GROUP * PACK);
 #pragma unroll
-        for (uint k = 0; k < BATCH; k++)
-            packs[PADDED(k * GROUP + item)] = combine_pack WITH_EXTRAS(own + k * GROUP * PACK);
+        for (uint k = 0; k < BATCH; k++, here = MOVE(here, step))
+            packs[PADDED(k * GROUP + item)] = combine_pack WITH_EXTRAS(here);
     } else {
         for (uint i = item; i < count_packs(tile, end); i += GROUP)
             packs[PADDED(i)] = combine_cut_pack WITH_EXTRAS(tile + i * PACK, begin, end);

@@ -113,7 +113,8 @@ brt_variant brt_variant_of(const brt_steps *steps, brt_skeleton skeleton, size_t
         const brt_record *record = steps->records[step];
         if (record != last)
             variant.producers[step] = record->kernel;
-        is_flat &= !(record->kernel->flags & BRT_KERNEL_POSITION);
+        is_flat &=
+            brt_is_reduction(record->kernel) || !(record->kernel->flags & BRT_KERNEL_POSITION);
         for (int i = 0; i < record->kernel->parameter_count; i++, kinds++) {
             *kinds = kind_of(steps, step, i, pack);
             if (is_in_memory(*kinds)) {
