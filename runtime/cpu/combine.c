@@ -54,31 +54,50 @@ void brt_combine(brt_combiner *self, char *result, const char *earlier, const ch
     memcpy(result + done, first, rest * self->size);
 }
 
-static void combine_run(brt_combiner *self, char *result, brt_rows rows)
+static void combine_stored_run(brt_combiner *self, char *result, const brt_rows *rows)
 {
-    const char *total = brt_fetch(rows.feed, rows.first, rows.width);
-    if (rows.count == 1)
-        memcpy(result, total, rows.width * self->size);
-    for (size_t row = 1; row < rows.count; row++) {
-        const char *next = brt_fetch(rows.feed, rows.first + row * rows.stride, rows.width);
-        brt_combine(self, result, total, next, rows.width);
-        total = result;
+    const brt_block_set *top = &rows->top;
+    size_t size = self->size, bytes = top->width * size;
+    for (size_t row = 0; row < rows->count; row++)
+        for (size_t way = 0; way < top->ways; way++) {
+            const char *first = rows->feed->memory + (top->first + way * top->gap) * size;
+            const char *later = first + row * rows->stride * size;
+            char *total = result + way * bytes;
+            if (rows->feed->prefetches)
+                brt_prefetch_after(later, bytes);
+            if (rows->count == 1)
+                memcpy(total, first, bytes);
+            else if (row > 0)
+                brt_combine(self, total, row == 1 ? first : total, later, top->width);
+        }
+}
+
+/* The ways lie side by side, so one span combines them all. */
+static void combine_computed_run(brt_combiner *self, char *result, const brt_rows *rows)
+{
+    brt_block_set blocks = rows->top;
+    size_t count = blocks.ways * blocks.width;
+    memcpy(result, brt_fetch_blocks(rows->feed, &blocks), count * self->size);
+    for (size_t row = 1; row < rows->count; row++) {
+        blocks.first += rows->stride;
+        brt_combine(self, result, result, brt_fetch_blocks(rows->feed, &blocks), count);
     }
 }
 
-void brt_combine_rows(brt_combiner *self, char *result, brt_rows rows, char *spare)
+void brt_combine_rows(brt_combiner *self, char *result, const brt_rows *rows, char *spare)
 {
-    if (rows.count <= RUN) {
-        combine_run(self, result, rows);
+    if (rows->count <= RUN) {
+        (rows->feed->memory ? combine_stored_run : combine_computed_run)(self, result, rows);
         return;
     }
-    brt_rows later = rows;
-    rows.count /= 2;
-    later.count -= rows.count;
-    later.first += rows.count * rows.stride;
-    brt_combine_rows(self, result, rows, spare);
-    brt_combine_rows(self, spare, later, spare + rows.width * self->size);
-    brt_combine(self, result, result, spare, rows.width);
+    brt_rows earlier = *rows, later = *rows;
+    earlier.count /= 2;
+    later.count -= earlier.count;
+    later.top.first += earlier.count * rows->stride;
+    size_t count = rows->top.ways * rows->top.width;
+    brt_combine_rows(self, result, &earlier, spare);
+    brt_combine_rows(self, spare, &later, spare + count * self->size);
+    brt_combine(self, result, result, spare, count);
 }
 
 /* Each level halves the rows. The last item of an odd length has no partner; such items gather in

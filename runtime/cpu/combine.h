@@ -22,14 +22,16 @@ void brt_combine(brt_combiner *, char *result, const char *earlier, const char *
 
 enum { BRT_MOST_STACKED_ROWS = 512, BRT_SPARE_ROWS = 5 };
 
-/* Elements of a feed: `count` rows of `width`, which start `stride` apart. */
+/* Elements of a feed: in each way, `count` rows that start `stride` apart. */
 typedef struct brt_rows {
     brt_feed *feed;
-    size_t first, count, stride, width;
+    brt_block_set top; /* the first rows */
+    size_t count, stride;
 } brt_rows;
 
-/* Combines the rows into one. `spare` has room for BRT_SPARE_ROWS more. */
-void brt_combine_rows(brt_combiner *, char *result, brt_rows, char *spare);
+/* Combines each way's rows into one, so the result is [ways][width]. `spare` has room for
+ * BRT_SPARE_ROWS such results. */
+void brt_combine_rows(brt_combiner *, char *result, const brt_rows *, char *spare);
 
 /* [rows][length][inner] becomes [rows][inner], by combining neighbours. `spare` has room for twice
  * the source. */

@@ -5,22 +5,44 @@
 
 #include "cpu/walk.h"
 
+/* A core gets more from memory when it reads in several distant places by turns. */
+enum { BRT_WAYS = 4 };
+
+/* `ways` runs of `width` elements, which start `gap` apart. */
+typedef struct brt_block_set {
+    size_t first, width, ways, gap;
+} brt_block_set;
+
 typedef struct brt_feed {
-    const char *memory;
+    const char *memory; /* NULL if the elements are computed */
     size_t size;
-    brt_walker *walker; /* used instead of `memory` if set */
-    char *room[2];      /* for the walker's results */
-    int side;
+    bool prefetches;
+
+    const brt_walk *walk;
+    brt_walker *walkers[BRT_WAYS];
+    char *room;
+    /* The blocks that follow the last ones, and how often they can be had by repeating its spans.
+     */
+    brt_block_set next;
+    size_t repeats;
+    struct brt_move *moves; /* for each way and track */
+    struct brt_span_call {
+        void (*run)(const brt_span *);
+        const brt_span *span;
+    } calls[BRT_WAYS * BRT_MOST_STEPS];
 } brt_feed;
 
-/* The elements stay valid until the second fetch after this one. */
-static inline const char *brt_fetch(brt_feed *self, size_t first, size_t count)
-{
-    if (!self->walker)
-        return self->memory + first * self->size;
-    self->side ^= 1;
-    brt_walker_run(self->walker, first, count, self->room[self->side]);
-    return self->room[self->side];
-}
+/* The scratch memory for fetches of up to `most` elements. `walk` is NULL for `memory`. */
+size_t brt_feed_bytes(const brt_walk *, size_t ways, size_t most);
+void brt_feed_start(brt_feed *, const char *memory, size_t size, const brt_walk *, size_t ways,
+                    char *scratch);
+
+/* What these return stays valid until the next fetch. */
+const char *brt_fetch(brt_feed *, size_t first, size_t count);
+/* Computed blocks, side by side. */
+const char *brt_fetch_blocks(brt_feed *, const brt_block_set *);
+
+/* Asks for the memory that lies some way after a block, and need not exist. */
+void brt_prefetch_after(const char *block, size_t bytes);
 
 #endif

@@ -11,13 +11,16 @@
 #include "cpu/combine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     WIDE_ITEM = 4 * BRT_MAX_GANG, /* elements */
     STRIP_BYTES = 8 << 10,
     BATCH_BYTES = 8 << 10,
-    BUNDLE_BYTES = 1 << 10,
-    LEAST_SEGMENT = 16, /* items */
+    BUNDLE_BYTES = 512,
+    BUNDLES_PER_SEGMENT =
+        BRT_MOST_STACKED_ROWS - 3, /* odd, so the ways fall in different cache sets */
+    LEAST_SEGMENT = 16,            /* items */
 };
 
 typedef struct plan {
@@ -27,10 +30,13 @@ typedef struct plan {
     char *target;             /* [outer][segments][inner] */
     size_t outer, length, inner, size;
     size_t segment, segments;
-    size_t strip, strips; /* wide: the columns in a strip, and the strips in an item */
-    size_t bundle;        /* commuting: the items that make a row; else 0 */
-    size_t batch;         /* narrow: how many of `outer` go together */
-    size_t longest_fetch; /* elements */
+    size_t stretch, stretches; /* the segments that go together, and such sets in the length */
+    size_t strip, strips;      /* wide: the columns in a strip, and the strips in an item */
+    size_t bundle;             /* commuting: the items that make a row; else 0 */
+    size_t narrowest;          /* commuting: the fewest items that fill whole gangs */
+    size_t ways;               /* the rows that are read by turns */
+    size_t batch;              /* narrow: how many of `outer` go together */
+    size_t longest_fetch;      /* elements */
 } plan;
 
 /* The part of the source that one index of the job reduces. */
@@ -43,34 +49,51 @@ typedef struct piece {
 static piece find_piece(const plan *self, size_t index)
 {
     size_t column = index % self->strips * self->strip;
-    size_t segment = index / self->strips % self->segments, start = segment * self->segment;
-    size_t outer = index / self->strips / self->segments * self->batch;
+    size_t segment = index / self->strips % self->stretches * self->stretch;
+    size_t outer = index / self->strips / self->stretches * self->batch;
+    size_t start = segment * self->segment;
     return (piece){
         .first = (outer * self->length + start) * self->inner + column,
         .target =
             self->target + ((outer * self->segments + segment) * self->inner + column) * self->size,
         .rows = brt_min(self->batch, self->outer - outer),
-        .length = brt_min(self->segment, self->length - start),
+        .length = brt_min(self->stretch * self->segment, self->length - start),
         .width = brt_min(self->strip, self->inner - column),
     };
+}
+
+/* Takes `ways` rows of the piece, `apart` from each other, each down to its narrowest bundle. */
+static void reduce_ways(const plan *self, brt_combiner *combiner, brt_feed *feed, const piece *part,
+                        size_t row, size_t ways, size_t apart, char *sums, char *spare)
+{
+    size_t width = self->bundle * self->inner, narrow = self->narrowest * self->inner;
+    size_t count = part->length * self->inner, rest = count % width;
+    brt_block_set top = {part->first + row * count, width, ways, apart * count};
+    brt_rows rows = {feed, top, count / width, width};
+    brt_combine_rows(combiner, spare, &rows, spare + ways * width * self->size);
+    for (size_t way = 0; way < ways; way++) {
+        char *sum = spare + way * width * self->size;
+        size_t end = top.first + way * top.gap + count;
+        if (rest > 0)
+            brt_combine(combiner, sum, sum, brt_fetch(feed, end - rest, rest), rest);
+        for (size_t half = width / 2; half >= narrow; half /= 2)
+            brt_combine(combiner, sum, sum, sum + half * self->size, half);
+        memcpy(sums + (row + way * apart) * narrow * self->size, sum, narrow * self->size);
+    }
 }
 
 static void reduce_bundles(const plan *self, brt_combiner *combiner, brt_feed *feed,
                            const piece *part, char *spare)
 {
-    size_t item = self->inner * self->size, width = self->bundle * self->inner;
-    size_t bundle_bytes = self->bundle * item, bundles = part->length / self->bundle;
-    size_t rest = part->length % self->bundle * self->inner;
     char *sums = spare;
-    spare += part->rows * bundle_bytes;
-    for (size_t row = 0; row < part->rows; row++) {
-        size_t first = part->first + row * part->length * self->inner;
-        char *sum = sums + row * bundle_bytes;
-        brt_combine_rows(combiner, sum, (brt_rows){feed, first, bundles, width, width}, spare);
-        if (rest > 0)
-            brt_combine(combiner, sum, sum, brt_fetch(feed, first + bundles * width, rest), rest);
-    }
-    brt_combine_neighbours(combiner, part->target, sums, part->rows, self->bundle, self->inner,
+    spare += part->rows * self->narrowest * self->inner * self->size;
+    size_t apart = part->rows / BRT_WAYS;
+    for (size_t row = 0; row < apart; row++)
+        reduce_ways(self, combiner, feed, part, row, BRT_WAYS, apart, sums, spare);
+    size_t left = part->rows - apart * BRT_WAYS;
+    if (left > 0)
+        reduce_ways(self, combiner, feed, part, part->rows - left, left, 1, sums, spare);
+    brt_combine_neighbours(combiner, part->target, sums, part->rows, self->narrowest, self->inner,
                            spare);
 }
 
@@ -84,36 +107,28 @@ static size_t tail_bytes(const plan *self)
     return 2 * self->size * BRT_MAX_GANG;
 }
 
-static size_t room_bytes(const plan *self)
-{
-    return brt_round_up((self->longest_fetch + BRT_MAX_GANG) * self->size, BRT_CACHE_LINE);
-}
-
 static size_t feed_bytes(const plan *self)
 {
-    return self->producer ? self->producer->scratch_bytes + 2 * room_bytes(self) : 0;
-}
-
-static brt_feed start_feed(const plan *self, char *scratch)
-{
-    brt_feed feed = {.memory = self->source, .size = self->size};
-    if (self->producer) {
-        feed.walker = brt_walker_start(self->producer, scratch);
-        feed.room[0] = scratch + self->producer->scratch_bytes;
-        feed.room[1] = feed.room[0] + room_bytes(self);
-    }
-    return feed;
+    return brt_feed_bytes(self->producer, self->ways, self->longest_fetch);
 }
 
 static void reduce_piece(const plan *self, brt_combiner *combiner, brt_feed *feed, piece part,
                          char *spare)
 {
+    if (part.length > self->segment) { /* its whole segments count as rows */
+        size_t whole = part.length / self->segment;
+        reduce_piece(self, combiner, feed,
+                     (piece){part.first, part.target, whole, self->segment, part.width}, spare);
+        part.first += whole * self->segment * self->inner;
+        part.target += whole * self->inner * self->size;
+        part.length %= self->segment;
+    }
     if (is_wide(self)) {
-        brt_rows rows = {feed, part.first, part.length, self->inner, part.width};
-        brt_combine_rows(combiner, part.target, rows, spare);
+        brt_rows rows = {feed, {part.first, part.width, .ways = 1}, part.length, self->inner};
+        brt_combine_rows(combiner, part.target, &rows, spare);
     } else if (self->bundle > 0 && part.length >= self->bundle) {
         reduce_bundles(self, combiner, feed, &part, spare);
-    } else {
+    } else if (part.length > 0) {
         const char *source = brt_fetch(feed, part.first, part.rows * part.length * self->inner);
         brt_combine_neighbours(combiner, part.target, source, part.rows, part.length, self->inner,
                                spare);
@@ -124,7 +139,8 @@ static void reduce_pieces(const void *context, size_t first, size_t end, char *s
 {
     const plan *self = context;
     brt_operand operands[self->record->kernel->parameter_count];
-    brt_feed feed = start_feed(self, scratch);
+    brt_feed feed;
+    brt_feed_start(&feed, self->source, self->size, self->producer, self->ways, scratch);
     scratch += feed_bytes(self);
     brt_combiner combiner;
     brt_combiner_init(&combiner, self->record, operands, scratch);
@@ -133,17 +149,18 @@ static void reduce_pieces(const void *context, size_t first, size_t end, char *s
         reduce_piece(self, &combiner, &feed, find_piece(self, index), spare);
 }
 
-/* The fewest items that fill whole gangs, doubled while the length has plenty of such rows. */
-static size_t choose_bundle(const plan *self)
+/* The narrowest bundle, doubled while the length holds two or more. */
+static void choose_bundle(plan *self)
 {
-    if (!(self->record->kernel->flags & BRT_KERNEL_COMMUTES))
-        return 0;
-    size_t bundle = 1, item = self->inner * self->size;
-    while (bundle * self->inner % BRT_MAX_GANG != 0)
-        bundle *= 2;
-    while (bundle * item < BUNDLE_BYTES && bundle * 2 * LEAST_SEGMENT <= self->length)
-        bundle *= 2;
-    return bundle * 2 <= self->length ? bundle : 0;
+    size_t item = self->inner * self->size;
+    self->narrowest = 1;
+    while (self->narrowest * self->inner % BRT_MAX_GANG != 0)
+        self->narrowest *= 2;
+    bool commutes = self->record->kernel->flags & BRT_KERNEL_COMMUTES;
+    self->bundle = commutes && 2 * self->narrowest <= self->length ? self->narrowest : 0;
+    while (self->bundle > 0 && 2 * self->bundle * item <= BUNDLE_BYTES &&
+           4 * self->bundle <= self->length)
+        self->bundle *= 2;
 }
 
 /* Returns the bytes of spare memory that a piece needs. */
@@ -151,7 +168,7 @@ static size_t cut_into_pieces(plan *self)
 {
     size_t item = self->inner * self->size;
     self->strip = self->inner;
-    self->batch = 1;
+    self->batch = self->stretch = self->ways = 1;
     if (is_wide(self)) {
         self->strip = brt_min(self->inner, brt_round_up(STRIP_BYTES / self->size + 1, WIDE_ITEM));
         self->segment = BRT_MOST_STACKED_ROWS;
@@ -161,26 +178,38 @@ static size_t cut_into_pieces(plan *self)
     size_t capacity = LEAST_SEGMENT;
     while (capacity * item < BATCH_BYTES || capacity * self->inner < WIDE_ITEM)
         capacity *= 2;
-    self->bundle = choose_bundle(self);
-    self->segment = self->bundle > 0 ? self->bundle * BRT_MOST_STACKED_ROWS : capacity;
-    size_t neighbours = self->bundle > 0 ? self->bundle : brt_min(self->length, capacity);
-    if (self->length <= self->segment)
+    choose_bundle(self);
+    if (self->bundle == 0) {
+        self->segment = capacity;
+        size_t neighbours = brt_min(self->length, capacity);
         self->batch = brt_min(self->outer, brt_divide_up(capacity, neighbours));
-    self->longest_fetch = (self->bundle > 0 ? 1 : self->batch) * neighbours * self->inner;
-    return (3 * self->batch * neighbours + BRT_SPARE_ROWS * self->bundle) * item;
+        self->longest_fetch = self->batch * neighbours * self->inner;
+        return 3 * self->longest_fetch * self->size;
+    }
+    self->ways = BRT_WAYS;
+    self->segment = self->bundle * BUNDLES_PER_SEGMENT;
+    if (self->length > self->segment)
+        self->stretch = BRT_WAYS;
+    else
+        self->batch = brt_min(self->outer, brt_max(capacity / self->narrowest, BRT_WAYS));
+    self->longest_fetch = BRT_WAYS * self->bundle * self->inner;
+    size_t rows = self->batch * self->stretch;
+    return (3 * rows * self->narrowest + (1 + BRT_SPARE_ROWS) * BRT_WAYS * self->bundle) * item;
 }
 
 static bool run_plan(plan *self, brt_error *error)
 {
     size_t spare_bytes = cut_into_pieces(self);
     self->segments = brt_divide_up(self->length, self->segment);
+    self->stretches = brt_divide_up(self->segments, self->stretch);
     self->strips = brt_divide_up(self->inner, self->strip);
     size_t cost = brt_cpu_cost(self->record->kernel) + (self->producer ? self->producer->cost : 0);
     brt_job job = {
         .run = reduce_pieces,
         .context = self,
-        .count = brt_divide_up(self->outer, self->batch) * self->segments * self->strips,
-        .cost = cost * self->batch * self->strip * brt_min(self->segment, self->length),
+        .count = brt_divide_up(self->outer, self->batch) * self->stretches * self->strips,
+        .cost =
+            cost * self->batch * self->strip * brt_min(self->stretch * self->segment, self->length),
         .multiple = 1,
         .scratch_bytes = feed_bytes(self) + tail_bytes(self) + spare_bytes,
     };

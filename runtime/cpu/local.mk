@@ -6,6 +6,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/device.c \
 	runtime/cpu/elements.c \
 	runtime/cpu/elements.h \
+	runtime/cpu/feed.c \
 	runtime/cpu/feed.h \
 	runtime/cpu/fold.c \
 	runtime/cpu/machine.c \

@@ -54,8 +54,8 @@ static char *row_of(const brt_walk *walk, const brt_track *track, const size_t p
 }
 
 /* Of a track that is not resized in x. */
-static char *address_of(const brt_walk *walk, const brt_track *track,
-                        const size_t position[BRT_RANK])
+static inline char *address_of(const brt_walk *walk, const brt_track *track,
+                               const size_t position[BRT_RANK])
 {
     if (!track->resampled)
         return track->start + position[0] * track->step[0] + position[1] * track->step[1] +
@@ -113,7 +113,7 @@ static void run_steps(brt_walker *self, size_t count)
         const brt_walk_step *step = &walk->steps[i];
         brt_span *span = &self->spans[i];
         span->count = count;
-        for (int d = 0; d < BRT_RANK; d++)
+        for (int d = 0; walk->has_positions && d < BRT_RANK; d++)
             span->position[d] = (unsigned)(walk->range.origin[d] + self->position[d]);
         step->form.run(span);
         if (count < walk->gang && i < walk->step_count - 1)
@@ -157,4 +157,12 @@ void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
             self->operands[last->result].data = values + done * last->result_size;
         run_span(self, length);
     }
+}
+
+size_t brt_walker_repeats(const brt_walker *self, size_t count)
+{
+    const brt_walk *walk = self->walk;
+    if (!walk->is_direct || count != self->spans[0].count || count < walk->gang)
+        return 0;
+    return (walk->range.extent[0] - self->position[0]) / count - 1;
 }

@@ -32,6 +32,8 @@ typedef struct brt_walk {
     brt_track *tracks;
     brt_box range;   /* the launch's, or one row if rows make no difference */
     bool joins_rows; /* spans may run across rows */
+    bool has_positions;
+    bool is_direct; /* nothing is staged but tails, and no step needs its position */
     bool streaming;
     size_t gang, longest_span;
     size_t cost, scratch_bytes;
@@ -57,5 +59,9 @@ brt_walker *brt_walker_start(const brt_walk *, char *scratch);
 /* Computes `count` elements from `first` on. If the walk does not store, they go to `values`, which
  * has room for a gang more. */
 void brt_walker_run(brt_walker *, size_t first, size_t count, char *values);
+
+/* After a run of `count`: how many more such runs its spans would do, if only their tracks'
+ * operands were moved on along the row. */
+size_t brt_walker_repeats(const brt_walker *, size_t count);
 
 #endif

@@ -65,6 +65,7 @@ static void choose_rows(brt_walk *self)
         has_positions |= self->records[i]->kernel->flags & BRT_KERNEL_POSITION;
     for (int i = 0; i < self->track_count; i++)
         is_flat &= self->tracks[i].binding->contiguous;
+    self->has_positions = has_positions;
     self->range = self->records[self->step_count - 1]->range;
     self->joins_rows = !has_positions && (is_flat || self->range.extent[0] < SHORT_ROW);
     if (is_flat && !has_positions)
@@ -81,6 +82,7 @@ static void choose_longest_span(brt_walk *self)
                                          : binding->region.extent[0] != self->records[0]->extent[0];
         staged_size += track->staged ? track->step[0] : 0;
     }
+    self->is_direct = staged_size == 0 && !self->has_positions;
     for (int i = 0; i < self->step_count - 1; i++) {
         staged_size += self->steps[i].result_size;
         fused_size = brt_max(fused_size, self->steps[i].result_size);

@@ -1,0 +1,119 @@
+/* A fold asks for short blocks, so that memory stays busy while it combines them. Most follow the
+ * last ones along their rows, and then the same spans run again with their operands moved. */
+#include "cpu/feed.h"
+
+#include <stdint.h>
+
+enum { PREFETCH_DISTANCE = 2 << 10, SECOND_LEVEL = 2 };
+
+typedef struct brt_move {
+    char **data;
+    size_t bytes;
+    bool is_far; /* else it is mostly a repeated row, which stays in the cache */
+} move;
+
+void brt_prefetch_after(const char *block, size_t bytes)
+{
+    uintptr_t start = (uintptr_t)block + PREFETCH_DISTANCE;
+    for (size_t done = 0; done < bytes; done += BRT_CACHE_LINE)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): no object need be there */
+        __builtin_prefetch((const void *)(start + done), 0, SECOND_LEVEL);
+}
+
+/* Intel's own prefetchers stop at the end of each small page. AMD's do best if left alone. */
+static bool wants_prefetching(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
+static size_t bytes_of_moves(const brt_walk *walk, size_t ways)
+{
+    return brt_round_up(ways * (size_t)walk->track_count * sizeof(move), BRT_CACHE_LINE);
+}
+
+size_t brt_feed_bytes(const brt_walk *walk, size_t ways, size_t most)
+{
+    if (!walk)
+        return 0;
+    size_t room = (most + BRT_MAX_GANG) * walk->steps[walk->step_count - 1].result_size;
+    return ways * walk->scratch_bytes + bytes_of_moves(walk, ways) +
+           brt_round_up(room, BRT_CACHE_LINE);
+}
+
+void brt_feed_start(brt_feed *self, const char *memory, size_t size, const brt_walk *walk,
+                    size_t ways, char *scratch)
+{
+    self->memory = memory;
+    self->size = size;
+    self->prefetches = ways > 1 && wants_prefetching();
+    self->walk = walk;
+    self->repeats = 0;
+    if (!walk)
+        return;
+    struct brt_span_call *call = self->calls;
+    for (size_t way = 0; way < ways; way++, scratch += walk->scratch_bytes) {
+        self->walkers[way] = brt_walker_start(walk, scratch);
+        for (int i = 0; i < walk->step_count; i++)
+            *call++ =
+                (struct brt_span_call){walk->steps[i].form.run, &self->walkers[way]->spans[i]};
+    }
+    self->moves = (move *)scratch;
+    self->room = scratch + bytes_of_moves(walk, ways);
+}
+
+const char *brt_fetch(brt_feed *self, size_t first, size_t count)
+{
+    if (self->memory)
+        return self->memory + first * self->size;
+    self->repeats = 0;
+    brt_walker_run(self->walkers[0], first, count, self->room);
+    return self->room;
+}
+
+static __attribute__((noinline)) void walk_blocks(brt_feed *self, const brt_block_set *blocks)
+{
+    const brt_walk *walk = self->walk;
+    move *next = self->moves;
+    self->next = *blocks;
+    self->repeats = SIZE_MAX;
+    for (size_t way = 0; way < blocks->ways; way++) {
+        brt_walker *walker = self->walkers[way];
+        brt_walker_run(walker, blocks->first + way * blocks->gap, blocks->width,
+                       self->room + way * blocks->width * self->size);
+        self->repeats = brt_min(self->repeats, brt_walker_repeats(walker, blocks->width));
+        for (const brt_track *track = walk->tracks; track < walk->tracks + walk->track_count;
+             track++)
+            *next++ = (move){&walker->operands[track->operand].data, blocks->width * track->step[0],
+                             track->binding->contiguous};
+    }
+}
+
+static void repeat_spans(brt_feed *self, size_t ways)
+{
+    const move *last_move = self->moves + ways * (size_t)self->walk->track_count;
+    const struct brt_span_call *last_call = self->calls + ways * (size_t)self->walk->step_count;
+    self->repeats--;
+    for (const move *each = self->moves; each < last_move; each++)
+        *each->data += each->bytes;
+    for (const struct brt_span_call *call = self->calls; call < last_call; call++)
+        call->run(call->span);
+    for (const move *each = self->moves; self->prefetches && each < last_move; each++)
+        if (each->is_far)
+            brt_prefetch_after(*each->data, each->bytes);
+}
+
+const char *brt_fetch_blocks(brt_feed *self, const brt_block_set *blocks)
+{
+    const brt_block_set *next = &self->next;
+    if (self->repeats > 0 && blocks->first == next->first && blocks->width == next->width &&
+        blocks->ways == next->ways && blocks->gap == next->gap)
+        repeat_spans(self, blocks->ways);
+    else
+        walk_blocks(self, blocks);
+    self->next.first += blocks->width;
+    return self->room;
+}
