@@ -10,7 +10,8 @@ typedef struct SpanPrinter {
 static const char *access_launch(Printer *printer, const Instr *instr, int copy);
 
 #define C_DIALECT                                                                                  \
-    .access = access_launch, .infinity = "__builtin_inff()", .not_a_number = "__builtin_nanf(\"\")"
+    .access = access_launch, .endless_loop = "for (;;)", .infinity = "__builtin_inff()",           \
+    .not_a_number = "__builtin_nanf(\"\")"
 
 static const struct {
     const char *name;

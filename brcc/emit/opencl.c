@@ -41,8 +41,10 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     }
 }
 
-static const Dialect opencl = {
-    .access = access_launch, .infinity = "INFINITY", .not_a_number = "NAN"};
+static const Dialect opencl = {.access = access_launch,
+                               .endless_loop = "BRT_LOOP",
+                               .infinity = "INFINITY",
+                               .not_a_number = "NAN"};
 
 /* The alignment lets the device's compiler load a whole element at once. */
 static void print_element_type(Printer *printer, int slot)

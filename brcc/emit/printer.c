@@ -268,7 +268,7 @@ static void print_loop(Printer *printer, const Instr *loop)
         for (int copy = 0; copy < copy_count(printer, *value); copy++)
             print_line(printer, "%s %s = %s;", type_name(printer, *value),
                        name(printer, *value, copy), operand_name(printer, *value, 0, copy));
-    print_line(printer, "for (;;) {");
+    print_line(printer, "%s {", printer->dialect->endless_loop);
     printer->indent++;
     print_splats(printer, carried);
     print_block(printer, &loop->control->blocks[0]);

@@ -16,6 +16,7 @@ typedef struct Dialect {
     Access *access;
     const char *vectors; /* the prefix of its vector types and operations; NULL if it has none */
     int lanes;           /* of one vector */
+    const char *endless_loop;
     const char *infinity, *not_a_number;
     bool has_builtin_fma; /* for scalars */
     bool maps_lines;      /* points each statement at its source line */

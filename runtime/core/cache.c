@@ -194,6 +194,16 @@ static bool write_all(int file, const void *data, size_t size)
     return write(file, data, size) == (ssize_t)size;
 }
 
+bool brt_cache_is_writable(const brt_cache *cache)
+{
+    if (!may_write(cache, 1))
+        return false;
+    char path[PATH_SIZE];
+    find_path(path, cache, "", ENDING);
+    make_folders_above(path);
+    return access(cache->folder, W_OK | X_OK) == 0;
+}
+
 void brt_cache_store(const brt_cache *cache, const char *key, const void *value, size_t size)
 {
     size_t key_size = strlen(key) + 1;

@@ -4,6 +4,7 @@
 #define BROOK_CORE_CACHE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct brt_cache {
@@ -16,6 +17,8 @@ void brt_cache_init(brt_cache *);
 
 /* The value, to be freed, or NULL. */
 void *brt_cache_load(const brt_cache *, const char *key, size_t *size);
+/* For a value that is costly to obtain. */
+bool brt_cache_is_writable(const brt_cache *);
 void brt_cache_store(const brt_cache *, const char *key, const void *value, size_t size);
 
 #endif

@@ -71,7 +71,7 @@ cl_program brt_ocl_build(const brt_ocl *ocl, const char *source, brt_error *erro
     cl_program program = load_binary(ocl, key, options);
     if (!program) {
         program = build_source(ocl, source, options, error);
-        if (program)
+        if (program && brt_cache_is_writable(&ocl->device.cache)) /* PoCL compiles again for it */
             store_binary(ocl, key, program);
     }
     free(key);

@@ -3,6 +3,14 @@
 /* brcc chooses the multiply-adds itself. */
 #pragma OPENCL FP_CONTRACT OFF
 
+/* PoCL miscompiles a kernel with barriers if the optimiser finds a path into a loop without exit,
+ * even a path that is never taken. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define BRT_LOOP for (ulong brt_pass = 0; brt_pass != ULONG_MAX; brt_pass++)
+#else
+#define BRT_LOOP for (;;)
+#endif
+
 typedef int brt_bool;
 typedef uint brt_i32;
 typedef ulong brt_i64;

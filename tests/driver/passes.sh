@@ -74,10 +74,10 @@ says 'for (float k = n; k < 9; k++) o += a[0][k];' 'not blocked: .* whole steps'
 says 'o = v;' 'vectorised: '
 
 generate 'kernel void f(float g[], out float o<>) { for (float i = 3; i >= -3; i -= 2) o += g[i]; }'
-lacks c '" *for (;;)'
+lacks c BRT_LOOP
 lacks c BRT_KERNEL_LOOPS
 generate 'kernel void f(int n, float g[], out float o<>) { for (int i = 0; i < n; i++) o += g[i]; }'
-has c '" *for (;;)'
+has c BRT_LOOP
 has c BRT_KERNEL_LOOPS
 generate 'kernel void f(float g[], out float o<>) { for (uint i = 10; i >= 1; i -= 3) o += g[i]; }'
-has c '" *for (;;)'
+has c BRT_LOOP
