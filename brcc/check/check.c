@@ -8,8 +8,8 @@ enum { MAX_CALL_DEPTH = 200 };
 static void declare_function(Checker *checker, Function *function)
 {
     const char *name = function->name->text;
-    if (strcmp(name, "main") == 0)
-        ERROR_AT(checker, function->name, "a kernel cannot be named 'main'");
+    if (strcmp(name, "main") == 0 || builtin_type(name))
+        ERROR_AT(checker, function->name, "a kernel cannot be named '%s'", name);
     const Function *earlier = map_get(&checker->functions, name);
     if (!earlier || (function->body && !earlier->body))
         map_put(&checker->functions, name, function);

@@ -284,10 +284,9 @@ void check_declaration(Checker *checker, Stmt *declaration)
 {
     TypeSpec *spec = declaration->spec;
     const char *name = NULL;
-    if (spec->is_typedef && declaration->variables.count) {
-        const Variable *first = declaration->variables.items[0];
-        name = first->pointer || first->dimensions.count ? NULL : first->name->text;
-    }
+    FOR_EACH (variable, declaration->variables)
+        if (spec->is_typedef && !name && !(*variable)->pointer && !(*variable)->dimensions.count)
+            name = (*variable)->name->text;
     spec->type = resolve(checker, spec, name);
     FOR_EACH (variable, declaration->variables)
         check_declarator(checker, *variable);

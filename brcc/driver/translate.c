@@ -49,7 +49,7 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
         print_header(host, translation.header);
     if (translation.opencl)
         text_add(translation.opencl, text_string(&code.opencl));
-    return true;
+    return error_count(diagnostics) == 0;
 }
 
 bool translate(Arena *arena, const Options *options, Installation installation, const char *path,

@@ -249,7 +249,9 @@ static void declare(Host *host, const Declaration *declaration, const Declarator
     Map *names = declaration->context == IN_STRUCT ? &host->members
                  : symbol->type                    ? &host->variables
                                                    : &host->callables;
-    map_put(names, declarator->name->text, symbol);
+    const Symbol *namesake = map_get(names, declarator->name->text);
+    if (!namesake || namesake->kind != SYMBOL_STREAM)
+        map_put(names, declarator->name->text, symbol);
 
     bool is_extern = specifiers->storage && token_is(specifiers->storage, "extern");
     if (kind != SYMBOL_STREAM || symbol->indirection || is_extern ||

@@ -29,6 +29,8 @@ static Operand operand_around(Symbol *symbol, const Token *name, const Token *fi
         if (operand.indirection > 0 && token_is(tokens->last + 1, "[")) {
             tokens->last = skip(tokens->last + 1) - 1;
             operand.indirection--;
+        } else if (operand.indirection > 0 && token_is_one_of(tokens->last + 1, "++ --")) {
+            tokens->last++;
         } else if (operand.indirection > 0 && token_is(tokens->first - 1, "*")) {
             tokens->first--;
             operand.indirection--;
@@ -178,13 +180,48 @@ static void rewrite_stream_use(Host *host, Operand stream)
     }
 }
 
+/* A pointer to a stream may be a member, or part of a larger expression, whose type only the C
+ * compiler knows. An assignment through it must keep the counts all the same. */
+static void rewrite_indirect_assignment(Host *host, TokenRange target)
+{
+    bool is_followed = false;
+    for (;;) {
+        const Token *next = target.last + 1, *closer = skip_to(next, ";");
+        TokenRange group = {token_is(closer, ")") && closer->partner ? closer->partner + 1 : NULL,
+                            closer - 1};
+        is_followed |= token_is(next, "[") || token_is(target.first - 1, "*");
+        if (token_is_one_of(next, "[ ++ --"))
+            target.last = skip(next) - 1;
+        else if (token_is_one_of(target.first - 1, "* ++ --"))
+            target.first--;
+        else if (token_is(next, "="))
+            break;
+        else if (group.first && is_parenthesised(group))
+            target = (TokenRange){group.first - 1, closer};
+        else
+            return;
+    }
+    if (is_followed)
+        rewrite_assignment(host, target, "BRT_ASSIGN_ANY(");
+}
+
+static void walk_member(Host *host, const Token *name)
+{
+    const Symbol *member = map_get(&host->members, name->text);
+    if (token_is(name + 1, "("))
+        rewrite_method(host, name);
+    else if (member && member->kind == SYMBOL_STREAM &&
+             start_of_postfix(name) > host->sequence->tokens.items)
+        rewrite_indirect_assignment(host, (TokenRange){start_of_postfix(name), name});
+}
+
 static void walk_name(Host *host, const Token *name)
 {
     const Kernel *kernel = map_get(&host->kernels, name->text);
     if (kernel)
         rewrite_kernel_use(host, kernel, name);
-    if (is_member(name) && token_is(name + 1, "("))
-        rewrite_method(host, name);
+    if (is_member(name))
+        walk_member(host, name);
     if (is_member(name) || token_is_one_of(name - 1, "struct union enum # ##"))
         return;
 
@@ -194,6 +231,8 @@ static void walk_name(Host *host, const Token *name)
         Operand operand = operand_around(symbol, name, NULL);
         if (is_stream(operand))
             rewrite_stream_use(host, operand);
+        if (!is_stream(operand) || token_is(operand.tokens.first - 1, "&"))
+            rewrite_indirect_assignment(host, operand.tokens);
     } else if (starts_constructor(host, name)) {
         rewrite_constructor(host, name);
     } else if (macro_body) {

@@ -9,7 +9,7 @@ static const char stream_functions[] =
 static const char *const newer_functions[] = {"streamCount",  "streamCreate",   "streamDomain",
                                               "streamExtent", "streamIterator", "streamWrap"};
 
-static StringList taken_type_names(const Host *host)
+StringList taken_type_names(const Host *host)
 {
     StringList names = {0};
     for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++) {

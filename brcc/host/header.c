@@ -197,8 +197,25 @@ static void add_prototype_file(Host *host, Text *text)
 }
 
 /* When a Brook file includes the header, brcc reads only the types. */
+/* A caller may have included <brook/brook.h> already, so a header cannot hide its names. */
+static void reject_taken_names(const Host *host)
+{
+    StringList names = taken_type_names(host);
+    FOR_EACH (name, names) {
+        const HostName *own = map_get(&host->outline.tags, *name);
+        own = own ? own : map_get(&host->outline.names, *name);
+        bool is_printed = host->makes_header;
+        FOR_EACH (used, host->program->declarations)
+            is_printed |= own->kind == HOST_TYPE && used->first == own->declaration.first;
+        if (is_printed)
+            report_error(host->diagnostics, own->declaration.first,
+                         "a header cannot hold this '%s' beside Brook's own; rename it", *name);
+    }
+}
+
 void print_header(Host *host, Text *output)
 {
+    reject_taken_names(host);
     text_add(output, "#ifdef BRT_IN_BRCC\n#define BRT_BOOL_TYPE _Bool\n#else\n"
                      "#include <brook/private/header.h>\n");
     add_version_guard(output);

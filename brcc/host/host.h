@@ -28,7 +28,7 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input);
 /* Adds the kernels' code and then the edited text. */
 void print_translation(Host *host, const Text *kernel_code, Text *output);
 /* Adds a header for C and C++ callers: of a .brh file its edited text, and of any other the kernels
- * that it exports and their types. */
+ * that it exports and their types. It reports a type that no header can hold. */
 void print_header(Host *host, Text *output);
 
 #endif

@@ -102,7 +102,7 @@ struct Host {
     int names_made;
     int loose_views; /* made since the enclosing full expression began */
 
-    /* Names that host code declares anywhere, in scope or not. Only the keys matter. */
+    /* Names that host code declares anywhere, in scope or not, to a Symbol: a stream if any is. */
     Map members, variables, callables;
     LIST(const Token *) old_prototypes; /* the names in `T name();` */
 };
@@ -268,6 +268,8 @@ bool mend_implicit_int(Host *host, const Token *name);
 /* `static_cast<T>(x)` and its kin. */
 void mend_cast(Host *host, const Token *keyword);
 void note_prototype(Host *host, const Declarator *function);
+/* The names of Brook's types that the program declares for itself. */
+StringList taken_type_names(const Host *host);
 /* Includes Brook's header, but leaves the program the names that it has taken. */
 void include_runtime(const Host *host, Text *text);
 /* After the walk: adds the headers that are missing, and defuses the prototypes that clash. */

@@ -108,6 +108,17 @@ static bool is_type_word(const Token *token)
     return token_is_one_of(token, "void char short int long float double signed unsigned _Bool");
 }
 
+/* The '>' of a stream's extents, which declare nothing. */
+static const Token *end_of_shape(const Token *token, const Token *last)
+{
+    for (int depth = 0; token < last; token++) {
+        depth += opens(token) - closes(token);
+        if (depth == 0 && token_is(token, ">") && ends_declarator(token + 1))
+            break;
+    }
+    return token;
+}
+
 static void declare_names(Outline *outline, TokenRange range)
 {
     HostNameKind kind = HOST_VARIABLE;
@@ -122,6 +133,8 @@ static void declare_names(Outline *outline, TokenRange range)
         if (depth > 0)
             continue;
         in_initializer = token_is(token, "=") || (in_initializer && !token_is(token, ","));
+        if (token_is(token, "<") && !in_initializer)
+            token = end_of_shape(token, range.last);
         if (token->kind != TOKEN_NAME || in_initializer)
             continue;
         if (is_tag || after_tag_keyword || is_type_word(token) ||

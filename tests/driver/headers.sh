@@ -130,3 +130,12 @@ END
 # shellcheck disable=SC2086 # These are lists of words.
 $CXX -std=c++11 -Wall -Wextra -Werror $BROOK_CFLAGS -o caller caller.cpp ./libkernels.so $BROOK_LIBS
 prints "15 3" ./caller
+
+# A type of the program's own cannot share a header with Brook's of the same name.
+cat >taken.br <<'END'
+typedef int fixed;
+kernel void widen(fixed a<>, out long b<>) { b = a; }
+END
+exits 1 "$BRCC" --header taken.br
+says "taken.br:1:1: error: a header cannot hold this 'fixed'"
+[ ! -e taken.h ] || fail "a faulty header was written"
