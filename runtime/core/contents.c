@@ -60,10 +60,8 @@ bool brt_stream_unshare(brt_stream stream, brt_error *error)
 
 bool brt_stream_realize(brt_stream stream, brt_error *error)
 {
-    bool is_ready = brt_stream_unshare(stream, error) &&
-                    (brt_is_spoiled(stream->storage->buffer) && !stream->storage->buffer->memory
-                         ? brt_stream_check_readable(stream, error)
-                         : brt_buffer_settle(stream->storage->buffer, error));
+    bool is_ready =
+        brt_stream_unshare(stream, error) && brt_buffer_settle(stream->storage->buffer, error);
     brt_report_late_failures();
     return is_ready;
 }

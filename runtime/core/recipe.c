@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 
+#include <brook/private/cxx.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -435,6 +436,9 @@ void brt_report_late_failures(void)
         failure first = *failures;
         free(failures);
         failures = first.next;
+        /* It is no failure of the brook::Stream that this thread may be working on. */
+        brt_catcher *catcher = brt_catch(NULL);
         brt_report(first.site, &first.error, "kernel '%s'", first.kernel);
+        brt_catch(catcher);
     }
 }

@@ -14,6 +14,8 @@ typedef struct brt_move {
 
 void brt_prefetch_after(const char *block, size_t bytes)
 {
+    if (bytes > PREFETCH_DISTANCE)
+        return;
     uintptr_t start = (uintptr_t)block + PREFETCH_DISTANCE;
     for (size_t done = 0; done < bytes; done += BRT_CACHE_LINE)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): no object need be there */
@@ -28,6 +30,14 @@ static bool wants_prefetching(void)
 #else
     return false;
 #endif
+}
+
+size_t brt_feed_ways(const brt_walk *walk)
+{
+    size_t far = 0;
+    for (int i = 0; walk && i < walk->track_count; i++)
+        far += walk->tracks[i].binding->contiguous;
+    return brt_divide_up(BRT_WAYS, brt_max(far, 1));
 }
 
 static size_t bytes_of_moves(const brt_walk *walk, size_t ways)
@@ -49,7 +59,7 @@ void brt_feed_start(brt_feed *self, const char *memory, size_t size, const brt_w
 {
     self->memory = memory;
     self->size = size;
-    self->prefetches = ways > 1 && wants_prefetching();
+    self->prefetches = wants_prefetching();
     self->walk = walk;
     self->repeats = 0;
     if (!walk)

@@ -32,7 +32,9 @@ typedef struct brt_feed {
     } calls[BRT_WAYS * BRT_MOST_STEPS];
 } brt_feed;
 
-/* The scratch memory for fetches of up to `most` elements. `walk` is NULL for `memory`. */
+/* In these, `walk` is NULL for `memory`. A walk that reads several streams takes fewer ways. */
+size_t brt_feed_ways(const brt_walk *);
+/* The scratch memory for fetches of up to `most` elements. */
 size_t brt_feed_bytes(const brt_walk *, size_t ways, size_t most);
 void brt_feed_start(brt_feed *, const char *memory, size_t size, const brt_walk *, size_t ways,
                     char *scratch);
@@ -42,7 +44,7 @@ const char *brt_fetch(brt_feed *, size_t first, size_t count);
 /* Computed blocks, side by side. */
 const char *brt_fetch_blocks(brt_feed *, const brt_block_set *);
 
-/* Asks for the memory that lies some way after a block, and need not exist. */
+/* Asks for the memory that lies some way after a short block, and need not exist. */
 void brt_prefetch_after(const char *block, size_t bytes);
 
 #endif

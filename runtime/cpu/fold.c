@@ -6,7 +6,8 @@
  *
  *     wide items                      as rows, a strip of columns at a time
  *     narrow items                    by combining neighbours, several short segments at once
- *     narrow items that commute       as rows of several items, which leaves one row of neighbours
+ *     narrow items that commute       as rows of several items, which leaves one row of neighbours;
+ *                                     a few segments are read by turns
  */
 #include "cpu/combine.h"
 
@@ -18,9 +19,9 @@ enum {
     STRIP_BYTES = 8 << 10,
     BATCH_BYTES = 8 << 10,
     BUNDLE_BYTES = 512,
-    BUNDLES_PER_SEGMENT =
-        BRT_MOST_STACKED_ROWS - 3, /* odd, so the ways fall in different cache sets */
-    LEAST_SEGMENT = 16,            /* items */
+    LEAST_SEGMENT = 16, /* items */
+    /* Odd, so that the ways fall in different sets of the cache. */
+    BUNDLES_PER_SEGMENT = BRT_MOST_STACKED_ROWS - 3,
 };
 
 typedef struct plan {
@@ -87,10 +88,10 @@ static void reduce_bundles(const plan *self, brt_combiner *combiner, brt_feed *f
 {
     char *sums = spare;
     spare += part->rows * self->narrowest * self->inner * self->size;
-    size_t apart = part->rows / BRT_WAYS;
+    size_t apart = part->rows / self->ways;
     for (size_t row = 0; row < apart; row++)
-        reduce_ways(self, combiner, feed, part, row, BRT_WAYS, apart, sums, spare);
-    size_t left = part->rows - apart * BRT_WAYS;
+        reduce_ways(self, combiner, feed, part, row, self->ways, apart, sums, spare);
+    size_t left = part->rows - apart * self->ways;
     if (left > 0)
         reduce_ways(self, combiner, feed, part, part->rows - left, left, 1, sums, spare);
     brt_combine_neighbours(combiner, part->target, sums, part->rows, self->narrowest, self->inner,
@@ -186,15 +187,16 @@ static size_t cut_into_pieces(plan *self)
         self->longest_fetch = self->batch * neighbours * self->inner;
         return 3 * self->longest_fetch * self->size;
     }
-    self->ways = BRT_WAYS;
+    self->ways = brt_feed_ways(self->producer);
     self->segment = self->bundle * BUNDLES_PER_SEGMENT;
+    size_t most = brt_min(capacity / self->narrowest, BRT_WAYS * self->segment / self->length);
     if (self->length > self->segment)
         self->stretch = BRT_WAYS;
     else
-        self->batch = brt_min(self->outer, brt_max(capacity / self->narrowest, BRT_WAYS));
-    self->longest_fetch = BRT_WAYS * self->bundle * self->inner;
+        self->batch = brt_min(self->outer, brt_max(most, BRT_WAYS));
+    self->longest_fetch = self->ways * self->bundle * self->inner;
     size_t rows = self->batch * self->stretch;
-    return (3 * rows * self->narrowest + (1 + BRT_SPARE_ROWS) * BRT_WAYS * self->bundle) * item;
+    return (3 * rows * self->narrowest + (1 + BRT_SPARE_ROWS) * self->ways * self->bundle) * item;
 }
 
 static bool run_plan(plan *self, brt_error *error)

@@ -132,6 +132,9 @@ START_TEST(a_small_source_is_copied_and_a_large_one_let_go)
     streamRead(first, &three);
     ck_assert(!memory_of(t) && sum_of(row) == 3);
     expect_all(t, 1);
+    CALL(increment, STREAM(row), STREAM(t));
+    CALL(increment, STREAM(row), STREAM(row));
+    ck_assert_uint_eq(sum_of(t), LENGTH + 3 * HEIGHT);
 
     brt_stream large = uints((shape){{WIDTH, 3LL * HEIGHT, 1, 1}}, NULL), u = uints(grid, NULL);
     CALL(increment, STREAM(large), STREAM(u));

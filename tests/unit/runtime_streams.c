@@ -133,6 +133,34 @@ START_TEST(a_faulty_call_does_nothing)
 }
 END_TEST
 
+/* Small streams that have all been stored take a shorter way through the runtime. */
+START_TEST(small_stored_streams_are_checked_like_any)
+{
+    brt_set_error_handler(keep_error);
+    brt_stream s = uints(four, digits), t = uints(four, digits);
+    brt_stream two = uints((shape){{2, 1, 1, 1}}, digits);
+    brt_stream cube = uints((shape){{1, 2, 2, 1}}, digits);
+    brt_stream floats = declare((brt_type){BRT_FLOAT, 4}, four, digits);
+
+    CALL(axpy, HOST(&one), STREAM(floats), STREAM(s), STREAM(s));
+    expect_error("holds float, but must hold uint");
+    CALL(axpy, HOST(NULL), STREAM(s), STREAM(s), STREAM(s));
+    expect_error("constant 'k' is null");
+    CALL(number, STREAM(t), STREAM(s), STREAM(s));
+    expect_error("overlaps output 'o'");
+    CALL(number, STREAM(t), STREAM(s), STREAM(two));
+    expect_error("differs in shape");
+    CALL(turn, STREAM(cube), STREAM(s));
+    expect_error("has rank 3");
+
+    CALL(turn, STREAM(s), STREAM(s));
+    CALL(axpy, HOST(&one), STREAM(two), STREAM(s), STREAM(s));
+    CALL(axpy, HOST(&one), STREAM(t), STREAM(s), STREAM(s));
+    expect_uints(s, (unsigned[]){6, 6, 7, 7});
+    brt_release(s), brt_release(t), brt_release(two), brt_release(cube), brt_release(floats);
+}
+END_TEST
+
 START_TEST(a_failed_build_spoils_only_the_output)
 {
     static brt_kernel broken;
@@ -174,6 +202,7 @@ static void add_tests(TCase *tests, bool opencl)
     tcase_add_test(tests, iterators_stop_short_of_their_bound);
     tcase_add_test(tests, bad_declarations_give_harmless_null_handles);
     tcase_add_test(tests, a_faulty_call_does_nothing);
+    tcase_add_test(tests, small_stored_streams_are_checked_like_any);
     tcase_add_test(tests, memory_that_cannot_be_had_is_an_error);
     if (opencl)
         tcase_add_test(tests, a_failed_build_spoils_only_the_output);
