@@ -119,38 +119,55 @@ static const Token *end_of_shape(const Token *token, const Token *last)
     return token;
 }
 
+/* What the words of a declaration have said so far. */
+typedef struct Words {
+    HostNameKind kind;
+    bool has_type;
+} Words;
+
+static bool is_tag_keyword(const Token *token)
+{
+    return token_is(token, "struct") || token_is(token, "enum");
+}
+
+/* Takes a word outside brackets and initializers, and tells whether it names a function. */
+static bool take_word(Outline *outline, Words *words, const Token *word, TokenRange range)
+{
+    if (is_tag_keyword(word) || is_tag_keyword(word - 1) || is_type_word(word) ||
+        (!words->has_type && outline_has_type(outline, word->text))) {
+        words->has_type = true;
+    } else if (token_is(word, "typedef")) {
+        words->kind = HOST_TYPE;
+    } else if (token_is(word, "const")) {
+        words->kind = words->kind == HOST_TYPE ? HOST_TYPE : HOST_CONSTANT;
+    } else if (ends_declarator(word + 1)) {
+        declare(&outline->names, word, words->kind, range);
+    } else if (token_is(word + 1, "(") && words->kind != HOST_TYPE) {
+        declare(&outline->names, word, HOST_FUNCTION, range);
+        return true;
+    }
+    return false;
+}
+
 static void declare_names(Outline *outline, TokenRange range)
 {
-    HostNameKind kind = HOST_VARIABLE;
+    Words words = {.kind = HOST_VARIABLE};
     int depth = 0;
-    bool in_initializer = false, after_tag_keyword = false, has_type = false;
+    bool in_initializer = false;
     for (const Token *token = range.first; token < range.last; token++) {
-        bool is_tag = after_tag_keyword;
-        after_tag_keyword = token_is(token, "struct") || token_is(token, "enum");
-        if (after_tag_keyword)
+        if (is_tag_keyword(token))
             declare_tag(outline, token, range);
         depth += opens(token) - closes(token);
         if (depth > 0)
             continue;
         in_initializer = token_is(token, "=") || (in_initializer && !token_is(token, ","));
-        if (token_is(token, "<") && !in_initializer)
-            token = end_of_shape(token, range.last);
-        if (token->kind != TOKEN_NAME || in_initializer)
+        if (in_initializer)
             continue;
-        if (is_tag || after_tag_keyword || is_type_word(token) ||
-            (!has_type && outline_has_type(outline, token->text))) {
-            has_type = true;
-        } else if (token_is(token, "typedef")) {
-            kind = HOST_TYPE;
-        } else if (token_is(token, "const")) {
-            kind = kind == HOST_TYPE ? kind : HOST_CONSTANT;
-        } else if (ends_declarator(token + 1)) {
-            declare(&outline->names, token, kind, range);
-        } else if (token_is(token + 1, "(") && kind != HOST_TYPE) {
-            declare(&outline->names, token, HOST_FUNCTION, range);
-            if (token_is(range.last, "}"))
-                return; /* what a function's body declares is its own */
-        }
+        if (token_is(token, "<"))
+            token = end_of_shape(token, range.last);
+        else if (token->kind == TOKEN_NAME && take_word(outline, &words, token, range) &&
+                 token_is(range.last, "}"))
+            return; /* what a function's body declares is its own */
     }
 }
 
