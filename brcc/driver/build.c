@@ -107,3 +107,17 @@ void run_program(Arena *arena, const Options *options, int program)
     fexecve(program, (char *const *)command.words.items, environ);
     complain("cannot run the program: %s; set TMPDIR to a folder that allows it", strerror(errno));
 }
+
+/* Asking through a program gives the answer of the very library that programs get, and keeps brcc
+ * itself free of OpenCL. */
+void run_device_lister(Arena *arena, bool is_verbose, Installation installation)
+{
+    Options options = {.is_verbose = is_verbose};
+    LIST_ADD(arena, options.sources, "devices");
+    Text source = {.arena = arena};
+    text_add(&source, "#include <brook/private/devices.h>\n"
+                      "int main(void) { brt_print_devices(); }\n");
+    int program = build_nameless_program(arena, &options, installation, &source);
+    if (program >= 0)
+        run_program(arena, &options, program);
+}

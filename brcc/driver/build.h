@@ -17,4 +17,7 @@ int build_nameless_program(Arena *arena, const Options *options, Installation in
  */
 void run_program(Arena *arena, const Options *options, int program);
 
+/* Likewise becomes a program that lists the devices. */
+void run_device_lister(Arena *arena, bool is_verbose, Installation installation);
+
 #endif

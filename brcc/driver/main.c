@@ -152,6 +152,10 @@ static int run_brcc(Arena *arena, char **arguments)
         puts("brcc " PACKAGE_VERSION);
         return 0;
     }
+    if (options.mode == MODE_DEVICES) {
+        run_device_lister(arena, options.is_verbose, find_installation(arena));
+        return STATUS_FAULTY_PROGRAM;
+    }
 
     Run run = {.arena = arena,
                .options = &options,

@@ -24,6 +24,7 @@ static const char help[] =
     "  -Werror          treat warnings as errors\n"
     "  -v               show the commands that brcc runs\n"
     "  --dump           print the kernels' IR after each stage\n"
+    "  --devices        list the CPU's instruction sets and the OpenCL devices\n"
     "  -h, --help       print this help\n"
     "  --version        print the version\n"
     "\n"
@@ -129,6 +130,7 @@ static bool read_option(Parser *parser, const char *word)
         {"-h", .mode = MODE_HELP},
         {"--help", .mode = MODE_HELP},
         {"--version", .mode = MODE_VERSION},
+        {"--devices", .mode = MODE_DEVICES},
     };
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
         if (strcmp(word, plain[i].name) != 0)

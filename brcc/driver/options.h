@@ -6,7 +6,16 @@
 
 enum { STATUS_FAULTY_PROGRAM = 1, STATUS_WRONG_CALL = 2 };
 
-typedef enum Mode { MODE_TRANSLATE, MODE_CHECK, MODE_LINK, MODE_RUN, MODE_HELP, MODE_VERSION } Mode;
+typedef enum Mode {
+    MODE_TRANSLATE,
+    MODE_CHECK,
+    MODE_LINK,
+    MODE_RUN,
+    /* These take no files. */
+    MODE_HELP,
+    MODE_VERSION,
+    MODE_DEVICES,
+} Mode;
 
 typedef struct Options {
     Mode mode;

@@ -71,4 +71,8 @@ brt_device *brt_cpu_open(brt_error *);
 /* On the program's cl_command_queue, or on one of its own if that is NULL. */
 brt_device *brt_ocl_open(void *queue, brt_error *);
 
+/* What the environment can choose from, as indented lines on stdout. */
+void brt_cpu_print_choices(void);
+void brt_ocl_print_choices(void);
+
 #endif

@@ -1,9 +1,11 @@
 /* Start-up: reads BRT_RUNTIME, opens the device, and sees it through fork and exit. */
 #include "core/device.h"
 
+#include "core/observer.h"
 #include "core/request.h"
 
 #include <brook/private/cxx.h>
+#include <brook/private/devices.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,11 +85,14 @@ static void enter_child(void)
 static void start(void)
 {
     pthread_atfork(brt_buffers_lock, brt_buffers_unlock, enter_child);
-    if (!brt_choose_fusion(&start_error))
+    if (!brt_choose_fusion(&start_error) || !brt_choose_observers(&start_error))
         return;
     brt_device_choice environment = {.runtime = brt_setting("BRT_RUNTIME")};
-    atomic_store(&default_device, choice ? open_device("runtime", *choice, &start_error)
-                                         : open_device("BRT_RUNTIME", environment, &start_error));
+    brt_device *device = choice ? open_device("runtime", *choice, &start_error)
+                                : open_device("BRT_RUNTIME", environment, &start_error);
+    if (device)
+        brt_observe(device);
+    atomic_store(&default_device, device);
 }
 
 brt_device *brt_default_device(brt_error *error)
@@ -127,6 +132,19 @@ const char *brt_runtime_name(void)
     brt_error ignored;
     const brt_device *device = brt_default_device(&ignored);
     return device ? device->backend->name : NULL;
+}
+
+void brt_print_devices(void)
+{
+    puts("BRT_RUNTIME=cpu (default)");
+    brt_cpu_print_choices();
+    puts("BRT_RUNTIME=ocl");
+#ifdef HAVE_OPENCL
+    brt_ocl_print_choices();
+#else
+    puts("  libbrook was built without OpenCL. Install OpenCL's headers and loader (on Debian and\n"
+         "  Ubuntu, ocl-icd-opencl-dev) and a driver, then configure and build Brook again.");
+#endif
 }
 
 static bool finish(brt_error *error)

@@ -16,7 +16,10 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/fusion.c \
 	runtime/core/hash.h \
 	runtime/core/iterator.c \
+	runtime/core/observer.c \
+	runtime/core/observer.h \
 	runtime/core/plain.c \
+	runtime/core/profile.c \
 	runtime/core/recipe.c \
 	runtime/core/recipe.h \
 	runtime/core/record.h \
@@ -31,6 +34,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/stream.c \
 	runtime/core/stream.h \
 	runtime/core/submit.c \
+	runtime/core/trace.c \
 	runtime/core/transfer.c \
 	runtime/core/tuning.c \
 	runtime/core/tuning.h

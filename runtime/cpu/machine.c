@@ -17,6 +17,8 @@
 
 enum { MOST_THREADS = 4096 };
 
+static const char *const isa_names[BRT_ISA_COUNT] = {"scalar", "baseline", "avx2", "avx512"};
+
 brt_label brt_cpu_model(void)
 {
     brt_label model = {"cpu"};
@@ -55,16 +57,15 @@ static brt_isa best_isa(void)
 
 bool brt_choose_isa(brt_isa *isa, brt_error *error)
 {
-    static const char *const names[BRT_ISA_COUNT] = {"scalar", "baseline", "avx2", "avx512"};
     const char *name = brt_setting("BRT_ISA");
     brt_isa best = *isa = best_isa();
     if (!name)
         return true;
     for (*isa = 0; *isa < BRT_ISA_COUNT; ++*isa)
-        if (strcasecmp(name, names[*isa]) == 0)
+        if (strcasecmp(name, isa_names[*isa]) == 0)
             return *isa <= best ||
                    BRT_FAIL(error, "BRT_ISA is '%s', which this CPU lacks; its best is %s", name,
-                            names[best]);
+                            isa_names[best]);
     return BRT_FAIL(
         error, "unknown BRT_ISA '%s'; the choices are avx512, avx2, baseline and scalar", name);
 }
@@ -147,11 +148,16 @@ static size_t affinity_cpus(void)
     return online > 0 ? (size_t)online : 1;
 }
 
+static int default_threads(void)
+{
+    return (int)brt_min(affinity_cpus(), own_cgroup_cpus());
+}
+
 bool brt_choose_threads(int *threads, brt_error *error)
 {
     const char *text = brt_setting("BRT_THREADS");
     if (!text) {
-        *threads = (int)brt_min(affinity_cpus(), own_cgroup_cpus());
+        *threads = default_threads();
         return true;
     }
     char *rest;
@@ -161,4 +167,12 @@ bool brt_choose_threads(int *threads, brt_error *error)
                         MOST_THREADS);
     *threads = (int)count;
     return true;
+}
+
+void brt_cpu_print_choices(void)
+{
+    int threads = default_threads(), best = (int)best_isa();
+    printf("  %s, %d thread%s\n", brt_cpu_model().text, threads, threads == 1 ? "" : "s");
+    for (int isa = best; isa >= 0; isa--)
+        printf("  BRT_ISA=%s%s\n", isa_names[isa], isa == best ? " (default)" : "");
 }

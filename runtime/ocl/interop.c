@@ -6,10 +6,11 @@
 #include "core/stream.h"
 
 #include <brook/opencl.h>
+#include <string.h>
 
 static brt_ocl *as_ocl(brt_device *device, brt_error *error)
 {
-    if (device->backend->allocate == brt_ocl_allocate)
+    if (strcmp(device->backend->name, "ocl") == 0)
         return (brt_ocl *)device;
     brt_describe(error, "it needs the ocl runtime, but the runtime is %s", device->backend->name);
     return NULL;

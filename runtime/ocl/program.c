@@ -1,6 +1,9 @@
 /* Builds programs, and keeps them in a hash table for the life of the process. */
 #include "ocl/program.h"
 
+#include "core/clock.h"
+#include "core/observer.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +118,10 @@ const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt
     program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
     while (program->variant.group > brt_max(ocl->limits.group, 1))
         program->variant.group /= 2;
-    if (!build(ocl, program, error)) {
+    double start = brt_seconds();
+    bool built = build(ocl, program, error);
+    brt_observe_build(start);
+    if (!built) {
         free(program);
         return NULL;
     }

@@ -84,3 +84,41 @@ bool brt_ocl_select(cl_device_id *device, brt_error *error)
     *device = devices[index];
     return true;
 }
+
+static void print_device(cl_device_id device)
+{
+    char name[LONGEST_NAME], platform_name[LONGEST_NAME] = "unnamed platform";
+    cl_platform_id platform;
+    cl_device_type type = 0;
+    cl_ulong bytes = 0;
+    cl_device_fp_config doubles = 0;
+    brt_ocl_name(device, name, sizeof name);
+    if (clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL) ==
+        CL_SUCCESS)
+        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+    const char *kind = type & CL_DEVICE_TYPE_GPU   ? "GPU"
+                       : type & CL_DEVICE_TYPE_CPU ? "CPU"
+                                                   : "accelerator";
+    printf("    %s\n    %s, %llu MiB, %s doubles, on %s\n", name, kind,
+           (unsigned long long)bytes >> 20, doubles ? "with" : "without", platform_name);
+}
+
+void brt_ocl_print_choices(void)
+{
+    cl_device_id devices[MOST_DEVICES];
+    size_t count = list_devices(devices), chosen = find_default(devices, count);
+    if (count == 0)
+        puts("  There is no OpenCL device. Install the driver for yours:\n"
+             "    an NVIDIA GPU  NVIDIA's driver, which includes OpenCL\n"
+             "    an AMD GPU     ROCm's OpenCL runtime, or Mesa's (mesa-opencl-icd)\n"
+             "    an Intel GPU   Intel's compute runtime (intel-opencl-icd)\n"
+             "    the CPU        PoCL (pocl-opencl-icd)\n"
+             "  In brackets are the packages of Debian and Ubuntu.");
+    for (size_t i = 0; i < count; i++) {
+        printf("  BRT_DEVICE=%zu%s\n", i, i == chosen ? " (default)" : "");
+        print_device(devices[i]);
+    }
+}

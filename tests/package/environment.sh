@@ -33,6 +33,8 @@ refused "unknown BRT_ISA 'mmx'; the choices are avx512, avx2, baseline and scala
 refused "BRT_THREADS is '0', but must be a number from 1 to" BRT_THREADS=0
 refused "BRT_THREADS is '2x', but must be a number from 1 to" BRT_THREADS=2x
 refused "BRT_TUNE is 'yes', but must be 0 or 1$" BRT_TUNE=yes
+refused "BRT_PROFILE is 'yes', but must be 0 or 1$" BRT_PROFILE=yes
+refused "cannot write BRT_TRACE 'nowhere/trace.json': " BRT_TRACE=nowhere/trace.json
 
 mkdir no_drivers
 refused ".*OpenCL" -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$PWD/no_drivers" BRT_RUNTIME=ocl
