@@ -88,7 +88,7 @@ def assignment(assign: t.Assign) -> str:
 
 def declaration(declare: t.Declare) -> str:
     variable, values = declare.variable, listed(declare.values)
-    text = f"{variable.type.name} {variable.name}"
+    text = f"{'const ' if variable.role == 'table' else ''}{variable.type.name} {variable.name}"
     if variable.size:
         text, values = f"{text}[{variable.size}]", f"{{{values}}}"
     return f"{text} = {values};" if declare.values else f"{text};"
@@ -107,6 +107,8 @@ def statement(item: t.Statement) -> list[str]:
         case t.If():
             otherwise = ["} else {", *block(item.otherwise)] if item.otherwise else []
             return [f"if ({expression(item.condition)}) {{", *block(item.then), *otherwise, "}"]
+        case t.ShortCircuit():
+            return [f"{operand(item.condition)} {item.op} ({assignment(item.assignment)});"]
         case t.Loop(tests_last=True):
             return ["do {", *block(item.body), f"}} while ({expression(item.condition)});"]
         case t.Loop():
@@ -187,6 +189,10 @@ def call(program: t.Program, item: t.Call) -> list[str]:
     return ["{", *indented([f"{type.name} result;", *lines, "CHECK_VALUE(result);"]), "}"]
 
 
+def stream_declaration(stream: t.Stream, name: str) -> str:
+    return f"{stream.type.name} {name}<{numbers(reversed(stream.shape))}>;"
+
+
 def step(program: t.Program, item: t.Step) -> list[str]:
     match item:
         case t.Load():
@@ -197,6 +203,10 @@ def step(program: t.Program, item: t.Step) -> list[str]:
             return call(program, item)
         case t.Swap():
             return [f"streamSwap({view(item.first)}, {view(item.second)});"]
+        case t.Renew(view=t.View(stream=stream)):
+            return [f"{{ {stream_declaration(stream, 'fresh')} {stream.name} = fresh; }}"]
+        case t.Finish():
+            return ["brt_finish();"]
         case t.Repeat():
             body = indented(line for inner in item.steps for line in step(program, inner))
             return [f"for (int i = 0; i < {item.times}; i++) {{", *body, "}"]
@@ -210,8 +220,7 @@ def program_lines(program: t.Program) -> Iterator[str]:
     for item in program.kernels:
         yield from ["", *kernel(item)]
     yield from ["", f"static void program_{program.seed}(void)", "{"]
-    for stream in program.streams():
-        yield f"    {stream.type.name} {stream.name}<{numbers(reversed(stream.shape))}>;"
+    yield from indented(stream_declaration(stream, stream.name) for stream in program.streams())
     for action in program.steps:
         yield from indented(step(program, action))
     yield from ["}", ""]

@@ -59,7 +59,7 @@ class Dice:
         return self.weighted({1: 12, 2: 3, 3: 1, 4: 1})
 
     def vector(self) -> t.Vector:
-        return t.Vector(self.scalar(), self.width())
+        return t.nameable(self.scalar(), self.width())
 
     def number(self, scalar: str) -> float:
         if scalar in t.FLOATS:

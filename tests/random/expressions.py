@@ -96,7 +96,9 @@ class Scope:
         matching = [variable for variable in self.values if type.scalar in variable.type.leaves]
         variable = dice.pick_late(matching if matching and dice.chance(0.7) else self.values)
         expr = self.fitted(t.name(variable), type.width)
-        return t.cast(t.Vector(type.scalar, expr.vector.width), expr) if dice.chance(0.5) else expr
+        return (
+            t.cast(t.nameable(type.scalar, expr.vector.width), expr) if dice.chance(0.5) else expr
+        )
 
     def arithmetic(self, type: t.Vector, depth: int) -> t.Expr:
         dice = self.dice
@@ -179,7 +181,9 @@ class Scope:
     def indexed(self, variable: t.Variable, indices: Sequence[t.Expr]) -> t.Expr:
         """The indices run x first."""
         if len(indices) > 1 and self.dice.chance(0.3):
-            indices = [t.Constructor(t.Vector(indices[0].vector.scalar, len(indices)), (*indices,))]
+            indices = [
+                t.Constructor(t.nameable(indices[0].vector.scalar, len(indices)), (*indices,))
+            ]
         return t.Element(t.seen_as(variable.type), variable, tuple(reversed(indices)))
 
     def index(self, dimension: int, depth: int) -> t.Expr:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tree as t
 from dice import Dice
 from expressions import Scope, integer
-from statements import Statements, Writer, counter, declare, part_of, update
+from statements import Statements, Writer, counter, declare, part_of, random_counter, update
 
 BOUND = "n"  # the prefix of the constants that bound loops
 
@@ -120,6 +120,40 @@ def link(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     return finished(dice, parameters, body + write_outputs(scope, parameters))
 
 
+def probes(scope: Scope, trace: t.Expr, depth: int) -> Statements:
+    """Hashes indices, and what they gather, into `trace`."""
+    dice = scope.dice
+    if depth > 0:
+        count = random_counter(scope)
+        inner = scope.inner()
+        inner.counters += [count.value] * 2
+        body = probes(inner, trace, depth - 1)
+        if dice.chance(0.15):
+            test = t.operate("==", inner.index(0, 0), inner.index(0, 0))
+            body.append(t.If(test, (t.Jump(dice.pick(("break", "continue"))),)))
+        return count.loop(scope, body)
+    values = [scope.fitted(scope.gather(gather, 0), 1) for gather in scope.gathers]
+    values.append(scope.whole(scope.atoms(dice.between(0, 1)), 3))
+    if dice.chance(0.3):  # the sign of a zero
+        values.append(t.operate("copysign", t.Number(t.FLOAT, 1), dice.pick(scope.atoms(0))))
+    mixed = t.operate("*", trace, integer(31))
+    return [t.Assign(trace, "", t.operate("+", mixed, t.cast(t.INT, value))) for value in values]
+
+
+def indexer(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
+    """A stencil or a window, in which every index shows in the result."""
+    output = t.Variable(dice.fresh("o"), t.INT, "output")
+    parameters = [output, bound(dice), *parameters_of(dice, "input", types, dice.chance(0.3))]
+    for _ in range(dice.between(1, 2)):
+        parameters += parameters_of(dice, "gather", types, 1, dice.pick((rank, rank, 1)))
+    scope = open_scope(dice, parameters, has_position=True)
+    body = provide_structs(scope, parameters)
+    body.append(t.Assign(t.name(output), "", integer(0)))
+    body += probes(scope, t.name(output), dice.weighted({0: 1, 1: 4, 2: 2}))
+    body += [update(scope, t.name(output), t.cast(t.INT, scope.leaf(t.INT)))]
+    return finished(dice, parameters, body)
+
+
 def shared_gather(scope: Scope, gather: t.Variable, passes: list[t.Expr], along: int) -> t.Expr:
     """Depends on the pass and on one dimension of the position, at most."""
     dice = scope.dice
@@ -148,9 +182,9 @@ def blockable(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
         type = t.Vector(t.common_scalar(scope.familiar_scalar())) if states else dice.vector()
         body.append(declare(scope, type, scope.leaf(type)))
         states.append(t.name(scope.values[-1]))
-    type = t.Vector(dice.weighted({"float": 5, "int": 5, "uint": 1}))
     high = scope.bounds[0] if dice.chance(0.8) else integer(dice.between(8, 30))
-    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high)
+    type = high.vector if dice.chance(0.8) else dice.pick((t.INT, t.FLOAT))
+    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high, is_plain=dice.chance(0.8))
     passes = [count.value]
     advances: Statements = []
     if dice.chance(0.25):  # an index that runs beside the counter
@@ -206,11 +240,16 @@ def combination(dice: Dice, earlier: t.Expr, later: t.Expr) -> Statements:
 
 
 def reduction(dice: Dice, type: t.Type) -> t.Kernel:
-    parameters = t.Variable("later", type, "input"), t.Variable("earlier", type, "reduce")
+    parameters = [t.Variable("later", type, "input"), t.Variable("earlier", type, "reduce")]
     later, earlier = map(t.name, parameters)
-    if isinstance(type, t.Vector):
+    if isinstance(type, t.Vector) and type.scalar in t.INTEGERS and dice.chance(0.25):
+        # A sum stays associative if each addition adds a fixed amount more.
+        parameters += [*parameters_of(dice, "gather", [type], 1, dice.between(1, 2)), bound(dice)]
+        amount = open_scope(dice, parameters[2:], has_position=False).gather(parameters[2], 0)
+        body: Statements = [t.Assign(earlier, "+", t.operate("+", later, amount))]
+    elif isinstance(type, t.Vector):
         body = combination(dice, earlier, later)
     else:
         pairs = [(t.member(earlier, i), t.member(later, i)) for i in range(len(type.members))]
         body = [statement for pair in pairs for statement in combination(dice, *pair)]
-    return t.Kernel(dice.fresh_global("r"), parameters, (*body,))
+    return t.Kernel(dice.fresh_global("r"), (*parameters,), (*body,))

@@ -3,11 +3,13 @@
 import argparse
 import os
 import shlex
+import signal
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from multiprocessing import Pool
 from pathlib import Path
 
 import brook
@@ -15,6 +17,9 @@ import tree as t
 from programs import generate
 from shrink import shrink
 from toolchain import Outcome, Target, Toolchain
+
+# With the support code not inlined, a file builds six times as fast as with -O2.
+HASTY_CFLAGS = ("-O0", "-D__always_inline__=__unused__")
 
 
 def positive(text: str) -> int:
@@ -34,6 +39,9 @@ def parse_options() -> argparse.Namespace:
     option("--jobs", type=positive, default=1, help="files at a time")
     option("--batch", type=positive, default=20, help="programs in a file")
     option("--cflags", type=shlex.split, default="-O2", help="for the generated C")
+    option(
+        "--cflags-every", type=positive, default=1, metavar="N", help="use them on one file in N"
+    )
     option("--targets", type=str.split, required=True, help="ocl, and values of BRT_ISA")
     option("--ocl-every", type=positive, default=1, metavar="N", help="use ocl on one file in N")
     option("--print", action="store_true", help="only print the programs")
@@ -51,34 +59,47 @@ class Batch:
     def run(self) -> Outcome:
         if time.time() > self.deadline:
             return Outcome()
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(dir=self.toolchain.support) as folder:
             return self.toolchain.test([*map(generate, self.seeds)], self.targets, Path(folder))
+
+
+def survive_interrupts() -> None:
+    """Unlike SIG_IGN, a handler does not pass on to the commands that a worker starts."""
+    signal.signal(signal.SIGINT, lambda *_: None)
 
 
 def search(options: argparse.Namespace, toolchain: Toolchain, targets: list[Target]) -> bool:
     seeds = range(options.first, options.first + options.count)
     on_cpu = [target for target in targets if target.name != "ocl"]
+    hasty = replace(toolchain, cflags=HASTY_CFLAGS)
     deadline = time.time() + options.seconds
     batches = []
     for index, start in enumerate(range(0, len(seeds), options.batch)):
         chosen = on_cpu if index % options.ocl_every else targets
-        batches.append(Batch(toolchain, seeds[start : start + options.batch], chosen, deadline))
+        tools = toolchain if (index + 1) % options.cflags_every == 0 else hasty
+        batches.append(Batch(tools, seeds[start : start + options.batch], chosen, deadline))
 
     total = Outcome()
-    with ProcessPoolExecutor(options.jobs) as pool:
-        for outcome in pool.map(Batch.run, batches):
-            for find in outcome.finds:
-                print(find, flush=True)
+    # An interrupt ends the search, and the files that were finished still count.
+    with Pool(options.jobs, survive_interrupts) as pool, suppress(KeyboardInterrupt):
+        for outcome in pool.imap_unordered(Batch.run, batches):
+            for seed in sorted({find.seed for find in outcome.finds}):
+                finds = [find for find in outcome.finds if find.seed == seed]
+                print(finds[0], *(f"and {find.target}" for find in finds[1:]), flush=True)
             total.add(outcome)
     print(f"{total.elements} elements, of which the language leaves {total.open_elements} open")
     runs = ", ".join(f"{target} {total.runs[target]}" for target in targets)
     print(f"{len({find.seed for find in total.finds})} programs failed; run on {runs}")
-    return not total.finds
+    return bool(total.runs) and not total.finds
 
 
 def reduce_find(program: t.Program, toolchain: Toolchain, targets: list[Target], to: Path) -> bool:
     to.mkdir(parents=True, exist_ok=True)
-    finds = toolchain.test([program], targets, to).finds
+    tools = replace(toolchain, cflags=HASTY_CFLAGS)
+    finds = tools.test([program], targets, to).finds
+    if not finds:
+        tools = toolchain
+        finds = tools.test([program], targets, to).finds
     if not finds:
         print(f"seed {program.seed} does not fail")
         return False
@@ -86,10 +107,10 @@ def reduce_find(program: t.Program, toolchain: Toolchain, targets: list[Target],
     targets = [first.target] if first.target else []
 
     def still_fails(candidate: t.Program) -> bool:
-        return any(f.stage == first.stage for f in toolchain.test([candidate], targets, to).finds)
+        return any(f.stage == first.stage for f in tools.test([candidate], targets, to).finds)
 
     program = shrink(program, still_fails)
-    print(brook.source([program]), *toolchain.test([program], targets, to).finds, sep="\n")
+    print(brook.source([program]), *tools.test([program], targets, to).finds, sep="\n")
     return True
 
 
@@ -102,7 +123,7 @@ def main() -> bool:
         if variable not in os.environ:
             sys.exit(f"{variable} is not set; use `make random RANDOM_FLAGS=...`")
     targets = [Target(name, fuses) for name in options.targets for fuses in (True, False)]
-    with tempfile.TemporaryDirectory() as support:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as support:
         toolchain = Toolchain(Path(support), options.cflags)
         toolchain.prepare()
         if options.shrink:

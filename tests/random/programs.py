@@ -87,8 +87,15 @@ class Host:
         dice, type = self.dice, parameter.type
         if not parameter.name.startswith(kernels.BOUND):
             return t.Constant(type, tuple(map(dice.number, type.leaves)))
+        if type == t.FLOAT and dice.chance(0.05):
+            return t.Constant(type, (dice.pick((math.nan, -2.5, -0.0)),))
         fraction = dice.pick((0, 0, 0, 0.5, 0.25)) if type == t.FLOAT else 0
         return t.Constant(type, (dice.pick(self.passes) + fraction,))
+
+    def fixed_argument(self, parameter: t.Variable, shape: t.Shape) -> t.View | t.Constant:
+        if parameter.role == "constant":
+            return self.constant(parameter)
+        return self.gathered(parameter.type, parameter.size, shape)
 
     def call(self, kernel: t.Kernel, shape: t.Shape) -> None:
         """What the call reads is chosen first, and may be what it writes."""
@@ -96,10 +103,8 @@ class Host:
         roles = [parameter.role for parameter in kernel.parameters]
         arguments: dict[t.Variable, t.View | t.Constant] = {}
         for parameter in kernel.parameters:
-            if parameter.role == "constant":
-                arguments[parameter] = self.constant(parameter)
-            elif parameter.role == "gather":
-                arguments[parameter] = self.gathered(parameter.type, parameter.size, shape)
+            if parameter.role in ("constant", "gather"):
+                arguments[parameter] = self.fixed_argument(parameter, shape)
             elif parameter.role == "input":
                 is_resized = "output" in roles and dice.chance(self.oddity)
                 own = self.resized(shape) if is_resized else shape
@@ -138,21 +143,27 @@ class Host:
             )
             shape = tuple(dice.pick((1, n, dice.pick(divisors(n)))) for n in source.shape)
             target = self.view_of_shape(stream.type, shape, False) if dice.chance(0.6) else None
-            self.steps.append(t.Call(kernel.name, (source, target)))
+            others = (self.fixed_argument(other, source.shape) for other in kernel.parameters[2:])
+            self.steps.append(t.Call(kernel.name, (source, target, *others)))
 
     def interfere(self) -> None:
-        """Reads, overwrites or swaps a stream that a deferred call may need."""
+        """Reads, overwrites, releases or swaps a stream that a deferred call may need."""
         dice = self.dice
         stream = dice.pick_late(self.streams)
         is_partial = 0 not in stream.shape and dice.chance(0.4)
         view = t.View(stream, self.some_box(stream.shape) if is_partial else None)
         twins = [s for s in self.streams if (s.type, s.shape) == (stream.type, stream.shape)]
-        match dice.between(0, 2):
-            case 0:
+        match dice.weighted({"load": 3, "check": 3, "renew": 3, "finish": 1, "swap": 3}):
+            case "load":
                 self.load(view)
-            case 1:
+            case "check":
                 self.steps.append(t.Check(view))
-            case _:
+            case "renew":
+                self.steps.append(t.Renew(t.View(stream)))
+                self.streams.sort(key=lambda other: other != stream)
+            case "finish":
+                self.steps.append(t.Finish())
+            case "swap":
                 self.steps.append(t.Swap(t.View(stream), t.View(dice.pick(twins))))
 
     def program(self) -> t.Program:
@@ -180,10 +191,13 @@ def some_rank(dice: Dice) -> int:
 
 
 def general_program(dice: Dice) -> Host:
-    """One kernel with control flow, called at several shapes."""
+    """One kernel, called at several shapes."""
     rank = some_rank(dice)
     host = Host(dice, some_shape(dice, rank, 64, 2000))
-    host.kernels += kernels.general(dice, host.types, rank)
+    if dice.chance(0.3):
+        host.kernels.append(kernels.indexer(dice, host.types, rank))
+    else:
+        host.kernels += kernels.general(dice, host.types, rank)
     kernel = host.kernels[-1]
     host.call(kernel, host.shape)
     for _ in range(dice.between(1, 2)):
@@ -224,12 +238,12 @@ def chain_program(dice: Dice) -> Host:
             host.steps.append(t.Repeat(dice.between(2, 10), (host.steps.pop(),)))
         if index == reduction_at:
             host.reduce(dice.between(1, 2))
-        if dice.chance(0.2):
+        if dice.chance(0.3):
             host.interfere()
     return host
 
 
 def generate(seed: int) -> t.Program:
     dice = Dice(seed)
-    make = dice.weighted({general_program: 11, blocked_program: 4, chain_program: 5})
+    make = dice.weighted({general_program: 13, blocked_program: 4, chain_program: 4})
     return make(dice).program()

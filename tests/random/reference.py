@@ -99,7 +99,7 @@ class KernelWriter:
             for index in reversed(expr.indices)
             for lane in self.value(index)
         ]
-        if variable.role == "local":
+        if variable.role in ("local", "table"):
             leaves = len(expr.type.leaves)
             pointer = f"{variable.name} + {leaves} * clamped({indices[0]}, {variable.size})"
         else:
@@ -191,6 +191,9 @@ class KernelWriter:
             case t.If():
                 self.block(f"if ({self.truth(item.condition)})", item.then)
                 self.block("else", item.otherwise)
+            case t.ShortCircuit():
+                negation = "!" if item.op == "||" else ""
+                self.block(f"if ({negation}({self.truth(item.condition)}))", (item.assignment,))
             case t.Loop():
                 self.loop(item)
             case t.Switch():
@@ -257,6 +260,10 @@ def step(program: t.Program, item: t.Step) -> list[str]:
             return [f"launch({head}, {box(item.part) if item.part else 'NULL'});"]
         case t.Swap():
             return [f"swap({item.first.stream.name}, {item.second.stream.name});"]
+        case t.Renew():
+            return [f"renew({item.view.stream.name});"]
+        case t.Finish():
+            return []
         case t.Repeat():
             body = brook.indented(line for inner in item.steps for line in step(program, inner))
             return [f"for (int i = 0; i < {item.times}; i++) {{", *body, "}"]

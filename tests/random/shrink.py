@@ -13,7 +13,7 @@ import tree as t
 def substitutes(node: t.Node) -> Iterator[t.Node]:
     """Simpler nodes for the same place."""
     if isinstance(node, t.Expr) and isinstance(node.type, t.Vector):
-        if isinstance(node, t.Number):
+        if isinstance(node, t.Number) or node.type != t.nameable(node.type.scalar, node.type.width):
             return
         yield t.cast(node.type, t.Number(t.Vector(node.type.scalar), 1))
         operands = (part for part in t.walk(node) if isinstance(part, t.Expr) and part is not node)

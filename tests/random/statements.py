@@ -40,6 +40,7 @@ class Counter:
     declaration: t.Declare
     test: t.Expr
     step: t.Assign
+    form: str
 
     @property
     def value(self) -> t.Expr:
@@ -47,29 +48,35 @@ class Counter:
 
     def loop(self, scope: Scope, body: Statements) -> Statements:
         scope.values.append(self.declaration.variable)
-        form = scope.dice.weighted({"for": 8, "while": 1, "do": 1})
-        if form == "for":
+        if self.form == "for":
             return [self.declaration, t.Loop(self.test, (*body,), self.step)]
-        return [self.declaration, t.Loop(self.test, (self.step, *body), tests_last=form == "do")]
+        return [
+            self.declaration,
+            t.Loop(self.test, (self.step, *body), tests_last=self.form == "do"),
+        ]
 
 
-def counter(scope: Scope, type: t.Vector, low: t.Expr, high: t.Expr) -> Counter:
-    """Counts from one to the other, up or down."""
+def counter(
+    scope: Scope, type: t.Vector, low: t.Expr, high: t.Expr, is_plain: bool = False
+) -> Counter:
+    """Counts from one to the other, up or down. brcc can tell how often a plain one will."""
     dice = scope.dice
     variable = t.Variable(dice.fresh("k"), type)
     # An unsigned comparison, or a narrow counter, would let a falling count wrap.
     can_fall = {type.scalar, high.vector.scalar, low.vector.scalar} <= {"int", "long", *t.FLOATS}
-    falls = can_fall and dice.chance(0.3)
+    is_free = not is_plain or type.scalar not in t.FLOATS or isinstance(high, t.Number)
+    falls = can_fall and is_free and dice.chance(0.3)
     first, bound = (high, low) if falls else (low, high)
     ops = ((">", "<"), (">=", "<=")) if falls else (("<", ">"), ("<=", ">="))
     op, mirrored = dice.pick((ops[0], *ops))
     value = t.name(variable)
     test = t.operate(op, value, bound) if dice.chance(0.8) else t.operate(mirrored, bound, value)
-    stride = integer(dice.weighted({1: 8, 2: 2, 3: 1}))
-    if type.scalar in t.FLOATS and dice.chance(0.1):
+    stride = integer(dice.weighted({1: 8, 2: 2, 3: 1}) if is_free else 1)
+    if type.scalar in t.FLOATS and not is_plain and dice.chance(0.1):
         stride = t.Number(type, dice.pick((0.5, 1.5)))
     step = t.Assign(value, "-" if falls else "+", stride)
-    return Counter(t.Declare(variable, (first,)), test, step)
+    form = dice.weighted({"for": 8, "while": 1, "do": 0 if is_plain else 1})
+    return Counter(t.Declare(variable, (first,)), test, step, form)
 
 
 def random_counter(scope: Scope) -> Counter:
@@ -93,6 +100,7 @@ def random_counter(scope: Scope) -> Counter:
         case "far" if type.scalar != "uint":
             middle = dice.pick((1, -1)) * (EXACT_FLOATS - dice.between(7, 9))
             low, high = t.Number(type, middle - 4), t.Number(type, middle + 4)
+            return counter(scope, type, low, high, is_plain=True)  # half a step would be lost
     return counter(scope, type, low, high)
 
 
@@ -114,6 +122,7 @@ class Writer:
             self.array: 1 if self.scope.values else 0,
             self.assignment: 8 if self.scope.places else 0,
             self.branch: 5 * nests,
+            self.short_circuit: 1 if self.scope.places else 0,
             self.loop: 6 * (nests and self.has_loops),
             self.switch: 1 * nests,
             self.leaving: 2 * len(self.jumps) - 1,
@@ -130,7 +139,7 @@ class Writer:
 
     def declaration(self) -> Statements:
         scope, dice = self.scope, self.scope.dice
-        type: t.Type = t.Vector(scope.familiar_scalar(), dice.width())
+        type: t.Type = t.nameable(scope.familiar_scalar(), dice.width())
         if scope.values and dice.chance(0.3):
             type = t.seen_as(dice.pick(scope.values).type)
         return [declare(scope, type, scope.near(type, 2) if dice.chance(0.9) else None)]
@@ -138,8 +147,11 @@ class Writer:
     def array(self) -> Statements:
         scope, dice = self.scope, self.scope.dice
         type = t.Vector(scope.familiar_scalar())
-        array = t.Variable(dice.fresh("array"), type, size=dice.between(2, 5))
-        values = tuple(scope.near(type, 0) for _ in range(array.size * dice.chance(0.8)))
+        array = t.Variable(dice.fresh("a"), type, dice.pick(("local", "table")), dice.between(2, 5))
+        if array.role == "table":
+            values = tuple(scope.number(type.scalar) for _ in range(array.size))
+        else:
+            values = tuple(scope.near(type, 0) for _ in range(array.size * dice.chance(0.8)))
         scope.arrays.append(array)
         return [t.Declare(array, values)]
 
@@ -148,8 +160,9 @@ class Writer:
         if not scope.places:
             return self.declaration()
         place = t.name(dice.pick(scope.places))
-        if scope.arrays and dice.chance(0.4):
-            place = scope.array_element(dice.pick(scope.arrays), 0)
+        arrays = [array for array in scope.arrays if array.role == "local"]
+        if arrays and dice.chance(0.5):
+            place = scope.array_element(dice.pick(arrays), 0)
         if isinstance(place.type, t.Struct) and dice.chance(0.3):
             return [t.Assign(place, "", scope.struct(place.type))]
         place = part_of(scope, place)
@@ -164,6 +177,12 @@ class Writer:
     def branch(self) -> Statements:
         otherwise = self.nested().block() if self.scope.dice.chance(0.4) else ()
         return [t.If(self.condition(), self.nested().block(), otherwise)]
+
+    def short_circuit(self) -> Statements:
+        scope = self.scope
+        place = scope.fitted(t.name(scope.dice.pick(scope.places)), 1)
+        assignment = update(scope, place, scope.value(place.type, 1))
+        return [t.ShortCircuit(scope.condition(1, 1), scope.dice.pick(("&&", "||")), assignment)]
 
     def loop(self) -> Statements:
         count = random_counter(self.scope)
@@ -194,7 +213,11 @@ class Writer:
         value = scope.near(t.seen_as(target.type), 1)
         if target.role == "vout":
             return [t.Assign(t.name(target), "", value), t.Push(target)]
-        return [t.Assign(scope.gather(target, 0), "", value)]
+        place = scope.gather(target, 0)
+        if scope.dice.chance(0.7):
+            return [t.Assign(place, "", value)]
+        place = part_of(scope, place)
+        return [update(scope, place, scope.near(place.type, 1))]
 
     def performance(self) -> Statements:
         """A sub-kernel without a result has an output, which comes last."""

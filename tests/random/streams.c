@@ -10,7 +10,7 @@ static Stream streams[MOST_STREAMS];
 static int stream_count;
 
 static Place position;
-static int64_t invocation;
+static int64_t invocation, first_invocation; /* of all so far; of this call */
 
 static void require(bool condition, const char *fault)
 {
@@ -66,6 +66,11 @@ View view(Stream *stream, const Box *box)
     return (View){stream, box ? *box : (Box){.extents = stream->extents}};
 }
 
+void renew(Stream *stream)
+{
+    memset(stream->elements, 0, volume(stream->extents) * element_size(stream));
+}
+
 void swap(Stream *a, Stream *b)
 {
     Stream held = *a;
@@ -108,17 +113,22 @@ static void fetch(Argument *argument, const Element *element)
     is_open |= element->is_open;
 }
 
+static void round_fixed(const Layout *layout, Element *element)
+{
+    double steps = steps_of_fixed(layout->scalars[0]);
+    for (Cell *leaf = element->leaves; steps && leaf < element->leaves + layout->leaves; leaf++) {
+        double scaled = (leaf->f > 0 ? fmin(leaf->f, 1) : 0) * steps;
+        element->is_open |= rint(scaled) != rintf((float)scaled);
+        *leaf = real(FLOAT, rint(scaled) / steps);
+    }
+}
+
 static void store(const Argument *argument, Element *element)
 {
     const Stream *stream = argument->view.stream;
     memcpy(element->leaves, argument->value, value_size(stream));
     element->is_open = is_open;
-    double steps = steps_of_fixed(stream->layout.scalars[0]);
-    for (int i = 0; steps && i < stream->layout.leaves; i++) {
-        double scaled = (argument->value[i].f > 0 ? fmin(argument->value[i].f, 1) : 0) * steps;
-        element->is_open |= rint(scaled) != rintf((float)scaled);
-        element->leaves[i] = real(FLOAT, rint(scaled) / steps);
-    }
+    round_fixed(&stream->layout, element);
 }
 
 /* Lets the call read its inputs and gathers as they are now. */
@@ -153,17 +163,31 @@ Cell *gather(const Argument *argument, Place place)
     return element->leaves;
 }
 
-static int64_t first_invocation;
+/* The kernel writes to a scatter's cells itself, so they are rounded afterwards. */
+static struct {
+    const Layout *layout;
+    Element *element;
+} last_scatter;
+
+static void finish_scatter(void)
+{
+    if (last_scatter.element)
+        round_fixed(last_scatter.layout, last_scatter.element);
+    last_scatter.element = NULL;
+}
 
 Cell *scatter(const Argument *argument, Place place)
 {
     static Cell dropped[MOST_LEAVES];
+    finish_scatter();
     for (int d = 0; d < RANK; d++)
         if (place.at[d] != clamped(place.at[d], argument->view.box.extents.at[d]))
-            return dropped;
+            return memset(dropped, 0, sizeof dropped);
     Element *element = element_at(&argument->view, place);
     element->is_open |= element->writer >= first_invocation && element->writer != invocation;
     element->writer = invocation;
+    last_scatter.layout = &argument->view.stream->layout;
+    last_scatter.element = element;
     return element->leaves;
 }
 
@@ -207,6 +231,7 @@ static void run_element(Kernel *kernel, int count, Argument *arguments, Place ex
         fetch(argument, element_at(&argument->view, argument->position));
     }
     kernel(arguments);
+    finish_scatter();
     for (Argument *argument = arguments; argument < arguments + count; argument++)
         if (argument->role == OUTPUT)
             store(argument, element_at(&argument->view, position));

@@ -53,6 +53,7 @@ typedef enum Style { SMALL, QUARTERS, RAMP, WILD } Style;
 /* Streams last until the program ends. A null box stands for everything. */
 Stream *declare(Layout, Place extents);
 View view(Stream *, const Box *);
+void renew(Stream *);
 void swap(Stream *, Stream *);
 void launch(Kernel *, int count, Argument *, const Box *part);
 /* The input comes first and the target second. Without a target stream, the result is checked. */

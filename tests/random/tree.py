@@ -53,6 +53,11 @@ def seen_as(type: Type) -> Type:
     return Vector("float", len(type.leaves)) if is_fixed else type
 
 
+def nameable(scalar: str, width: int) -> Vector:
+    """Only comparisons make vectors of bool."""
+    return Vector("int" if scalar == "bool" and width > 1 else scalar, width)
+
+
 def common_scalar(*scalars: str) -> str:
     ranks = INTEGERS + FLOATS
     return max((s if s in ranks else "int" for s in scalars), key=ranks.index)
@@ -71,7 +76,9 @@ class Node:
     """Whatever `walk` and the shrinker look into."""
 
 
-Role = Literal["local", "constant", "input", "output", "gather", "scatter", "vout", "reduce"]
+Role = Literal[
+    "local", "table", "constant", "input", "output", "gather", "scatter", "vout", "reduce"
+]
 
 
 @dataclass(frozen=True)
@@ -204,6 +211,15 @@ class If(Statement):
 
 
 @dataclass(frozen=True)
+class ShortCircuit(Statement):
+    """`condition && (assignment)`, or with `||`."""
+
+    condition: Expr
+    op: str
+    assignment: Assign
+
+
+@dataclass(frozen=True)
 class Loop(Statement):
     condition: Expr
     body: Block
@@ -312,6 +328,18 @@ class Call(Step):
 class Swap(Step):
     first: View
     second: View
+
+
+@dataclass(frozen=True)
+class Renew(Step):
+    """Releases a stream, and gives its handle a new one."""
+
+    view: View
+
+
+@dataclass(frozen=True)
+class Finish(Step):
+    pass
 
 
 @dataclass(frozen=True)
