@@ -6,6 +6,7 @@
 #include "passes/counter.h"
 #include "passes/rewrite.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ enum {
     /* `indexof` comes right up to EXACT_FLOATS. An index a little beyond, as in g[p.x + 3], is
      * taken exactly where a float would have rounded. */
     INDEX_MARGIN = 1 << 12,
+    LAST_USUAL = EXACT_FLOATS - INDEX_MARGIN,
 };
 
 typedef struct Range {
@@ -23,6 +25,8 @@ typedef struct Range {
 typedef struct Whole {
     Instr *twin; /* NULL if nothing is known */
     Range range;
+    /* While positions and open-ended counters stay within LAST_USUAL. No float may round then. */
+    Range usual;
     bool uses_margin;
 } Whole;
 
@@ -69,12 +73,16 @@ static Range combined(Op op, Range a, Range b)
     }
 }
 
-static Whole whole_in(Instr *twin, Range range, bool uses_margin)
+static int64_t magnitude(Range range)
 {
-    int64_t magnitude = higher(-range.low, range.high);
-    if (magnitude > EXACT_FLOATS + INDEX_MARGIN)
+    return higher(-range.low, range.high);
+}
+
+static Whole whole_in(Instr *twin, Range range, Range usual, bool uses_margin)
+{
+    if (magnitude(range) > EXACT_FLOATS + INDEX_MARGIN || magnitude(usual) > EXACT_FLOATS)
         return (Whole){0};
-    return (Whole){twin, range, uses_margin || magnitude > EXACT_FLOATS};
+    return (Whole){twin, range, usual, uses_margin || magnitude(range) > EXACT_FLOATS};
 }
 
 static Whole whole_of(const WholeFinder *finder, const Instr *old)
@@ -87,8 +95,8 @@ static Whole constant(WholeFinder *finder, double value)
     if (!(fabs(value) <= EXACT_FLOATS) || value != (int)value)
         return (Whole){0};
     int whole = (int)value;
-    return whole_in(ir_integer(&finder->rewriter.builder, IR_I32, whole), (Range){whole, whole},
-                    false);
+    Range range = {whole, whole};
+    return whole_in(ir_integer(&finder->rewriter.builder, IR_I32, whole), range, range, false);
 }
 
 static Whole combine(WholeFinder *finder, Op op, Whole a, Whole b)
@@ -96,7 +104,8 @@ static Whole combine(WholeFinder *finder, Op op, Whole a, Whole b)
     if (!a.twin || !b.twin)
         return (Whole){0};
     return whole_in(ir_binary(&finder->rewriter.builder, op, a.twin, b.twin),
-                    combined(op, a.range, b.range), a.uses_margin || b.uses_margin);
+                    combined(op, a.range, b.range), combined(op, a.usual, b.usual),
+                    a.uses_margin || b.uses_margin);
 }
 
 /* The runtime keeps a stream's extents within EXACT_FLOATS if `indexof` is taken of it. */
@@ -128,7 +137,7 @@ static Whole find_whole(WholeFinder *finder, const Instr *old, Instr *copy)
     case OP_POSITION:
     case OP_RESIZE:
         return is_float_position(finder->old, old)
-                   ? whole_in(copy, (Range){0, EXACT_FLOATS - 1}, false)
+                   ? whole_in(copy, (Range){0, EXACT_FLOATS - 1}, (Range){0, LAST_USUAL}, false)
                    : (Whole){0};
     case OP_ADD:
     case OP_SUB:
@@ -168,19 +177,28 @@ static Instr *integer_bound(WholeFinder *finder, Counter counter)
                      ir_integer(builder, IR_I32, rises ? INT32_MIN : INT32_MAX));
 }
 
+/* What a counter passes through, until the step that takes it past its bound. */
+static Range travelled(Range first, Range bound, int step)
+{
+    int64_t end = (step > 0 ? bound.high : bound.low) + step;
+    return hull(first, (Range){end, end});
+}
+
 /* A float that counts in ones sticks at EXACT_FLOATS, so it gets no further in a loop that ends. */
 static Whole count(const WholeFinder *finder, const Instr *loop, Counter counter)
 {
     Whole first = whole_of(finder, arg(counter.value, 0)), bound = whole_of(finder, counter.bound);
     if (!first.twin || first.uses_margin || counter.is_unsigned)
         return (Whole){0};
-    int64_t end = (int64_t)counter.step * EXACT_FLOATS;
-    if (bound.twin)
-        end = (counter.step > 0 ? bound.range.high : bound.range.low) + counter.step;
-    else if (counter.value->type != IR_F32 || abs(counter.step) != 1 ||
-             loop->control->breaks.count != 1)
-        return (Whole){0};
-    Whole whole = whole_in(first.twin, hull(first.range, (Range){end, end}), bound.uses_margin);
+    if (!bound.twin) {
+        if (counter.value->type != IR_F32 || abs(counter.step) != 1 ||
+            loop->control->breaks.count != 1)
+            return (Whole){0};
+        bound.range = (Range){1 - EXACT_FLOATS, EXACT_FLOATS - 1};
+        bound.usual = (Range){1 - LAST_USUAL, LAST_USUAL - 1};
+    }
+    Whole whole = whole_in(first.twin, travelled(first.range, bound.range, counter.step),
+                           travelled(first.usual, bound.usual, counter.step), bound.uses_margin);
     return whole.uses_margin ? (Whole){0} : whole;
 }
 
@@ -241,6 +259,36 @@ static Instr *take_twin(WholeFinder *finder, const Instr *old)
         .twin;
 }
 
+/* Whether a float, before or after its step, counts from a constant to where floats skip. */
+static bool counts_too_far(const Instr *value, const Instr *bound)
+{
+    bool is_stepped = value->op == OP_ADD || value->op == OP_SUB;
+    const Instr *counter = is_stepped ? arg(value, 0) : value;
+    if (counter->op != OP_CARRIED || arg(counter, 0)->op != OP_CONST || bound->op != OP_CONST)
+        return false;
+    const Instr *next = arg(counter, 1);
+    if ((next->op != OP_ADD && next->op != OP_SUB) || arg(next, 0) != counter ||
+        arg(next, 1)->op != OP_CONST)
+        return false;
+    double reach =
+        fmax(fabs(arg(counter, 0)->floating), fabs(bound->floating)) + fabs(arg(next, 1)->floating);
+    return reach > EXACT_FLOATS && reach < 0x1p33;
+}
+
+/* LLVM, which is clang and most OpenCL drivers, turns such a counter into an int that does not
+ * round. It misses one that is tested through a `min`, which here changes nothing. */
+static Instr *copy_float_test(Rewriter *rewriter, const Instr *old)
+{
+    Builder *builder = &rewriter->builder;
+    Instr *sides[2];
+    for (int i = 0; i < 2; i++) {
+        sides[i] = copy_of(rewriter, arg(old, i));
+        if (counts_too_far(arg(old, i), arg(old, 1 - i)))
+            sides[i] = ir_binary(builder, OP_MIN, sides[i], ir_float(builder, IR_F32, FLT_MAX));
+    }
+    return ir_binary(builder, old->op, sides[0], sides[1]);
+}
+
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     WholeFinder *finder = (WholeFinder *)rewriter;
@@ -248,6 +296,9 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
         copy_loop(finder, old);
         return NULL;
     }
+    bool is_test = old->op == OP_LT || old->op == OP_LE || old->op == OP_EQ || old->op == OP_NE;
+    if (is_test && arg(old, 0)->type == IR_F32)
+        return copy_float_test(rewriter, old);
     if (old->type != IR_I32 && old->type != IR_F32)
         return copy_instr(rewriter, old);
     Instr *twin = take_twin(finder, old);
