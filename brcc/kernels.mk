@@ -17,6 +17,7 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/check/access.c \
+	brcc/check/associative.c \
 	brcc/check/builtin.c \
 	brcc/check/builtin.h \
 	brcc/check/builtins.def \
@@ -28,10 +29,12 @@ brcc_brcc_SOURCES += \
 	brcc/check/conversion.c \
 	brcc/check/declaration.c \
 	brcc/check/expression.c \
+	brcc/check/hint.c \
 	brcc/check/initializer.c \
 	brcc/check/scope.c \
 	brcc/check/signature.c \
-	brcc/check/statement.c
+	brcc/check/statement.c \
+	brcc/check/usage.c
 
 brcc_brcc_SOURCES += \
 	brcc/lower/arithmetic.c \

@@ -5,6 +5,7 @@ brcc_brcc_SOURCES = \
 	brcc/base/arena.c brcc/base/arena.h \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
+	brcc/base/spelling.c brcc/base/spelling.h \
 	brcc/base/text.c brcc/base/text.h \
 	brcc/source/align.c \
 	brcc/source/command.c brcc/source/command.h \

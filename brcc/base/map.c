@@ -49,3 +49,11 @@ void map_put(Map *map, const char *key, void *value)
     map->count += !entry->key;
     *entry = (MapEntry){key, value};
 }
+
+const char *map_next_key(const Map *map, size_t *position)
+{
+    const char *key = NULL;
+    while (!key && *position < map->capacity)
+        key = map->entries[(*position)++].key;
+    return key;
+}

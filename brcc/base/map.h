@@ -14,5 +14,7 @@ typedef struct Map {
 void *map_get(const Map *map, const char *key);
 /* The key is not copied. */
 void map_put(Map *map, const char *key, void *value);
+/* Visits the keys in no particular order, and then gives NULL. `position` starts at 0. */
+const char *map_next_key(const Map *map, size_t *position);
 
 #endif

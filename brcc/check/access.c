@@ -2,6 +2,12 @@
 #include "check/builtin.h"
 #include "check/checker.h"
 
+static Expr *reject_undeclared(Checker *checker, Expr *expr)
+{
+    return REJECT(checker, expr, "'%s' is not declared%s", expr->token->text,
+                  hint_for_name(checker, expr->token, USE_VALUE));
+}
+
 static Expr *check_undeclared(Checker *checker, Expr *expr)
 {
     const char *name = expr->token->text;
@@ -10,7 +16,7 @@ static Expr *check_undeclared(Checker *checker, Expr *expr)
         return REJECT(checker, expr,
                       "'%s' is a host variable; pass it as a parameter, or make it const", name);
     Expr *constant = builtin_constant(checker->arena, expr->token);
-    return constant ? constant : REJECT(checker, expr, "'%s' is not declared", name);
+    return constant ? constant : reject_undeclared(checker, expr);
 }
 
 Expr *check_name(Checker *checker, Expr *expr)
@@ -22,7 +28,8 @@ Expr *check_name(Checker *checker, Expr *expr)
     if (variable->kind == VARIABLE_TYPEDEF)
         return REJECT(checker, expr, "'%s' is a type, not a value", name);
     if (variable->kind == VARIABLE_GLOBAL && variable->pointer)
-        return REJECT(checker, expr, "'%s' is a pointer, and kernels have none", name);
+        return REJECT(checker, expr,
+                      "'%s' is a pointer, and kernels have none; pass its data as a gather", name);
     if (variable_is_indexed(variable))
         return REJECT(checker, expr, "'%s' needs an index, as in %s[i]", name, name);
     expr->variable = variable;
@@ -61,8 +68,10 @@ Expr *check_member(Checker *checker, Expr *expr)
     if (type->kind == TYPE_VECTOR)
         return check_swizzle(checker, expr);
     expr->field = struct_field(type, expr->token->text);
-    if (!expr->field)
-        return REJECT(checker, expr, "%s has no field '%s'", type->name, expr->token->text);
+    if (!expr->field) {
+        report_missing_field(checker, type, expr->token);
+        return failed(expr);
+    }
     expr->type = expr->field->type;
     return expr;
 }
@@ -167,7 +176,7 @@ Expr *check_indexof(Checker *checker, Expr *expr)
 {
     expr->variable = find_name(checker, expr->token);
     if (!expr->variable)
-        return REJECT(checker, expr, "'%s' is not declared", expr->token->text);
+        return reject_undeclared(checker, expr);
     if (!variable_is_parameter(expr->variable) || expr->variable->kind == PARAMETER_GATHER ||
         expr->variable->kind == PARAMETER_CONSTANT)
         return REJECT(checker, expr, "indexof needs a stream parameter, and '%s' is not one",

@@ -88,3 +88,15 @@ Expr *builtin_constant(Arena *arena, const Token *name)
     }
     return NULL;
 }
+
+void consider_builtins(Guess *guess)
+{
+    for (size_t i = 0; i < COUNT_OF(builtins); i++)
+        guess_consider(guess, builtins[i].name);
+}
+
+void consider_builtin_constants(Guess *guess)
+{
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        guess_consider(guess, constants[i].name);
+}

@@ -2,6 +2,7 @@
 #ifndef BRCC_CHECK_BUILTIN_H
 #define BRCC_CHECK_BUILTIN_H
 
+#include "base/spelling.h"
 #include "syntax/ast.h"
 
 /* Unless it says otherwise, the arguments convert to one floating vector type. */
@@ -30,5 +31,9 @@ const Builtin *find_builtin(const char *name, bool *is_float);
 
 /* M_PI, FLT_MAX and their kin as checked expressions; NULL for any other name. */
 Expr *builtin_constant(Arena *arena, const Token *name);
+
+/* Offer names for a misspelt one. */
+void consider_builtins(Guess *guess);
+void consider_builtin_constants(Guess *guess);
 
 #endif

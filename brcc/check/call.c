@@ -163,6 +163,19 @@ static bool hides_builtin(const Checker *checker, const Function *kernel, const 
            (kernel->result != &void_type || !is_value_used);
 }
 
+static Expr *reject_unknown_callee(Checker *checker, Expr *call)
+{
+    const char *name = call->token->text;
+    const HostName *host = map_get(&checker->outline.names, name);
+    if (!host)
+        return REJECT(checker, call, "unknown function '%s'%s", name,
+                      hint_for_name(checker, call->token, USE_CALL));
+    bool is_own = host->kind == HOST_FUNCTION && !host->declaration.first->in_system_header;
+    return REJECT(checker, call, "'%s' is host code, which kernels cannot call; %s", name,
+                  is_own ? "write 'kernel' before its definition"
+                         : "call it on the host, and pass the results as a parameter");
+}
+
 Expr *check_call(Checker *checker, Expr *call, bool is_value_used)
 {
     const char *name = call->token->text;
@@ -184,8 +197,5 @@ Expr *check_call(Checker *checker, Expr *call, bool is_value_used)
         return check_push(checker, call);
     if (strcmp(name, "syncGroup") == 0 || strcmp(name, "instanceInGroup") == 0)
         return REJECT(checker, call, "'%s' is not supported: kernels have no thread groups", name);
-    if (map_get(&checker->outline.names, name))
-        return REJECT(checker, call,
-                      "'%s' is host code; kernels call only built-ins and other kernels", name);
-    return REJECT(checker, call, "unknown function '%s'", name);
+    return reject_unknown_callee(checker, call);
 }

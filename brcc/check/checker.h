@@ -50,6 +50,14 @@ void declare_tag(Checker *checker, const Token *tag, const Type *type);
 /* These read the host's declaration when no kernel code declares the name. */
 Variable *find_name(Checker *checker, const Token *name);
 const Type *find_tag(Checker *checker, const Token *tag);
+/* Offers the values that the kernel has in sight, the innermost first. */
+void consider_declared(const Checker *checker, Guess *guess);
+
+/* hint.c */
+typedef enum NameUse { USE_VALUE, USE_CALL, USE_TYPE, USE_TAG } NameUse;
+/* The end of the message about an unknown name; it may be empty. */
+const char *hint_for_name(const Checker *checker, const Token *name, NameUse use);
+void report_missing_field(Checker *checker, const Type *type, const Token *name);
 
 /* declaration.c */
 const Type *check_type_spec(Checker *checker, TypeSpec *spec);
@@ -104,5 +112,9 @@ bool evaluate_integer(const Expr *expr, int64_t *value);
 /* Checks the expression; `what` names it in the error. */
 bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value);
 Expr *integer_expr(Checker *checker, const Token *token, Scalar scalar, int64_t value);
+
+/* usage.c and associative.c. These take a body without errors. */
+void warn_of_usage(Checker *checker, const Function *function);
+void warn_if_not_associative(Checker *checker, const Function *reduction);
 
 #endif

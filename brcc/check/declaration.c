@@ -72,7 +72,8 @@ static const Type *check_type_name(Checker *checker, const Token *name)
     if (variable && variable->pointer)
         reject_pointer(checker, name);
     if (!variable)
-        ERROR_AT(checker, name, "unknown type '%s'", name->text);
+        ERROR_AT(checker, name, "unknown type '%s'%s", name->text,
+                 hint_for_name(checker, name, USE_TYPE));
     return variable ? variable->type : &error_type;
 }
 
@@ -82,8 +83,8 @@ static const Type *check_tag(Checker *checker, const TypeSpec *spec)
     if (!type)
         type = find_tag(checker, spec->tag);
     if (!type)
-        ERROR_AT(checker, spec->tag, "unknown type '%s %s'", spec->words.first->text,
-                 spec->tag->text);
+        ERROR_AT(checker, spec->tag, "unknown type '%s %s'%s", spec->words.first->text,
+                 spec->tag->text, hint_for_name(checker, spec->tag, USE_TAG));
     return type ? type : &error_type;
 }
 

@@ -76,9 +76,12 @@ static void warn_of_zero_quotient(Checker *checker, const Expr *division)
 
 static Expr *check_operator(Checker *checker, Expr *expr)
 {
-    if (expr->kind == EXPR_UNARY && (expr->op == OPERATOR_MULTIPLY || expr->op == OPERATOR_BIT_AND))
-        return REJECT(checker, expr, "kernels have no pointers, so they have no unary '%s'",
-                      expr->token->text);
+    if (expr->kind == EXPR_UNARY && expr->op == OPERATOR_MULTIPLY)
+        return REJECT(checker, expr,
+                      "kernels have no pointers; name a parameter without '*', or index a gather");
+    if (expr->kind == EXPR_UNARY && expr->op == OPERATOR_BIT_AND)
+        return REJECT(checker, expr,
+                      "kernels have no pointers; pass the variable itself to an 'out' parameter");
     const Type *type = check_number_operands(checker, expr) ? operation_type(checker, expr) : NULL;
     if (!type)
         return failed(expr);

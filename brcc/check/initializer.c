@@ -69,7 +69,7 @@ static int designated_member(Checker *checker, const Type *type, const Expr *ite
     if (is_index)
         ERROR_AT(checker, item->token, "%s is not an array", type->name);
     else if (member < 0)
-        ERROR_AT(checker, item->token, "%s has no field '%s'", type->name, item->token->text);
+        report_missing_field(checker, type, item->token);
     return member;
 }
 

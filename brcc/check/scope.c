@@ -121,3 +121,12 @@ const Type *find_tag(Checker *checker, const Token *tag)
     const Variable *variable = find(checker, tag, tag_key(checker, tag), &checker->outline.tags);
     return variable ? variable->type : NULL;
 }
+
+void consider_declared(const Checker *checker, Guess *guess)
+{
+    for (int i = checker->scope->stack.count; i-- > 0;) {
+        const Variable *variable = checker->scope->stack.items[i]->variable;
+        if (variable->kind != VARIABLE_TYPEDEF)
+            guess_consider(guess, variable->name->text);
+    }
+}

@@ -97,6 +97,11 @@ int error_count(const Diagnostics *diagnostics)
     return diagnostics->errors;
 }
 
+bool has_many_errors(const Diagnostics *diagnostics)
+{
+    return diagnostics->errors >= MAX_PRINTED;
+}
+
 bool complain(const char *format, ...)
 {
     va_list arguments;

@@ -18,6 +18,8 @@ void report_warning(Diagnostics *diagnostics, const Token *at, const char *forma
     PRINTF_LIKE(3);
 void report_note(Diagnostics *diagnostics, const Token *at, const char *format, ...) PRINTF_LIKE(3);
 int error_count(const Diagnostics *diagnostics);
+/* Whether there are already more than are shown, so that further ones deserve no costly hints. */
+bool has_many_errors(const Diagnostics *diagnostics);
 
 /* Prints at once an error that has no place in the program. Returns false. */
 bool complain(const char *format, ...) PRINTF_LIKE(1);

@@ -210,3 +210,24 @@ const Type *outline_builtin_type(const Outline *outline, const char *name)
     const HostName *host = map_get(&outline->names, name);
     return !host || repeats_builtin(host, type) ? type : NULL;
 }
+
+void consider_host_names(const Map *names, HostNameKind kind, Guess *guess)
+{
+    size_t position = 0;
+    for (const char *name; (name = map_next_key(names, &position));) {
+        const HostName *host = map_get(names, name);
+        if (host->kind == kind && !host->declaration.first->in_system_header)
+            guess_consider(guess, name);
+    }
+}
+
+void consider_types(const Outline *outline, Guess *guess)
+{
+    consider_host_names(&outline->names, HOST_TYPE, guess);
+    for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++)
+        for (int width = 1; width <= MAX_WIDTH; width++)
+            if (builtin_type(vector_type(scalar, width)->name))
+                guess_consider(guess, vector_type(scalar, width)->name);
+    guess_consider(guess, "void");
+    guess_consider(guess, "unsigned");
+}

@@ -5,6 +5,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
+#include "base/spelling.h"
 #include "source/token.h"
 #include "syntax/type.h"
 
@@ -32,5 +33,9 @@ bool outline_has_type(const Outline *outline, const char *name);
 /* Brook's type of this name, unless the program has given the name a meaning of its own; or NULL.
  */
 const Type *outline_builtin_type(const Outline *outline, const char *name);
+
+/* Offer names for a misspelt one. Those of system headers would seldom be what was meant. */
+void consider_host_names(const Map *names, HostNameKind kind, Guess *guess);
+void consider_types(const Outline *outline, Guess *guess);
 
 #endif

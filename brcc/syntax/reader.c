@@ -237,6 +237,22 @@ static const char *likely_omission(const char *const *expected, int count)
     return includes(expected, count, "name") ? "a name" : "a type";
 }
 
+/* The name may also stand where a keyword was meant, as in `retrun x`. */
+static void report_unknown_type(const Reader *reader, const Token *name)
+{
+    Guess guess = {.typed = name->text};
+    if (!has_many_errors(reader->diagnostics)) {
+        consider_types(reader->outline, &guess);
+        for (size_t i = 0; i < COUNT_OF(keywords); i++)
+            if (keywords[i].symbol != T_UNSUPPORTED && keywords[i].symbol != IGNORED)
+                guess_consider(&guess, keywords[i].text);
+        for (size_t i = 0; reader->in_signature && i < COUNT_OF(signature_keywords); i++)
+            guess_consider(&guess, signature_keywords[i].text);
+    }
+    report_error(reader->diagnostics, name, "unknown type '%s'%s", name->text,
+                 guess_hint(reader->arena, &guess));
+}
+
 void reader_report_unexpected(Reader *reader, const char *const *expected, int count)
 {
     Diagnostics *diagnostics = reader->diagnostics;
@@ -251,15 +267,17 @@ void reader_report_unexpected(Reader *reader, const char *const *expected, int c
         report_error(diagnostics, token, "a '{' is still open at the end of this declaration");
     else if (reader->symbol == T_END)
         report_error(diagnostics, token, "expected %s after '%s'", omission, token->text);
+    else if (token_is(token, "->"))
+        report_error(diagnostics, token, "kernels have no pointers; write '.' for '->'");
     else if (reader->symbol == T_UNSUPPORTED)
         report_error(diagnostics, token, "'%s' cannot be used in kernel code", token->text);
     else if (reader->symbol == T_STRAY)
         report_error(diagnostics, token, "stray '%s' in kernel code", token->text);
     else if (is_name && !includes(expected, count, "name") && includes(expected, count, "type"))
-        report_error(diagnostics, token, "unknown type '%s'", token->text);
+        report_unknown_type(reader, token);
     else if (is_name && reader->previous_symbol == T_NAME && token[-1].line == token->line &&
              includes(expected, count, "'.'") && strchr("{};(", token[-2].text[0]))
-        report_error(diagnostics, token - 1, "unknown type '%s'", token[-1].text);
+        report_unknown_type(reader, token - 1);
     else if (strcmp(omission, "';'") == 0 && token[-1].line != token->line)
         report_error(diagnostics, token - 1, "expected ';' after '%s'", token[-1].text);
     else if (strcmp(omission, "'}'") == 0)
