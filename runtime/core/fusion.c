@@ -39,7 +39,7 @@ static bool has_recipe(brt_stream stream)
     return stream && brt_has_recipe(stream->storage->buffer);
 }
 
-/* The call by itself. What it may absorb passes in registers, and so takes no arguments. */
+/* The call by itself, with its arguments as OpenCL would pass them. */
 static brt_weight weigh(const brt_request *request, const size_t extent[BRT_RANK])
 {
     const brt_kernel *kernel = request->kernel;
@@ -49,7 +49,7 @@ static brt_weight weigh(const brt_request *request, const size_t extent[BRT_RANK
         brt_stream stream = request->arguments[i].stream;
         if (parameter->role == BRT_ROLE_CONSTANT)
             weight.argument_bytes += brt_round_up(parameter->type.size, ARGUMENT_ALIGNMENT);
-        else if (brt_is_input(parameter->role) && !brt_same(stream->box.extent, extent))
+        else if (stream && brt_is_input(parameter->role) && !brt_same(stream->box.extent, extent))
             weight.argument_bytes += RESIZED_BYTES;
         else
             weight.argument_bytes += STREAM_BYTES;
@@ -103,7 +103,7 @@ static bool take_sources(const brt_request *request, const size_t extent[BRT_RAN
             reads_in_step(request, stream->storage, extent) &&
             brt_absorb(stream->storage->buffer, &plan->weight, most)) {
             plan->absorbs = true;
-            plan->weight.argument_bytes -= 2 * STREAM_BYTES; /* the output and this input */
+            plan->weight.argument_bytes -= 2 * STREAM_BYTES; /* neither end is passed */
         } else {
             brt_stream_store(stream);
         }

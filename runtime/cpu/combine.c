@@ -39,19 +39,32 @@ static char *stage(const brt_combiner *self, char *staging, const char *source, 
     return staging;
 }
 
-void brt_combine(brt_combiner *self, char *result, const char *earlier, const char *later,
-                 size_t count)
+static __attribute__((noinline)) void combine_tail(brt_combiner *self, char *result,
+                                                   const char *earlier, const char *later,
+                                                   size_t whole, size_t rest)
 {
-    size_t gang = (size_t)self->form.gang, rest = count & (gang - 1), whole = count - rest;
-    if (whole > 0)
-        run_span(self, result, earlier, later, whole);
-    if (rest == 0)
-        return;
+    size_t gang = (size_t)self->form.gang;
     size_t done = whole * self->size;
     char *first = stage(self, self->tail, earlier + done, rest);
     char *second = stage(self, self->tail + gang * self->size, later + done, rest);
     run_span(self, first, first, second, rest);
     memcpy(result + done, first, rest * self->size);
+}
+
+static inline void combine(brt_combiner *self, char *result, const char *earlier, const char *later,
+                           size_t count)
+{
+    size_t rest = count & ((size_t)self->form.gang - 1);
+    if (count > rest)
+        run_span(self, result, earlier, later, count - rest);
+    if (rest > 0)
+        combine_tail(self, result, earlier, later, count - rest, rest);
+}
+
+void brt_combine(brt_combiner *self, char *result, const char *earlier, const char *later,
+                 size_t count)
+{
+    combine(self, result, earlier, later, count);
 }
 
 static void combine_stored_run(brt_combiner *self, char *result, const brt_rows *rows)
@@ -68,7 +81,7 @@ static void combine_stored_run(brt_combiner *self, char *result, const brt_rows 
             if (rows->count == 1)
                 memcpy(total, first, bytes);
             else if (row > 0)
-                brt_combine(self, total, row == 1 ? first : total, later, top->width);
+                combine(self, total, row == 1 ? first : total, later, top->width);
         }
 }
 
@@ -80,7 +93,7 @@ static void combine_computed_run(brt_combiner *self, char *result, const brt_row
     memcpy(result, brt_fetch_blocks(rows->feed, &blocks), count * self->size);
     for (size_t row = 1; row < rows->count; row++) {
         blocks.first += rows->stride;
-        brt_combine(self, result, result, brt_fetch_blocks(rows->feed, &blocks), count);
+        combine(self, result, result, brt_fetch_blocks(rows->feed, &blocks), count);
     }
 }
 

@@ -18,7 +18,7 @@ enum {
     WIDE_ITEM = 4 * BRT_MAX_GANG, /* elements */
     STRIP_BYTES = 8 << 10,
     BATCH_BYTES = 8 << 10,
-    BUNDLE_BYTES = 512,
+    BUNDLE_BYTES = 512, /* twice that with AVX-512, or its spans would be mostly calls */
     LEAST_SEGMENT = 16, /* items */
     /* Odd, so that the ways fall in different sets of the cache. */
     BUNDLES_PER_SEGMENT = BRT_MOST_STACKED_ROWS - 3,
@@ -157,10 +157,11 @@ static void choose_bundle(plan *self)
     self->narrowest = 1;
     while (self->narrowest * self->inner % BRT_MAX_GANG != 0)
         self->narrowest *= 2;
+    bool has_avx512 = ((const brt_cpu *)self->record->device)->isa == BRT_ISA_AVX512;
+    size_t most = has_avx512 ? 2 * BUNDLE_BYTES : BUNDLE_BYTES;
     bool commutes = self->record->kernel->flags & BRT_KERNEL_COMMUTES;
     self->bundle = commutes && 2 * self->narrowest <= self->length ? self->narrowest : 0;
-    while (self->bundle > 0 && 2 * self->bundle * item <= BUNDLE_BYTES &&
-           4 * self->bundle <= self->length)
+    while (self->bundle > 0 && 2 * self->bundle * item <= most && 4 * self->bundle <= self->length)
         self->bundle *= 2;
 }
 

@@ -26,9 +26,8 @@ static bool is_short(const brt_record *record, size_t count, size_t gang)
 
 /* The span covers the last elements, which fill no gang and so pass through copies. */
 static void run_tail(const brt_record *record, brt_cpu_form form, const brt_span *span,
-                     brt_operand *operands)
+                     brt_operand *operands, char *staging)
 {
-    _Alignas(BRT_CACHE_LINE) char staging[MOST_TAIL_BYTES];
     const brt_parameter *parameters = record->kernel->parameters;
     size_t first = span->position[0], count = span->count, gang = (size_t)form.gang, used = 0;
     for (int i = 0; i < record->binding_count; i++) {
@@ -53,11 +52,12 @@ static void run_tail(const brt_record *record, brt_cpu_form form, const brt_span
 
 bool brt_cpu_map_if_short(const brt_record *record)
 {
+    _Alignas(BRT_CACHE_LINE) char staging[MOST_TAIL_BYTES];
+    brt_operand operands[record->binding_count];
     size_t count = brt_volume(record->range.extent);
     brt_cpu_form form = brt_cpu_choose_form(record);
     if (!is_short(record, count, (size_t)form.gang))
         return false;
-    brt_operand operands[record->binding_count];
     brt_span span;
     brt_cpu_describe(record, &span, operands);
     size_t rest = count & ((size_t)form.gang - 1);
@@ -67,6 +67,6 @@ bool brt_cpu_map_if_short(const brt_record *record)
     span.position[0] = (unsigned)span.count;
     span.count = rest;
     if (rest > 0)
-        run_tail(record, form, &span, operands);
+        run_tail(record, form, &span, operands, staging);
     return true;
 }

@@ -38,7 +38,7 @@ static const brt_program *find_program(const brt_steps *steps, bool wide, brt_er
 {
     const brt_record *record = steps->records[steps->count - 1];
     brt_ocl *ocl = (brt_ocl *)record->device;
-    size_t size = record->kernel->parameters[brt_find_input(record->kernel)].type.size;
+    size_t size = record->kernel->parameters[record->kernel->parameter_count - 1].type.size;
     brt_kind kinds[steps->parameter_count];
     brt_variant variant =
         brt_variant_of(steps, BRT_FOLD, PACK_BYTES % size == 0 ? PACK_BYTES / size : 1, kinds);

@@ -181,22 +181,11 @@ INLINE value combine_pack TAKING_EXTRAS(cursor here)
 
 #endif
 
-/* A run has 8 or 16 values, and the loads of all but its first go in batches. */
-#define RUN_BATCH (BATCH > 1 ? 7 : 1)
-
 INLINE value combine_run TAKING_EXTRAS(INDEX first, uint count, INDEX stride)
 {
     cursor here = LOCATE(first), step = LOCATE(stride);
     value total = fetch WITH_EXTRAS(here);
-    uint done = 1;
-    for (; done + RUN_BATCH <= count; done += RUN_BATCH) {
-#pragma unroll
-        for (uint k = 0; k < RUN_BATCH; k++) {
-            here = MOVE(here, step);
-            total = COMBINE(total, fetch WITH_EXTRAS(here));
-        }
-    }
-    for (; done < count; done++) {
+    for (uint i = 1; i < count; i++) {
         here = MOVE(here, step);
         total = COMBINE(total, fetch WITH_EXTRAS(here));
     }
