@@ -190,6 +190,11 @@ class Scope:
         dice = self.dice
         if dice.chance(0.25):
             return self.near(t.Vector(dice.pick(("int", "float", dice.scalar()))), depth)
+        if dimension == 0 and self.positions and dice.chance(0.15):  # rows laid end to end
+            row = t.operate(
+                "*", self.whole(self.atoms(1), 1), dice.pick([integer(5), *self.bounds])
+            )
+            return t.operate("+", row, self.whole(self.atoms(0), 1))
         return self.whole(self.atoms(dimension if dice.chance(0.85) else dice.between(0, 3)), 2)
 
     def atoms(self, dimension: int) -> list[t.Expr]:

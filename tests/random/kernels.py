@@ -167,53 +167,62 @@ def shared_gather(scope: Scope, gather: t.Variable, passes: list[t.Expr], along:
     return scope.indexed(gather, dice.shuffled(indices) + planes)
 
 
+def accumulation(scope: Scope, state: t.Expr, shared: Sequence[t.Variable]) -> t.Statement:
+    dice = scope.dice
+    terms = [scope.fitted(t.name(variable), state.vector.width) for variable in shared]
+    terms += [scope.near(state.vector, 1)]
+    term = t.operate(dice.pick(("*", "*", "+", "-", "min")), *terms[:2])
+    if dice.chance(0.25):
+        return t.Assign(state, "", t.operate(dice.pick(("min", "max")), state, term))
+    return update(scope, state, term)
+
+
+def gather_loop(scope: Scope, states: Sequence[t.Expr]) -> Statements:
+    """Rows share the first gather, and columns the second."""
+    dice = scope.dice
+    high = scope.bounds[0] if dice.chance(0.8) else integer(dice.between(8, 30))
+    type = high.vector if dice.chance(0.8) else dice.pick((t.INT, t.FLOAT))
+    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high, is_plain=dice.chance(0.8))
+    passes = [count.value]
+    before: Statements = []
+    advances: Statements = []
+    if dice.chance(0.25):  # an index that runs beside the counter
+        index = t.Variable(dice.fresh("at"), t.INT)
+        before.append(t.Declare(index, (scope.whole(scope.atoms(dice.pick((1, 1, 0))), 1),)))
+        scope.values.append(index)
+        passes.append(t.name(index))
+        stride = dice.pick((integer(1), t.cast(t.INT, scope.bounds[0])))
+        advances.append(t.Assign(t.name(index), dice.pick("++-"), stride))
+
+    inner = scope.inner()
+    inner.gathers = scope.gathers if dice.chance(0.15) else []
+    inner.values.append(count.declaration.variable)
+    inner.counters += passes
+    body: Statements = []
+    for gather, along in zip(scope.gathers, (1, 0), strict=False):
+        element = shared_gather(scope, gather, passes, along)
+        body.append(declare(inner, element.type, element))
+    shared = inner.values[-len(body) :]
+    body += Writer(inner, 1, jumps=("continue",)).statements(dice.chance(0.4))
+    body += [accumulation(inner, state, shared) for state in states]
+    return before + count.loop(scope, body + advances)
+
+
 def blockable(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
-    """A counted loop with a gather that rows share, and mostly one that columns share."""
+    """A kernel like a matrix product."""
     ranks = [dice.pick((1, 2, 2, max(rank, 2))) for _ in range(dice.pick((1, 2, 2, 2)))]
     parameters = [gather for r in ranks for gather in parameters_of(dice, "gather", types, 1, r)]
     parameters += [bound(dice), *constants(dice, types)]
     parameters += parameters_of(dice, "input", types, dice.between(0, 1))
     parameters += parameters_of(dice, "output", types, dice.weighted({1: 6, 2: 1}))
     scope = open_scope(dice, parameters, has_position=True)
-    body = provide_structs(scope, parameters)
-
+    body = provide_structs(scope, parameters) + Writer(scope, 1).statements(dice.chance(0.25))
     states: list[t.Expr] = []
-    for _ in range(dice.between(1, 2)):
-        type = t.Vector(t.common_scalar(scope.familiar_scalar())) if states else dice.vector()
+    for type in [dice.vector(), t.Vector(scope.familiar_scalar())][: dice.between(1, 2)]:
         body.append(declare(scope, type, scope.leaf(type)))
         states.append(t.name(scope.values[-1]))
-    high = scope.bounds[0] if dice.chance(0.8) else integer(dice.between(8, 30))
-    type = high.vector if dice.chance(0.8) else dice.pick((t.INT, t.FLOAT))
-    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high, is_plain=dice.chance(0.8))
-    passes = [count.value]
-    advances: Statements = []
-    if dice.chance(0.25):  # an index that runs beside the counter
-        start = t.cast(t.INT, scope.whole(scope.atoms(dice.pick((1, 1, 0))), 1))
-        index = t.Variable(dice.fresh("at"), t.INT)
-        body.append(t.Declare(index, (start,)))
-        passes.append(t.name(index))
-        stride = dice.pick((integer(1), t.cast(t.INT, scope.bounds[0])))
-        advances.append(t.Assign(passes[-1], dice.pick("++-"), stride))
-
-    inner = scope.inner()
-    inner.gathers = scope.gathers if dice.chance(0.15) else []
-    inner.values.append(count.declaration.variable)
-    inner.counters += passes
-    loop: Statements = []
-    for gather, along in zip(scope.gathers, (1, 0), strict=False):
-        element = shared_gather(scope, gather, passes, along)
-        loop.append(declare(inner, element.type, element))
-    shared = [t.name(variable) for variable in inner.values[-len(loop) :]]
-    loop += Writer(inner, 1, jumps=("continue",)).statements(dice.chance(0.4))
-    for state in states:
-        terms = [inner.fitted(value, state.vector.width) for value in shared]
-        terms += [inner.near(state.vector, 1)]
-        term = t.operate(dice.pick(("*", "*", "+", "-", "min")), *terms[:2])
-        if dice.chance(0.25):
-            loop.append(t.Assign(state, "", t.operate(dice.pick(("min", "max")), state, term)))
-        else:
-            loop.append(update(inner, state, term))
-    body += count.loop(scope, loop + advances) + write_outputs(scope, parameters)
+    body += gather_loop(scope, states) + Writer(scope, 1).statements(dice.chance(0.2))
+    body += write_outputs(scope, parameters)
     output = part_of(scope, next(t.name(p) for p in parameters if p.role == "output"))
     body += [update(scope, output, scope.fitted(state, output.vector.width)) for state in states]
     return finished(dice, parameters, body)
