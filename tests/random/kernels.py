@@ -34,7 +34,7 @@ def open_scope(dice: Dice, parameters: Sequence[t.Variable], has_position: bool)
         elif parameter.name.startswith(BOUND):
             scope.bounds.append(t.name(parameter))
         elif parameter.role in ("constant", "input") or (
-            parameter.role == "output" and dice.chance(0.2)
+            parameter.role == "output" and dice.chance(0.1)
         ):
             scope.values.append(parameter)
             scope.places.append(parameter)
@@ -57,7 +57,7 @@ def write_outputs(scope: Scope, parameters: Sequence[t.Variable]) -> Statements:
     dice = scope.dice
     statements: Statements = []
     for output in (t.name(parameter) for parameter in parameters if parameter.role == "output"):
-        if dice.chance(0.9):
+        if dice.chance(0.93):
             statements.append(t.Assign(output, "", scope.near(output.type, 1)))
         sources = [t.name(variable) for variable in scope.values if dice.chance(0.7)][-3:]
         sources += [scope.array_element(array, 0) for array in scope.arrays]
@@ -110,10 +110,12 @@ def general(dice: Dice, types: Sequence[t.Type], rank: int) -> list[t.Kernel]:
 
 
 def link(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
-    """A light kernel, such as the runtime defers and fuses."""
-    parameters = constants(dice, types) + parameters_of(dice, "input", types, dice.between(1, 3))
+    """A light kernel, such as the runtime defers and fuses. Chains pass on the first type."""
+    parameters = constants(dice, types) + parameters_of(dice, "input", types[:1], 1)
+    parameters += parameters_of(dice, "input", types, dice.between(0, 2))
     parameters += parameters_of(dice, "gather", types, dice.chance(0.25), rank)
-    parameters += parameters_of(dice, "output", types, dice.weighted({1: 9, 2: 1}))
+    results = types[:1] if dice.chance(0.6) else types
+    parameters += parameters_of(dice, "output", results, dice.weighted({1: 15, 2: 1}))
     scope = open_scope(dice, parameters, has_position=dice.chance(0.4))
     body = provide_structs(scope, parameters)
     body += Writer(scope, 1, has_loops=dice.chance(0.3)).statements(dice.chance(0.3))
@@ -162,7 +164,7 @@ def shared_gather(scope: Scope, gather: t.Variable, passes: list[t.Expr], along:
     indices = [scope.whole(passes, depth), scope.whole([lane], depth)]
     if gather.size == 1:
         flat = t.operate("+", indices[0], t.operate("*", indices[1], dice.pick(scope.bounds)))
-        return scope.indexed(gather, [flat if along == 0 or dice.chance(0.5) else indices[0]])
+        return scope.indexed(gather, [flat if along == 0 or dice.chance(0.8) else indices[0]])
     planes = [t.swizzle(dice.pick(scope.positions), d) for d in range(2, gather.size)]
     return scope.indexed(gather, dice.shuffled(indices) + planes)
 
@@ -182,13 +184,13 @@ def gather_loop(scope: Scope, states: Sequence[t.Expr]) -> Statements:
     dice = scope.dice
     high = scope.bounds[0] if dice.chance(0.8) else integer(dice.between(8, 30))
     type = high.vector if dice.chance(0.8) else dice.pick((t.INT, t.FLOAT))
-    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high, is_plain=dice.chance(0.8))
+    count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high, is_plain=dice.chance(0.9))
     passes = [count.value]
     before: Statements = []
     advances: Statements = []
     if dice.chance(0.25):  # an index that runs beside the counter
         index = t.Variable(dice.fresh("at"), t.INT)
-        before.append(t.Declare(index, (scope.whole(scope.atoms(dice.pick((1, 1, 0))), 1),)))
+        before.append(t.Declare(index, (scope.whole(scope.atoms(dice.weighted({1: 7, 0: 1})), 1),)))
         scope.values.append(index)
         passes.append(t.name(index))
         stride = dice.pick((integer(1), t.cast(t.INT, scope.bounds[0])))
@@ -208,10 +210,11 @@ def gather_loop(scope: Scope, states: Sequence[t.Expr]) -> Statements:
     return before + count.loop(scope, body + advances)
 
 
-def blockable(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
-    """A kernel like a matrix product."""
-    ranks = [dice.pick((1, 2, 2, max(rank, 2))) for _ in range(dice.pick((1, 2, 2, 2)))]
-    parameters = [gather for r in ranks for gather in parameters_of(dice, "gather", types, 1, r)]
+def blockable(dice: Dice, types: Sequence[t.Type], rank: int, has_columns: bool) -> t.Kernel:
+    """A kernel like a matrix product. Its gathers mostly have the first type."""
+    ranks = [dice.pick((1, 2, 2, 2, max(rank, 2))) for _ in range(1 + has_columns)]
+    gathered = types[:1] if dice.chance(0.6) else types
+    parameters = [gather for r in ranks for gather in parameters_of(dice, "gather", gathered, 1, r)]
     parameters += [bound(dice), *constants(dice, types)]
     parameters += parameters_of(dice, "input", types, dice.between(0, 1))
     parameters += parameters_of(dice, "output", types, dice.weighted({1: 6, 2: 1}))

@@ -60,8 +60,10 @@ class Host:
             if stream.type == type and stream not in taken and len(stream.shape) == len(shape)
             if all(have >= need for have, need in zip(stream.shape, shape, strict=True))
         ]
+        if not dice.chance(2 * self.oddity):
+            holders = [stream for stream in holders if stream.shape == shape]
         if holders and dice.chance(0.85 if is_read else 0.5):
-            stream = dice.pick_late(holders)
+            stream = holders[-1] if is_read and dice.chance(0.5) else dice.pick_late(holders)
         else:
             margins = (0, 1, 3) if dice.chance(self.oddity) else (0,)
             outer = tuple(extent + dice.pick(margins) for extent in shape)
@@ -210,14 +212,17 @@ def general_program(dice: Dice) -> Host:
 
 def blocked_program(dice: Dice) -> Host:
     """Wide and long enough to run in tiles, and now and then in several panels."""
-    is_long = dice.chance(0.1)
-    width = dice.pick((16, 17, 33, 64, 128, 130, 200, 300))
-    height = dice.pick((1, 5, 13) if is_long or width > 130 else (1, 2, 7, 16, 33, 50, 70))
+    is_long = dice.chance(0.08)
+    width = dice.pick((16, 17, 33) if is_long else (16, 17, 33, 64, 128, 130, 200, 300))
+    height = dice.pick((7, 16, 17) if is_long or width > 130 else (2, 7, 16, 17, 19, 33, 50, 70))
     planes = dice.pick(((), (), (), (), (2,), (1, 2)))
     host = Host(dice, (width, height, *planes))
-    host.passes = (130, 270, 520) if is_long else (0, 8, 9, 16, 17, 24, 33, 40)
-    host.oddity = 0.15
-    host.kernels.append(kernels.blockable(dice, host.types, len(host.shape)))
+    host.passes = (130, 270, 520) if is_long else (0, 8, 11, 16, 17, 24, 27, 32, 33, 40)
+    host.oddity = 0.1
+    # Tiles have room for few words. Without a column's gather, only wide launches are tiled.
+    host.types.insert(0, t.Vector(dice.scalar()))
+    has_columns = width < 128 or dice.chance(0.65)
+    host.kernels.append(kernels.blockable(dice, host.types, len(host.shape), has_columns))
     for _ in range(2):
         host.call(host.kernels[0], host.shape)
     return host
@@ -228,11 +233,11 @@ def chain_program(dice: Dice) -> Host:
     rank = some_rank(dice)
     host = Host(dice, some_shape(dice, rank, LEAST_DEFERRED, LEAST_DEFERRED + 4000))
     del host.types[2:]
-    host.oddity = dice.pick((0, 0.05, 0.15))
+    host.oddity = dice.pick((0, 0.05, 0.12))
     links = [kernels.link(dice, host.types, rank) for _ in range(dice.between(1, 2))]
     host.kernels += links
     reduction_at = dice.between(0, 7)
-    for index in range(dice.between(2, 6)):
+    for index in range(dice.between(3, 7)):
         host.call(dice.pick(links), host.shape)
         if dice.chance(0.1):
             host.steps.append(t.Repeat(dice.between(2, 10), (host.steps.pop(),)))

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# A fixed set of random programs. Only the first few go to OpenCL, whose builds are slow.
+# A fixed set of random programs.
 # shellcheck source=tests/harness/functions.sh
 . "$HARNESS/functions.sh"
 
@@ -18,5 +18,14 @@ random() {
     TMPDIR=$SCRATCH python3 -B "$SOURCE_DIR/tests/random/main.py" "$@"
 }
 
-random --targets="$targets" --first=1 --count=3
-[ "$targets" = " ocl" ] || random --targets="${targets% ocl}" --first=4 --count=20 --cflags=-O1
+# Builds for OpenCL or with -O2 are slow, so these are few. One is fused and one is blocked.
+random --targets="$targets" --first=21 --count=4
+
+cpu=${targets% ocl}
+[ -n "$cpu" ] || exit 0
+random --targets="$cpu" --count=75 --batch=75 --cflags-every=2
+
+# A wrong meaning is noticed.
+BROOK_CFLAGS="$BROOK_CFLAGS -Dmin=max"
+! random --targets="${cpu##* }" --count=10 --cflags-every=2 >finds || fail "max passed for min"
+grep ': wrong: ' finds
