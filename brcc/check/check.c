@@ -91,6 +91,7 @@ static void warn_of_mistakes(Checker *checker, const Token *tokens)
 Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *tokens)
 {
     Program *program = NEW(arena, Program);
+    program->structs_by_name.arena = arena;
     Checker checker = {
         .arena = arena,
         .diagnostics = diagnostics,

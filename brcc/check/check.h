@@ -10,6 +10,7 @@ typedef struct Program {
     LIST(Function *) functions;
     /* The file-scope structs that kernels use, each after those that it contains. */
     LIST(const Type *) structs;
+    Map structs_by_name;
     /* The file-scope declarations that kernels use, each after those that it needs. */
     LIST(TokenRange) declarations;
     VariableList constants; /* the `const` variables among those declarations */

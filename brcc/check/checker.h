@@ -25,6 +25,7 @@ typedef struct Checker {
     Map imported;        /* the host declarations that were read, by the address of a token */
     const Token *kernel; /* where the kernel being checked starts */
     int depth;           /* of expressions and imports within each other */
+    int initialized;     /* the members that braces have filled so far */
 } Checker;
 
 #define ERROR_AT(checker, token, ...) report_error((checker)->diagnostics, token, __VA_ARGS__)

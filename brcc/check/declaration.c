@@ -157,8 +157,10 @@ static const Type *check_struct(Checker *checker, const TypeSpec *spec, const ch
         return &error_type;
     struct_close(checker->arena, type);
     check_packing(checker, type, spec->words.first);
-    if (name && !checker->scope->function)
+    if (name && !checker->scope->function) {
         LIST_ADD(checker->arena, checker->program->structs, type);
+        map_put(&checker->program->structs_by_name, name, type);
+    }
     return type;
 }
 

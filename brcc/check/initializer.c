@@ -2,6 +2,9 @@
  * those of the whole. */
 #include "check/checker.h"
 
+/* `float t[1000000] = {0}` is short to write, so the source's size does not bound these. */
+enum { MAX_INITIALIZED = 4000000 };
+
 /* The items of one pair of braces. As in C, inner braces may be left out. */
 typedef struct Items {
     const Token *brace;
@@ -94,20 +97,38 @@ static Expr *assemble(Checker *checker, const Token *at, const Type *type, Expr 
 {
     Expr *whole = expr_new(checker->arena, EXPR_CONSTRUCTOR, at, NULL, NULL);
     whole->type = type;
-    for (int i = 0; i < member_count(type); i++) {
-        Expr *member = members[i];
-        if (!member) {
-            member = expr_new(checker->arena, EXPR_ZERO, at, NULL, NULL);
-            member->type = member_type(type, i);
+    int count = member_count(type);
+    whole->operands = (ExprList){members, count, count};
+    Expr *zero = NULL;
+    for (int i = 0; i < count; i++) {
+        if (!members[i] && (!zero || zero->type != member_type(type, i))) {
+            zero = expr_new(checker->arena, EXPR_ZERO, at, NULL, NULL);
+            zero->type = member_type(type, i);
         }
-        expr_add_operand(checker->arena, whole, member);
+        members[i] = members[i] ? members[i] : zero;
     }
     return whole;
+}
+
+static bool count_initialized(Checker *checker, const Token *at, int members)
+{
+    if (checker->initialized > MAX_INITIALIZED)
+        return false;
+    checker->initialized += members;
+    if (checker->initialized > MAX_INITIALIZED)
+        ERROR_AT(checker, at,
+                 "the braces in a file's kernel code may fill %d values at most; use a gather",
+                 MAX_INITIALIZED);
+    return checker->initialized <= MAX_INITIALIZED;
 }
 
 static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own_braces)
 {
     int count = member_count(type);
+    if (!count_initialized(checker, items->brace, count)) {
+        items->next = items->end;
+        return failed(expr_new(checker->arena, EXPR_ZERO, items->brace, NULL, NULL));
+    }
     Expr **members = NEW_ARRAY(checker->arena, Expr *, count);
     for (int i = 0; items->next != items->end; i++) {
         Expr *item = *items->next;
@@ -156,6 +177,8 @@ Expr *check_unsized_initializer(Checker *checker, Expr *braces, const Type *elem
         } else if (i == longest) {
             return REJECT(checker, braces, "a value holds %d scalars at most", MAX_LEAVES);
         }
+        if (i >= members.count && !count_initialized(checker, braces->token, i + 1 - members.count))
+            return failed(braces);
         while (members.count <= i)
             LIST_ADD(checker->arena, members, NULL);
         members.items[i] = take(checker, element, &items);

@@ -11,7 +11,8 @@ static bool find_build_tree(Arena *arena, const char *own_folder, Installation *
 {
     static const char key[] = "\nincludedir=";
     Text description = {.arena = arena};
-    if (!read_file(arena_format(arena, "%s../brook-uninstalled.pc", own_folder), &description))
+    if (!read_file(arena_format(arena, "%s../brook-uninstalled.pc", own_folder), MAX_SOURCE_BYTES,
+                   &description))
         return false;
     const char *value = strstr(text_string(&description), key);
     if (!value)

@@ -51,7 +51,8 @@ static bool may_replace(Arena *arena, const char *path, OutputKind kind)
     if (lstat(path, &status) != 0)
         return true;
     Text old = {.arena = arena};
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !read_file(path, &old))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !read_file(path, (size_t)status.st_size, &old))
         return false;
     if (old.length == 0)
         return true;

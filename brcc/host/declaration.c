@@ -59,9 +59,9 @@ static const Type *certain_type(const Host *host, const char *spelling, const To
     const Symbol *symbol = find_symbol(host, last_word);
     if (find_macro(host, last_word->text) || (symbol && symbol->is_local))
         return NULL;
-    FOR_EACH (type, host->program->structs)
-        if (strcmp((*type)->name, spelling) == 0)
-            return *type;
+    const Type *type = map_get(&host->program->structs_by_name, spelling);
+    if (type)
+        return type;
     if (strcmp(spelling, "unsigned") == 0 || strcmp(spelling, "unsigned int") == 0)
         return scalar_type(SCALAR_UINT);
     return outline_builtin_type(&host->outline, spelling);

@@ -1,5 +1,7 @@
 /* Kernels are compiled with the macros and structs that brcc saw, and host code with those that the
  * C compiler sees. The assertions made here stop the build when the two differ. */
+#include <stdlib.h>
+
 #include "host/rewriter.h"
 
 enum { MAX_MACRO_DEPTH = 200 };
@@ -16,6 +18,8 @@ struct Guards {
     /* By file and raw token: the #if or #elif whose outcome lets the token be reached. That of such
      * a directive is the one tested before it. */
     const Token ***conditions;
+    /* The declarations that kernels use and that have no guards yet, in source order. */
+    TokenRange *unguarded, *unguarded_end;
 
     /* For the kernel at hand. */
     const Token *at;
@@ -47,6 +51,12 @@ static const Token **find_conditions(Arena *arena, const SourceFile *file)
     return conditions;
 }
 
+static int compare_ends(const void *first, const void *second)
+{
+    const TokenRange *a = first, *b = second;
+    return (a->last > b->last) - (a->last < b->last);
+}
+
 Guards *guards_new(Host *host)
 {
     Guards *guards = NEW(host->arena, Guards);
@@ -57,6 +67,11 @@ Guards *guards_new(Host *host)
     };
     FOR_EACH (file, host->unit->files)
         guards->conditions[(*file)->index] = find_conditions(host->arena, *file);
+    size_t count = (size_t)host->program->declarations.count;
+    guards->unguarded =
+        arena_copy(host->arena, host->program->declarations.items, count * sizeof(TokenRange));
+    guards->unguarded_end = guards->unguarded + count;
+    qsort(guards->unguarded, count, sizeof(TokenRange), compare_ends);
     return guards;
 }
 
@@ -171,13 +186,11 @@ static void guard_range(Guards *guards, TokenRange tokens)
 
 void add_macro_guards(Guards *guards, const Function *function, Text *text)
 {
-    const Token *previous = guards->at;
     guards->at = function->tokens.last;
     guards->text = text;
     guard_range(guards, function->tokens);
-    FOR_EACH (range, guards->host->program->declarations)
-        if (range->last < guards->at && (!previous || range->last > previous))
-            guard_range(guards, *range);
+    while (guards->unguarded < guards->unguarded_end && guards->unguarded->last < guards->at)
+        guard_range(guards, *guards->unguarded++);
 }
 
 void add_layout_guards(const Host *host, Text *text)

@@ -10,6 +10,10 @@ enum {
 
 bool spend(Lowering *lowering, int steps)
 {
+    if (has_given_up(lowering->diagnostics)) {
+        lowering->has_failed = true;
+        return false;
+    }
     lowering->steps += steps;
     bool is_too_large =
         lowering->steps > MAX_STEPS || lowering->kernel->instrs.count > MAX_INSTRUCTIONS;
@@ -19,7 +23,7 @@ bool spend(Lowering *lowering, int steps)
     if (!lowering->has_failed)
         FAIL_AT(lowering, name, "with its calls inlined, '%s' is %s", name->text,
                 is_too_large ? "too large" : "nested too deeply");
-    lowering->steps = MAX_STEPS + 1;
+    give_up(lowering->diagnostics);
     return false;
 }
 

@@ -79,12 +79,12 @@ bool command_run(Command *command)
     return succeeds(child, command->words.items[0]);
 }
 
-static pid_t spawn_between(Command *command, FILE *given, FILE *printed)
+static pid_t spawn_between(Command *command, int given, int printed)
 {
     posix_spawn_file_actions_t redirections;
     posix_spawn_file_actions_init(&redirections);
-    posix_spawn_file_actions_adddup2(&redirections, fileno(given), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&redirections, fileno(printed), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&redirections, given, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&redirections, printed, STDOUT_FILENO);
     if (command->is_silent)
         posix_spawn_file_actions_addopen(&redirections, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child = spawn(command, &redirections);
@@ -92,32 +92,38 @@ static pid_t spawn_between(Command *command, FILE *given, FILE *printed)
     return child;
 }
 
-/* Nameless files take the place of pipes, so that neither side ever waits for the other. */
+/* A nameless file holds the input, so that brcc never waits to write. The output is a pipe, so that
+ * brcc can stop a filter that prints too much; it is widened, so that the filter seldom waits. */
 Filter filter_start(Command *command, const Text *input)
 {
-    Filter filter = {.name = command->words.items[0], .printed = tmpfile()};
+    Filter filter = {.name = command->words.items[0]};
+    int ends[2] = {-1, -1};
     FILE *given = tmpfile();
-    if (given && filter.printed && fputs(text_string(input), given) >= 0 &&
-        fseek(given, 0, SEEK_SET) == 0)
-        filter.child = spawn_between(command, given, filter.printed);
-    else if (!command->is_silent)
+    if (given && fputs(text_string(input), given) >= 0 && fseek(given, 0, SEEK_SET) == 0 &&
+        pipe2(ends, O_CLOEXEC) == 0) {
+#ifdef F_SETPIPE_SZ
+        fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);
+#endif
+        filter.child = spawn_between(command, fileno(given), ends[1]);
+        close(ends[1]);
+    } else if (!command->is_silent) {
         complain("cannot write a temporary file: %s", strerror(errno));
+    }
     if (given)
         fclose(given);
+    filter.printed = ends[0];
     return filter;
-}
-
-static bool read_printed(Filter filter, Text *output)
-{
-    int printed = fileno(filter.printed);
-    return (lseek(printed, 0, SEEK_SET) == 0 && read_descriptor(printed, output)) ||
-           complain("cannot read what '%s' printed: %s", filter.name, strerror(errno));
 }
 
 bool filter_finish(Filter filter, Text *output)
 {
-    bool succeeded = succeeds(filter.child, filter.name) && read_printed(filter, output);
-    if (filter.printed)
-        fclose(filter.printed);
-    return succeeded;
+    if (filter.printed < 0)
+        return false;
+    bool was_read = read_descriptor(filter.printed, MAX_SOURCE_BYTES, output);
+    if (!was_read && errno != EFBIG)
+        complain("cannot read what '%s' printed: %s", filter.name, strerror(errno));
+    close(filter.printed);
+    if (!was_read)
+        waitpid(filter.child, NULL, 0); /* the broken pipe ends it */
+    return was_read && succeeds(filter.child, filter.name);
 }

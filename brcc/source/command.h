@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <sys/types.h>
 
 typedef LIST(const char *) StringList;
@@ -32,11 +31,11 @@ bool command_run(Command *command);
 typedef struct Filter {
     const char *name;
     pid_t child; /* 0 if it could not start */
-    FILE *printed;
+    int printed; /* a pipe, or -1 */
 } Filter;
 
 Filter filter_start(Command *command, const Text *input);
-/* Waits for it, and appends what it printed if it succeeded. */
+/* Waits for it, and appends what it printed. Past MAX_SOURCE_BYTES it fails without a message. */
 bool filter_finish(Filter filter, Text *output);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "source/diagnostics.h"
 #include "source/scratch.h"
 
 static void add_guarded_include(Text *input, const Token *hash, const Token *last)
@@ -104,6 +105,14 @@ bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bo
     /* Warnings are left to the C compiler, and what Brook's own headers declare is built in. */
     command_add_split(&compiler, "-w -DBROOK_BROOK_H -DBROOK_VECTORS_H -DBRT_IN_BRCC");
     Text input = preprocessor_input(compiler.arena, file);
-    *used_stand_ins = !run(&compiler, "-E -dD", true, &input, output);
-    return !*used_stand_ins || run_with_stand_ins(compiler, &input, output);
+    bool succeeded = run(&compiler, "-E -dD", true, &input, output);
+    *used_stand_ins = !succeeded && output->length <= MAX_SOURCE_BYTES;
+    if (*used_stand_ins) {
+        *output = (Text){.arena = output->arena};
+        succeeded = run_with_stand_ins(compiler, &input, output);
+    }
+    if (output->length > MAX_SOURCE_BYTES)
+        complain("'%s' is too large with its headers and macros: the most is %d MiB", file->path,
+                 MAX_SOURCE_BYTES >> 20);
+    return succeeded;
 }

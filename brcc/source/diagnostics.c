@@ -31,7 +31,7 @@ typedef struct Message {
 
 struct Diagnostics {
     Arena *arena;
-    bool warnings_are_errors;
+    bool warnings_are_errors, has_given_up;
     int errors;
     LIST(Message) messages;
     Map seen;
@@ -100,6 +100,16 @@ int error_count(const Diagnostics *diagnostics)
 bool has_many_errors(const Diagnostics *diagnostics)
 {
     return diagnostics->errors >= MAX_PRINTED;
+}
+
+void give_up(Diagnostics *diagnostics)
+{
+    diagnostics->has_given_up = true;
+}
+
+bool has_given_up(const Diagnostics *diagnostics)
+{
+    return diagnostics->has_given_up;
 }
 
 bool complain(const char *format, ...)

@@ -20,6 +20,9 @@ void report_note(Diagnostics *diagnostics, const Token *at, const char *format, 
 int error_count(const Diagnostics *diagnostics);
 /* Whether there are already more than are shown, so that further ones deserve no costly hints. */
 bool has_many_errors(const Diagnostics *diagnostics);
+/* After an error that was costly to find, the search for more of its kind is called off. */
+void give_up(Diagnostics *diagnostics);
+bool has_given_up(const Diagnostics *diagnostics);
 
 /* Prints at once an error that has no place in the program. Returns false. */
 bool complain(const char *format, ...) PRINTF_LIKE(1);

@@ -6,12 +6,12 @@
 
 #include "source/diagnostics.h"
 
-enum { MAX_FILE_SIZE = 1 << 28, CONTROL_Z = 0x1A };
+enum { CONTROL_Z = 0x1A };
 
-bool read_descriptor(int descriptor, Text *text)
+bool read_descriptor(int descriptor, size_t most, Text *text)
 {
     char block[1 << 16];
-    while (text->length <= MAX_FILE_SIZE) {
+    while (text->length <= most) {
         ssize_t count = read(descriptor, block, sizeof block);
         if (count > 0)
             text_add_bytes(text, block, (size_t)count);
@@ -22,12 +22,12 @@ bool read_descriptor(int descriptor, Text *text)
     return false;
 }
 
-bool read_file(const char *path, Text *text)
+bool read_file(const char *path, size_t most, Text *text)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
-    bool was_read = read_descriptor(descriptor, text);
+    bool was_read = read_descriptor(descriptor, most, text);
     int reason = errno;
     close(descriptor);
     errno = reason;
@@ -66,7 +66,7 @@ static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, si
     file->length = size;
 }
 
-static void scan_file(Arena *arena, SourceFile *file, const char *bytes)
+static bool scan_file(Arena *arena, SourceFile *file, const char *bytes)
 {
     set_clean_text(arena, file, bytes, strlen(bytes));
     file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
@@ -76,20 +76,23 @@ static void scan_file(Arena *arena, SourceFile *file, const char *bytes)
         token->file = file;
         token->written = (TokenRange){token, token};
     }
+    return file->tokens.count > 0 ||
+           complain("'%s' is too large: the most is %d tokens", file->path, MAX_TOKENS);
 }
 
 bool source_file_load(Arena *arena, SourceFile *file)
 {
     Text saved = {.arena = arena};
-    if (!read_file(file->path, &saved))
-        return complain("cannot read '%s': %s", file->path, strerror(errno));
+    if (!read_file(file->path, MAX_SOURCE_BYTES, &saved))
+        return errno == EFBIG ? complain("'%s' is too large: the most is %d MiB", file->path,
+                                         MAX_SOURCE_BYTES >> 20)
+                              : complain("cannot read '%s': %s", file->path, strerror(errno));
     const char *bytes = text_string(&saved);
     if (is_utf16(bytes, saved.length))
         return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
     if (strlen(bytes) != saved.length)
         return complain("'%s' holds a null byte, so it is not a text file", file->path);
-    scan_file(arena, file, bytes);
-    return true;
+    return scan_file(arena, file, bytes);
 }
 
 Token *first_token_from_line(const SourceFile *file, int line)

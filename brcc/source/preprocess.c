@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "source/cpp.h"
+#include "source/diagnostics.h"
 #include "source/unit.h"
 
 typedef struct Reader {
@@ -152,8 +153,11 @@ Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
     Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path};
-    return read_output(&reader, scan_tokens(arena, text_string(output), output->length)) ? unit
-                                                                                         : NULL;
+    TokenList tokens = scan_tokens(arena, text_string(output), output->length);
+    if (tokens.count == 0)
+        complain("'%s' is too large with its headers and macros: the most is %d tokens", file->path,
+                 MAX_TOKENS);
+    return tokens.count > 0 && read_output(&reader, tokens) ? unit : NULL;
 }
 
 Unit *preprocess(Arena *arena, const char *path, Command preprocessor)

@@ -7,7 +7,10 @@
 
 typedef LIST(Token) TokenList;
 
-/* Any bytes are accepted. The list is closed by a TOKEN_END, which starts a line. */
+enum { MAX_TOKENS = 4000000 };
+
+/* Any bytes are accepted. The list is closed by a TOKEN_END, which starts a line. It is empty if
+ * the text holds more than MAX_TOKENS. */
 TokenList scan_tokens(Arena *arena, const char *text, size_t length);
 
 #endif

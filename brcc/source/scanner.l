@@ -8,7 +8,7 @@
 
 typedef struct Scan {
     Arena *arena;
-    TokenList tokens;
+    TokenList tokens; /* without items while they are only counted */
     size_t start, end; /* of the latest match */
     int line, next_line;
     bool at_line_start, in_directive;
@@ -25,6 +25,10 @@ static void advance(Scan *scan, const char *text, size_t length)
 
 static void add_token(Scan *scan, TokenKind kind, const char *text)
 {
+    if (!scan->tokens.items) {
+        scan->tokens.count++;
+        return;
+    }
     if (scan->at_line_start)
         scan->in_directive = strcmp(text, "#") == 0;
     LIST_ADD(scan->arena, scan->tokens,
@@ -37,7 +41,10 @@ static void add_token(Scan *scan, TokenKind kind, const char *text)
     scan->at_line_start = false;
 }
 
-#define YY_USER_ACTION advance(yyextra, yytext, (size_t)yyleng);
+#define YY_USER_ACTION                                                                             \
+    if (yyextra->tokens.count > MAX_TOKENS)                                                        \
+        return 0;                                                                                  \
+    advance(yyextra, yytext, (size_t)yyleng);
 %}
 
 %x COMMENT
@@ -69,9 +76,9 @@ ESCAPE  \\[^\0]
 
 %%
 
-TokenList scan_tokens(Arena *arena, const char *text, size_t length)
+static TokenList scan_into(Arena *arena, TokenList tokens, const char *text, size_t length)
 {
-    Scan scan = {.arena = arena, .next_line = 1, .at_line_start = true};
+    Scan scan = {.arena = arena, .tokens = tokens, .next_line = 1, .at_line_start = true};
     yyscan_t scanner;
     if (yylex_init_extra(&scan, &scanner) != 0)
         yy_fatal_error("brcc: error: out of memory", NULL);
@@ -83,4 +90,13 @@ TokenList scan_tokens(Arena *arena, const char *text, size_t length)
     scan.at_line_start = true;
     add_token(&scan, TOKEN_END, "");
     return scan.tokens;
+}
+
+/* Tokens take most of brcc's memory, so they are counted before any is stored. */
+TokenList scan_tokens(Arena *arena, const char *text, size_t length)
+{
+    int count = scan_into(arena, (TokenList){0}, text, length).count;
+    if (count - 1 > MAX_TOKENS)
+        return (TokenList){0};
+    return scan_into(arena, (TokenList){NEW_ARRAY(arena, Token, count), 0, count}, text, length);
 }

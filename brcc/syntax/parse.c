@@ -14,6 +14,7 @@ static Reader start_reading(Arena *arena, Diagnostics *diagnostics, const Outlin
         .next = tokens.first,
         .current = tokens.first,
         .start_symbol = start_symbol,
+        .visible_names = {.arena = arena},
         .in_signature = start_symbol == T_START_KERNEL,
     };
 }

@@ -6,6 +6,7 @@ typedef struct LocalName {
     const char *name;
     bool is_type;
     int brace_depth;
+    struct LocalName *hidden;
 } LocalName;
 
 typedef struct Spelling {
@@ -84,25 +85,29 @@ static int find_symbol(const Spelling *table, size_t count, const Token *token)
 
 static bool is_type_name(const Reader *reader, const Token *token)
 {
-    for (int i = reader->local_names.count; i-- > 0;)
-        if (token_is(token, reader->local_names.items[i].name))
-            return reader->local_names.items[i].is_type;
-    return outline_has_type(reader->outline, token->text);
+    const LocalName *local = map_get(&reader->visible_names, token->text);
+    return local ? local->is_type : outline_has_type(reader->outline, token->text);
 }
 
 void reader_declare(Reader *reader, const Token *name, bool is_type)
 {
-    if (is_type != is_type_name(reader, name))
-        LIST_ADD(reader->arena, reader->local_names,
-                 (LocalName){name->text, is_type, reader->brace_depth});
+    if (is_type == is_type_name(reader, name))
+        return;
+    LocalName *local = NEW(reader->arena, LocalName);
+    *local = (LocalName){name->text, is_type, reader->brace_depth,
+                         map_get(&reader->visible_names, name->text)};
+    LIST_ADD(reader->arena, reader->local_names, local);
+    map_put(&reader->visible_names, name->text, local);
 }
 
 static void leave_braces(Reader *reader)
 {
     reader->brace_depth--;
     while (reader->local_names.count &&
-           LIST_LAST(reader->local_names).brace_depth > reader->brace_depth)
-        reader->local_names.count--;
+           LIST_LAST(reader->local_names)->brace_depth > reader->brace_depth) {
+        const LocalName *local = reader->local_names.items[--reader->local_names.count];
+        map_put(&reader->visible_names, local->name, local->hidden);
+    }
 }
 
 /* The second word of Brook+'s `unsigned int4`. */

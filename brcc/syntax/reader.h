@@ -18,7 +18,8 @@ typedef struct Reader {
     bool in_signature;
     int brace_depth;
     /* Local names that hide a type, or that are types; innermost last. */
-    LIST(struct LocalName) local_names;
+    LIST(struct LocalName *) local_names;
+    Map visible_names; /* those of them that nothing hides */
 
     bool has_errors;
     Function *function;

@@ -84,7 +84,8 @@ const Type *array_element(const Type *type)
 Type *struct_open(Arena *arena, const char *name)
 {
     Type *type = NEW(arena, Type);
-    *type = (Type){.kind = TYPE_STRUCT, .name = name, .alignment = 1};
+    *type = (Type){
+        .kind = TYPE_STRUCT, .name = name, .alignment = 1, .field_indices = {.arena = arena}};
     return type;
 }
 
@@ -109,6 +110,7 @@ static void pad(Arena *arena, Type *type, int alignment)
 void struct_add_field(Arena *arena, Type *type, const char *name, const Type *field_type)
 {
     pad(arena, type, field_type->alignment);
+    map_put(&type->field_indices, name, arena_copy(arena, &type->fields.count, sizeof(int)));
     append_field(arena, type, name, field_type);
     if (type->alignment < field_type->alignment)
         type->alignment = field_type->alignment;
@@ -121,10 +123,21 @@ void struct_close(Arena *arena, Type *type)
 
 const Field *struct_field(const Type *type, const char *name)
 {
-    FOR_EACH (field, type->fields)
-        if (field->name && strcmp(field->name, name) == 0)
-            return field;
-    return NULL;
+    const int *index = map_get(&type->field_indices, name);
+    return index ? &type->fields.items[*index] : NULL;
+}
+
+static const Field *field_with_leaf(const Type *type, int leaf)
+{
+    int low = 0, high = type->fields.count - 1;
+    while (low < high) {
+        int middle = high - (high - low) / 2;
+        if (type->fields.items[middle].first_leaf > leaf)
+            high = middle - 1;
+        else
+            low = middle;
+    }
+    return &type->fields.items[low];
 }
 
 Leaf type_leaf(const Type *type, int index)
@@ -136,9 +149,7 @@ Leaf type_leaf(const Type *type, int index)
             offset += index / type->leaves * type->size;
             index %= type->leaves;
         } else {
-            const Field *field = &LIST_LAST(type->fields);
-            while (field->first_leaf > index)
-                field--;
+            const Field *field = field_with_leaf(type, index);
             type = field->type;
             offset += field->offset;
             index -= field->first_leaf;

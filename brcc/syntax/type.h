@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/list.h"
+#include "base/map.h"
 
 /* From SCALAR_INT on, in the order in which mixed operands convert. */
 typedef enum Scalar {
@@ -54,6 +55,7 @@ struct Type {
     const Type *element; /* array */
     int length;          /* array */
     LIST(Field) fields;  /* struct */
+    Map field_indices;   /* struct: from a name to an int */
 };
 
 /* One scalar within a value. */

@@ -1,0 +1,68 @@
+#!/bin/sh
+# Past a limit on size or nesting brcc refuses, once, and just below it brcc accepts.
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
+
+# repeat COUNT TEXT: in the text, %d counts from 0.
+repeat() {
+    awk -v count="$1" -v text="$2" 'BEGIN { for (i = 0; i < count; i++) printf text, i }'
+}
+
+# refuses MESSAGE, of the program on stdin.
+refuses() {
+    cat >large.br
+    exits 1 "$BRCC" large.br
+    says "$1"
+    [ "$(grep -c error: messages)" -eq 1 ] || fail "more than one error: $(cat messages)"
+    [ ! -e large.c ] || fail "a refused program left its output"
+}
+
+accepts() {
+    cat >large.br
+    exits 0 "$BRCC" -n large.br
+}
+
+kernel() {
+    echo "kernel void k(float a<>, out float o<>) { $* }"
+}
+
+blanks() {
+    head -c "$1" /dev/zero | tr '\0' ' '
+}
+
+blanks $((12 * 1024 * 1024)) | accepts
+blanks $((12 * 1024 * 1024 + 1)) | refuses "'large.br' is too large: the most is 12 MiB"
+blanks 4000001 | tr ' ' ';' | refuses "'large.br' is too large: the most is 4000000 tokens"
+
+# tenfold TEXT LEVELS: macros that repeat the text 10^LEVELS times.
+tenfold() {
+    echo "#define M0 $1"
+    for level in $(seq "$2"); do
+        echo "#define M$level $(repeat 10 "M$((level - 1)) ")"
+    done
+    echo "M$2"
+}
+tenfold "\"$(blanks 1000)\"" 12 | refuses "with its headers and macros: the most is 12 MiB"
+tenfold "$(repeat 41 ';')" 5 | refuses "with its headers and macros: the most is 4000000 tokens"
+# This is more than a pipe holds.
+tenfold "_Static_assert(1, \"$(blanks 3000)\");" 3 | accepts
+
+kernel "o = a $(repeat 1990 '+ a');" | accepts
+kernel "o = a $(repeat 2010 '+ a');" | refuses "an expression may be 2000 operations deep at most"
+kernel "o = $(repeat 1000 '(') a $(repeat 1000 ')');" | accepts
+kernel "o = $(repeat 9000 '(') a $(repeat 9000 ')');" | refuses "this is nested too deeply"
+kernel "$(repeat 190 'while (o < %d) {') o += a; $(repeat 190 '}')" | accepts
+kernel "$(repeat 210 'while (o < %d) {') o += a; $(repeat 210 '}')" | refuses "and the most is 200"
+echo "void f(void) $(repeat 990 '{') $(repeat 990 '}')" | accepts
+echo "void f(void) $(repeat 1010 '{') $(repeat 1010 '}')" | refuses "may nest 1000 deep at most"
+
+kernel "$(repeat 9 'float t%d[1000000] = {1};') o = a;" | refuses "may fill 4000000 values at most"
+
+# Each level doubles the work, and only the first of the kernels is worth inlining.
+{
+    echo "kernel float f0(float x) { return sin(x); }"
+    for level in $(seq 60); do
+        echo "kernel float f$level(float x) { return f$((level - 1))(f$((level - 1))(x)); }"
+    done
+    repeat 100 'kernel void k%d(float a<>, out float o<>) { o = f60(a); }\n'
+} | refuses "with its calls inlined, 'k0' is too large"
