@@ -43,7 +43,9 @@
 
 /* After expect_errors(): the line above raised one run-time error, with this text after its
  * `file:line: error: `. An error that nothing claims fails the program. */
-#define EXPECT_ERROR(text) expect_error(BRT_HERE, text)
+#define EXPECT_ERROR expect_error(BRT_HERE, EXPECT_LAST_ARGUMENT
+/* Within a call of a macro, __LINE__ is the first line to gcc and the last to clang. */
+#define EXPECT_LAST_ARGUMENT(text) text)
 /* Likewise for an error from any line, of which this is a part. */
 #define EXPECT_ERROR_WITH(part) expect_error_with(BRT_HERE, part)
 
