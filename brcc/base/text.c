@@ -41,11 +41,14 @@ void text_format(Text *text, const char *format, ...)
 
 void text_vformat(Text *text, const char *format, va_list arguments)
 {
-    va_list measured;
-    va_copy(measured, arguments);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
-    vsnprintf(reserve(text, length), length + 1, format, arguments);
+    va_list first_try;
+    va_copy(first_try, arguments);
+    char *end = reserve(text, 0);
+    size_t room = text->capacity - text->length;
+    size_t length = (size_t)vsnprintf(end, room, format, first_try);
+    va_end(first_try);
+    if (length >= room)
+        vsnprintf(reserve(text, length), length + 1, format, arguments);
     text->length += length;
 }
 
