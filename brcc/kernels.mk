@@ -31,6 +31,7 @@ brcc_brcc_SOURCES += \
 	brcc/check/expression.c \
 	brcc/check/hint.c \
 	brcc/check/initializer.c \
+	brcc/check/report.c \
 	brcc/check/scope.c \
 	brcc/check/signature.c \
 	brcc/check/statement.c \
@@ -41,13 +42,17 @@ brcc_brcc_SOURCES += \
 	brcc/lower/arithmetic.h \
 	brcc/lower/array.c \
 	brcc/lower/builtin.c \
+	brcc/lower/doubt.c \
 	brcc/lower/expression.c \
 	brcc/lower/lower.c \
 	brcc/lower/lower.h \
 	brcc/lower/lowering.h \
+	brcc/lower/note.c \
 	brcc/lower/place.c \
+	brcc/lower/report.c \
 	brcc/lower/slots.c \
-	brcc/lower/statement.c
+	brcc/lower/statement.c \
+	brcc/lower/watch.c
 
 brcc_brcc_SOURCES += \
 	brcc/ir/builder.c \
@@ -90,4 +95,5 @@ brcc_brcc_SOURCES += \
 	brcc/emit/opencl.c \
 	brcc/emit/printer.c \
 	brcc/emit/printer.h \
-	brcc/emit/report.c
+	brcc/emit/report.c \
+	brcc/emit/watched.c

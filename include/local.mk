@@ -2,4 +2,7 @@ brookdir = $(includedir)/brook
 brook_HEADERS = $(call find_files,include/brook/*.h include/brook/*.hpp)
 
 brookprivatedir = $(brookdir)/private
-brookprivate_HEADERS = $(call find_files,include/brook/private/*)
+brookprivate_HEADERS = $(call find_files,include/brook/private/*.h include/brook/private/*.hpp)
+
+brookbrccdir = $(brookprivatedir)/brcc
+brookbrcc_HEADERS = include/brook/private/brcc/assert.h

@@ -195,6 +195,10 @@ Expr *check_call(Checker *checker, Expr *call, bool is_value_used)
         return check_instance(checker, call);
     if (strcmp(name, "push") == 0)
         return check_push(checker, call);
+    if (strcmp(name, "printf") == 0)
+        return check_printf(checker, call);
+    if (strcmp(name, "assert") == 0)
+        return check_assert(checker, call);
     if (strcmp(name, "syncGroup") == 0 || strcmp(name, "instanceInGroup") == 0)
         return REJECT(checker, call, "'%s' is not supported: kernels have no thread groups", name);
     return reject_unknown_callee(checker, call);

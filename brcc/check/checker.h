@@ -99,6 +99,10 @@ bool check_assignable(Checker *checker, const Expr *target);
 /* call.c */
 Expr *check_call(Checker *checker, Expr *call, bool is_value_used);
 
+/* report.c */
+Expr *check_printf(Checker *checker, Expr *call);
+Expr *check_assert(Checker *checker, Expr *call);
+
 /* conversion.c */
 bool require_number(Checker *checker, const Expr *expr);
 Expr *convert(Checker *checker, Expr *expr, const Type *type);
@@ -109,6 +113,8 @@ const Type *common_type(Expr *const *operands, int count, Scalar lowest);
 
 /* constant.c */
 Expr *check_literal(Checker *checker, Expr *expr);
+/* Moves past one byte or escape of a literal, whose value may be too large for a byte. */
+long read_character(const char **text);
 bool evaluate_integer(const Expr *expr, int64_t *value);
 /* Checks the expression; `what` names it in the error. */
 bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value);

@@ -1,5 +1,6 @@
 /* Literals, and the integer constants that types and labels need before there is any IR. */
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -62,21 +63,33 @@ static Expr *check_integer(Checker *checker, Expr *expr)
     return expr;
 }
 
+long read_character(const char **text)
+{
+    static const char letters[] = "abefnrtv", meanings[] = "\a\b\033\f\n\r\t\v";
+    const char *at = *text;
+    *text += at[0] == '\\' ? 2 : 1;
+    if (at[0] != '\\')
+        return (unsigned char)at[0];
+    if (at[1] == 'u' || at[1] == 'U')
+        return LONG_MAX;
+    bool is_hexadecimal = at[1] == 'x';
+    const char *digits = at + 1 + is_hexadecimal;
+    size_t count = strspn(digits, is_hexadecimal ? "0123456789abcdefABCDEF" : "01234567");
+    if (count == 0) {
+        const char *letter = strchr(letters, at[1]);
+        return letter ? meanings[letter - letters] : (unsigned char)at[1];
+    }
+    *text = digits + (is_hexadecimal || count < 3 ? count : 3);
+    long value = 0;
+    for (; digits < *text && value <= UINT8_MAX; digits++)
+        value = value * (is_hexadecimal ? 16 : 8) + strtol((char[]){*digits, '\0'}, NULL, 16);
+    return value;
+}
+
 static Expr *check_character(Checker *checker, Expr *expr)
 {
-    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
-    const char *text = expr->token->text + 1;
-    char *end = (char *)text + 1;
-    long value = (unsigned char)text[0];
-    if (text[0] == '\\' && text[1] == 'x') {
-        value = strtol(text + 2, &end, 16);
-    } else if (text[0] == '\\' && text[1] >= '0' && text[1] <= '7') {
-        value = strtol(text + 1, &end, 8);
-    } else if (text[0] == '\\') {
-        const char *letter = strchr(letters, text[1]);
-        value = letter ? meanings[letter - letters] : text[1];
-        end++;
-    }
+    const char *text = expr->token->text + 1, *end = text;
+    long value = read_character(&end);
     if (text[-1] != '\'' || strcmp(end, "'") != 0 || value > UINT8_MAX)
         return REJECT(checker, expr, "a character constant holds exactly one byte");
     return integer_expr(checker, expr->token, SCALAR_INT, value > INT8_MAX ? value - 256 : value);
@@ -86,7 +99,7 @@ Expr *check_literal(Checker *checker, Expr *expr)
 {
     const char *text = expr->token->text;
     if (expr->token->kind == TOKEN_STRING)
-        return REJECT(checker, expr, "kernels have no strings");
+        return REJECT(checker, expr, "kernels have no strings, except in printf");
     if (expr->token->kind == TOKEN_CHARACTER)
         return check_character(checker, expr);
     bool is_floating = strpbrk(text, has_prefix(text, "0x") ? ".pP" : ".eE");

@@ -30,6 +30,9 @@ static Command compiler_writing(const Build *build, const char *output)
     Command compiler = compiler_command(build->arena, build->options->is_verbose);
     command_add(&compiler, "-O2");
     command_add_all(&compiler, build->options->compiler_flags);
+    FOR_EACH (flag, build->options->compiler_flags)
+        if (strncmp(*flag, "-g", 2) == 0 && strcmp(*flag, "-g0") != 0)
+            command_add(&compiler, "-DBRT_WATCHING=1"); /* gdb shows the variables of kernels */
     command_add_all(&compiler, build->options->preprocessor_flags);
     command_add(&compiler, arena_format(build->arena, "-I%s", build->installation.include_folder));
     command_add(&compiler, "-o");

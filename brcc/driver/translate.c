@@ -59,6 +59,9 @@ bool translate(Arena *arena, const Options *options, Installation installation, 
     command_add_all(&preprocessor, options->preprocessor_flags);
     command_add(&preprocessor, "-idirafter");
     command_add(&preprocessor, installation.include_folder);
+    command_add(&preprocessor, "-isystem");
+    command_add(&preprocessor,
+                arena_format(arena, "%s/brook/private/brcc", installation.include_folder));
     const Unit *unit = preprocess(arena, path, preprocessor);
     if (!unit)
         return false;

@@ -10,8 +10,8 @@ typedef struct SpanPrinter {
 static const char *access_launch(Printer *printer, const Instr *instr, int copy);
 
 #define C_DIALECT                                                                                  \
-    .access = access_launch, .endless_loop = "for (;;)", .infinity = "__builtin_inff()",           \
-    .not_a_number = "__builtin_nanf(\"\")"
+    .access = access_launch, .prefix = "", .endless_loop = "for (;;)",                             \
+    .infinity = "__builtin_inff()", .not_a_number = "__builtin_nanf(\"\")"
 
 static const struct {
     const char *name;
@@ -92,8 +92,9 @@ static const char *access_leaf(Printer *printer, const Instr *instr, const char 
     Leaf leaf = ir_leaf(printer->kernel, instr);
     int size = ir_element_type(printer->kernel, instr->slot)->size;
     const char *skip = first ? FORMAT(printer, " + %s * %d", first, size) : "";
-    return FORMAT(printer, "%s_%s_%s(data%d%s, %d, %d%s)", family, action, format_name(leaf.scalar),
-                  instr->slot, skip, size, leaf.offset, arguments);
+    return FORMAT(printer, "%s_%s_%s(%sdata%d%s, %d, %d%s)", family, action,
+                  format_name(leaf.scalar), printer->dialect->prefix, instr->slot, skip, size,
+                  leaf.offset, arguments);
 }
 
 /* The operands from `from` on, each after a comma. */
@@ -172,25 +173,28 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 {
     if (is_vector(printer, instr))
         return access_vectors(printer, instr, copy);
+    const char *prefix = printer->dialect->prefix;
     switch (instr->op) {
     case OP_POSITION:
     case OP_GANG_START:
-        return instr->part ? FORMAT(printer, "span->position[%d]", instr->part)
-                           : "start + (brt_i32)done";
+        return instr->part ? FORMAT(printer, "%sspan->position[%d]", prefix, instr->part)
+                           : FORMAT(printer, "%sstart + (brt_i32)%sdone", prefix, prefix);
     case OP_GANG_SIZE:
         return FORMAT(printer, "%d", printer->copies * printer->dialect->lanes);
     case OP_LAUNCH_EXTENT:
-        return FORMAT(printer, "span->extent[%d]", instr->part);
+        return FORMAT(printer, "%sspan->extent[%d]", prefix, instr->part);
     case OP_EXTENT:
     case OP_PITCH:
-        return FORMAT(printer, "span->operands[%d].%s[%d]", instr->slot, op_info[instr->op].name,
-                      instr->part);
+        return FORMAT(printer, "%sspan->operands[%d].%s[%d]", prefix, instr->slot,
+                      op_info[instr->op].name, instr->part);
     case OP_UNIFORM:
+        return access_leaf(printer, instr, "load", NULL, ", 0");
     case OP_INPUT:
-        return access_leaf(printer, instr, "load", NULL, instr->op == OP_INPUT ? ", done" : ", 0");
+        return access_leaf(printer, instr, "load", NULL, FORMAT(printer, ", %sdone", prefix));
     case OP_OUTPUT:
-        return access_leaf(printer, instr, "store", NULL,
-                           FORMAT(printer, ", done%s", operand_list(printer, instr, 0, 1, copy)));
+        return access_leaf(
+            printer, instr, "store", NULL,
+            FORMAT(printer, ", %sdone%s", prefix, operand_list(printer, instr, 0, 1, copy)));
     case OP_SCATTER:
         return FORMAT(
             printer, "if (%s) %s", scalar_name(printer, arg(instr, 2)),
@@ -204,6 +208,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 static void print_prologue(Printer *printer)
 {
     const Kernel *kernel = printer->kernel;
+    const char *prefix = printer->dialect->prefix;
     bool *has_data = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
     bool needs_start = false, may_stream = false;
     FOR_EACH (item, kernel->instrs) {
@@ -216,14 +221,15 @@ static void print_prologue(Printer *printer)
     }
     for (int slot = 0; slot < kernel->parameters.count; slot++)
         if (has_data[slot])
-            print_line(printer, "char *data%d = span->operands[%d].data; /* %s */", slot, slot,
-                       kernel->parameters.items[slot].name);
-    print_line(printer, "__SIZE_TYPE__ count = span->count;");
+            print_line(printer, "char *%sdata%d = %sspan->operands[%d].data; /* %s */", prefix,
+                       slot, prefix, slot, kernel->parameters.items[slot].name);
+    print_line(printer, "__SIZE_TYPE__ %scount = %sspan->count;", prefix, prefix);
     if (needs_start)
-        print_line(printer, "brt_i32 start = span->position[0];");
+        print_line(printer, "brt_i32 %sstart = %sspan->position[0];", prefix, prefix);
     if (may_stream)
         print_line(printer, "int streaming = span->streaming;");
     print_private_arrays(printer);
+    print_watched_variables(printer);
 }
 
 /* The scalar form keeps every statement in its place, for the debugger. */
@@ -232,25 +238,36 @@ static bool is_hoisted(const Printer *printer, const Instr *instr)
     return printer->dialect->vectors && printer->variance[instr->id] == VARIANCE_NONE;
 }
 
-void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
+static const char *watched_name(const CompiledKernel *kernel)
 {
-    const Kernel *form = isa == ISA_SCALAR ? kernel->plain : kernel->simd;
-    SpanPrinter span = {
-        start_printer(out, form, &targets[isa].dialect, vectors_in_gang(kernel, isa)),
-        kernel->whole_name};
+    return arena_format(kernel->plain->arena, "0watched_%s", kernel->name);
+}
+
+static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa,
+                                const Kernel *form)
+{
+    bool is_watched = form == kernel->watched, is_checker = kernel->variant == VARIANT_CHECKER;
+    Dialect dialect = targets[isa].dialect;
+    dialect.maps_lines &= !is_checker && !kernel->is_minor;
+    dialect.is_watched = is_watched;
+    const char *prefix = dialect.prefix = is_watched ? "_" : "";
+    SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
+                        is_watched ? watched_name(kernel) : kernel->whole_name};
     Printer *printer = &span.printer;
     printer->interleaves = kernel->is_sweep; /* whose rows each broadcast a value of their own */
     printer->source = form->function->name;
-    print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *span) {",
-               isa == ISA_SCALAR ? "" : FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa)),
-               isa_name(isa), kernel->name);
+    const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";
+    if (isa != ISA_SCALAR)
+        attributes = FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa));
+    print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *%sspan) {", attributes,
+               isa_name(isa), kernel->name, prefix);
     printer->indent++;
     print_prologue(printer);
     FOR_EACH_INSTR (instr, form->body)
         if (is_hoisted(printer, instr))
             print_instr(printer, instr);
-    print_line(printer, "for (__SIZE_TYPE__ done = 0; done < count; done += %d) {",
-               gang_size(kernel, isa));
+    print_line(printer, "for (__SIZE_TYPE__ %sdone = 0; %sdone < %scount; %sdone += %d) {", prefix,
+               prefix, prefix, prefix, gang_size(kernel, isa));
     printer->indent++;
     FOR_EACH_INSTR (instr, form->body)
         if (!is_hoisted(printer, instr))
@@ -261,8 +278,31 @@ void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
     text_add(out, "\n");
 }
 
+void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
+{
+    if (isa != ISA_SCALAR || !kernel->watched) {
+        print_span_function(out, kernel, isa, isa == ISA_SCALAR ? kernel->plain : kernel->simd);
+        return;
+    }
+    text_add(out, "#if BRT_WATCHING\n");
+    print_span_function(out, kernel, isa, kernel->watched);
+    text_add(out, "#else\n");
+    print_span_function(out, kernel, isa, kernel->plain);
+    text_add(out, "#endif\n\n");
+}
+
+static void emit_tables(Text *out, const Kernel *form, const char *name)
+{
+    Printer printer = {.out = out, .kernel = form, .dialect = &targets[ISA_SCALAR].dialect};
+    print_tables(&printer, "static const", "brt_table", FORMAT(&printer, "_%s", name));
+}
+
 void emit_cpu_tables(Text *out, const CompiledKernel *kernel)
 {
-    Printer printer = start_printer(out, kernel->plain, &targets[ISA_SCALAR].dialect, 1);
-    print_tables(&printer, "static const", "brt_table", FORMAT(&printer, "_%s", kernel->name));
+    emit_tables(out, kernel->plain, kernel->name);
+    if (kernel->watched && ir_uses(kernel->watched, OP_TABLE, -1)) {
+        text_add(out, "#if BRT_WATCHING\n");
+        emit_tables(out, kernel->watched, watched_name(kernel));
+        text_add(out, "#endif\n");
+    }
 }

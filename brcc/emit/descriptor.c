@@ -42,6 +42,62 @@ static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old
                 extents[2], extents[3]);
 }
 
+static bool is_written_struct(const Parameter *parameter)
+{
+    return parameter->type->kind != TYPE_VECTOR && parameter->kind >= PARAMETER_OUTPUT &&
+           parameter->kind != PARAMETER_GATHER;
+}
+
+static void emit_leaves(Text *out, const Kernel *kernel)
+{
+    Text lists = {.arena = out->arena};
+    for (int slot = 0; slot < kernel->parameters.count; slot++) {
+        const Type *type = ir_element_type(kernel, slot);
+        if (!is_written_struct(&kernel->parameters.items[slot]))
+            continue;
+        text_format(&lists, "        [%d] = (const unsigned char[]){", slot);
+        for (int leaf = 0; leaf < type->leaves; leaf++) {
+            add_scalar_name(&lists, scalar_type(type_leaf(type, leaf).scalar));
+            text_add(&lists, leaf + 1 < type->leaves ? ", " : "},\n");
+        }
+    }
+    if (lists.length)
+        text_format(out, "    .leaves = (const unsigned char *const[]){\n%s    },\n",
+                    text_string(&lists));
+}
+
+/* The members of the kernel that the program calls, which is the last to be compiled. */
+static void emit_debugging_aids(Text *out, const CompiledKernel *compiled, const Kernel *kernel)
+{
+    if (compiled->reporter)
+        text_format(out, "    .reporter = &brt_kernel_%s,\n", compiled->reporter);
+    if (compiled->checker)
+        text_format(out, "    .checker = &brt_kernel_%s,\n", compiled->checker);
+    emit_leaves(out, kernel);
+}
+
+static const char *carrier_name(Scalar scalar)
+{
+    static const char *const names[] = {
+        [IR_I32] = "INT", [IR_I64] = "LONG", [IR_F32] = "FLOAT", [IR_F64] = "DOUBLE"};
+    return names[ir_stored_type(scalar)];
+}
+
+static void emit_notes(Text *out, const Kernel *kernel)
+{
+    text_format(out, "    .note_count = %d,\n    .notes = (const brt_note[]){\n",
+                kernel->notes.count);
+    FOR_EACH (note, kernel->notes) {
+        text_add(out, "        {{");
+        text_add_quoted(out, note->place->path, strlen(note->place->path));
+        text_format(out, ", %d}, ", note->place->line);
+        text_add_quoted(out, note->format, strlen(note->format));
+        text_format(out, ", BRT_%s, %d, %d},\n", carrier_name(note->scalar), note->stream,
+                    note->is_fault);
+    }
+    text_add(out, "    },\n");
+}
+
 /* Leaves the brt_kernel open for its other members. */
 static void open_descriptor(Text *out, const char *name, const Kernel *kernel)
 {
@@ -70,20 +126,30 @@ static bool uses_double(const Kernel *kernel)
     return false;
 }
 
+/* A few long strings cost the C compiler less than many short ones, but C promises only 4095 bytes.
+ */
 static void emit_lines(Text *out, const char *array, const char *name, const char *lines)
 {
     text_format(out, "static const char *const brt_%s_%s[] = {\n", array, name);
-    for (size_t length; *lines; lines += length) {
+    enum { FULL_STRING = 2048 };
+    for (size_t length, joined = 0; *lines; lines += length) {
         length = strcspn(lines, "\n") + 1;
         text_add(out, "    ");
         text_add_quoted(out, lines, length);
-        text_add(out, ",\n");
+        joined += length;
+        if (joined >= FULL_STRING || !lines[length])
+            joined = 0;
+        text_add(out, joined ? "\n" : ",\n");
     }
     text_add(out, "    0,\n};\n\n");
 }
 
 static void emit_cpu_forms(Text *out, const CompiledKernel *kernel)
 {
+    if (!kernel->simd) {
+        text_format(out, "        {brt_scalar_run_%s, 1},\n", kernel->name);
+        return;
+    }
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
         if (isa == ISA_AVX2)
             text_add(out, "#if BRT_X86\n");
@@ -143,16 +209,24 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     emit_lines(out, "opencl", name, opencl);
     open_descriptor(out, name, plain);
     text_add(out, "    .flags = ");
-    add_flag(out, ir_uses(plain, OP_POSITION, -1), "BRT_KERNEL_POSITION");
+    if (ir_uses(plain, OP_POSITION, -1))
+        text_add(out, "BRT_KERNEL_POSITION | ");
+    else if (kernel->watched && ir_uses(kernel->watched, OP_POSITION, -1))
+        text_add(out, "(BRT_WATCHING ? BRT_KERNEL_POSITION : 0) | ");
     add_flag(out, uses_double(plain), "BRT_KERNEL_DOUBLE");
     add_flag(out, effort.is_lower_bound, "BRT_KERNEL_LOOPS");
     add_flag(out, plain->function->is_reduction, "BRT_KERNEL_REDUCTION");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
+    add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", effort.cost + 1);
     emit_cpu_forms(out, kernel);
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
+    if (plain->notes.count)
+        emit_notes(out, plain);
+    if (kernel->variant == VARIANT_WHOLE)
+        emit_debugging_aids(out, kernel, plain);
     text_add(out, "};\n\n");
 }
 
@@ -166,6 +240,7 @@ void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const Compil
     for (int slot = 0; slot < declared.count; slot++)
         written.parameters.items[slot].kind = declared.items[slot]->kind;
     open_descriptor(out, written.function->name->text, &written);
+    emit_debugging_aids(out, pusher, &written);
     text_format(out, "    .counter = &brt_kernel_%s,\n    .pusher = &brt_kernel_%s,\n};\n\n",
                 counter->name, pusher->name);
 }

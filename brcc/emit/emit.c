@@ -9,7 +9,7 @@
 enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 10 };
 
 typedef struct Pipeline {
-    Diagnostics *diagnostics;
+    Diagnostics *diagnostics, *unheard;
     FILE *dump;
 } Pipeline;
 
@@ -95,10 +95,23 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
     return slices;
 }
 
+/* A form that only serves debugging is left out where it would pass a limit that the kernel itself
+ * keeps. It is not optimised, so that it costs the compilers little time. */
+static const Kernel *optional_form(const Pipeline *pipeline, const char *name, Kernel *lowered)
+{
+    if (!lowered)
+        return NULL;
+    remove_dead_code(lowered);
+    return lowered->body->depth <= MAX_NESTING ? stage(pipeline, name, lowered) : NULL;
+}
+
 static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
 {
     const char *name = unique_name(lowered, variant);
     CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
+    compiled.watched = optional_form(
+        pipeline, "lowering for a debugger",
+        lower_watched_kernel(lowered->arena, pipeline->unheard, lowered->function, variant));
     remove_dead_code(lowered);
     const Kernel *kernel = stage(pipeline, "lower", lowered);
     kernel = stage(pipeline, "simplify", simplify(kernel));
@@ -109,6 +122,8 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     compiled.plain = stage(pipeline, "contract", contract(kernel));
     compiled.unrolled = stage(pipeline, "unroll", unroll(compiled.plain));
     compiled.simd = vectorise(pipeline, compiled.plain);
+    if (variant == VARIANT_REPORTER)
+        return compiled;
     compiled.blocking = find_blocking(compiled.plain);
     if (compiled.blocking.loop && !compiled.blocking.obstacle)
         compiled.slices = compile_slices(pipeline, &compiled);
@@ -118,14 +133,28 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
 static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
 {
     FOR_EACH (kernel, kernels) {
-        emit_span_function(out, kernel, isa);
+        if (kernel->simd)
+            emit_span_function(out, kernel, isa);
         for (Slice slice = 0; kernel->slices && slice < SLICE_COUNT; slice++)
-            if (isa == ISA_SCALAR ? slice == SLICE_PASSES : kernel->slices[slice].simd != NULL)
+            if (kernel->slices[slice].simd)
                 emit_span_function(out, &kernel->slices[slice], isa);
     }
 }
 
-/* The scalar forms come last: their #line directives would misplace any code after them. */
+/* Those that a breakpoint should find come last, since their #line directives misplace the rest. */
+static void emit_scalar_functions(Text *out, CompiledKernels kernels)
+{
+    FOR_EACH (kernel, kernels) {
+        if (kernel->variant == VARIANT_CHECKER)
+            emit_span_function(out, kernel, ISA_SCALAR);
+        if (kernel->slices)
+            emit_span_function(out, &kernel->slices[SLICE_PASSES], ISA_SCALAR);
+    }
+    FOR_EACH (kernel, kernels)
+        if (kernel->variant != VARIANT_CHECKER)
+            emit_span_function(out, kernel, ISA_SCALAR);
+}
+
 static void emit_code(KernelCode *code, CompiledKernels kernels)
 {
     Text *c = &code->c;
@@ -137,7 +166,7 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
     emit_span_functions(c, kernels, ISA_AVX2);
     text_add(c, "#endif\n\n");
     emit_span_functions(c, kernels, ISA_BASELINE);
-    emit_span_functions(c, kernels, ISA_SCALAR);
+    emit_scalar_functions(c, kernels);
     text_add(c, "BRT_KERNELS_END\n\n");
 
     FOR_EACH (kernel, kernels) {
@@ -150,6 +179,8 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
         emit_descriptor(c, kernel, text_string(&element));
         if (kernel->variant == VARIANT_PUSHER)
             emit_vout_descriptor(c, kernel - 1, kernel);
+        if (is_probe(kernel->variant))
+            continue;
         text_format(&code->opencl,
                     "#define BRT_SELF(name) brt_##name##_%s\n%s%s#undef BRT_SELF\n\n", kernel->name,
                     text_string(&element), text_string(&slices));
@@ -166,21 +197,72 @@ static bool has_vout(const Function *function)
     return false;
 }
 
+/* These two return the probe's name, or NULL if there is none. */
+static const char *add_checker(const Pipeline *pipeline, CompiledKernels *kernels,
+                               const Kernel *kernel)
+{
+    if (kernel->function->is_reduction)
+        return NULL;
+    const Kernel *form = optional_form(
+        pipeline, "lowering the checker",
+        lower_kernel(kernel->arena, pipeline->unheard, kernel->function, VARIANT_CHECKER));
+    if (!form)
+        return NULL;
+    const char *name = unique_name(form, VARIANT_CHECKER);
+    LIST_ADD(kernel->arena, *kernels,
+             (CompiledKernel){.name = name,
+                              .whole_name = name,
+                              .variant = VARIANT_CHECKER,
+                              .plain = form,
+                              .unrolled = form});
+    return name;
+}
+
+static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kernels,
+                                const Kernel *kernel)
+{
+    if (!kernel->has_reports)
+        return NULL;
+    Kernel *lowered =
+        lower_kernel(kernel->arena, pipeline->diagnostics, kernel->function, VARIANT_REPORTER);
+    if (!lowered)
+        return NULL;
+    CompiledKernel reporter = run_passes(pipeline, lowered, VARIANT_REPORTER);
+    int log = lowered->parameters.count - 1;
+    if (!ir_uses(reporter.plain, OP_SCATTER, log)) /* all of them stand under `if (0)` */
+        return NULL;
+    LIST_ADD(kernel->arena, *kernels, reporter);
+    return reporter.name;
+}
+
+/* A descriptor names only those before it. */
+static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels *kernels,
+                         const Function *function)
+{
+    Variant variant = has_vout(function) ? VARIANT_PUSHER : VARIANT_WHOLE;
+    Kernel *lowered = lower_kernel(arena, pipeline->diagnostics, function, variant);
+    if (!lowered)
+        return;
+    const char *checker = add_checker(pipeline, kernels, lowered);
+    const char *reporter = add_reporter(pipeline, kernels, lowered);
+    Kernel *counter = variant == VARIANT_PUSHER
+                          ? lower_kernel(arena, pipeline->diagnostics, function, VARIANT_COUNTER)
+                          : NULL;
+    if (counter)
+        LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
+    CompiledKernel compiled = run_passes(pipeline, lowered, variant);
+    compiled.checker = checker;
+    compiled.reporter = reporter;
+    LIST_ADD(arena, *kernels, compiled);
+}
+
 KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump)
 {
-    Pipeline pipeline = {diagnostics, dump};
+    Pipeline pipeline = {diagnostics, diagnostics_new(arena, false), dump};
     CompiledKernels kernels = {0};
-    FOR_EACH (function, program->functions) {
-        if (!(*function)->body || (*function)->not_callable)
-            continue;
-        bool pushes = has_vout(*function);
-        for (Variant variant = pushes ? VARIANT_COUNTER : VARIANT_WHOLE;
-             variant <= (pushes ? VARIANT_PUSHER : VARIANT_WHOLE); variant++) {
-            Kernel *lowered = lower_kernel(arena, diagnostics, *function, variant);
-            if (lowered)
-                LIST_ADD(arena, kernels, run_passes(&pipeline, lowered, variant));
-        }
-    }
+    FOR_EACH (function, program->functions)
+        if ((*function)->body && !(*function)->not_callable)
+            add_variants(arena, &pipeline, &kernels, *function);
     KernelCode code = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
     if (kernels.count && !error_count(diagnostics))
         emit_code(&code, kernels);

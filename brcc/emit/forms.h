@@ -14,13 +14,15 @@ struct CompiledKernel {
     Variant variant;
     const Kernel *plain;    /* one element at a time */
     const Kernel *unrolled; /* the same, for OpenCL */
-    const Kernel *simd;     /* NULL in a slice that has no such form */
+    const Kernel *simd;     /* NULL in a checker, and in a slice that has no such form */
+    const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
     bool commutes;
     bool is_sweep;
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;
-    const CompiledKernel *slices; /* by Slice, if a loop is blocked */
-    const char *whole_name;       /* of the kernel itself, also in its slices */
+    const CompiledKernel *slices;   /* by Slice, if a loop is blocked */
+    const char *whole_name;         /* of the kernel itself, also in its slices */
+    const char *reporter, *checker; /* the names of its probes, or NULL */
 };
 
 typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;

@@ -42,6 +42,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 }
 
 static const Dialect opencl = {.access = access_launch,
+                               .prefix = "",
                                .endless_loop = "BRT_LOOP",
                                .infinity = "INFINITY",
                                .not_a_number = "NAN"};

@@ -76,7 +76,8 @@ static const char *literal(const Printer *printer, const Instr *constant)
 
 const char *scalar_name(const Printer *printer, const Instr *value)
 {
-    return value->op == OP_CONST ? literal(printer, value) : FORMAT(printer, "v%d", value->id);
+    return value->op == OP_CONST ? literal(printer, value)
+                                 : FORMAT(printer, "%sv%d", printer->dialect->prefix, value->id);
 }
 
 static int copy_count(const Printer *printer, const Instr *value)
@@ -152,7 +153,8 @@ static const char *private_access(const Printer *printer, const Instr *instr, in
 {
     const char *vectors = printer->dialect->vectors;
     const char *type = ir_type_name(printer->kernel->arrays.items[instr->slot].type);
-    const char *array = FORMAT(printer, "array%d[%d]", instr->slot, copy);
+    const char *array =
+        FORMAT(printer, "%sarray%d[%d]", printer->dialect->prefix, instr->slot, copy);
     const char *index = operand_name(printer, instr, 0, copy);
     const char *cell = FORMAT(printer, "%s[%s]", array, index);
     bool is_spread = is_vector(printer, arg(instr, 0));
@@ -176,6 +178,10 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     switch (instr->op) {
     case OP_ANY:
         return any_lane(printer, instr);
+    case OP_STEP:
+        return "BRT_STEP";
+    case OP_SHOW:
+        return show_statement(printer, instr);
     case OP_LOAD:
     case OP_STORE:
         return private_access(printer, instr, copy);
@@ -232,8 +238,10 @@ static void print_arm(Printer *printer, const Instr *branch, int arm)
 static void print_if(Printer *printer, const Instr *branch)
 {
     const Control *control = branch->control;
+    const Token *source = printer->source;
     print_line(printer, "if (%s) {", scalar_name(printer, arg(branch, 0)));
     print_arm(printer, branch, 0);
+    printer->source = source;
     if (control->blocks[1].first || control->phis.count) {
         print_line(printer, "} else {");
         print_arm(printer, branch, 1);
@@ -287,9 +295,16 @@ static void print_break(Printer *printer, const Instr *exit)
     print_line(printer, "}");
 }
 
+/* A value may be computed far from its line, where a breakpoint would then stop too. */
+static void follow_source(Printer *printer, const Instr *instr)
+{
+    if (!printer->dialect->is_watched || has_trait(instr, EFFECT))
+        printer->source = instr->source;
+}
+
 static void print_copy(Printer *printer, const Instr *instr, int copy)
 {
-    printer->source = instr->source;
+    follow_source(printer, instr);
     const char *text = instr->op == OP_CONST ? NULL : expression(printer, instr, copy);
     if (text && instr->type != IR_VOID)
         print_line(printer, "%s %s = %s;", type_name(printer, instr), name(printer, instr, copy),
@@ -301,10 +316,12 @@ static void print_copy(Printer *printer, const Instr *instr, int copy)
 
 void print_instr(Printer *printer, const Instr *instr)
 {
-    printer->source = instr->source;
+    follow_source(printer, instr);
     if (instr->control) {
+        const Token *source = printer->source;
         declare_phis(printer, instr->control->phis);
         (instr->op == OP_IF ? print_if : print_loop)(printer, instr);
+        printer->source = source;
         print_splats(printer, instr->control->phis);
         return;
     }
@@ -363,13 +380,16 @@ void print_tables(Printer *printer, const char *qualifier, const char *prefix, c
     }
 }
 
+/* A masked store reads the cell, which the C compiler would warn of where it can follow the index.
+ */
 void print_private_arrays(Printer *printer)
 {
     const char *vectors = printer->dialect->vectors;
     for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
         const Array *array = &printer->kernel->arrays.items[slot];
         if (ir_uses(printer->kernel, OP_LOAD, slot))
-            print_line(printer, "%s_%s array%d[%d][%d];", vectors ? vectors : "brt",
-                       ir_type_name(array->type), slot, printer->copies, array->length);
+            print_line(printer, "%s_%s %sarray%d[%d][%d]%s;", vectors ? vectors : "brt",
+                       ir_type_name(array->type), printer->dialect->prefix, slot, printer->copies,
+                       array->length, array->length == 1 ? " = {0}" : "");
     }
 }

@@ -14,12 +14,14 @@ typedef const char *Access(Printer *printer, const Instr *instr, int copy);
 
 typedef struct Dialect {
     Access *access;
+    const char *prefix;  /* of its local names, to keep them apart from the user's */
     const char *vectors; /* the prefix of its vector types and operations; NULL if it has none */
     int lanes;           /* of one vector */
     const char *endless_loop;
     const char *infinity, *not_a_number;
     bool has_builtin_fma; /* for scalars */
     bool maps_lines;      /* points each statement at its source line */
+    bool is_watched;      /* only an effect moves to another line */
 } Dialect;
 
 struct Printer {
@@ -49,5 +51,9 @@ void print_tables(Printer *printer, const char *qualifier, const char *prefix, c
 void print_private_arrays(Printer *printer);
 void print_instr(Printer *printer, const Instr *instr);
 void print_block(Printer *printer, const Block *block);
+
+/* watched.c */
+void print_watched_variables(Printer *printer);
+const char *show_statement(const Printer *printer, const Instr *show);
 
 #endif

@@ -66,6 +66,15 @@ static int exponent(double value)
     return result;
 }
 
+static int64_t bits(const Instr *constant)
+{
+    union {
+        float value;
+        uint32_t bits;
+    } single = {(float)constant->floating};
+    return constant->type == IR_F32 ? single.bits : (int64_t)constant->integer;
+}
+
 /* clang-format off */
 static Instr *evaluate_floats(Builder *builder, const Instr *instr)
 {
@@ -88,6 +97,7 @@ static Instr *evaluate_floats(Builder *builder, const Instr *instr)
     case OP_LT:       return ir_bool(builder, a < last);
     case OP_LE:       return ir_bool(builder, a <= last);
     case OP_EXPONENT: return ir_integer(builder, IR_I32, exponent(a));
+    case OP_BITS:     return ir_integer(builder, instr->type, bits(arg(instr, 0)));
     case OP_FTOS:     return ir_integer(builder, instr->type, saturate(a, instr->type, true));
     case OP_FTOU:     return ir_integer(builder, instr->type, saturate(a, instr->type, false));
 #define OP(...)

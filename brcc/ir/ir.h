@@ -90,11 +90,31 @@ typedef struct Array {
     Instr **values;
 } Array;
 
+/* Something that a probe can say; brt_note in <brook/private/kernel.h> describes it. */
+typedef struct Note {
+    const Token *place;
+    const char *format;
+    Scalar scalar;
+    int stream;
+    bool is_fault;
+} Note;
+
+/* A variable of the user's that a debugger can show. */
+typedef struct WatchedVariable {
+    const char *name;
+    const Type *type;
+    int stream; /* the gather or scatter that it points at; else negative */
+} WatchedVariable;
+
 typedef struct Kernel {
     Arena *arena;
     const Function *function;
     LIST(Parameter) parameters;
     LIST(Array) arrays;
+    LIST(Note) notes;
+    LIST(WatchedVariable) watched;
+    bool has_reports; /* it calls printf or assert */
+    bool rereads;     /* a probe that reads a scatter, and so has to write it too */
     Block *body;
     InstrList instrs; /* all of them by id; after remove_dead_code, only those in use, in order */
 } Kernel;

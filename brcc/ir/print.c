@@ -22,6 +22,8 @@ static void print_subject(FILE *out, const Kernel *kernel, const Instr *instr)
         fprintf(out, " %c", "xyzw"[instr->part]);
     else if (op == OP_TABLE || op == OP_LOAD || op == OP_STORE)
         fprintf(out, " array%d", instr->slot);
+    else if (op == OP_SHOW)
+        fprintf(out, " %s.%d", kernel->watched.items[instr->slot].name, instr->part);
 }
 
 static void print_line(FILE *out, const Kernel *kernel, const Instr *instr, int depth)

@@ -30,6 +30,9 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_TABLE:
     case OP_LOAD:
         return IR_I32;
+    case OP_SHOW:
+    case OP_STEP:
+        return arg(instr, 0)->type;
     case OP_OUTPUT:
         return ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);
     case OP_STORE:

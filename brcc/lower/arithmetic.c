@@ -171,6 +171,16 @@ Instr *plain_index(Builder *builder, Instr *index, Scalar scalar)
     return convert_scalar(builder, index, scalar, SCALAR_INT);
 }
 
+Instr *index_is_outside(Builder *builder, Instr *index, Scalar scalar, Instr *extent)
+{
+    if (!scalar_is_floating(scalar))
+        return ir_binary(builder, OP_ULE, extent, plain_index(builder, index, scalar));
+    index = biased(builder, index);
+    return ir_binary(
+        builder, OP_OR, with_number(builder, OP_LT, index, 0),
+        ir_binary(builder, OP_ULE, extent, ir_convert(builder, OP_FTOS, IR_I32, index)));
+}
+
 Instr *clamped_index(Builder *builder, Instr *index, Scalar scalar, Instr *last)
 {
     if (scalar == SCALAR_UINT)

@@ -18,5 +18,6 @@ Instr *apply_binary(Builder *builder, Operator op, Scalar scalar, Instr *a, Inst
 /* An index of any scalar type as an i32: held within 0 to `last`, or only saturated. */
 Instr *clamped_index(Builder *builder, Instr *index, Scalar scalar, Instr *last);
 Instr *plain_index(Builder *builder, Instr *index, Scalar scalar);
+Instr *index_is_outside(Builder *builder, Instr *index, Scalar scalar, Instr *extent);
 
 #endif

@@ -221,6 +221,7 @@ Value lower_builtin(Lowering *lowering, const Expr *expr)
         Place place = lower_place(lowering, operand(expr, 1));
         Scalar scalar =
             meanings[index].lower_lane == split_exponent ? SCALAR_INT : call.type->scalar;
+        trace_computed(lowering, expr->token, call.second, call.type->width);
         write_place(lowering, &place,
                     convert_value(lowering, call.second, vector_type(scalar, call.type->width),
                                   place.type));

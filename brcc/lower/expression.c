@@ -28,6 +28,13 @@ Value convert_value(Lowering *lowering, Value value, const Type *from, const Typ
     return converted;
 }
 
+Value lower_stored(Lowering *lowering, const Expr *expr)
+{
+    Value value = lower_expr(lowering, expr);
+    trace_computed(lowering, expr->token, value, expr->type->leaves);
+    return value;
+}
+
 Instr *lower_condition(Lowering *lowering, const Expr *expr)
 {
     Value lanes = lower_expr(lowering, expr);
@@ -55,11 +62,14 @@ static Value lower_unary(Lowering *lowering, const Expr *expr)
     return value;
 }
 
-static Value apply_to_lanes(Lowering *lowering, Operator op, const Type *type, Value a, Value b)
+static Value apply_to_lanes(Lowering *lowering, const Expr *expr, const Type *type, Value a,
+                            Value b)
 {
     Value value = new_value(lowering, type);
-    for (int lane = 0; lane < type->width; lane++)
-        value[lane] = apply_binary(lowering->builder, op, type->scalar, a[lane], b[lane]);
+    for (int lane = 0; lane < type->width; lane++) {
+        doubt_division(lowering, expr, type->scalar, a[lane], b[lane]);
+        value[lane] = apply_binary(lowering->builder, expr->op, type->scalar, a[lane], b[lane]);
+    }
     return value;
 }
 
@@ -71,10 +81,10 @@ static Value choose(Lowering *lowering, const Expr *expr, const Expr *if_true, c
     Place place = whole_place(&result);
     Branch branch = open_branch(lowering, condition);
     if (if_true)
-        write_place(lowering, &place, lower_expr(lowering, if_true));
+        write_place(lowering, &place, lower_stored(lowering, if_true));
     open_else(lowering, &branch);
     if (if_false)
-        write_place(lowering, &place, lower_expr(lowering, if_false));
+        write_place(lowering, &place, lower_stored(lowering, if_false));
     close_branch(lowering, &branch);
     return read_place(lowering, &place);
 }
@@ -87,7 +97,7 @@ static Value lower_binary(Lowering *lowering, const Expr *expr)
     if (expr->type->width == 1 && expr->op == OPERATOR_OR)
         return choose(lowering, expr, NULL, right);
     Value a = lower_expr(lowering, left);
-    return apply_to_lanes(lowering, expr->op, left->type, a, lower_expr(lowering, right));
+    return apply_to_lanes(lowering, expr, left->type, a, lower_expr(lowering, right));
 }
 
 static Value lower_conditional(Lowering *lowering, const Expr *expr)
@@ -95,8 +105,10 @@ static Value lower_conditional(Lowering *lowering, const Expr *expr)
     if (operand(expr, 0)->type->width == 1)
         return choose(lowering, expr, operand(expr, 1), operand(expr, 2));
     Value condition = lower_expr(lowering, operand(expr, 0));
+    lowering->checker.lane_choices++;
     Value if_true = lower_expr(lowering, operand(expr, 1));
     Value if_false = lower_expr(lowering, operand(expr, 2));
+    lowering->checker.lane_choices--;
     Value value = new_value(lowering, expr->type);
     for (int lane = 0; lane < expr->type->width; lane++)
         value[lane] = ir_select(lowering->builder, condition[lane], if_true[lane], if_false[lane]);
@@ -110,10 +122,11 @@ static Value lower_assignment(Lowering *lowering, const Expr *expr)
     if (expr->op != OPERATOR_NONE) {
         const Type *type = expr->operation_type;
         old = read_place(lowering, &place);
-        value = apply_to_lanes(lowering, expr->op, type,
-                               convert_value(lowering, old, expr->type, type), value);
+        value = apply_to_lanes(lowering, expr, type, convert_value(lowering, old, expr->type, type),
+                               value);
         value = convert_value(lowering, value, type, expr->type);
     }
+    trace_computed(lowering, expr->token, value, expr->type->leaves);
     write_place(lowering, &place, value);
     return expr->kind == EXPR_POSTFIX ? old : value;
 }
@@ -196,6 +209,10 @@ static Value lower_by_kind(Lowering *lowering, const Expr *expr)
         return lower_builtin(lowering, expr);
     case EXPR_PUSH:
         return lower_push(lowering, expr);
+    case EXPR_PRINTF:
+        return lower_printf(lowering, expr);
+    case EXPR_ASSERT:
+        return lower_assert(lowering, expr);
     case EXPR_INSTANCE:
         return lower_instance(lowering, expr);
     case EXPR_INDEXOF:

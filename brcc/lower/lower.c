@@ -45,9 +45,13 @@ static void run_frame(Lowering *lowering, Frame *frame)
     Frame *caller = lowering->frame;
     const Token *source = lowering->builder->source;
     lowering->frame = frame;
+    WatchScope scope = open_watch_scope(lowering);
+    FOR_EACH (parameter, frame->function->parameters)
+        watch_variable(lowering, *parameter, &frame->bindings[(*parameter)->index]);
     lower_statement(lowering, frame->function->body);
     lowering->frame = caller;
     lowering->builder->source = source;
+    close_watch_scope(lowering, scope, source);
 }
 
 static Value read_binding(Lowering *lowering, const Binding *binding)
@@ -94,6 +98,7 @@ Value lower_call(Lowering *lowering, const Expr *call)
             targets[i] = lower_place(lowering, argument);
         Value value = is_copied_out(parameter) ? read_place(lowering, &targets[i])
                                                : lower_expr(lowering, argument);
+        trace_computed(lowering, call->token, value, argument->type->leaves);
         frame.bindings[i] = bind_variable(
             lowering, parameter, convert_value(lowering, value, argument->type, parameter->type));
         frame.bindings[i].stream = origin(lowering, argument);
@@ -133,6 +138,8 @@ Value lower_push(Lowering *lowering, const Expr *push)
     /* Without a bound the count sticks at its highest, which no stream can hold. */
     Instr *has_room =
         ir_binary(builder, OP_NE, count, ir_integer(builder, IR_I32, bound ? bound : -1));
+    if (lowering->variant == VARIANT_CHECKER)
+        doubt_result(lowering, read_binding(lowering, vout), vout->type->leaves);
     if (lowering->variant == VARIANT_PUSHER) {
         Place place = whole_place(vout);
         place.root.storage = STORAGE_STREAM;
@@ -172,6 +179,7 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
                                  ir_stored_type(scalar), slot, leaf, NULL);
         value[leaf] = from_stored(lowering->builder, scalar, stored);
     }
+    trace_read(lowering, value, type->leaves);
     Binding binding = bind_variable(lowering, parameter, value);
     binding.stream = is_constant ? NO_STREAM : slot;
     return binding;
@@ -206,6 +214,14 @@ static void store_outputs(Lowering *lowering, const Frame *frame)
             ir_build(lowering->builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
 }
 
+static void doubt_outputs(Lowering *lowering, const Frame *frame)
+{
+    FOR_EACH (parameter, frame->function->parameters)
+        if ((*parameter)->kind == PARAMETER_OUTPUT)
+            doubt_result(lowering, read_binding(lowering, &frame->bindings[(*parameter)->index]),
+                         (*parameter)->type->leaves);
+}
+
 static Parameter kernel_parameter(const Variable *declared, Variant variant)
 {
     Parameter parameter = {.name = declared->name->text,
@@ -219,10 +235,29 @@ static Parameter kernel_parameter(const Variable *declared, Variant variant)
     } else if (variant == VARIANT_COUNTER && declared->kind == PARAMETER_VOUT) {
         parameter.kind = PARAMETER_OUTPUT;
         parameter.type = scalar_type(SCALAR_UINT);
-    } else if (variant == VARIANT_COUNTER && declared->kind == PARAMETER_OUTPUT) {
+    } else if (is_probe(variant) && declared->kind == PARAMETER_VOUT) {
+        parameter.kind = PARAMETER_CONSTANT;
+        parameter.type = scalar_type(SCALAR_UCHAR);
+    } else if ((variant == VARIANT_COUNTER || is_probe(variant)) &&
+               declared->kind == PARAMETER_OUTPUT) {
         parameter.kind = PARAMETER_INPUT;
     }
     return parameter;
+}
+
+static void add_probe_parameters(Kernel *kernel, Variant variant)
+{
+    const Type *entry = vector_type(SCALAR_ULONG, 2);
+    Parameter output = {.name = "finding", .kind = PARAMETER_OUTPUT, .type = entry};
+    Parameter indexed = {
+        .name = "muted", .kind = PARAMETER_GATHER, .type = scalar_type(SCALAR_UCHAR), .rank = 1};
+    if (variant == VARIANT_REPORTER) {
+        output = (Parameter){
+            .name = "place", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)};
+        indexed = (Parameter){.name = "log", .kind = PARAMETER_SCATTER, .type = entry, .rank = 1};
+    }
+    LIST_ADD(kernel->arena, kernel->parameters, output);
+    LIST_ADD(kernel->arena, kernel->parameters, indexed);
 }
 
 static Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant)
@@ -242,27 +277,65 @@ static Kernel *declare_kernel(Arena *arena, const Function *function, Variant va
         }
         LIST_ADD(arena, kernel->parameters, added);
     }
+    if (is_probe(variant))
+        add_probe_parameters(kernel, variant);
     return kernel;
+}
+
+static void lower_body(Lowering *lowering, const Function *function)
+{
+    if (lowering->variant == VARIANT_REPORTER)
+        start_reporter(lowering);
+    else if (lowering->variant == VARIANT_CHECKER)
+        start_checker(lowering);
+    Frame frame = new_frame(lowering, function);
+    FOR_EACH (parameter, function->parameters)
+        frame.bindings[(*parameter)->index] = bind_parameter(lowering, *parameter);
+    run_frame(lowering, &frame);
+    lowering->builder->source = function->tokens.last;
+    if (lowering->variant == VARIANT_REPORTER) {
+        finish_reporter(lowering);
+    } else if (lowering->variant == VARIANT_CHECKER) {
+        doubt_outputs(lowering, &frame);
+        finish_checker(lowering);
+    } else {
+        store_outputs(lowering, &frame);
+    }
+}
+
+/* That a probe reads a scatter shows only once it is lowered, and then it is lowered again. */
+static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *function,
+                     Variant variant, bool is_watched)
+{
+    for (bool rereads = false;; rereads = true) {
+        Kernel *kernel = declare_kernel(arena, function, variant);
+        kernel->rereads = rereads;
+        Builder builder = ir_start(kernel);
+        Lowering lowering = {
+            .arena = arena,
+            .diagnostics = diagnostics,
+            .builder = &builder,
+            .kernel = kernel,
+            .variant = variant,
+            .globals = {.arena = arena},
+            .watch = {.is_on = is_watched, .copies = {.arena = arena}},
+        };
+        lower_body(&lowering, function);
+        if (lowering.has_failed)
+            return NULL;
+        if (rereads || !is_probe(variant) || !ir_uses(kernel, OP_REREAD, -1))
+            return kernel;
+    }
 }
 
 Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
                      Variant variant)
 {
-    Kernel *kernel = declare_kernel(arena, function, variant);
-    Builder builder = ir_start(kernel);
-    Lowering lowering = {
-        .arena = arena,
-        .diagnostics = diagnostics,
-        .builder = &builder,
-        .kernel = kernel,
-        .variant = variant,
-        .globals = {.arena = arena},
-    };
-    Frame frame = new_frame(&lowering, function);
-    FOR_EACH (parameter, function->parameters)
-        frame.bindings[(*parameter)->index] = bind_parameter(&lowering, *parameter);
-    run_frame(&lowering, &frame);
-    builder.source = function->tokens.last;
-    store_outputs(&lowering, &frame);
-    return lowering.has_failed ? NULL : kernel;
+    return lower(arena, diagnostics, function, variant, false);
+}
+
+Kernel *lower_watched_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
+                             Variant variant)
+{
+    return lower(arena, diagnostics, function, variant, true);
 }

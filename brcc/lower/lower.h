@@ -7,12 +7,27 @@
 #include "source/diagnostics.h"
 
 /* A kernel with vout parameters runs twice: to count each element's pushes, and then to store them.
- * <brook/private/kernel.h> gives the parameters of each. */
-typedef enum Variant { VARIANT_WHOLE, VARIANT_COUNTER, VARIANT_PUSHER } Variant;
+ * The probes run before a kernel, without its effects: the reporter for printf and assert, and the
+ * checker under BRT_CHECK. <brook/private/kernel.h> gives the parameters of each. */
+typedef enum Variant {
+    VARIANT_WHOLE,
+    VARIANT_COUNTER,
+    VARIANT_PUSHER,
+    VARIANT_REPORTER,
+    VARIANT_CHECKER,
+} Variant;
+
+static inline bool is_probe(Variant variant)
+{
+    return variant == VARIANT_REPORTER || variant == VARIANT_CHECKER;
+}
 
 /* A reduction becomes the map that combines two values into an added last parameter. Returns NULL
  * after reporting what only inlining shows, such as a kernel past the limits. */
 Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
                      Variant variant);
+/* The same, with a SHOW for each change of a variable. */
+Kernel *lower_watched_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
+                             Variant variant);
 
 #endif

@@ -26,6 +26,8 @@ typedef struct Binding {
     int arrays[IR_TYPE_COUNT];  /* for each type of leaf; all are indexed by leaf number */
     int stream;                 /* the kernel's parameter that it stands for, or came from */
     bool is_hoisted;            /* declared before its switch, to outlast its own case */
+    bool is_watched;
+    int copy; /* among the kernel's watched variables */
 } Binding;
 
 typedef struct Loop {
@@ -55,6 +57,30 @@ typedef struct Change {
 
 typedef LIST(Change) ChangeList;
 
+/* A value that a probe keeps for its element. */
+typedef struct Cell {
+    int array;
+} Cell;
+
+typedef struct Reporter {
+    Cell place, failed;
+    bool can_fail; /* an assert has been lowered */
+} Reporter;
+
+typedef struct Doubts {
+    Cell note, bits;  /* the finding */
+    Cell nan_note;    /* where the element first computed a NaN */
+    Cell read_nan;    /* whether it was given one */
+    int lane_choices; /* how many `?:` on vectors are open, which compute lanes that they drop */
+} Doubts;
+
+typedef struct Watch {
+    bool is_on;
+    Map copies; /* by name, to the index of a watched variable */
+    LIST(Binding) in_scope;
+    LIST(int) declared; /* the copies that inner scopes have taken over */
+} Watch;
+
 typedef struct Lowering {
     Arena *arena;
     Diagnostics *diagnostics;
@@ -68,6 +94,9 @@ typedef struct Lowering {
     int depth;   /* of statements and expressions, through calls */
     long steps;
     bool has_failed;
+    Reporter reporter;
+    Doubts checker;
+    Watch watch;
 } Lowering;
 
 /* lower.c */
@@ -128,10 +157,55 @@ Value new_value(Lowering *lowering, const Type *type);
 Value zero_value(Lowering *lowering, const Type *type);
 Value convert_value(Lowering *lowering, Value value, const Type *from, const Type *to);
 Value lower_expr(Lowering *lowering, const Expr *expr);
+/* The same, for a value that goes into a variable. */
+Value lower_stored(Lowering *lowering, const Expr *expr);
 /* True if any lane is. */
 Instr *lower_condition(Lowering *lowering, const Expr *expr);
 
 /* builtin.c */
 Value lower_builtin(Lowering *lowering, const Expr *expr);
+
+/* note.c */
+/* Returns its number. */
+Instr *add_note(Lowering *lowering, Note note);
+/* The i64 that carries a number to the host; zero for NULL. */
+Instr *note_bits(Builder *builder, Instr *value);
+/* The slot of one of the parameters that a probe adds. */
+int probe_parameter(const Lowering *lowering, int index);
+Cell new_cell(Lowering *lowering, Instr *value);
+Instr *get_cell(Lowering *lowering, Cell cell);
+void set_cell(Lowering *lowering, Cell cell, Instr *value);
+Instr *cell_is_zero(Lowering *lowering, Cell cell);
+
+/* report.c */
+void start_reporter(Lowering *lowering);
+void finish_reporter(Lowering *lowering);
+Value lower_printf(Lowering *lowering, const Expr *call);
+Value lower_assert(Lowering *lowering, const Expr *call);
+Instr *has_failed_assertion(Lowering *lowering);
+
+/* doubt.c */
+void start_checker(Lowering *lowering);
+void finish_checker(Lowering *lowering);
+void doubt_stream_index(Lowering *lowering, const Expr *at, int stream, int dimension, Instr *index,
+                        Scalar scalar);
+void doubt_array_index(Lowering *lowering, const Expr *at, int length, Instr *index, Scalar scalar);
+/* Takes any binary operator. */
+void doubt_division(Lowering *lowering, const Expr *at, Scalar scalar, Instr *a, Instr *b);
+/* These follow NaNs: in from a stream or constant, into a variable, and out to a stream. */
+void trace_read(Lowering *lowering, Value value, int leaves);
+void trace_computed(Lowering *lowering, const Token *at, Value value, int leaves);
+void doubt_result(Lowering *lowering, Value value, int leaves);
+
+/* watch.c: these build nothing unless the watch is on. */
+typedef struct WatchScope {
+    int in_scope, declared;
+} WatchScope;
+
+WatchScope open_watch_scope(const Lowering *lowering);
+void close_watch_scope(Lowering *lowering, WatchScope scope, const Token *start);
+void watch_statement(Lowering *lowering, const Stmt *stmt);
+void watch_variable(Lowering *lowering, const Variable *variable, Binding *binding);
+void show_leaf(Lowering *lowering, const Binding *binding, int leaf);
 
 #endif

@@ -57,7 +57,8 @@ static Place temporary(Lowering *lowering, const Type *type, Value value)
 }
 
 /* Narrows an array to one element, or a vector to one lane. The index is clamped. */
-static void subscript(Lowering *lowering, Place *place, Instr *index, Scalar scalar)
+static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr *index,
+                      Scalar scalar)
 {
     Builder *builder = lowering->builder;
     if (place->is_swizzled)
@@ -66,6 +67,7 @@ static void subscript(Lowering *lowering, Place *place, Instr *index, Scalar sca
     place->type =
         outer.type->kind == TYPE_ARRAY ? outer.type->element : scalar_type(outer.type->scalar);
     int stride = place->type->leaves, length = outer.type->leaves / stride;
+    doubt_array_index(lowering, expr, length, index, scalar);
     index = clamped_index(builder, index, scalar, ir_integer(builder, IR_I32, length - 1));
     if (index->op == OP_CONST) {
         place->first_leaf += (int)index->integer * stride;
@@ -117,10 +119,13 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
         for (int lane = type->width; lane-- > 0;) {
             dimension--;
             /* A sub-kernel's gather may have been given an array, and one of lower rank. */
-            if (binding.storage == STORAGE_STREAM)
+            if (binding.storage == STORAGE_STREAM) {
+                doubt_stream_index(lowering, expr, binding.stream, dimension, lanes[lane],
+                                   type->scalar);
                 index_stream(builder, &place, dimension, lanes[lane], type->scalar);
-            else if (dimension < array_rank(binding.type))
-                subscript(lowering, &place, lanes[lane], type->scalar);
+            } else if (dimension < array_rank(binding.type)) {
+                subscript(lowering, expr, &place, lanes[lane], type->scalar);
+            }
         }
     }
     return place;
@@ -154,7 +159,7 @@ Place lower_place(Lowering *lowering, const Expr *expr)
         break;
     case EXPR_INDEX:
         place = lower_place(lowering, operand(expr, 0));
-        subscript(lowering, &place, *lower_expr(lowering, operand(expr, 1)),
+        subscript(lowering, expr, &place, *lower_expr(lowering, operand(expr, 1)),
                   operand(expr, 1)->type->scalar);
         break;
     default:
@@ -216,6 +221,8 @@ Value read_place(Lowering *lowering, const Place *place)
                 value[i] = ir_select(builder, is_shifted_by(builder, place, *shift),
                                      read_leaf(lowering, place, leaf + *shift), value[i]);
     }
+    if (place->root.storage == STORAGE_STREAM)
+        trace_read(lowering, value, place->type->leaves);
     return value;
 }
 
@@ -227,9 +234,11 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
     if (root->storage == STORAGE_SLOTS) {
         int slot = root->first_slot + leaf;
         set_slot(lowering, slot, ir_select(builder, condition, value, get_slot(lowering, slot)));
+        show_leaf(lowering, root, leaf);
         return;
     }
-    if (lowering->variant == VARIANT_COUNTER)
+    if (lowering->variant == VARIANT_COUNTER ||
+        (is_probe(lowering->variant) && !lowering->kernel->rereads))
         return;
     Instr *stored = to_stored(builder, type_leaf(root->type, leaf).scalar, value);
     condition = ir_binary(builder, OP_AND, condition, place->is_in_range);
@@ -240,6 +249,8 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
 void write_place(Lowering *lowering, const Place *place, Value value)
 {
     Builder *builder = lowering->builder;
+    if (place->root.storage == STORAGE_STREAM)
+        doubt_result(lowering, value, place->type->leaves);
     for (int i = 0; i < place->type->leaves; i++) {
         int leaf = leaf_of(place, i);
         if (place->root.storage == STORAGE_ARRAYS)

@@ -92,15 +92,16 @@ static void lower_declaration(Lowering *lowering, const Variable *variable)
     if (binding->is_hoisted) {
         Place place = whole_place(binding);
         if (variable->initializer)
-            write_place(lowering, &place, lower_expr(lowering, variable->initializer));
+            write_place(lowering, &place, lower_stored(lowering, variable->initializer));
         return;
     }
     Value value = NULL;
     if (variable->initializer) {
         *binding = bind_variable(lowering, variable, NULL); /* in case it names itself */
-        value = lower_expr(lowering, variable->initializer);
+        value = lower_stored(lowering, variable->initializer);
     }
     *binding = bind_variable(lowering, variable, value);
+    watch_variable(lowering, variable, binding);
 }
 
 static void lower_if(Lowering *lowering, const Stmt *stmt)
@@ -180,6 +181,8 @@ static void lower_loop(Lowering *lowering, const Stmt *stmt)
     lower_statement(lowering, stmt->body);
     take_pending_exit(lowering);
     lowering->builder->source = stmt->token;
+    /* The assert may have been what stood between the element and an endless loop. */
+    leave_loop_if(lowering, has_failed_assertion(lowering));
     if (stmt->step)
         lower_expr(lowering, stmt->step);
     if (stmt->kind == STMT_DO)
@@ -198,6 +201,7 @@ static void hoist_declarations(Lowering *lowering, StmtList statements)
             Binding *binding = &lowering->frame->bindings[(*variable)->index];
             *binding = bind_variable(lowering, *variable, NULL);
             binding->is_hoisted = true;
+            watch_variable(lowering, *variable, binding);
         }
 }
 
@@ -243,7 +247,7 @@ static void lower_return(Lowering *lowering, const Stmt *stmt)
 {
     Place result = whole_place(&lowering->frame->result);
     if (stmt->expr)
-        write_place(lowering, &result, lower_expr(lowering, stmt->expr));
+        write_place(lowering, &result, lower_stored(lowering, stmt->expr));
     set_flag(lowering, lowering->frame->returned, true);
 }
 
@@ -253,6 +257,8 @@ void lower_statement(Lowering *lowering, const Stmt *stmt)
         return;
     lowering->builder->source = stmt->token;
     lowering->depth++;
+    WatchScope scope = open_watch_scope(lowering);
+    watch_statement(lowering, stmt);
     switch (stmt->kind) {
     case STMT_BLOCK:
         lower_sequence(lowering, stmt->statements.items, stmt->statements.count);
@@ -287,5 +293,7 @@ void lower_statement(Lowering *lowering, const Stmt *stmt)
         lower_return(lowering, stmt);
         break;
     }
+    if (stmt->kind != STMT_DECLARATION)
+        close_watch_scope(lowering, scope, stmt->token);
     lowering->depth--;
 }

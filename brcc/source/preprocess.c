@@ -12,6 +12,7 @@ typedef struct Reader {
     const char *path; /* differs from the file's after a #line */
     int line_shift;   /* from a line of the output to the line that it stands for */
     int packing;
+    bool has_ndebug;
     LIST(int) saved_packings;
 } Reader;
 
@@ -89,6 +90,8 @@ static void read_macro(Reader *reader, const Token *hash)
         .directive = raw_directive(reader, hash->line + reader->line_shift, "define"),
     };
     map_put(&reader->unit->macros, name->text, macro);
+    if (token_is(name, "NDEBUG"))
+        reader->has_ndebug = macro->is_defined;
 }
 
 /* #pragma pack(), (N), (push), (push, N) or (pop) */
@@ -141,6 +144,7 @@ static bool read_output(Reader *reader, TokenList output)
         kept->path = reader->path;
         kept->line += reader->line_shift;
         kept->packing = (unsigned char)reader->packing;
+        kept->is_under_ndebug = reader->has_ndebug;
         kept->file = reader->file;
         kept->in_system_header = reader->file->is_system;
     }

@@ -29,6 +29,7 @@ struct Token {
     int line;
     bool in_system_header;
     unsigned char packing; /* the value of the `#pragma pack` in force, or 0 */
+    bool is_under_ndebug;  /* NDEBUG is defined where it stands */
 
     bool starts_line;  /* a logical line, which splices and comments do not end */
     bool in_directive; /* from its '#' on */

@@ -52,8 +52,15 @@ typedef enum ExprKind {
     EXPR_ELEMENT, /* of a gather or scatter `variable`; the operands' lanes index it, x first */
     EXPR_BUILTIN,
     EXPR_INSTANCE,
-    EXPR_PUSH, /* variable */
+    EXPR_PUSH,   /* variable */
+    EXPR_PRINTF, /* pieces: one for each operand, and one for the end */
+    EXPR_ASSERT, /* failure */
 } ExprKind;
+
+/* Parts of a format for the C library: text without conversions, and the conversion after it. */
+typedef struct FormatPiece {
+    const char *text, *number;
+} FormatPiece;
 
 struct Expr {
     ExprKind kind;
@@ -73,6 +80,8 @@ struct Expr {
         Function *callee;
         const struct Builtin *builtin;
         const Field *field;
+        const FormatPiece *pieces;
+        const char *failure; /* a format without conversions */
         const Type *operation_type;
         unsigned char lanes[MAX_WIDTH];
     };

@@ -196,8 +196,9 @@ static int classify(Reader *reader, const Token *token)
         return skip_group_word(reader, token) ? IGNORED : classify_name(reader, token);
     case TOKEN_NUMBER:
     case TOKEN_CHARACTER:
-    case TOKEN_STRING:
         return T_LITERAL;
+    case TOKEN_STRING: /* the checker joins neighbours */
+        return token[-1].kind == TOKEN_STRING ? IGNORED : T_LITERAL;
     case TOKEN_PUNCTUATOR:
         return classify_punctuator(reader, token);
     default:

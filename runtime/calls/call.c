@@ -1,12 +1,13 @@
 /* Where generated code hands over a kernel call. */
-#include "calls/calls.h"
+#include "calls/debug.h"
+#include "core/checking.h"
 
 static void submit(const brt_request *request)
 {
-    if (request->kernel->pusher)
-        brt_submit_vout(request);
+    if (__builtin_expect(brt_checking | (uintptr_t)request->kernel->reporter, 0))
+        brt_submit_debugged(request);
     else
-        brt_submit(request);
+        brt_submit_plainly(request);
 }
 
 static __attribute__((noinline)) void submit_range(brt_request request, const brt_range_wish *wish)

@@ -14,12 +14,29 @@ typedef struct brt_range_wish {
 bool brt_take_range_wish(const brt_kernel *, brt_range_wish *);
 /* The positions that a wish stands for in a call. */
 bool brt_grant_range_wish(brt_box *, const brt_range_wish *, const brt_request *, brt_error *);
+/* The shape that holds every position of a checked call. */
+void brt_launch_extent(size_t extent[BRT_RANK], const brt_request *, int shaper);
 
 /* vout.c: brt_submit for a kernel that pushes. */
-void brt_submit_vout(const brt_request *);
+bool brt_submit_vout(const brt_request *);
+/* Turns a stream of counts into the places where they start. */
+bool brt_find_places(brt_stream, unsigned *total, brt_error *);
+
+static inline bool brt_submit_plainly(const brt_request *request)
+{
+    return request->kernel->pusher ? brt_submit_vout(request) : brt_submit(request);
+}
+
+/* scratch.c: these return NULL after an error. Without contents a stream holds zeros. */
+brt_stream brt_scratch_stream(brt_device *, const char *name, brt_type,
+                              const size_t extent[BRT_RANK], const void *contents, brt_error *);
+/* A dense copy, or zeros for a stream that cannot be read. */
+brt_stream brt_stream_clone(brt_stream, brt_device *, brt_error *);
 
 /* host_copy.c: a stream's elements in host memory, to be freed. Returns NULL after an error. */
 void *brt_host_copy(brt_stream, brt_error *);
+
+size_t brt_scalar_size(brt_scalar);
 
 /* Of a type that is not a struct: its lanes, and lane `index` of an array of it, as a kernel would
  * see that. */

@@ -34,11 +34,16 @@ void *brt_host_copy(brt_stream stream, brt_error *error)
     X(BRT_FLOAT, float, 1)                                                                         \
     X(BRT_DOUBLE, double, 1)
 
-size_t brt_lane_count(brt_type type)
+size_t brt_scalar_size(brt_scalar scalar)
 {
 #define SIZE(name, Lane, unit) [name] = sizeof(Lane),
     static const size_t sizes[] = {SCALARS(SIZE)};
-    return type.size / sizes[type.scalar];
+    return sizes[scalar];
+}
+
+size_t brt_lane_count(brt_type type)
+{
+    return type.size / brt_scalar_size(type.scalar);
 }
 
 long double brt_lane_value(brt_scalar scalar, const void *lanes, size_t index)

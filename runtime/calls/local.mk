@@ -1,11 +1,19 @@
 runtime_libruntime_la_SOURCES += \
 	runtime/calls/call.c \
 	runtime/calls/calls.h \
+	runtime/calls/compare.c \
 	runtime/calls/cxx.c \
+	runtime/calls/debug.c \
+	runtime/calls/debug.h \
+	runtime/calls/doubts.c \
 	runtime/calls/held_views.c \
 	runtime/calls/host_copy.c \
 	runtime/calls/indexed_ops.c \
+	runtime/calls/lanes.c \
 	runtime/calls/print.c \
+	runtime/calls/probe.c \
 	runtime/calls/range.c \
+	runtime/calls/report.c \
+	runtime/calls/scratch.c \
 	runtime/calls/streams.c \
 	runtime/calls/vout.c

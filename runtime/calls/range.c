@@ -109,3 +109,11 @@ bool brt_grant_range_wish(brt_box *range, const brt_range_wish *wish, const brt_
     }
     return true;
 }
+
+void brt_launch_extent(size_t extent[BRT_RANK], const brt_request *request, int shaper)
+{
+    const brt_box *range = request->range;
+    for (int d = 0; d < BRT_RANK; d++)
+        extent[d] = brt_max(request->arguments[shaper].stream->box.extent[d],
+                            range ? range->origin[d] + range->extent[d] : 0);
+}

@@ -47,10 +47,7 @@ static bool plan(compaction *self)
     int shaper = brt_check(request, &self->error);
     if (shaper < 0)
         return false;
-    const brt_box *range = request->range;
-    const size_t *extent = request->arguments[shaper].stream->box.extent;
-    for (int d = 0; d < BRT_RANK; d++)
-        self->launch[d] = brt_max(extent[d], range ? range->origin[d] + range->extent[d] : 0);
+    brt_launch_extent(self->launch, request, shaper);
 
     for (int i = 0; i < request->kernel->parameter_count; i++) {
         if (request->kernel->parameters[i].role != BRT_ROLE_VOUT)
@@ -66,13 +63,8 @@ static bool plan(compaction *self)
 static brt_stream create(const outlet *out, brt_type type, const size_t extent[BRT_RANK],
                          brt_error *error)
 {
-    long long declared[BRT_RANK];
-    for (int d = 0; d < BRT_RANK; d++)
-        declared[BRT_RANK - 1 - d] = (long long)extent[d];
-    brt_storage storage;
-    if (!brt_storage_plan(&storage, out->stream->storage->name, type, BRT_RANK, declared, error))
-        return NULL;
-    return brt_stream_create(&storage, NULL, error);
+    const brt_storage *storage = out->stream->storage;
+    return brt_scratch_stream(storage->buffer->device, storage->name, type, extent, NULL, error);
 }
 
 /* Runs the counter or the pusher. */
@@ -105,7 +97,7 @@ static bool count_pushes(compaction *self)
     return submit(self, self->request->kernel->counter);
 }
 
-static bool find_places(brt_stream places, unsigned *total, brt_error *error)
+bool brt_find_places(brt_stream places, unsigned *total, brt_error *error)
 {
     *total = 0;
     size_t count = brt_volume(places->box.extent);
@@ -159,7 +151,7 @@ static bool pad(brt_stream values, size_t total, brt_error *error)
 static bool make_room(compaction *self, outlet *out)
 {
     unsigned total;
-    if (!find_places(out->places, &total, &self->error))
+    if (!brt_find_places(out->places, &total, &self->error))
         return false;
     choose_extent(out, self->launch, total);
     size_t room = brt_volume(out->extent);
@@ -196,7 +188,7 @@ static bool compact(compaction *self)
     return true;
 }
 
-void brt_submit_vout(const brt_request *request)
+bool brt_submit_vout(const brt_request *request)
 {
     outlet outlets[request->kernel->parameter_count];
     compaction self = {.request = request, .outlets = outlets};
@@ -207,4 +199,5 @@ void brt_submit_vout(const brt_request *request)
     }
     if (!done && !self.is_reported)
         brt_report(request->site, &self.error, "kernel '%s'", request->kernel->name);
+    return done;
 }

@@ -1,6 +1,7 @@
 /* Start-up: reads BRT_RUNTIME, opens the device, and sees it through fork and exit. */
 #include "core/device.h"
 
+#include "core/checking.h"
 #include "core/observer.h"
 #include "core/request.h"
 
@@ -71,10 +72,13 @@ static brt_device *open_device(const char *source, brt_device_choice wanted, brt
 #endif
 }
 
-static void enter_child(void)
+brt_device *brt_open_backend(const char *name, brt_error *error)
 {
-    brt_buffers_unlock();
-    brt_device *device = atomic_load(&default_device);
+    return open_device("the backend", (brt_device_choice){.runtime = name}, error);
+}
+
+void brt_device_forked(brt_device *device)
+{
     if (!device)
         return;
     brt_spares_forked(&device->spares);
@@ -82,10 +86,17 @@ static void enter_child(void)
     device->backend->forked(device);
 }
 
+static void enter_child(void)
+{
+    brt_buffers_unlock();
+    brt_device_forked(atomic_load(&default_device));
+}
+
 static void start(void)
 {
     pthread_atfork(brt_buffers_lock, brt_buffers_unlock, enter_child);
-    if (!brt_choose_fusion(&start_error) || !brt_choose_observers(&start_error))
+    if (!brt_choose_checking(&start_error) || !brt_choose_fusion(&start_error) ||
+        !brt_choose_observers(&start_error))
         return;
     brt_device_choice environment = {.runtime = brt_setting("BRT_RUNTIME")};
     brt_device *device = choice ? open_device("runtime", *choice, &start_error)

@@ -15,6 +15,10 @@ typedef struct brt_device_choice {
 /* The same, but the program chooses. It is an error if another backend is open already. */
 brt_device *brt_choose_device(brt_device_choice, brt_error *);
 
+/* A further device, on "cpu" or "ocl". The child of a fork must pass it to brt_device_forked. */
+brt_device *brt_open_backend(const char *name, brt_error *);
+void brt_device_forked(brt_device *);
+
 /* For a backend's `open`, which fills in the identity and the spares itself. */
 bool brt_device_init(brt_device *, const brt_backend *, brt_error *);
 

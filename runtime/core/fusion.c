@@ -1,5 +1,6 @@
 /* Decides which recipes a call absorbs, and whether it becomes one itself. Either way it computes
  * the same values, so these are only matters of speed and memory. */
+#include "core/checking.h"
 #include "core/device.h"
 #include "core/request.h"
 
@@ -23,7 +24,7 @@ bool brt_choose_fusion(brt_error *error)
     const char *setting = brt_setting("BRT_FUSION");
     if (setting && strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0)
         return BRT_FAIL(error, "BRT_FUSION is '%s', but must be 0 or 1", setting);
-    enabled = !setting || *setting == '1';
+    enabled = (!setting || *setting == '1') && !brt_checking;
     return true;
 }
 
@@ -118,7 +119,8 @@ static bool can_defer(const brt_request *request, int shaper)
 {
     const brt_kernel *kernel = request->kernel;
     if (kernel->parameters[shaper].role != BRT_ROLE_OUTPUT || request->range ||
-        kernel->flags & BRT_KERNEL_LOOPS || kernel->blocking || !brt_overwrites(request, shaper))
+        kernel->flags & BRT_KERNEL_LOOPS || kernel->blocking || kernel->reporter ||
+        !brt_overwrites(request, shaper))
         return false;
     for (int i = 0; i < brt_argument_count(kernel); i++) {
         brt_stream stream = request->arguments[i].stream;

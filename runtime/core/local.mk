@@ -7,6 +7,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/cache.c \
 	runtime/core/cache.h \
 	runtime/core/check.c \
+	runtime/core/checking.c \
+	runtime/core/checking.h \
 	runtime/core/clock.h \
 	runtime/core/contents.c \
 	runtime/core/device.c \

@@ -102,6 +102,7 @@ BRT_INTEGER_OPERATIONS(i64, ulong, long)
     BRT_MATH2(hypot, real, F)
 
 BRT_FLOAT_OPERATIONS(f32, float)
+BRT_DEFINE(uint, brt_bits_f32_i32, as_uint(a), float a)
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -109,6 +110,7 @@ BRT_FLOAT_OPERATIONS(f32, float)
 typedef double brt_f64;
 
 BRT_FLOAT_OPERATIONS(f64, double)
+BRT_DEFINE(ulong, brt_bits_f64_i64, as_ulong(a), double a)
 BRT_DEFINE(double, brt_ftof_f32_f64, a, float a)
 BRT_DEFINE(float, brt_ftof_f64_f32, (float)a, double a)
 #endif

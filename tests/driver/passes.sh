@@ -8,6 +8,8 @@ generate() {
     kernel=$1
     printf '%s\n' "$kernel" >kernel.br
     "$BRCC" --dump kernel.br | sed -n '/after predicate:/,$p' >kernel.ir
+    # The checker of BRT_CHECK skips the passes.
+    sed -i '/^static const .*_4_f\(\[\]\)* = {$/,/^};/d' kernel.c
 }
 has() { grep -q -e "$2" "kernel.$1" || fail "no '$2' for: $kernel"; }
 lacks() { ! grep -q -e "$2" "kernel.$1" || fail "'$2' for: $kernel"; }

@@ -77,13 +77,23 @@ enum {
     BRT_KERNEL_LOOPS = 4,     /* `cost` is only a lower bound */
     BRT_KERNEL_REDUCTION = 8, /* see below */
     BRT_KERNEL_COMMUTES = 16, /* a reduction whose operands may trade places */
+    BRT_KERNEL_REREADS = 32,  /* a probe that writes its scatters, because it reads them */
 };
+
+/* Something that a probe can say: a piece of a printf, a failed assert or a doubtful operation. */
+typedef struct brt_note {
+    brt_site site;
+    const char *format; /* for printf; it converts one value at most */
+    brt_scalar scalar;  /* of that value: INT, LONG, FLOAT or DOUBLE, whatever its sign */
+    int parameter;      /* the gather or scatter that it is about, or -1 */
+    int is_fault;       /* it is an error message, and no output */
+} brt_note;
 
 /* A reduction is described as the map that combines two values: its REDUCE parameter reads the
  * earlier one, its INPUT the later one, and an added last parameter is the OUTPUT. A call passes
  * no argument for that one.
  *
- * `opencl` holds lines of OpenCL C, closed by NULL. With BRT_SELF(name) defined to make names
+ * `opencl` holds parts of OpenCL C, closed by NULL. With BRT_SELF(name) defined to make names
  * unique, they define BRT_SELF(typeN), a struct of the size of parameter N's element and aligned
  * to the largest power of two up to 16 that divides it, and
  *
@@ -112,6 +122,24 @@ typedef struct brt_kernel {
      * of uint that gets the number of the element's pushes. In `pusher` each VOUT is a SCATTER of
      * rank 1, and adds a last INPUT of uint that says where the element's pushes start. */
     const struct brt_kernel *counter, *pusher;
+
+    /* Probes are maps that run before the kernel, to tell what it will do. They take its arguments
+     * in its order, but an OUTPUT is an INPUT and a VOUT a CONSTANT of one byte, and change none of
+     * them unless they are marked REREADS. They give entries, ulong2 that hold the number of one of
+     * their `notes`, counted from 1, and the bits of its value.
+     *
+     * `reporter` is there if the kernel has printf or assert. It adds an OUTPUT of uint and a
+     * SCATTER of entries. An element's entries start where that uint says, which moves past them.
+     *
+     * `checker` is missing only in reductions and in the very largest kernels. It adds an OUTPUT
+     * that gets the element's first doubtful operation, or zeros, and a GATHER of uchar that is 1
+     * for 0 and for the number of each note to pass over. */
+    const struct brt_kernel *reporter, *checker;
+    const brt_note *notes;
+    int note_count;
+
+    /* By parameter: the brt_scalar of each leaf of a struct that is written, padding included. */
+    const unsigned char *const *leaves;
 } brt_kernel;
 
 #endif

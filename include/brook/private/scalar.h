@@ -39,6 +39,27 @@
 #define BRT_UNCONTRACTED __attribute__((__optimize__("fp-contract=off")))
 #endif
 
+/* For code that a debugger steps through, or that runs too seldom to be worth the compiler's time.
+ */
+#if defined(__clang__)
+#define BRT_UNOPTIMISED __attribute__((__optnone__, __noinline__))
+#else
+#define BRT_UNOPTIMISED __attribute__((__optimize__("O0", "no-fast-math", "fp-contract=off")))
+#endif
+
+/* Whether the scalar forms keep the user's variables for a debugger. */
+#ifndef BRT_WATCHING
+#ifdef __OPTIMIZE__
+#define BRT_WATCHING 0
+#else
+#define BRT_WATCHING 1
+#endif
+#endif
+
+/* Gives a line an instruction for a breakpoint. */
+#define BRT_STEP __asm__ __volatile__("nop")
+
+#define BRT_UNUSED __attribute__((__unused__))
 #define BRT_INLINE static inline __attribute__((__always_inline__, __unused__))
 
 /* A type as it lies in a stream: at any address, and an alias of anything. */
@@ -186,6 +207,17 @@ BRT_UNARY(brt_i64, brt_zext_i32_i64, brt_i32, a)
 BRT_UNARY(brt_i32, brt_narrow_i64_i32, brt_i64, a)
 BRT_UNARY(brt_f64, brt_ftof_f32_f64, brt_f32, a)
 BRT_UNARY(brt_f32, brt_ftof_f64_f32, brt_f64, a)
+
+#define BRT_REINTERPRET(real, type)                                                                \
+    BRT_INLINE brt_##type brt_bits_##real##_##type(brt_##real a)                                   \
+    {                                                                                              \
+        brt_##type bits;                                                                           \
+        __builtin_memcpy(&bits, &a, sizeof bits);                                                  \
+        return bits;                                                                               \
+    }
+
+BRT_REINTERPRET(f32, i32)
+BRT_REINTERPRET(f64, i64)
 
 /* `limit` is the first number above the signed type. */
 #define BRT_CONVERSIONS(real, type, signed_type, limit)                                            \

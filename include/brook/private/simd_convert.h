@@ -43,6 +43,16 @@ BRT_VECTOR vi32 V(narrow_i64_i32)(vi64 a)
     return V(low_words)(a.low, a.high);
 }
 
+BRT_VECTOR vi32 V(bits_f32_i32)(vf32 a)
+{
+    return (vi32)a;
+}
+
+BRT_VECTOR vi64 V(bits_f64_i64)(vf64 a)
+{
+    return (vi64){(hi64)a.low, (hi64)a.high};
+}
+
 BRT_VECTOR vf64 V(ftof_f32_f64)(vf32 a)
 {
     return BRT_TO_F64(a);

@@ -1,0 +1,94 @@
+/* Keeps a copy of each of the user's variables up to date, for a debugger to show.
+ *
+ * The scopes of the source are lost in the IR, so variables of one name and type share a copy. When
+ * a scope ends, the variables that it hid are shown again. */
+#include "lower/lowering.h"
+
+enum { MAX_WATCHED_LEAVES = 64 };
+
+/* One name cannot have two types, so the later ones get a number. */
+static int find_copy(Lowering *lowering, WatchedVariable wanted)
+{
+    Kernel *kernel = lowering->kernel;
+    const char *name = wanted.name;
+    for (int rival = 2;; rival++) {
+        const int *index = map_get(&lowering->watch.copies, wanted.name);
+        if (!index)
+            break;
+        const WatchedVariable *copy = &kernel->watched.items[*index];
+        if (copy->type == wanted.type && copy->stream == wanted.stream)
+            return *index;
+        wanted.name = arena_format(lowering->arena, "%s_%d", name, rival);
+    }
+    int index = kernel->watched.count;
+    LIST_ADD(lowering->arena, kernel->watched, wanted);
+    map_put(&lowering->watch.copies, wanted.name,
+            arena_copy(lowering->arena, &index, sizeof index));
+    return index;
+}
+
+void show_leaf(Lowering *lowering, const Binding *binding, int leaf)
+{
+    if (!binding->is_watched)
+        return;
+    Instr *value = get_slot(lowering, binding->first_slot + leaf);
+    ir_build(lowering->builder, OP_SHOW, IR_VOID, binding->copy, leaf, &value);
+}
+
+static void show(Lowering *lowering, const Binding *binding)
+{
+    for (int leaf = 0; leaf < binding->type->leaves; leaf++)
+        show_leaf(lowering, binding, leaf);
+}
+
+void watch_variable(Lowering *lowering, const Variable *variable, Binding *binding)
+{
+    if (!lowering->watch.is_on || !variable->name)
+        return;
+    WatchedVariable wanted = {variable->name->text, binding->type, NO_STREAM};
+    if (binding->storage == STORAGE_STREAM) {
+        wanted.stream = binding->stream;
+        find_copy(lowering, wanted);
+    } else if (binding->storage == STORAGE_SLOTS && binding->type->leaves <= MAX_WATCHED_LEAVES) {
+        binding->is_watched = true;
+        binding->copy = find_copy(lowering, wanted);
+        LIST_ADD(lowering->arena, lowering->watch.in_scope, *binding);
+        LIST_ADD(lowering->arena, lowering->watch.declared, binding->copy);
+        show(lowering, binding);
+    }
+}
+
+/* A jump, or a statement whose values are known already, would have no code of its own. */
+void watch_statement(Lowering *lowering, const Stmt *stmt)
+{
+    if (!lowering->watch.is_on || stmt->kind == STMT_BLOCK)
+        return;
+    Instr *line = ir_integer(lowering->builder, IR_I32, stmt->token->line);
+    ir_build(lowering->builder, OP_STEP, IR_VOID, 0, 0, &line);
+}
+
+WatchScope open_watch_scope(const Lowering *lowering)
+{
+    return (WatchScope){lowering->watch.in_scope.count, lowering->watch.declared.count};
+}
+
+void close_watch_scope(Lowering *lowering, WatchScope scope, const Token *start)
+{
+    if (!lowering->watch.is_on)
+        return;
+    lowering->builder->source = start;
+    lowering->watch.in_scope.count = scope.in_scope;
+    for (int i = scope.declared; i < lowering->watch.declared.count; i++) {
+        int hidden = scope.in_scope - 1;
+        while (hidden >= 0 &&
+               lowering->watch.in_scope.items[hidden].copy != lowering->watch.declared.items[i])
+            hidden--;
+        if (!spend(lowering, scope.in_scope - hidden))
+            return;
+        if (hidden >= 0)
+            show(lowering, &lowering->watch.in_scope.items[hidden]);
+    }
+    /* A loop's exit skips this, so the scopes around it have to do it again. */
+    if (!lowering->frame || !lowering->frame->loop)
+        lowering->watch.declared.count = scope.declared;
+}

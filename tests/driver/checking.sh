@@ -1,0 +1,84 @@
+#!/bin/sh
+# BRT_CHECK=1 and warn.
+# shellcheck source=tests/driver/common
+. "$SOURCE_DIR/tests/driver/common"
+
+cat >c.br <<'END'
+#include <stdio.h>
+kernel float at(float g[][], float2 p) { return g[p]; }
+kernel void shift(float g[][], float by, out float o<>)
+{
+    o = at(g, indexof(o).xy + float2(0, by));
+}
+kernel void mixed(int n<>, long k, out int s[], out int q<>)
+{
+    int table[3] = {1, 2, 3};
+    s[n] = 1;
+    q = (int)(k / (n - 2));
+    q += table[n] + (n != 4 ? 8 % (n - 4) : 0);
+}
+kernel void root(float a<>, out float r<>)
+{
+    float handled = sqrt(-a);
+    r = isnan(handled) ? a : handled;
+}
+kernel void logs(float a<>, out float r<>)
+{
+    float t = log(a);
+    r = t + 1;
+}
+kernel void twice(float a<>, out float r<>) { r = 2 * a; }
+reduce void sum(float a<>, reduce float r<>) { r += a; }
+int main(int count, char **words)
+{
+    float values[] = {1, 4, -9, 16}, infinite[] = {1 / 0.0f, 1, -1 / 0.0f, 1}, total;
+    int numbers[] = {0, 1, 2, 4}, got[4];
+    float grid<3, 2>, moved<3, 2>, a<4>, r<4>;
+    int n<4>, s<4>, q<4>;
+    streamRead(a, values);
+    streamRead(n, numbers);
+    for (int i = 1; i < count; i++) {
+        char step = words[i][0];
+        if (step == 'g') shift(grid, 1, moved);
+        if (step == 'm') mixed(n, -5000000000, s, q);
+        if (step == 'c') { shift(grid, 0, moved); root(a, r); sum(r, total); }
+        if (step == 'n') { logs(a, r); twice(r, r); sum(r, total); }
+        if (step == 'r') { streamRead(r, infinite); sum(r, total); }
+    }
+    streamWrite(s, got);
+    printf("%d%d%d%d\n", got[0], got[1], got[2], got[3]);
+    return 0;
+}
+END
+"$BRCC" -Werror c.br
+compile -O1 -o c c.c
+
+cat >wanted <<'END'
+c.br:2: warning: kernel 'shift': element (x 0, y 2): gather 'g' clamps index 3 in y (stream 'grid' <3,2>); called at c.br:36
+c.br:11: warning: kernel 'mixed': element 2: integer division of -5000000000 by zero; called at c.br:37
+c.br:10: warning: kernel 'mixed': element 3: scatter 's' drops index 4 in x (stream 's' <4>); called at c.br:37
+c.br:12: warning: kernel 'mixed': element 3: an array of 3 clamps index 4; called at c.br:37
+c.br:21: warning: kernel 'logs': element 2: this makes a NaN; called at c.br:39
+c.br:40: warning: kernel 'sum': the reduction makes a NaN
+END
+
+# stops STEP LINE: with the error that matches this line of the warnings.
+stops() {
+    exits 1 on_target "$target" env BRT_CHECK=1 ./c clean "$1" >printed
+    prints "$(sed -n "$2s/warning/error/p" wanted)" cat messages
+    [ ! -s printed ] || fail "the program went on"
+}
+
+for target in ${TARGETS:-$(present_targets)}; do
+    prints 1110 exits 0 on_target "$target" env BRT_CHECK=warn ./c g m n r g m n r
+    diff -u wanted messages || fail "the warnings differ on $target"
+    stops gather 1
+    stops mixed 2
+    stops nan 5
+    stops reduction 6
+done
+
+prints 1110 exits 0 env BRT_CHECK=0 ./c g m n r
+[ ! -s messages ] || fail "BRT_CHECK=0 said: $(cat messages)"
+exits 1 env BRT_CHECK=yes ./c
+says "BRT_CHECK is 'yes', but must be 0, 1, warn or compare"
