@@ -1,15 +1,17 @@
 """Holds random Brook programs against a reference. doc/testing.md tells how to run this."""
 
+from __future__ import annotations
+
 import argparse
+import multiprocessing
 import os
 import shlex
 import signal
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from multiprocessing import Pool
+from multiprocessing.pool import IMapIterator, Pool
 from pathlib import Path
 
 import brook
@@ -18,8 +20,9 @@ from programs import generate
 from shrink import shrink
 from toolchain import Outcome, Target, Toolchain
 
-# With the support code not inlined, a file builds six times as fast as with -O2.
-HASTY_CFLAGS = ("-O0", "-D__always_inline__=__unused__")
+# With the support code not inlined, a file builds six times as fast as with -O2. The scalar forms
+# stay those of an optimised build.
+HASTY_CFLAGS = ("-O0", "-D__always_inline__=__unused__", "-DBRT_WATCHING=0")
 
 
 def positive(text: str) -> int:
@@ -68,6 +71,26 @@ def survive_interrupts() -> None:
     signal.signal(signal.SIGINT, lambda *_: None)
 
 
+def collect(outcomes: IMapIterator[Outcome]) -> Outcome:
+    """An interrupt ends the search, and the files that were finished still count."""
+    interrupts: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    total = Outcome()
+    while True:
+        try:
+            outcome = outcomes.next(timeout=0.2)
+        except StopIteration:
+            return total
+        except multiprocessing.TimeoutError:
+            outcome = Outcome()
+        if interrupts:  # the commands that it killed are no finds
+            return total
+        for seed in sorted({find.seed for find in outcome.finds}):
+            finds = [find for find in outcome.finds if find.seed == seed]
+            print(finds[0], *(f"and {find.target}" for find in finds[1:]), flush=True)
+        total.add(outcome)
+
+
 def search(options: argparse.Namespace, toolchain: Toolchain, targets: list[Target]) -> bool:
     seeds = range(options.first, options.first + options.count)
     on_cpu = [target for target in targets if target.name != "ocl"]
@@ -79,17 +102,12 @@ def search(options: argparse.Namespace, toolchain: Toolchain, targets: list[Targ
         tools = toolchain if (index + 1) % options.cflags_every == 0 else hasty
         batches.append(Batch(tools, seeds[start : start + options.batch], chosen, deadline))
 
-    total = Outcome()
-    # An interrupt ends the search, and the files that were finished still count.
-    with Pool(options.jobs, survive_interrupts) as pool, suppress(KeyboardInterrupt):
-        for outcome in pool.imap_unordered(Batch.run, batches):
-            for seed in sorted({find.seed for find in outcome.finds}):
-                finds = [find for find in outcome.finds if find.seed == seed]
-                print(finds[0], *(f"and {find.target}" for find in finds[1:]), flush=True)
-            total.add(outcome)
-    print(f"{total.elements} elements, of which the language leaves {total.open_elements} open")
-    runs = ", ".join(f"{target} {total.runs[target]}" for target in targets)
-    print(f"{len({find.seed for find in total.finds})} programs failed; run on {runs}")
+    with Pool(options.jobs, survive_interrupts) as pool:
+        total = collect(pool.imap_unordered(Batch.run, batches))
+        print(f"{total.elements} elements, of which the language leaves {total.open_elements} open")
+        runs = ", ".join(f"{target} {total.runs[target]}" for target in targets)
+        failures = len({find.seed for find in total.finds})
+        print(f"{failures} programs failed; run on {runs}", flush=True)
     return bool(total.runs) and not total.finds
 
 
