@@ -31,7 +31,8 @@ typedef struct brt_scan {
 } brt_scan;
 
 typedef struct brt_backend {
-    const char *name; /* as in BRT_RUNTIME */
+    const char *name;    /* as in BRT_RUNTIME */
+    bool builds_kernels; /* from their text, instead of running their machine code */
 
     /* Sets `memory`, and unsets `blank` if that memory happens to hold zeros. */
     bool (*allocate)(brt_buffer *, const void *contents, brt_error *);

@@ -4,6 +4,7 @@
 #include "core/checking.h"
 #include "core/observer.h"
 #include "core/request.h"
+#include "core/unload.h"
 
 #include <brook/private/cxx.h>
 #include <brook/private/devices.h>
@@ -95,6 +96,7 @@ static void enter_child(void)
 static void start(void)
 {
     pthread_atfork(brt_buffers_lock, brt_buffers_unlock, enter_child);
+    brt_watch_for_exit();
     if (!brt_choose_checking(&start_error) || !brt_choose_fusion(&start_error) ||
         !brt_choose_observers(&start_error))
         return;
@@ -116,6 +118,11 @@ brt_device *brt_default_device(brt_error *error)
     if (!device)
         *error = start_error;
     return device;
+}
+
+brt_device *brt_started_device(void)
+{
+    return atomic_load(&default_device);
 }
 
 brt_device *brt_choose_device(brt_device_choice wanted, brt_error *error)

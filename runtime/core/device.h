@@ -6,6 +6,8 @@
 
 /* Opens it on first use. If that failed, every use returns NULL and the same error. */
 brt_device *brt_default_device(brt_error *);
+/* NULL unless it is open already. */
+brt_device *brt_started_device(void);
 
 typedef struct brt_device_choice {
     const char *runtime; /* a value of BRT_RUNTIME */

@@ -39,4 +39,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/trace.c \
 	runtime/core/transfer.c \
 	runtime/core/tuning.c \
-	runtime/core/tuning.h
+	runtime/core/tuning.h \
+	runtime/core/unload.c \
+	runtime/core/unload.h

@@ -430,6 +430,29 @@ void brt_flush_recipes(void)
     leave();
 }
 
+static bool is_any(const recipe *self, const void *unused)
+{
+    (void)self, (void)unused;
+    return true;
+}
+
+void brt_store_all_recipes(void)
+{
+    brt_flush_recipes();
+    enter();
+    store_each(is_any, NULL);
+    leave();
+}
+
+void brt_edit_recipes(void (*edit)(brt_record *))
+{
+    enter();
+    for (recipe *each = newest; each; each = each->older)
+        if (!each->busy)
+            edit(each->record);
+    pthread_mutex_unlock(&lock); /* leave() could free buffers */
+}
+
 void brt_report_late_failures(void)
 {
     while (failures) {

@@ -38,6 +38,12 @@ void brt_abandon(brt_buffer *, brt_buffer *heir);
 /* Runs every recipe that no call has absorbed. */
 void brt_flush_recipes(void);
 
+/* Runs the absorbed ones too, so that none is left. */
+void brt_store_all_recipes(void);
+
+/* Visits the record of each recipe that is not running, and runs none. */
+void brt_edit_recipes(void (*edit)(brt_record *));
+
 /* Drops the recipes that nobody can ask for. */
 void brt_collect_recipes(void);
 

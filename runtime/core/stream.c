@@ -16,7 +16,8 @@ bool brt_storage_plan(brt_storage *plan, const char *name, brt_type type, int ra
         return BRT_FAIL(error, "its rank is %d, but must be 1 to %d", rank, BRT_RANK);
     if (type.size == 0)
         return BRT_FAIL(error, "its elements have no size");
-    *plan = (brt_storage){.name = name, .type = type, .rank = rank, .extent = {1, 1, 1, 1}};
+    *plan = (brt_storage){
+        .name = name ? name : "unnamed", .type = type, .rank = rank, .extent = {1, 1, 1, 1}};
     ptrdiff_t bytes = type.size;
     bool too_large = false;
     for (int d = 0; d < rank; d++) {
@@ -56,13 +57,16 @@ static void destroy_storage(brt_storage *storage)
 
 brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *buffer, brt_error *error)
 {
-    brt_storage *storage = malloc(sizeof *storage);
+    /* The name is copied, as the stream may outlive the library that declared it. */
+    size_t name_size = strlen(plan->name) + 1;
+    brt_storage *storage = malloc(sizeof *storage + name_size);
     if (!storage) {
         brt_buffer_release(buffer);
         brt_describe(error, "out of memory");
         return NULL;
     }
     *storage = *plan;
+    storage->name = memcpy(storage + 1, plan->name, name_size);
     storage->buffer = buffer;
 
     brt_box whole = {0};

@@ -7,6 +7,7 @@
 #include "core/clock.h"
 #include "core/shape.h"
 
+#include <fenv.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@ typedef struct brt_shared_job {
     size_t chunk;
     stretch *stretches; /* NULL if the job is not shared after all */
     size_t stretch_count;
+    fenv_t environment; /* the caller's, so that no result depends on who computes it */
 } shared_job;
 
 void brt_pool_init(brt_pool *pool, int threads)
@@ -137,8 +139,10 @@ static void *work(void *argument)
         unsigned seen = atomic_load(&pool->generation);
         atomic_fetch_add(&pool->active, 1);
         shared_job *shared = atomic_load(&pool->job);
-        if (shared)
+        if (shared) {
+            fesetenv(&shared->environment);
             take_part(shared, home);
+        }
         if (atomic_fetch_sub(&pool->active, 1) == 1)
             announce_change(pool);
         linger(pool, seen);
@@ -184,6 +188,7 @@ static bool share(brt_pool *pool, shared_job *shared)
         start_workers(pool);
     }
     divide(pool, shared);
+    fegetenv(&shared->environment);
     atomic_store(&pool->job, shared);
     atomic_fetch_add(&pool->generation, 1);
     announce_change(pool);

@@ -3,6 +3,7 @@
 
 #include "core/device.h"
 #include "cpu/machine.h"
+#include "ocl/signals.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -27,6 +28,7 @@ static bool can_fuse(const brt_record *record)
 
 static const brt_backend backend = {
     .name = "ocl",
+    .builds_kernels = true,
     .allocate = brt_ocl_allocate,
     .release = brt_ocl_release,
     .clear = brt_ocl_clear,
@@ -127,8 +129,13 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
         return NULL;
     }
     int threads;
-    if (!brt_device_init(&ocl->device, &backend, error) || !brt_choose_threads(&threads, error) ||
-        !(queue ? share_queue(ocl, queue, error) : create_queue(ocl, error))) {
+    brt_signals signals;
+    brt_save_signals(&signals);
+    bool opened = brt_device_init(&ocl->device, &backend, error) &&
+                  brt_choose_threads(&threads, error) &&
+                  (queue ? share_queue(ocl, queue, error) : create_queue(ocl, error));
+    brt_restore_signals(&signals);
+    if (!opened) {
         free(ocl);
         return NULL;
     }

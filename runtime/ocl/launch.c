@@ -2,6 +2,7 @@
 #include "ocl/launch.h"
 
 #include "core/device.h"
+#include "ocl/signals.h"
 
 static void pass(brt_launch *launch, size_t size, const void *value)
 {
@@ -76,12 +77,18 @@ bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
     size_t group = launch->program->variant.group, items = groups * group;
+    bool is_first = !ocl->has_launched;
+    brt_signals signals;
+    if (is_first)
+        brt_save_signals(&signals);
     cl_int status;
     do
         status = clEnqueueNDRangeKernel(ocl->queue, launch->entry, 1, NULL, &items, &group, 0, NULL,
                                         NULL);
     while (brt_ocl_make_room(ocl, status));
-    if (status == CL_SUCCESS && !ocl->has_launched)
+    if (status == CL_SUCCESS && is_first)
         status = guard_exit(ocl);
+    if (is_first)
+        brt_restore_signals(&signals);
     return brt_ocl_check(status, "the launch", error);
 }

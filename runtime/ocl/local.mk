@@ -26,6 +26,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/queue.c \
 	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
+	runtime/ocl/signals.h \
 	runtime/ocl/source.c \
 	runtime/ocl/staging.c
 endif

@@ -43,6 +43,7 @@ typedef struct brt_ocl {
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
     pthread_mutex_t lock;
     struct brt_program *programs[BRT_PROGRAM_BUCKETS];
+    unsigned unloads;        /* that came before all of the programs */
     brt_buffer *partials[2]; /* reused by folds */
     cl_event marker;
     unsigned commands; /* queued since `marker` */
@@ -69,6 +70,9 @@ bool brt_ocl_finish(brt_device *, brt_error *);
 
 /* build.c. Returns NULL after an error. */
 cl_program brt_ocl_build(const brt_ocl *, const char *source, brt_error *);
+
+/* program.c: for whoever has just taken the lock, and so holds no program yet. */
+void brt_ocl_drop_stale_programs(brt_ocl *);
 
 /* staging.c: a dense transfer, which is over on return. */
 typedef struct brt_passage {

@@ -3,6 +3,8 @@
 
 #include "core/clock.h"
 #include "core/observer.h"
+#include "core/unload.h"
+#include "ocl/signals.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -99,6 +101,22 @@ static bool is_built_for(const brt_program *program, const brt_variant *wanted)
            memcmp(own->kinds, wanted->kinds, size_of_kinds(wanted)) == 0;
 }
 
+/* Queued launches hold their own counts on the entries. */
+void brt_ocl_drop_stale_programs(brt_ocl *ocl)
+{
+    unsigned unloads = brt_count_unloads();
+    if (ocl->unloads == unloads)
+        return;
+    ocl->unloads = unloads;
+    for (int i = 0; i < BRT_PROGRAM_BUCKETS; i++) {
+        for (brt_program *program; (program = ocl->programs[i]);) {
+            ocl->programs[i] = program->next;
+            release_entries(program);
+            free(program);
+        }
+    }
+}
+
 const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
 {
     brt_program **bucket =
@@ -119,7 +137,10 @@ const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt
     while (program->variant.group > brt_max(ocl->limits.group, 1))
         program->variant.group /= 2;
     double start = brt_seconds();
+    brt_signals signals;
+    brt_save_signals(&signals);
     bool built = build(ocl, program, error);
+    brt_restore_signals(&signals);
     brt_observe_build(start);
     if (!built) {
         free(program);

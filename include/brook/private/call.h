@@ -23,6 +23,9 @@ BRT_API brt_stream brt_hold_view(brt_stream);
 BRT_API int brt_count_views(void);
 BRT_API void brt_release_views(const int *height);
 
+/* A library that may hold kernels is about to be closed, so nothing may go on pointing into it. */
+BRT_API void brt_unload(void);
+
 /* For the cleanup attribute. */
 BRT_API void brt_leave_scope(brt_stream *);
 /* `*target = source`, with their counts; returns the source. */

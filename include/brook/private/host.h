@@ -8,6 +8,14 @@
 /* By this text brcc knows a program that it may replace. */
 __attribute__((used)) static const char brt_stamp[] = "@(#) compiled by brcc";
 
+/* This priority runs after the library's own destructors, which may call kernels. */
+#if defined __PIC__ && !defined __PIE__
+__attribute__((__destructor__(101))) static void brt_before_closing(void)
+{
+    brt_unload();
+}
+#endif
+
 #define BRT_UNUSED __attribute__((__unused__))
 
 /* A static assertion as an expression. */
