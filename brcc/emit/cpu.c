@@ -56,7 +56,7 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
 {
     enum { MAX_VECTORS = 4, MAX_COST = 1000 };
     const Kernel *kernel = compiled->simd;
-    if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD, -1))
+    if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD))
         return 1;
     int vectors = MAX_VECTORS, carried = carried_vectors(kernel);
     int budget = isa == ISA_BASELINE ? MAX_COST / 4 : MAX_COST;
@@ -300,7 +300,7 @@ static void emit_tables(Text *out, const Kernel *form, const char *name)
 void emit_cpu_tables(Text *out, const CompiledKernel *kernel)
 {
     emit_tables(out, kernel->plain, kernel->name);
-    if (kernel->watched && ir_uses(kernel->watched, OP_TABLE, -1)) {
+    if (kernel->watched && ir_uses(kernel->watched, OP_TABLE)) {
         text_add(out, "#if BRT_WATCHING\n");
         emit_tables(out, kernel->watched, watched_name(kernel));
         text_add(out, "#endif\n");

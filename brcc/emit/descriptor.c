@@ -102,10 +102,10 @@ static void emit_notes(Text *out, const Kernel *kernel)
 static void open_descriptor(Text *out, const char *name, const Kernel *kernel)
 {
     text_format(out, "static const brt_parameter brt_parameters_%s[] = {\n", name);
+    const bool *is_read = ir_used_slots(kernel, OP_INPUT, kernel->parameters.count);
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
         const Parameter *parameter = &kernel->parameters.items[slot];
-        emit_parameter(out, parameter,
-                       parameter->kind == PARAMETER_OUTPUT && ir_uses(kernel, OP_INPUT, slot));
+        emit_parameter(out, parameter, parameter->kind == PARAMETER_OUTPUT && is_read[slot]);
     }
     const char *written_name = kernel->function->name->text;
     text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
@@ -209,9 +209,9 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     emit_lines(out, "opencl", name, opencl);
     open_descriptor(out, name, plain);
     text_add(out, "    .flags = ");
-    if (ir_uses(plain, OP_POSITION, -1))
+    if (ir_uses(plain, OP_POSITION))
         text_add(out, "BRT_KERNEL_POSITION | ");
-    else if (kernel->watched && ir_uses(kernel->watched, OP_POSITION, -1))
+    else if (kernel->watched && ir_uses(kernel->watched, OP_POSITION))
         text_add(out, "(BRT_WATCHING ? BRT_KERNEL_POSITION : 0) | ");
     add_flag(out, uses_double(plain), "BRT_KERNEL_DOUBLE");
     add_flag(out, effort.is_lower_bound, "BRT_KERNEL_LOOPS");

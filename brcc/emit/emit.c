@@ -32,9 +32,10 @@ static const Kernel *stage(const Pipeline *pipeline, const char *name, const Ker
 static long array_bytes(const Kernel *kernel, Op reader)
 {
     long bytes = 0;
+    const bool *is_used = ir_used_slots(kernel, reader, kernel->arrays.count);
     for (int slot = 0; slot < kernel->arrays.count; slot++) {
         const Array *array = &kernel->arrays.items[slot];
-        if (ir_uses(kernel, reader, slot))
+        if (is_used[slot])
             bytes += (long)array->length * ir_type_bits(array->type) / 8;
     }
     return bytes;
@@ -229,7 +230,8 @@ static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kerne
         return NULL;
     CompiledKernel reporter = run_passes(pipeline, lowered, VARIANT_REPORTER);
     int log = lowered->parameters.count - 1;
-    if (!ir_uses(reporter.plain, OP_SCATTER, log)) /* all of them stand under `if (0)` */
+    const bool *is_scattered = ir_used_slots(reporter.plain, OP_SCATTER, log + 1);
+    if (!is_scattered[log]) /* all of them stand under `if (0)` */
         return NULL;
     LIST_ADD(kernel->arena, *kernels, reporter);
     return reporter.name;

@@ -367,9 +367,10 @@ void print_block(Printer *printer, const Block *block)
 void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix)
 {
     enum { PER_LINE = 8 };
+    const bool *is_used = ir_used_slots(printer->kernel, OP_TABLE, printer->kernel->arrays.count);
     for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
         const Array *table = &printer->kernel->arrays.items[slot];
-        if (!ir_uses(printer->kernel, OP_TABLE, slot))
+        if (!is_used[slot])
             continue;
         text_format(printer->out, "%s brt_%s %s%d%s[] = {", qualifier, ir_type_name(table->type),
                     prefix, slot, suffix);
@@ -385,9 +386,10 @@ void print_tables(Printer *printer, const char *qualifier, const char *prefix, c
 void print_private_arrays(Printer *printer)
 {
     const char *vectors = printer->dialect->vectors;
+    const bool *is_used = ir_used_slots(printer->kernel, OP_LOAD, printer->kernel->arrays.count);
     for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
         const Array *array = &printer->kernel->arrays.items[slot];
-        if (ir_uses(printer->kernel, OP_LOAD, slot))
+        if (is_used[slot])
             print_line(printer, "%s_%s %sarray%d[%d][%d]%s;", vectors ? vectors : "brt",
                        ir_type_name(array->type), printer->dialect->prefix, slot, printer->copies,
                        array->length, array->length == 1 ? " = {0}" : "");

@@ -24,7 +24,7 @@ static void say(const Reporter *reporter, const Token *place, const char *format
 static void report_blocking(const Reporter *reporter)
 {
     const Blocking *blocking = &reporter->kernel->blocking;
-    if (!blocking->loop || !ir_uses(blocking->kernel, OP_GATHER, -1))
+    if (!blocking->loop || !ir_uses(blocking->kernel, OP_GATHER))
         return;
     const Token *place = blocking->loop->source;
     if (blocking->obstacle)

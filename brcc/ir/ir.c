@@ -87,10 +87,19 @@ Leaf ir_leaf(const Kernel *kernel, const Instr *instr)
     return type_leaf(ir_element_type(kernel, instr->slot), instr->part);
 }
 
-bool ir_uses(const Kernel *kernel, Op op, int slot)
+bool ir_uses(const Kernel *kernel, Op op)
 {
     FOR_EACH (instr, kernel->instrs)
-        if ((*instr)->op == op && (slot < 0 || (*instr)->slot == slot))
+        if ((*instr)->op == op)
             return true;
     return false;
+}
+
+const bool *ir_used_slots(const Kernel *kernel, Op op, int count)
+{
+    bool *used = NEW_ARRAY(kernel->arena, bool, count);
+    FOR_EACH (instr, kernel->instrs)
+        if ((*instr)->op == op)
+            used[(*instr)->slot] = true;
+    return used;
 }

@@ -145,8 +145,10 @@ const Type *ir_element_type(const Kernel *kernel, int slot);
 /* Whether it reads or writes a leaf of a parameter, and which. */
 bool ir_touches_leaf(const Instr *instr);
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr);
-/* A negative slot stands for any. */
-bool ir_uses(const Kernel *kernel, Op op, int slot);
+bool ir_uses(const Kernel *kernel, Op op);
+/* For each of the `count` slots that the operation can name, whether the kernel applies it there.
+ */
+const bool *ir_used_slots(const Kernel *kernel, Op op, int count);
 
 void ir_print(FILE *out, const Kernel *kernel);
 /* Says what is malformed, or returns NULL. */

@@ -323,7 +323,7 @@ static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *fun
         lower_body(&lowering, function);
         if (lowering.has_failed)
             return NULL;
-        if (rereads || !is_probe(variant) || !ir_uses(kernel, OP_REREAD, -1))
+        if (rereads || !is_probe(variant) || !ir_uses(kernel, OP_REREAD))
             return kernel;
     }
 }
