@@ -240,13 +240,14 @@ static bool is_hoisted(const Printer *printer, const Instr *instr)
 
 static const char *watched_name(const CompiledKernel *kernel)
 {
-    return arena_format(kernel->plain->arena, "0watched_%s", kernel->name);
+    return arena_format(kernel->watched->arena, "0watched_%s", kernel->name);
 }
 
 static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa,
                                 const Kernel *form)
 {
-    bool is_watched = form == kernel->watched, is_checker = kernel->variant == VARIANT_CHECKER;
+    bool is_watched = kernel->watched && form == kernel->watched;
+    bool is_checker = kernel->variant == VARIANT_CHECKER;
     Dialect dialect = targets[isa].dialect;
     dialect.maps_lines &= !is_checker && !kernel->is_minor;
     dialect.is_watched = is_watched;

@@ -108,8 +108,8 @@ void doubt_division(Lowering *lowering, const Expr *at, Scalar scalar, Instr *a,
 /* False for what was only read, or has been assigned before, even with a number added. */
 static bool can_be_new_nan(const Instr *value)
 {
-    while ((value->op == OP_ADD || value->op == OP_SUB) && arg(value, 1)->op == OP_CONST &&
-           isfinite(arg(value, 1)->floating))
+    if ((value->op == OP_ADD || value->op == OP_SUB) && arg(value, 1)->op == OP_CONST &&
+        isfinite(arg(value, 1)->floating))
         value = arg(value, 0);
     return value->op == OP_CONST ? isnan(value->floating)
                                  : !ir_touches_leaf(value) && !has_trait(value, ORDERED) &&

@@ -116,11 +116,11 @@ static bool run_checker(brt_inquiry *self)
 /* Sets `element` to the first that holds a NaN, or to SIZE_MAX. */
 static bool find_nan(brt_inquiry *self, int argument, const unsigned char *leaves, size_t *element)
 {
+    *element = SIZE_MAX;
     brt_lanes lanes;
     if (!brt_copy_lanes(&lanes, self->request, argument, &self->error))
         return brt_give_up(self);
     lanes.leaves = leaves;
-    *element = SIZE_MAX;
     for (brt_lane lane = {0}; *element == SIZE_MAX && brt_next_lane(&lanes, &lane);)
         if (isnan(lane.value))
             *element = lane.element;

@@ -82,3 +82,14 @@ prints 1110 exits 0 env BRT_CHECK=0 ./c g m n r
 [ ! -s messages ] || fail "BRT_CHECK=0 said: $(cat messages)"
 exits 1 env BRT_CHECK=yes ./c
 says "BRT_CHECK is 'yes', but must be 0, 1, warn or compare"
+
+# A kernel at the limit of nesting leaves no room for the checks.
+{
+    echo 'kernel void deep(int a<>, out int o<>) {'
+    seq 200 | sed 's/.*/if (a != &)/'
+    echo 'o = 7 + 1 / a; } int main(void) { int s<1>, got; deep(s, s); streamWrite(s, &got); return got; }'
+} >deep.br
+"$BRCC" deep.br
+compile -o deep deep.c
+exits 7 env BRT_CHECK=1 ./deep
+says "deep.br:202: warning: kernel 'deep': it is too large for BRT_CHECK, and runs unchecked"

@@ -60,6 +60,7 @@ int main(int argc, char **argv)
         printf("%d %d %d\n", got[0], got[3], (int)streamCount(odd));
         count(n);
         tally(n, s);
+        tally.domainOffset(uint4(50000, 0, 0, 0));
         tally(n, s);
     } else {
         int values[] = {5, 1, 2, 1, 3, 1, 7, 8, 0, 1, 9, 1}, got[6];
@@ -88,12 +89,11 @@ cat >order.wanted <<'END'
 1:5
 50001:5
 100001:5
-1:10
 50001:10
 100001:10
 END
 failure="p.br:32: error: kernel 'halve': element (x 1, y 1): \
-assertion 'n % 8 != 0 && \"a reason\"' fails; called at p.br:65"
+assertion 'n % 8 != 0 && \"a reason\"' fails; called at p.br:66"
 
 for target in ${TARGETS:-$(present_targets)}; do
     for part in formats order; do
