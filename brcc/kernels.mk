@@ -82,6 +82,7 @@ brcc_brcc_SOURCES += \
 	brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
 	brcc/passes/slices.c \
+	brcc/passes/sums.c \
 	brcc/passes/unroll.c \
 	brcc/passes/variance.c \
 	brcc/passes/whole.c

@@ -144,13 +144,9 @@ static void emit_lines(Text *out, const char *array, const char *name, const cha
     text_add(out, "    0,\n};\n\n");
 }
 
-static void emit_cpu_forms(Text *out, const CompiledKernel *kernel)
+static void emit_vector_forms(Text *out, const CompiledKernel *kernel)
 {
-    if (!kernel->simd) {
-        text_format(out, "        {brt_scalar_run_%s, 1},\n", kernel->name);
-        return;
-    }
-    for (Isa isa = 0; isa < ISA_COUNT; isa++) {
+    for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
         if (isa == ISA_AVX2)
             text_add(out, "#if BRT_X86\n");
         text_format(out, "        {brt_%s_run_%s, %d},\n", isa_name(isa), kernel->name,
@@ -217,9 +213,16 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, effort.is_lower_bound, "BRT_KERNEL_LOOPS");
     add_flag(out, plain->function->is_reduction, "BRT_KERNEL_REDUCTION");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
+    add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", effort.cost + 1);
-    emit_cpu_forms(out, kernel);
+    text_format(out, "        {brt_scalar_run_%s, 1},\n", name);
+    if (kernel->simd)
+        emit_vector_forms(out, kernel);
+    if (kernel->adder) {
+        text_add(out, "    },\n    .adders = {\n        {0, 0},\n");
+        emit_vector_forms(out, kernel->adder);
+    }
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);

@@ -96,6 +96,20 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
     return slices;
 }
 
+static const CompiledKernel *compile_adder(const Pipeline *pipeline, const CompiledKernel *whole)
+{
+    Arena *arena = whole->plain->arena;
+    const Kernel *plain = whole->variant == VARIANT_WHOLE ? make_adder(whole->plain) : NULL;
+    if (!plain)
+        return NULL;
+    CompiledKernel *adder = NEW(arena, CompiledKernel);
+    adder->name = arena_format(arena, "0adder_%s", whole->name);
+    adder->whole_name = whole->name;
+    adder->plain = stage(pipeline, "make_adder", plain);
+    adder->simd = vectorise(pipeline, plain);
+    return adder;
+}
+
 /* A form that only serves debugging is left out where it would pass a limit that the kernel itself
  * keeps. It is not optimised, so that it costs the compilers little time. */
 static const Kernel *optional_form(const Pipeline *pipeline, const char *name, Kernel *lowered)
@@ -125,6 +139,7 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     compiled.simd = vectorise(pipeline, compiled.plain);
     if (variant == VARIANT_REPORTER)
         return compiled;
+    compiled.adder = compile_adder(pipeline, &compiled);
     compiled.blocking = find_blocking(compiled.plain);
     if (compiled.blocking.loop && !compiled.blocking.obstacle)
         compiled.slices = compile_slices(pipeline, &compiled);
@@ -136,6 +151,8 @@ static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
     FOR_EACH (kernel, kernels) {
         if (kernel->simd)
             emit_span_function(out, kernel, isa);
+        if (kernel->adder)
+            emit_span_function(out, kernel->adder, isa);
         for (Slice slice = 0; kernel->slices && slice < SLICE_COUNT; slice++)
             if (kernel->slices[slice].simd)
                 emit_span_function(out, &kernel->slices[slice], isa);

@@ -21,6 +21,7 @@ struct CompiledKernel {
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;
     const CompiledKernel *slices;   /* by Slice, if a loop is blocked */
+    const CompiledKernel *adder;    /* see make_adder; or NULL */
     const char *whole_name;         /* of the kernel itself, also in its slices */
     const char *reporter, *checker; /* the names of its probes, or NULL */
 };

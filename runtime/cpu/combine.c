@@ -93,7 +93,8 @@ static void combine_computed_run(brt_combiner *self, char *result, const brt_row
     memcpy(result, brt_fetch_blocks(rows->feed, &blocks), count * self->size);
     for (size_t row = 1; row < rows->count; row++) {
         blocks.first += rows->stride;
-        combine(self, result, result, brt_fetch_blocks(rows->feed, &blocks), count);
+        if (!brt_add_blocks(rows->feed, &blocks, result))
+            combine(self, result, result, brt_fetch_blocks(rows->feed, &blocks), count);
     }
 }
 

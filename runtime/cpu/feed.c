@@ -62,15 +62,11 @@ void brt_feed_start(brt_feed *self, const char *memory, size_t size, const brt_w
     self->prefetches = wants_prefetching();
     self->walk = walk;
     self->repeats = 0;
+    self->add = NULL;
     if (!walk)
         return;
-    struct brt_span_call *call = self->calls;
-    for (size_t way = 0; way < ways; way++, scratch += walk->scratch_bytes) {
+    for (size_t way = 0; way < ways; way++, scratch += walk->scratch_bytes)
         self->walkers[way] = brt_walker_start(walk, scratch);
-        for (int i = 0; i < walk->step_count; i++)
-            *call++ =
-                (struct brt_span_call){walk->steps[i].form.run, &self->walkers[way]->spans[i]};
-    }
     self->moves = (move *)scratch;
     self->room = scratch + bytes_of_moves(walk, ways);
 }
@@ -102,15 +98,30 @@ static __attribute__((noinline)) void walk_blocks(brt_feed *self, const brt_bloc
     }
 }
 
-static void repeat_spans(brt_feed *self, size_t ways)
+static bool can_repeat(const brt_feed *self, const brt_block_set *blocks)
 {
-    const move *last_move = self->moves + ways * (size_t)self->walk->track_count;
-    const struct brt_span_call *last_call = self->calls + ways * (size_t)self->walk->step_count;
+    const brt_block_set *next = &self->next;
+    return self->repeats > 0 && blocks->first == next->first && blocks->width == next->width &&
+           blocks->ways == next->ways && blocks->gap == next->gap;
+}
+
+/* `finish` runs as the last step, with `values` for its output. */
+static void repeat_spans(brt_feed *self, void (*finish)(const brt_span *), char *values)
+{
+    const brt_walk *walk = self->walk;
+    size_t ways = self->next.ways, bytes = self->next.width * self->size;
+    const move *last_move = self->moves + ways * (size_t)walk->track_count;
+    int last = walk->step_count - 1, result = walk->steps[last].result;
     self->repeats--;
     for (const move *each = self->moves; each < last_move; each++)
         *each->data += each->bytes;
-    for (const struct brt_span_call *call = self->calls; call < last_call; call++)
-        call->run(call->span);
+    for (size_t way = 0; way < ways; way++) {
+        brt_walker *walker = self->walkers[way];
+        for (int i = 0; i < last; i++)
+            walk->steps[i].form.run(&walker->spans[i]);
+        walker->operands[result].data = values + way * bytes;
+        finish(&walker->spans[last]);
+    }
     for (const move *each = self->moves; self->prefetches && each < last_move; each++)
         if (each->is_far)
             brt_prefetch_after(*each->data, each->bytes);
@@ -118,12 +129,26 @@ static void repeat_spans(brt_feed *self, size_t ways)
 
 const char *brt_fetch_blocks(brt_feed *self, const brt_block_set *blocks)
 {
-    const brt_block_set *next = &self->next;
-    if (self->repeats > 0 && blocks->first == next->first && blocks->width == next->width &&
-        blocks->ways == next->ways && blocks->gap == next->gap)
-        repeat_spans(self, blocks->ways);
+    if (can_repeat(self, blocks))
+        repeat_spans(self, self->walk->steps[self->walk->step_count - 1].form.run, self->room);
     else
         walk_blocks(self, blocks);
     self->next.first += blocks->width;
     return self->room;
+}
+
+void brt_feed_allow_adding(brt_feed *self)
+{
+    const brt_record *record = self->walk->records[self->walk->step_count - 1];
+    brt_cpu_form adder = record->kernel->adders[((const brt_cpu *)record->device)->isa];
+    self->add = (size_t)adder.gang <= self->walk->gang ? adder.run : NULL;
+}
+
+bool brt_add_blocks(brt_feed *self, const brt_block_set *blocks, char *totals)
+{
+    if (!self->add || !can_repeat(self, blocks))
+        return false;
+    repeat_spans(self, self->add, totals);
+    self->next.first += blocks->width;
+    return true;
 }

@@ -25,11 +25,8 @@ typedef struct brt_feed {
      */
     brt_block_set next;
     size_t repeats;
-    struct brt_move *moves; /* for each way and track */
-    struct brt_span_call {
-        void (*run)(const brt_span *);
-        const brt_span *span;
-    } calls[BRT_WAYS * BRT_MOST_STEPS];
+    struct brt_move *moves;        /* for each way and track */
+    void (*add)(const brt_span *); /* the last step's adder, if the fold is a sum; else NULL */
 } brt_feed;
 
 /* In these, `walk` is NULL for `memory`. A walk that reads several streams takes fewer ways. */
@@ -43,6 +40,11 @@ void brt_feed_start(brt_feed *, const char *memory, size_t size, const brt_walk 
 const char *brt_fetch(brt_feed *, size_t first, size_t count);
 /* Computed blocks, side by side. */
 const char *brt_fetch_blocks(brt_feed *, const brt_block_set *);
+
+/* Lets a feed of computed elements add them up, if its last step can. */
+void brt_feed_allow_adding(brt_feed *);
+/* Adds computed blocks to `totals` if there is a quick way, and says whether there was. */
+bool brt_add_blocks(brt_feed *, const brt_block_set *, char *totals);
 
 /* Asks for the memory that lies some way after a short block, and need not exist. */
 void brt_prefetch_after(const char *block, size_t bytes);

@@ -142,6 +142,8 @@ static void reduce_pieces(const void *context, size_t first, size_t end, char *s
     brt_operand operands[self->record->kernel->parameter_count];
     brt_feed feed;
     brt_feed_start(&feed, self->source, self->size, self->producer, self->ways, scratch);
+    if (self->producer && self->record->kernel->flags & BRT_KERNEL_ADDS)
+        brt_feed_allow_adding(&feed);
     scratch += feed_bytes(self);
     brt_combiner combiner;
     brt_combiner_init(&combiner, self->record, operands, scratch);

@@ -83,3 +83,12 @@ has c BRT_LOOP
 has c BRT_KERNEL_LOOPS
 generate 'kernel void f(float g[], out float o<>) { for (uint i = 10; i >= 1; i -= 3) o += g[i]; }'
 has c BRT_LOOP
+
+for body in 'r += a' 'r = a + r' 'r.x += a.x; r.y = a.y + r.y'; do
+    generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
+    has c BRT_KERNEL_ADDS
+done
+for body in 'r *= a' 'r = r + a + 1' 'r.x += a.x; r.y = min(r.y, a.y)' 'r = r.yx + a.yx'; do
+    generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
+    lacks c BRT_KERNEL_ADDS
+done

@@ -78,6 +78,7 @@ enum {
     BRT_KERNEL_REDUCTION = 8, /* see below */
     BRT_KERNEL_COMMUTES = 16, /* a reduction whose operands may trade places */
     BRT_KERNEL_REREADS = 32,  /* a probe that writes its scatters, because it reads them */
+    BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
 };
 
 /* Something that a probe can say: a piece of a printf, a failed assert or a doubtful operation. */
@@ -114,6 +115,8 @@ typedef struct brt_kernel {
     unsigned flags;
     int cost; /* roughly the instructions that one element takes */
     brt_cpu_form cpu[BRT_ISA_COUNT];
+    /* A light map with one output may have forms that add its result to what that holds. */
+    brt_cpu_form adders[BRT_ISA_COUNT];
     const char *const *opencl;
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
 
