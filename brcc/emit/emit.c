@@ -9,11 +9,17 @@
 enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 10 };
 
 typedef struct Pipeline {
-    Diagnostics *diagnostics, *unheard;
+    Diagnostics *diagnostics;
     FILE *dump;
 } Pipeline;
 
 typedef LIST(CompiledKernel) CompiledKernels;
+
+/* For one optional form, whose failure is no error and must not stop any other. */
+static Diagnostics *unheard(Arena *arena)
+{
+    return diagnostics_new(arena, false);
+}
 
 static const Kernel *stage(const Pipeline *pipeline, const char *name, const Kernel *kernel)
 {
@@ -126,7 +132,7 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
     compiled.watched = optional_form(
         pipeline, "lowering for a debugger",
-        lower_watched_kernel(lowered->arena, pipeline->unheard, lowered->function, variant));
+        lower_watched_kernel(lowered->arena, unheard(lowered->arena), lowered->function, variant));
     remove_dead_code(lowered);
     const Kernel *kernel = stage(pipeline, "lower", lowered);
     kernel = stage(pipeline, "simplify", simplify(kernel));
@@ -223,7 +229,7 @@ static const char *add_checker(const Pipeline *pipeline, CompiledKernels *kernel
         return NULL;
     const Kernel *form = optional_form(
         pipeline, "lowering the checker",
-        lower_kernel(kernel->arena, pipeline->unheard, kernel->function, VARIANT_CHECKER));
+        lower_kernel(kernel->arena, unheard(kernel->arena), kernel->function, VARIANT_CHECKER));
     if (!form)
         return NULL;
     const char *name = unique_name(form, VARIANT_CHECKER);
@@ -277,7 +283,7 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
 
 KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump)
 {
-    Pipeline pipeline = {diagnostics, diagnostics_new(arena, false), dump};
+    Pipeline pipeline = {diagnostics, dump};
     CompiledKernels kernels = {0};
     FOR_EACH (function, program->functions)
         if ((*function)->body && !(*function)->not_callable)

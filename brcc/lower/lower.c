@@ -318,7 +318,7 @@ static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *fun
             .kernel = kernel,
             .variant = variant,
             .globals = {.arena = arena},
-            .watch = {.is_on = is_watched, .copies = {.arena = arena}},
+            .watch = {.is_on = is_watched, .copies = {.arena = arena}, .names = {.arena = arena}},
         };
         lower_body(&lowering, function);
         if (lowering.has_failed)

@@ -76,7 +76,8 @@ typedef struct Doubts {
 
 typedef struct Watch {
     bool is_on;
-    Map copies; /* by name, to the index of a watched variable */
+    Map copies; /* by name, type and stream, to the index of a watched variable */
+    Map names;  /* of the copies, to how many others wanted the same */
     LIST(Binding) in_scope;
     LIST(int) declared; /* the copies that inner scopes have taken over */
 } Watch;

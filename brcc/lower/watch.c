@@ -7,23 +7,30 @@
 enum { MAX_WATCHED_LEAVES = 64 };
 
 /* One name cannot have two types, so the later ones get a number. */
+static const char *unused_name(Lowering *lowering, const char *wanted)
+{
+    const char *name = wanted;
+    Map *names = &lowering->watch.names;
+    int *rivals = map_get(names, name);
+    while (rivals && map_get(names, name))
+        name = arena_format(lowering->arena, "%s_%d", wanted, 1 + ++*rivals);
+    map_put(names, name, NEW(lowering->arena, int));
+    return name;
+}
+
 static int find_copy(Lowering *lowering, WatchedVariable wanted)
 {
+    Arena *arena = lowering->arena;
     Kernel *kernel = lowering->kernel;
-    const char *name = wanted.name;
-    for (int rival = 2;; rival++) {
-        const int *index = map_get(&lowering->watch.copies, wanted.name);
-        if (!index)
-            break;
-        const WatchedVariable *copy = &kernel->watched.items[*index];
-        if (copy->type == wanted.type && copy->stream == wanted.stream)
-            return *index;
-        wanted.name = arena_format(lowering->arena, "%s_%d", name, rival);
-    }
+    const char *key =
+        arena_format(arena, "%s %p %d", wanted.name, (const void *)wanted.type, wanted.stream);
+    const int *known = map_get(&lowering->watch.copies, key);
+    if (known)
+        return *known;
     int index = kernel->watched.count;
-    LIST_ADD(lowering->arena, kernel->watched, wanted);
-    map_put(&lowering->watch.copies, wanted.name,
-            arena_copy(lowering->arena, &index, sizeof index));
+    wanted.name = unused_name(lowering, wanted.name);
+    LIST_ADD(arena, kernel->watched, wanted);
+    map_put(&lowering->watch.copies, key, arena_copy(arena, &index, sizeof index));
     return index;
 }
 
