@@ -53,8 +53,9 @@ Kernel *make_adder(const Kernel *kernel)
     const Instr *last = kernel->body->last;
     if (kernel->function->is_reduction || !last || last->op != OP_OUTPUT ||
         !holds_words(ir_element_type(kernel, last->slot)) ||
-        kernel->body->cost > MAX_COST * (last->part + 1) || ir_uses(kernel, OP_INPUT, last->slot) ||
-        ir_uses(kernel, OP_POSITION, -1))
+        kernel->body->cost > MAX_COST * (last->part + 1) ||
+        ir_used_slots(kernel, OP_INPUT, kernel->parameters.count)[last->slot] ||
+        ir_uses(kernel, OP_POSITION))
         return NULL;
     FOR_EACH (instr, kernel->instrs)
         if (has_trait(*instr, ORDERED) &&
