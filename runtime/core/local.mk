@@ -18,9 +18,13 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/fusion.c \
 	runtime/core/hash.h \
 	runtime/core/iterator.c \
+	runtime/core/machine.c \
+	runtime/core/machine.h \
 	runtime/core/observer.c \
 	runtime/core/observer.h \
 	runtime/core/plain.c \
+	runtime/core/pool.c \
+	runtime/core/pool.h \
 	runtime/core/profile.c \
 	runtime/core/recipe.c \
 	runtime/core/recipe.h \

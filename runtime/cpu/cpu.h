@@ -3,7 +3,7 @@
 #define BROOK_CPU_CPU_H
 
 #include "core/backend.h"
-#include "cpu/pool.h"
+#include "core/pool.h"
 
 typedef struct brt_cpu {
     brt_device device;

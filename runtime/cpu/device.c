@@ -1,7 +1,7 @@
 /* Opens the CPU as a device. Its calls have all run by the time they return. */
 #include "core/device.h"
+#include "core/machine.h"
 #include "cpu/cpu.h"
-#include "cpu/machine.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -9,12 +9,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/feed.c \
 	runtime/cpu/feed.h \
 	runtime/cpu/fold.c \
-	runtime/cpu/machine.c \
-	runtime/cpu/machine.h \
 	runtime/cpu/map.c \
 	runtime/cpu/memory.c \
-	runtime/cpu/pool.c \
-	runtime/cpu/pool.h \
 	runtime/cpu/scan.c \
 	runtime/cpu/short.c \
 	runtime/cpu/span.c \

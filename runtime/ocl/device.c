@@ -2,7 +2,7 @@
 #include "ocl/ocl.h"
 
 #include "core/device.h"
-#include "cpu/machine.h"
+#include "core/machine.h"
 #include "ocl/signals.h"
 
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #define BROOK_OCL_OCL_H
 
 #include "core/backend.h"
-#include "cpu/pool.h"
+#include "core/pool.h"
 
 #include <CL/cl.h>
 #include <pthread.h>

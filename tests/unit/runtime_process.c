@@ -2,7 +2,7 @@
 #include "runtime_kernels.h"
 
 #include "core/device.h"
-#include "cpu/machine.h"
+#include "core/machine.h"
 
 #include <limits.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* What the CPU is, and BRT_ISA and BRT_THREADS with their defaults. */
-#include "cpu/machine.h"
+#include "core/machine.h"
 
 #include "core/device.h"
 

@@ -2,7 +2,7 @@
  * It claims chunks from there and then from the other stretches, so uneven work balances itself.
  * The caller works too and never waits for a worker to wake: one that comes late finds nothing
  * left. A caller that finds the pool taken does its job alone. */
-#include "cpu/pool.h"
+#include "core/pool.h"
 
 #include "core/clock.h"
 #include "core/shape.h"

@@ -1,6 +1,6 @@
 /* What this machine offers, and what the environment asks of it. */
-#ifndef BROOK_CPU_MACHINE_H
-#define BROOK_CPU_MACHINE_H
+#ifndef BROOK_CORE_MACHINE_H
+#define BROOK_CORE_MACHINE_H
 
 #include "core/error.h"
 #include "core/shape.h"

@@ -1,6 +1,6 @@
 /* A pool of threads that share out the indices of a loop with the thread that calls. */
-#ifndef BROOK_CPU_POOL_H
-#define BROOK_CPU_POOL_H
+#ifndef BROOK_CORE_POOL_H
+#define BROOK_CORE_POOL_H
 
 #include "core/error.h"
 
