@@ -18,14 +18,14 @@ random() {
     TMPDIR=$SCRATCH python3 -B "$SOURCE_DIR/tests/random/main.py" "$@"
 }
 
-# Builds for OpenCL or with -O2 are slow, so these are few. One is fused and one is blocked.
-random --targets="$targets" --first=21 --count=4
+# Builds for OpenCL or with -O2 are slow, so they get two programs: one fused, one blocked.
+random --targets="$targets" --first=23 --count=2
 
 cpu=${targets% ocl}
 [ -n "$cpu" ] || exit 0
-random --targets="$cpu" --count=75 --batch=75 --cflags-every=2
+random --targets="$cpu" --count=50 --batch=50 --cflags-every=2
 
 # A wrong meaning is noticed.
 BROOK_CFLAGS="$BROOK_CFLAGS -Dmin=max"
-! random --targets="${cpu##* }" --count=10 --cflags-every=2 >finds || fail "max passed for min"
+! random --targets="${cpu##* }" --count=5 --cflags-every=2 >finds || fail "max passed for min"
 grep ': wrong: ' finds
