@@ -17,7 +17,7 @@ enum {
     LEAST_CHUNK_COST = 1 << 15,
     CHUNKS_PER_THREAD = 32,
     SPINS = 1000, /* some tens of microseconds */
-    LINGER_MICROSECONDS = 300,
+    LINGER_MICROSECONDS = 1000,
     MOST_STACK_SCRATCH = 48 << 10,
 };
 
@@ -65,7 +65,13 @@ static void claim_chunks(const shared_job *shared, size_t home, char *scratch)
     }
 }
 
-static bool take_part(const shared_job *shared, size_t home)
+/* Scratch memory that is too large for the stack. */
+typedef struct room {
+    char *memory;
+    size_t bytes;
+} room;
+
+static bool take_part_in(room *kept, const shared_job *shared, size_t home)
 {
     size_t bytes = brt_round_up(shared->job->scratch_bytes + 1, BRT_CACHE_LINE);
     if (bytes <= MOST_STACK_SCRATCH) {
@@ -73,12 +79,22 @@ static bool take_part(const shared_job *shared, size_t home)
         claim_chunks(shared, home, scratch);
         return true;
     }
-    char *scratch = aligned_alloc(BRT_CACHE_LINE, bytes);
-    if (!scratch)
-        return false;
-    claim_chunks(shared, home, scratch);
-    free(scratch);
-    return true;
+    if (kept->bytes < bytes) {
+        free(kept->memory);
+        kept->memory = aligned_alloc(BRT_CACHE_LINE, bytes);
+        kept->bytes = kept->memory ? bytes : 0;
+    }
+    if (kept->memory)
+        claim_chunks(shared, home, kept->memory);
+    return kept->memory != NULL;
+}
+
+static bool take_part(const shared_job *shared, size_t home)
+{
+    room own = {0};
+    bool done = take_part_in(&own, shared, home);
+    free(own.memory);
+    return done;
 }
 
 static void relax(void)
@@ -101,10 +117,14 @@ static bool changes_soon(atomic_uint *word, unsigned old)
     return false;
 }
 
+/* Waking a thread takes tens of microseconds or more, so it first stays up for a while, giving way
+ * to any other. That bridges a short stretch of host code, and the uneven end of a job. */
 static void await_change(brt_pool *pool, atomic_uint *word, unsigned old)
 {
-    if (changes_soon(word, old))
-        return;
+    for (double end = brt_seconds() + LINGER_MICROSECONDS * 1e-6; brt_seconds() < end;
+         sched_yield())
+        if (changes_soon(word, old))
+            return;
     pthread_mutex_lock(&pool->lock);
     atomic_fetch_add(&pool->sleepers, 1);
     while (atomic_load(word) == old)
@@ -122,30 +142,21 @@ static void announce_change(brt_pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
-/* Waking the workers costs a caller tens of microseconds, so they stay up through a short stretch
- * of host code, giving way to any other thread. */
-static void linger(brt_pool *pool, unsigned seen)
-{
-    double end = brt_seconds() + LINGER_MICROSECONDS * 1e-6;
-    while (!changes_soon(&pool->generation, seen) && brt_seconds() < end)
-        sched_yield();
-}
-
 static void *work(void *argument)
 {
     brt_pool *pool = argument;
     size_t home = 1 + atomic_fetch_add(&pool->workers, 1);
+    room kept = {0};
     for (;;) {
         unsigned seen = atomic_load(&pool->generation);
         atomic_fetch_add(&pool->active, 1);
         shared_job *shared = atomic_load(&pool->job);
         if (shared) {
             fesetenv(&shared->environment);
-            take_part(shared, home);
+            take_part_in(&kept, shared, home);
         }
         if (atomic_fetch_sub(&pool->active, 1) == 1)
             announce_change(pool);
-        linger(pool, seen);
         await_change(pool, &pool->generation, seen);
     }
     return NULL;

@@ -140,7 +140,7 @@ static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, shape tile, br
     variant.group = tile.group;
     variant.pack = tile.xs;
     variant.batch = tile.ys;
-    const brt_program *program = brt_ocl_program(ocl, &variant, error);
+    brt_program *program = brt_ocl_program(ocl, &variant, error);
     if (!program)
         return false;
 

@@ -3,7 +3,7 @@
 
 #include "core/device.h"
 #include "core/machine.h"
-#include "ocl/signals.h"
+#include "ocl/process.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -129,12 +129,12 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
         return NULL;
     }
     int threads;
-    brt_signals signals;
-    brt_save_signals(&signals);
+    brt_process_state state;
+    brt_save_process_state(&state);
     bool opened = brt_device_init(&ocl->device, &backend, error) &&
                   brt_choose_threads(&threads, error) &&
                   (queue ? share_queue(ocl, queue, error) : create_queue(ocl, error));
-    brt_restore_signals(&signals);
+    brt_restore_process_state(&state);
     if (!opened) {
         free(ocl);
         return NULL;

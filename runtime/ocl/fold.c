@@ -34,7 +34,7 @@ static size_t choose_batch(const brt_kernel *kernel, size_t size)
     return size <= sizeof(float) && !(kernel->flags & BRT_KERNEL_COMMUTES) ? 8 : 4;
 }
 
-static const brt_program *find_program(const brt_steps *steps, bool wide, brt_error *error)
+static brt_program *find_program(const brt_steps *steps, bool wide, brt_error *error)
 {
     const brt_record *record = steps->records[steps->count - 1];
     brt_ocl *ocl = (brt_ocl *)record->device;
@@ -104,7 +104,7 @@ static stage plan_stage(const brt_variant *variant, const brt_fold *fold)
     return has_long_rows ? plan_rows(variant, fold) : plan_columns(variant, fold);
 }
 
-static bool queue_stage(const brt_steps *steps, const brt_program *program, const brt_fold *fold,
+static bool queue_stage(const brt_steps *steps, brt_program *program, const brt_fold *fold,
                         const stage *next, brt_error *error)
 {
     brt_launch launch = brt_launch_begin(program, next->entry);
@@ -159,7 +159,7 @@ static bool queue_fold(brt_ocl *ocl, const brt_record *record, const brt_fold *f
     brt_fold rest = *fold;
     for (int side = 0; rest.length > 1; side ^= 1) {
         brt_steps steps = rest.producer ? brt_steps_of(record) : alone;
-        const brt_program *program = find_program(&steps, wide, error);
+        brt_program *program = find_program(&steps, wide, error);
         if (!program)
             return false;
         stage next = plan_stage(&program->variant, &rest);

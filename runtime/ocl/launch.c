@@ -2,17 +2,37 @@
 #include "ocl/launch.h"
 
 #include "core/device.h"
-#include "ocl/signals.h"
+#include "ocl/process.h"
 
-static void pass(brt_launch *launch, size_t size, const void *value)
+#include <string.h>
+
+static void set_argument(brt_launch *launch, size_t size, const void *value)
 {
     if (launch->status == CL_SUCCESS)
         launch->status = clSetKernelArg(launch->entry, launch->next++, size, value);
 }
 
+static void pass(brt_launch *launch, size_t size, const void *value)
+{
+    brt_passed *passed = launch->passed;
+    size_t start = launch->value_bytes, end = launch->value_bytes += size;
+    if (end <= passed->size && memcmp(&passed->bytes[start], value, size) == 0) {
+        launch->next++;
+        return;
+    }
+    set_argument(launch, size, value);
+    if (launch->status != CL_SUCCESS) {
+        passed->size = 0;
+    } else if (end <= sizeof passed->bytes) {
+        memcpy(&passed->bytes[start], value, size);
+        passed->size = brt_max(passed->size, end);
+    }
+}
+
+/* Always set, since a new buffer can have the handle of a released one. */
 void brt_pass_memory(brt_launch *launch, const brt_buffer *buffer)
 {
-    pass(launch, sizeof(cl_mem), &buffer->memory);
+    set_argument(launch, sizeof(cl_mem), &buffer->memory);
 }
 
 void brt_pass_uint(brt_launch *launch, size_t value)
@@ -78,9 +98,9 @@ bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt
         return false;
     size_t group = launch->program->variant.group, items = groups * group;
     bool is_first = !ocl->has_launched;
-    brt_signals signals;
+    brt_process_state state;
     if (is_first)
-        brt_save_signals(&signals);
+        brt_save_process_state(&state);
     cl_int status;
     do
         status = clEnqueueNDRangeKernel(ocl->queue, launch->entry, 1, NULL, &items, &group, 0, NULL,
@@ -89,6 +109,6 @@ bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt
     if (status == CL_SUCCESS && is_first)
         status = guard_exit(ocl);
     if (is_first)
-        brt_restore_signals(&signals);
+        brt_restore_process_state(&state);
     return brt_ocl_check(status, "the launch", error);
 }

@@ -7,13 +7,16 @@
 typedef struct brt_launch {
     const brt_program *program;
     cl_kernel entry;
+    brt_passed *passed;
+    size_t value_bytes; /* so far */
     cl_uint next;
     cl_int status; /* the first failure */
 } brt_launch;
 
-static inline brt_launch brt_launch_begin(const brt_program *program, int entry)
+static inline brt_launch brt_launch_begin(brt_program *program, int entry)
 {
-    return (brt_launch){program, program->entries[entry], 0, CL_SUCCESS};
+    return (brt_launch){
+        .program = program, .entry = program->entries[entry], .passed = &program->passed[entry]};
 }
 
 /* Named for the types in the skeletons. */

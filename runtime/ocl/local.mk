@@ -21,12 +21,12 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/ocl.h \
 	runtime/ocl/operands.c \
 	runtime/ocl/operands.h \
+	runtime/ocl/process.h \
 	runtime/ocl/program.c \
 	runtime/ocl/program.h \
 	runtime/ocl/queue.c \
 	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
-	runtime/ocl/signals.h \
 	runtime/ocl/source.c \
 	runtime/ocl/staging.c
 endif

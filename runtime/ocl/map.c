@@ -106,7 +106,7 @@ static size_t usual_batch(const plan *self)
     return self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
 }
 
-static const brt_program *find_program(const plan *self, const way *how, brt_error *error)
+static brt_program *find_program(const plan *self, const way *how, brt_error *error)
 {
     size_t batch = how->batch ? how->batch : usual_batch(self);
     brt_variant variant = self->variant;
@@ -168,7 +168,7 @@ static tiling tile(const brt_ocl *ocl, const brt_record *record, const brt_varia
 static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error *error)
 {
     const brt_record *record = self->steps.records[self->steps.count - 1];
-    const brt_program *program = find_program(self, how, error);
+    brt_program *program = find_program(self, how, error);
     if (!program)
         return false;
 

@@ -4,7 +4,7 @@
 #include "core/clock.h"
 #include "core/observer.h"
 #include "core/unload.h"
-#include "ocl/signals.h"
+#include "ocl/process.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -117,11 +117,11 @@ void brt_ocl_drop_stale_programs(brt_ocl *ocl)
     }
 }
 
-const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
+brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
 {
     brt_program **bucket =
         &ocl->programs[(uintptr_t)variant->kernel / sizeof(brt_kernel) % BRT_PROGRAM_BUCKETS];
-    for (const brt_program *known = *bucket; known; known = known->next)
+    for (brt_program *known = *bucket; known; known = known->next)
         if (is_built_for(known, variant))
             return known;
 
@@ -137,10 +137,10 @@ const brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt
     while (program->variant.group > brt_max(ocl->limits.group, 1))
         program->variant.group /= 2;
     double start = brt_seconds();
-    brt_signals signals;
-    brt_save_signals(&signals);
+    brt_process_state state;
+    brt_save_process_state(&state);
     bool built = build(ocl, program, error);
-    brt_restore_signals(&signals);
+    brt_restore_process_state(&state);
     brt_observe_build(start);
     if (!built) {
         free(program);

@@ -46,16 +46,24 @@ enum {
     BRT_MOST_ENTRIES
 };
 
+/* The first values that an entry was last given, one after another. Passing one costs the driver
+ * more than comparing it does. */
+typedef struct brt_passed {
+    size_t size;
+    unsigned char bytes[512];
+} brt_passed;
+
 typedef struct brt_program {
     struct brt_program *next;
     brt_variant variant; /* with the group that the device accepted */
     size_t group_asked;
     cl_kernel entries[BRT_MOST_ENTRIES];
+    brt_passed passed[BRT_MOST_ENTRIES];
     brt_kind kinds[];
 } brt_program;
 
 /* Builds it on first use. Returns NULL after an error. */
-const brt_program *brt_ocl_program(brt_ocl *, const brt_variant *, brt_error *);
+brt_program *brt_ocl_program(brt_ocl *, const brt_variant *, brt_error *);
 
 /* The whole text of a variant, to be freed; NULL if memory ran out. */
 char *brt_ocl_source(const brt_variant *);

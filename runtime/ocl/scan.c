@@ -4,8 +4,8 @@
 
 enum { GROUP = 256, BATCH = 15, MOST_GROUPS = 2048 };
 
-static bool queue_pass(const brt_program *program, const brt_buffer *values, size_t count,
-                       size_t share, const brt_buffer *carries, bool stores, brt_error *error)
+static bool queue_pass(brt_program *program, const brt_buffer *values, size_t count, size_t share,
+                       const brt_buffer *carries, bool stores, brt_error *error)
 {
     brt_launch launch = brt_launch_begin(program, BRT_ENTRY_SCAN);
     brt_pass_memory(&launch, values);
@@ -29,7 +29,7 @@ static bool queue_scan(const brt_scan *scan, const brt_buffer *carry, const brt_
         .group = GROUP,
         .batch = BATCH,
     };
-    const brt_program *program = brt_ocl_program(brt_ocl_of(carry), &variant, error);
+    brt_program *program = brt_ocl_program(brt_ocl_of(carry), &variant, error);
     if (!program)
         return false;
 
