@@ -52,7 +52,7 @@ static int64_t number_of(Counter counter, const Instr *constant)
 int64_t fixed_passes(const Instr *loop)
 {
     Counter counter = find_counter(loop);
-    if (!counter.value || counter.value->type != IR_I32 || loop->control->breaks.count != 1 ||
+    if (!counter.step || counter.value->type != IR_I32 || loop->control->breaks.count != 1 ||
         arg(counter.value, 0)->op != OP_CONST || counter.bound->op != OP_CONST)
         return 0;
     int64_t first = number_of(counter, arg(counter.value, 0));

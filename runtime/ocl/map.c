@@ -40,7 +40,7 @@ typedef struct plan {
 /* The range as the skeleton walks it. */
 typedef struct tiling {
     size_t origin[BRT_RANK], end[BRT_RANK], groups[BRT_RANK];
-    size_t shift, batch;
+    size_t shift;
 } tiling;
 
 static const brt_record *last_step(const plan *self)
@@ -106,6 +106,16 @@ static size_t usual_batch(const plan *self)
     return self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
 }
 
+/* A launch too small to fill the device gets the shortest program, which also starts soonest. */
+static bool fills_batches(const plan *self, const brt_variant *variant)
+{
+    const brt_record *record = last_step(self);
+    size_t units = ((const brt_ocl *)record->device)->limits.compute_units;
+    return brt_volume(record->range.extent) >=
+               units * GROUPS_TO_FILL_UNIT * variant->group * variant->batch &&
+           (variant->depth == 1 || record->range.extent[1] >= variant->batch);
+}
+
 static brt_program *find_program(const plan *self, const way *how, brt_error *error)
 {
     size_t batch = how->batch ? how->batch : usual_batch(self);
@@ -114,6 +124,8 @@ static brt_program *find_program(const plan *self, const way *how, brt_error *er
     variant.group = how->group;
     while (variant.group > 1 && variant.group * self->bytes > GROUP_BYTES)
         variant.group /= 2;
+    if (!fills_batches(self, &variant))
+        variant.batch = 1;
     return brt_ocl_program((brt_ocl *)self->steps.records[0]->device, &variant, error);
 }
 
@@ -133,21 +145,20 @@ static tiling tile_line(const brt_record *record, size_t group, size_t batch)
         .origin = {record->first},
         .end = {record->first + count},
         .groups = {brt_divide_up(count, group * batch), 1, 1, 1},
-        .batch = batch,
     };
 }
 
 static tiling tile_grid(const brt_box *range, size_t group, size_t batch, size_t shift)
 {
     const size_t *extent = range->extent;
-    tiling tiles = {.batch = extent[1] < batch ? 1 : batch};
+    tiling tiles = {0};
     size_t width = 1;
     while (width < brt_min(group, extent[0]) &&
-           (tiles.shift < shift || group / width * tiles.batch > extent[1])) {
+           (tiles.shift < shift || group / width * batch > extent[1])) {
         width *= 2;
         tiles.shift++;
     }
-    size_t group_extent[BRT_RANK] = {width, group / width * tiles.batch, 1, 1};
+    size_t group_extent[BRT_RANK] = {width, group / width * batch, 1, 1};
     for (int d = 0; d < BRT_RANK; d++) {
         tiles.origin[d] = range->origin[d];
         tiles.end[d] = range->origin[d] + extent[d];
@@ -156,30 +167,23 @@ static tiling tile_grid(const brt_box *range, size_t group, size_t batch, size_t
     return tiles;
 }
 
-static tiling tile(const brt_ocl *ocl, const brt_record *record, const brt_variant *variant,
-                   size_t shift)
-{
-    size_t full = ocl->limits.compute_units * GROUPS_TO_FILL_UNIT * variant->group * variant->batch;
-    size_t batch = brt_volume(record->range.extent) < full ? 1 : variant->batch;
-    return variant->depth == 1 ? tile_line(record, variant->group, batch)
-                               : tile_grid(&record->range, variant->group, batch, shift);
-}
-
 static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error *error)
 {
-    const brt_record *record = self->steps.records[self->steps.count - 1];
+    const brt_record *record = last_step(self);
     brt_program *program = find_program(self, how, error);
     if (!program)
         return false;
 
-    tiling tiles = tile(ocl, record, &program->variant, how->shift);
+    const brt_variant *variant = &program->variant;
+    tiling tiles = variant->depth == 1
+                       ? tile_line(record, variant->group, variant->batch)
+                       : tile_grid(&record->range, variant->group, variant->batch, how->shift);
     brt_launch launch = brt_launch_begin(program, BRT_ENTRY_MAP);
     brt_pass_index4(&launch, tiles.origin);
     brt_pass_index4(&launch, tiles.end);
     brt_pass_index4(&launch, tiles.groups);
     brt_pass_uint4(&launch, record->extent);
     brt_pass_uint(&launch, tiles.shift);
-    brt_pass_uint(&launch, tiles.batch);
     brt_pass_operands(&launch, &self->steps);
     return brt_launch_queue(ocl, &launch, brt_volume(tiles.groups), error);
 }

@@ -31,11 +31,11 @@
 
 /* The groups of a grid are 2^shift items wide. They are numbered in one dimension, since devices
  * allow few in the others. `groups` counts them in x, y and z. */
-static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift, uint batch)
+static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift)
 {
     INDEX group = get_group_id(0), item = get_local_id(0);
 #if DEPTH == 1
-    return (INDEX4)(origin.x + group * GROUP * batch + item, 0, 0, 0);
+    return (INDEX4)(origin.x + group * GROUP * BATCH + item, 0, 0, 0);
 #else
     INDEX4 at = (INDEX4)(group % groups.x, group / groups.x, 0, 0);
 #if DEPTH > 2
@@ -44,22 +44,20 @@ static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift, ui
     at.zw += origin.zw;
 #endif
     at.x = origin.x + (at.x << shift) + (item & ((1 << shift) - 1));
-    at.y = origin.y + (at.y * (GROUP >> shift) + (item >> shift)) * batch;
+    at.y = origin.y + (at.y * (GROUP >> shift) + (item >> shift)) * BATCH;
     return at;
 #endif
 }
 
-/* `batch` is BATCH, or 1 for a launch too small to fill the device otherwise. */
-SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 groups, uint4 extent, uint shift,
-             uint batch PARAMETERS(DECLARE))
+SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 groups, uint4 extent, uint shift PARAMETERS(DECLARE))
 {
-    INDEX4 first = first_position(origin, groups, shift, batch);
+    INDEX4 first = first_position(origin, groups, shift);
 #if BATCH > 1
-    if (batch == BATCH && INSIDE(first + (INDEX)(BATCH - 1) * STEP)) {
+    if (INSIDE(first + (INDEX)(BATCH - 1) * STEP)) {
         RUN(BATCH)
         return;
     }
-    for (uint done = 0; done < batch && INSIDE(first); done++, first += STEP) {
+    for (uint done = 0; done < BATCH - 1 && INSIDE(first); done++, first += STEP) {
         RUN(1)
     }
 #else
