@@ -16,13 +16,13 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 static const struct {
     const char *name;
     Dialect dialect;
-    int registers;
+    int registers; /* that a loop may carry values in */
 } targets[ISA_COUNT] = {
     [ISA_SCALAR] = {"scalar", {C_DIALECT, .lanes = 1, .maps_lines = true}, 0},
     [ISA_BASELINE] = {"baseline", {C_DIALECT, .vectors = "brt_baseline", .lanes = 4}, 8},
     [ISA_AVX2] = {"avx2",
                   {C_DIALECT, .vectors = "brt_avx2", .lanes = 8, .has_builtin_fma = true},
-                  16},
+                  15},
     [ISA_AVX512] = {"avx512",
                     {C_DIALECT, .vectors = "brt_avx512", .lanes = 16, .has_builtin_fma = true},
                     32},
