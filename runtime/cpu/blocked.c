@@ -3,14 +3,15 @@
  * column values into a panel that stays in the second-level cache, and sweeps that with a few rows
  * at a time, whose states stay in registers. */
 #include "core/blocking.h"
+#include "core/machine.h"
 #include "cpu/cpu.h"
 #include "cpu/elements.h"
 
 #include <string.h>
 
 enum {
-    TILE_WIDTH = 256,
-    PANEL_BYTES = 256 << 10,
+    MOST_WIDTH = 512,
+    LEAST_PANEL_BYTES = 256 << 10,
     STATE_BYTES = 1 << 20,
     LEAST_HEIGHT = 48, /* below this, packing the panel takes much of the time */
 };
@@ -182,10 +183,13 @@ static void plan_tiles(launch *self, size_t threads)
 {
     const size_t *extent = self->record->range.extent;
     const unsigned *sizes = self->blocking->sizes;
-    self->width = even_part(extent[0], TILE_WIDTH, BRT_MAX_GANG);
-    self->depth = even_part(self->passes, PANEL_BYTES / TILE_WIDTH / sizes[BRT_BUNDLE_COLUMN], 16);
+    bool has_wide_shares = brt_volume(extent) / threads >= MOST_WIDTH * MOST_WIDTH / 2;
+    size_t width = has_wide_shares ? MOST_WIDTH : MOST_WIDTH / 2;
+    size_t panel_bytes = brt_max(brt_core_cache_bytes() / 4, LEAST_PANEL_BYTES);
+    self->width = even_part(extent[0], width, BRT_MAX_GANG);
+    self->depth = even_part(self->passes, panel_bytes / MOST_WIDTH / sizes[BRT_BUNDLE_COLUMN], 16);
     size_t across = brt_divide_up(extent[0], self->width), others = across * extent[2] * extent[3];
-    size_t down = brt_divide_up(extent[1], STATE_BYTES / TILE_WIDTH / sizes[BRT_BUNDLE_STATE]);
+    size_t down = brt_divide_up(extent[1], STATE_BYTES / width / sizes[BRT_BUNDLE_STATE]);
     while (down * others % threads != 0 && down * others < 8 * threads &&
            extent[1] / (down + 1) >= LEAST_HEIGHT)
         down++;
