@@ -32,7 +32,7 @@ static void report_blocking(const Reporter *reporter)
     else if (is_two_dimensional(blocking))
         say(reporter, place, "blocked: rows and columns share the loop's gathers in tiles");
     else
-        say(reporter, place, "blocked: neighbours in x share the loop's gathers");
+        say(reporter, place, "blocked: neighbours in x share the loop's gathers, on OpenCL");
 }
 
 /* A gather that find_runs understood stands in the second arm of a branch, after its run. */

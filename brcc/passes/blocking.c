@@ -4,6 +4,8 @@
 /* What tiles in local memory, and the states of several elements in registers, have room for. */
 enum { MAX_TILED_WORDS = 4, MAX_TILED_STATE_WORDS = 8, MAX_ROW_WORDS = 16, MAX_STATE_WORDS = 32 };
 
+enum { LEAST_PASSES = 8 }; /* the runtime blocks no shorter loop */
+
 const Instr *induction_stride(const Instr *carried)
 {
     const Instr *next = arg(carried, 1);
@@ -19,6 +21,11 @@ static bool is_induction(const Instr *loop, const Instr *instr)
     return instr->op == OP_CARRIED && instr->owner == loop && induction_stride(instr);
 }
 
+static bool rounds_by_target(Op op)
+{
+    return op == OP_FMA || op == OP_RSQRT || (op >= OP_EXP && op <= OP_HYPOT);
+}
+
 static unsigned dependence_of(const unsigned *dependence, const Instr *loop, const Instr *instr)
 {
     if (is_induction(loop, instr))
@@ -27,7 +34,9 @@ static unsigned dependence_of(const unsigned *dependence, const Instr *loop, con
         return ON_HISTORY;
     if (instr->op == OP_POSITION)
         return instr->part == 0 ? ON_X : instr->part == 1 ? ON_Y : ON_PLANE;
-    unsigned result = instr->op == OP_GATHER ? ON_GATHER : 0;
+    unsigned result = instr->op == OP_GATHER        ? ON_GATHER
+                      : rounds_by_target(instr->op) ? ON_ROUNDING
+                                                    : 0;
     FOR_EACH (item, instr->args)
         result |= dependence[(*item)->id];
     return result;
@@ -126,15 +135,26 @@ static const char *find_obstacle(Blocking *blocking)
     if (blocking->loop->control->breaks.count != 1)
         return "does not have exactly one way out";
     if (!counter.value || counter.value->type != IR_I32)
-        return "does not count in whole steps from a whole number to a fixed bound";
-    if (blocking->dependence[arg(counter.value, 0)->id] || blocking->dependence[counter.bound->id])
+        return "does not count in whole steps from a whole number while <, <=, > or >= a fixed "
+               "bound";
+    unsigned of_ends =
+        blocking->dependence[arg(counter.value, 0)->id] | blocking->dependence[counter.bound->id];
+    if (of_ends & ~ON_ROUNDING)
         return "has a start or a bound that is not made of constants alone";
+    if (of_ends)
+        return "has a start or a bound that depends on how a multiply-add or a function rounds";
+    int64_t passes = fixed_passes(blocking->loop);
+    if (passes > 0 && passes < LEAST_PASSES)
+        return "is too short to gain";
 
     fill_bundles(blocking, true);
     if (!suits_tiles(blocking))
         fill_bundles(blocking, false);
     if (blocking->bundles[BUNDLE_ROW].count == 0)
-        return "has no gather, outside its inner loops, that neighbours in x share";
+        return "has no gather that neighbours in x share, outside its inner loops and indexed by "
+               "its counter";
+    if (blocking->bundles[BUNDLE_STATE].count == 0)
+        return "carries nothing from pass to pass";
     if (bundle_words(blocking, BUNDLE_ROW) > MAX_ROW_WORDS ||
         bundle_words(blocking, BUNDLE_STATE) > MAX_STATE_WORDS)
         return "keeps or gathers too many values";
@@ -153,23 +173,26 @@ static Blocking examine(const Kernel *kernel, const Instr *loop)
     return blocking;
 }
 
+static int merit(const Blocking *blocking)
+{
+    return !blocking->loop ? 0 : blocking->obstacle ? 1 : is_two_dimensional(blocking) ? 3 : 2;
+}
+
 Blocking find_blocking(const Kernel *kernel)
 {
     enum { MAX_TRIES = 8 };
-    Blocking first = {0};
+    Blocking best = {0};
     int tries = 0;
     FOR_EACH (instr, kernel->instrs) {
-        if ((*instr)->op != OP_LOOP || (first.loop && (*instr)->block != kernel->body))
+        if ((*instr)->op != OP_LOOP || (best.loop && (*instr)->block != kernel->body))
             continue;
         Blocking blocking = examine(kernel, *instr);
-        if (!blocking.obstacle)
-            return blocking;
-        if (!first.loop)
-            first = blocking;
+        if (merit(&blocking) > merit(&best))
+            best = blocking;
         if (++tries == MAX_TRIES)
             break;
     }
-    return first;
+    return best;
 }
 
 /* Whether the pass reaches a value as a term of a sum, and not as a factor. */

@@ -16,7 +16,8 @@ enum {
     ON_PLANE = 4, /* z or w */
     ON_PASS = 8,
     ON_GATHER = 16,
-    ON_HISTORY = 32, /* control flow, or an element's own data: no slice can compute it afresh */
+    ON_HISTORY = 32,  /* control flow, or an element's own data: no slice can compute it afresh */
+    ON_ROUNDING = 64, /* an operation whose last bits differ between the host and a device */
 };
 
 /* The groups of values that slices hand to each other, each as a struct. */
@@ -32,7 +33,7 @@ typedef struct Blocking {
     InstrList bundles[BUNDLE_COUNT];
 } Blocking;
 
-/* Of the first loop that can be blocked, or else the first loop. The kernel must be hoisted. */
+/* Of the loop that shares most, or else the first loop. The kernel must be hoisted. */
 Blocking find_blocking(const Kernel *kernel);
 
 /* What each pass adds to a carried integer, if that comes from before the loop; else NULL. */
