@@ -38,12 +38,5 @@ static brt_stream wrap(brt_storage *plan, void *memory, brt_error *error)
 brt_stream brt_wrap(brt_site site, const char *name, brt_type type, int rank,
                     const long long *extents, void *memory)
 {
-    brt_error error;
-    brt_storage plan;
-    brt_stream stream = NULL;
-    if (brt_storage_plan(&plan, name, type, rank, extents, &error))
-        stream = wrap(&plan, memory, &error);
-    if (!stream)
-        brt_report(site, &error, "stream '%s'", name);
-    return stream;
+    return brt_declare_with(site, name, type, rank, extents, wrap, memory);
 }

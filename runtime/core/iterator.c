@@ -65,15 +65,15 @@ static brt_stream create(brt_storage *plan, const void *low, const void *high, b
     return stream;
 }
 
+static brt_stream create_checked(brt_storage *plan, void *source, brt_error *error)
+{
+    const void *const *bounds = source;
+    return check_type(plan, error) ? create(plan, bounds[0], bounds[1], error) : NULL;
+}
+
 brt_stream brt_declare_iterator(brt_site site, const char *name, brt_type type, int rank,
                                 const long long *extents, const void *low, const void *high)
 {
-    brt_error error;
-    brt_storage plan;
-    brt_stream stream = NULL;
-    if (brt_storage_plan(&plan, name, type, rank, extents, &error) && check_type(&plan, &error))
-        stream = create(&plan, low, high, &error);
-    if (!stream)
-        brt_report(site, &error, "stream '%s'", name);
-    return stream;
+    return brt_declare_with(site, name, type, rank, extents, create_checked,
+                            (const void *[]){low, high});
 }

@@ -37,6 +37,9 @@ typedef struct brt_record {
     brt_binding bindings[];  /* followed by the constants */
 } brt_record;
 
+/* What the cost of a kernel marked BRT_KERNEL_LOOPS is multiplied by. */
+enum { BRT_ASSUMED_TRIPS = 256 };
+
 static inline bool brt_is_reduction(const brt_kernel *kernel)
 {
     return kernel->flags & BRT_KERNEL_REDUCTION;

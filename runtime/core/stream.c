@@ -88,17 +88,29 @@ brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_
     return buffer ? brt_stream_adopt(plan, buffer, error) : NULL;
 }
 
-brt_stream brt_declare(brt_site site, const char *name, brt_type type, int rank,
-                       const long long *extents)
+brt_stream brt_declare_with(brt_site site, const char *name, brt_type type, int rank,
+                            const long long *extents, brt_stream_maker *make, void *source)
 {
     brt_error error;
     brt_storage plan;
     brt_stream stream = NULL;
     if (brt_storage_plan(&plan, name, type, rank, extents, &error))
-        stream = brt_stream_create(&plan, NULL, &error);
+        stream = make(&plan, source, &error);
     if (!stream)
         brt_report(site, &error, "stream '%s'", name);
     return stream;
+}
+
+static brt_stream create_blank(brt_storage *plan, void *unused, brt_error *error)
+{
+    (void)unused;
+    return brt_stream_create(plan, NULL, error);
+}
+
+brt_stream brt_declare(brt_site site, const char *name, brt_type type, int rank,
+                       const long long *extents)
+{
+    return brt_declare_with(site, name, type, rank, extents, create_blank, NULL);
 }
 
 static bool narrow_box(brt_box *box, brt_stream parent, int rank, const long long *low,

@@ -39,6 +39,13 @@ brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_
 /* The same over a buffer, whose count it takes over even on failure. */
 brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *, brt_error *);
 
+/* Makes the stream of a plan from whatever `source` is to it. Returns NULL after an error. */
+typedef brt_stream brt_stream_maker(brt_storage *plan, void *source, brt_error *);
+
+/* Plans a declared stream, has it made, and reports a failure of either. */
+brt_stream brt_declare_with(brt_site, const char *name, brt_type, int rank,
+                            const long long *extents, brt_stream_maker *, void *source);
+
 /* Reports a null handle as an error of `function`. */
 bool brt_stream_exists(brt_site, brt_stream, const char *function);
 

@@ -1,8 +1,6 @@
 /* What maps and folds alike need in order to call a span function. */
 #include "cpu/cpu.h"
 
-enum { ASSUMED_TRIPS = 256 };
-
 brt_cpu_form brt_cpu_choose_form(const brt_record *record)
 {
     brt_isa isa = ((const brt_cpu *)record->device)->isa;
@@ -14,7 +12,7 @@ brt_cpu_form brt_cpu_choose_form(const brt_record *record)
 size_t brt_cpu_cost(const brt_kernel *kernel)
 {
     size_t cost = brt_max((size_t)kernel->cost, 1);
-    return kernel->flags & BRT_KERNEL_LOOPS ? cost * ASSUMED_TRIPS : cost;
+    return kernel->flags & BRT_KERNEL_LOOPS ? cost * BRT_ASSUMED_TRIPS : cost;
 }
 
 void brt_cpu_describe(const brt_record *record, brt_span *span, brt_operand *operands)

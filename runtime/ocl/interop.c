@@ -73,7 +73,7 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
            BRT_FAIL(error, "it needs %zu bytes, but the buffer has %zu", bytes, size);
 }
 
-static brt_stream wrap(brt_storage *plan, cl_mem memory, brt_error *error)
+static brt_stream wrap(brt_storage *plan, void *memory, brt_error *error)
 {
     size_t bytes = brt_volume(plan->extent) * plan->type.size;
     brt_device *device = brt_default_device(error);
@@ -91,14 +91,7 @@ static brt_stream wrap(brt_storage *plan, cl_mem memory, brt_error *error)
 brt_stream brt_wrap_buffer(brt_site site, const char *name, brt_type type, int rank,
                            const long long *extents, cl_mem memory)
 {
-    brt_error error;
-    brt_storage plan;
-    brt_stream stream = NULL;
-    if (brt_storage_plan(&plan, name, type, rank, extents, &error))
-        stream = wrap(&plan, memory, &error);
-    if (!stream)
-        brt_report(site, &error, "stream '%s'", name);
-    return stream;
+    return brt_declare_with(site, name, type, rank, extents, wrap, memory);
 }
 
 static bool pin(brt_stream stream, brt_error *error)

@@ -13,7 +13,6 @@ enum {
     LEAST_FILTERED_ELEMENTS = 1 << 20,
     MOST_FILTER_ELEMENTS = 256,
     GROUPS_TO_FILL_UNIT = 8,
-    ASSUMED_TRIPS = 256,
 };
 
 /* A way to launch a map. Each number is the most that the kernel and the range may get. */
@@ -106,7 +105,7 @@ static size_t usual_batch(const plan *self)
     return self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
 }
 
-/* A launch too small to fill the device gets the shortest program, which also starts soonest. */
+/* A launch too small to fill the device with batches gets a program without them. */
 static bool fills_batches(const plan *self, const brt_variant *variant)
 {
     const brt_record *record = last_step(self);
@@ -208,7 +207,7 @@ bool brt_ocl_map(const brt_record *record, brt_error *error)
         .topic = "map",
         .record = record,
         .kind = (uint64_t)self.variant.depth,
-        .work = brt_volume(record->range.extent) * self.cost * (self.loops ? ASSUMED_TRIPS : 1),
+        .work = brt_volume(record->range.extent) * self.cost * (self.loops ? BRT_ASSUMED_TRIPS : 1),
         .candidates = self.variant.depth == 1 ? LINE_WAYS : GRID_WAYS,
     };
     return brt_tune(&question, run_map, &self, error);
