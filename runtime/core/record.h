@@ -79,6 +79,13 @@ static inline bool brt_keeps_old(const brt_parameter *parameter)
            (parameter->role == BRT_ROLE_OUTPUT && parameter->flags & BRT_PARAMETER_READS_OLD);
 }
 
+/* Whether a map reads its own element of it. */
+static inline bool brt_is_loaded(const brt_parameter *parameter)
+{
+    return brt_is_input(parameter->role) ||
+           (parameter->role == BRT_ROLE_OUTPUT && brt_keeps_old(parameter));
+}
+
 /* The first parameter in a role, or -1. */
 static inline int brt_find_role(const brt_kernel *kernel, brt_role role)
 {

@@ -80,7 +80,7 @@ static void run_ends(tile *self, brt_slice slice, size_t row)
     const brt_record *record = self->launch->record;
     const brt_parameter *parameters = record->kernel->parameters;
     for (int i = 0; i < record->binding_count; i++)
-        if (brt_is_input(parameters[i].role) || brt_keeps_old(&parameters[i])) {
+        if (brt_is_loaded(&parameters[i])) {
             size_t size = parameters[i].type.size;
             memcpy(self->operands[i].data, stream_row(self, i, row), self->width * size);
             brt_pad(self->operands[i].data, self->width, gang_of(self, slice), size);

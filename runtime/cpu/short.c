@@ -34,7 +34,7 @@ static void run_tail(const brt_record *record, brt_cpu_form form, const brt_span
         if (!brt_is_streamed(parameters[i].role))
             continue;
         size_t size = parameters[i].type.size;
-        if (brt_is_input(parameters[i].role) || brt_keeps_old(&parameters[i])) {
+        if (brt_is_loaded(&parameters[i])) {
             memcpy(staging + used, operands[i].data + first * size, count * size);
             brt_pad(staging + used, count, gang, size);
         }

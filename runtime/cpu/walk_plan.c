@@ -51,7 +51,7 @@ static void add_step(brt_walk *self, int index, bool stores)
             brt_track *track = &self->tracks[self->track_count++];
             track->binding = &record->bindings[i];
             track->operand = step->first_operand + i;
-            track->is_read = !is_output || brt_keeps_old(parameter);
+            track->is_read = brt_is_loaded(parameter);
             track->is_written = is_output;
             place_track(track, &record->range);
         }
