@@ -24,6 +24,10 @@ BROOK_OPENCL
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+dnl Only samples use these two.
+PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [have_png=yes], [have_png=no PNG_CFLAGS= PNG_LIBS=])
+PKG_CHECK_MODULES([FFTW], [fftw3f], [have_fftw=yes], [have_fftw=no FFTW_CFLAGS= FFTW_LIBS=])
+
 dnl Without a shared library, every program must name what libbrook needs.
 AC_SUBST([PRIVATE_LIBS], ["$OPENCL_LIBS -pthread"])
 AS_IF([test "$enable_shared" = no], [AC_SUBST([STATIC_ONLY_LIBS], ["$PRIVATE_LIBS"])])
@@ -44,6 +48,7 @@ $PACKAGE_STRING
   Flex and Bison      $have_parser_tools
   unit tests (Check)  $have_check
   C++ for tests       ${CXX:-no}
+  for samples         libpng: $have_png, FFTW: $have_fftw
   warnings as errors  $enable_werror
   sanitizers          $enable_sanitizers
 "])

@@ -16,6 +16,10 @@ present_targets() {
     "$BUILD_DIR/tests/harness/targets"
 }
 
+best_cpu_target() {
+    present_targets | sed 's/ ocl$//; s/.* //'
+}
+
 # on_target TARGET COMMAND...
 on_target() (
     if [ "$1" = ocl ]; then
