@@ -1,5 +1,5 @@
 brookdir = $(includedir)/brook
-brook_HEADERS = $(call find_files,include/brook/*.h include/brook/*.hpp)
+brook_HEADERS = $(call find_files,include/brook/*.h include/brook/*.hpp include/brook/*.brh)
 
 brookprivatedir = $(brookdir)/private
 brookprivate_HEADERS = $(call find_files,include/brook/private/*.h include/brook/private/*.hpp)

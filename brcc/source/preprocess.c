@@ -32,8 +32,11 @@ static const char *unquote_path(Arena *arena, const char *quoted)
     return path;
 }
 
-static bool enter_file(Reader *reader, const char *path, bool is_system)
+static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
 {
+    /* A library of kernels is Brook source wherever it is installed. */
+    const char *suffix = strrchr(path, '.');
+    bool is_system = in_system_folder && !(suffix && strcmp(suffix, ".brh") == 0);
     SourceFile *file = NEW(reader->arena, SourceFile);
     *file = (SourceFile){.path = path,
                          .index = reader->unit->files.count,

@@ -47,6 +47,28 @@ echo '#include "lib/kernels.brh"' >source/other.br
 compile -o main source/main.c source/other.c
 prints "14 40 1 22" ./main
 
+# Brook's own library, and another in a system folder, serve several files of one program.
+mkdir system
+echo 'kernel float halve(float x) { return x / 2; }' >system/installed.brh
+printf '#include <%s>\n' brook/color.brh brook/constants.h brook/random.brh installed.brh >includes
+cat includes - >first.br <<'END'
+kernel void first(out float x<>) { x = halve(random_bits(0, 0).x & 0xff); }
+END
+cat includes - >second.br <<'END'
+#include <stdio.h>
+kernel void first(out float x<>);
+int main(void)
+{
+    float s<1>, got;
+    first(s);
+    streamWrite(s, &got);
+    printf("%g\n", got);
+}
+END
+C_INCLUDE_PATH=$PWD/system "$BRCC" -Werror first.br second.br
+compile -o libraries first.c second.c
+prints 106.5 ./libraries
+
 echo '#include <toolkit/window.h>' >wrapper.h
 printf '#include <absent.h>\n#include "wrapper.h"\nWindow *w;\nfloat s<4>;\n' >missing.br
 "$BRCC" missing.br

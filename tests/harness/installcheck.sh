@@ -10,6 +10,10 @@ $CC -O2 -o default saxpy.c $(pkg-config --cflags --libs brook)
 
 "$BINDIR/brcc" --run saxpy.br
 
+printf '#include <brook/%s>\n' color.brh constants.h random.brh >library.br
+echo 'kernel void noise(out float3 c<>) { c = color_map(random_uniform(0, 0).x / BROOK_E); }' >>library.br
+"$BINDIR/brcc" -n library.br
+
 if [ -f "$LIBDIR/libbrook.a" ]; then
     $CC -O2 -o static saxpy.c $(pkg-config --static --cflags --libs brook |
         sed 's/-lbrook/-l:libbrook.a/')
