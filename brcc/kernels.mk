@@ -12,6 +12,8 @@ brcc_brcc_SOURCES += \
 	brcc/syntax/parser.y \
 	brcc/syntax/reader.c \
 	brcc/syntax/reader.h \
+	brcc/syntax/si.c \
+	brcc/syntax/si.h \
 	brcc/syntax/type.c \
 	brcc/syntax/type.h
 

@@ -31,6 +31,7 @@ brcc_brcc_SOURCES = \
 	brcc/host/macro.c \
 	brcc/host/method.c \
 	brcc/host/print.c \
+	brcc/host/quantity.c \
 	brcc/host/rewriter.h \
 	brcc/host/scope.c \
 	brcc/host/sequence.c \

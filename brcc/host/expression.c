@@ -220,6 +220,8 @@ static void walk_name(Host *host, const Token *name)
     const Kernel *kernel = map_get(&host->kernels, name->text);
     if (kernel)
         rewrite_kernel_use(host, kernel, name);
+    if (token_is(name, "as") && !is_member(name))
+        rewrite_quantity(host, name);
     if (is_member(name))
         walk_member(host, name);
     if (is_member(name) || token_is_one_of(name - 1, "struct union enum # ##"))

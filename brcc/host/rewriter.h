@@ -5,6 +5,7 @@
  *   statement.c    walks them with declaration.c and expression.c, keeping scope.c's symbols
  *   stream.c       edits stream declarations, and call.c checks kernel calls
  *   method.c       edits `s.domain(...)` and `k.domainSize(...)`
+ *   quantity.c     edits `8.92 as nm`
  *   habit.c        mends what the old compilers let pass
  *   macro.c        carries what a macro does to streams over to its uses
  *   print.c        prints the text with its edits, and header.c a header for callers
@@ -261,6 +262,9 @@ const Token *skip_views(const Token *token, const Token *end);
 void walk_full_expression(Host *host, const Token *first, const Token *end);
 /* Likewise for each of several, between commas or semicolons or in an initialiser's braces. */
 void walk_full_expressions(Host *host, const Token *first, const Token *end, const char *separator);
+
+/* quantity.c. Takes any `as`. */
+void rewrite_quantity(Host *host, const Token *as);
 
 /* habit.c */
 /* Puts `int` before a declarator's name that has no type, and tells whether this is one. */

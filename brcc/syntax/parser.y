@@ -14,6 +14,8 @@
 }
 
 %code {
+#include "syntax/si.h"
+
 /* With these limits, the passes that walk the tree cannot run out of stack. */
 #define YYMAXDEPTH 4000
 enum { MAX_EXPRESSION_DEPTH = 2000 };
@@ -78,6 +80,37 @@ static Expr *step(Reader *reader, ExprKind kind, const Token *token, Expr *targe
     return operation(reader, kind, token, target, one);
 }
 
+static Expr *literal(Reader *reader, const Token *place, const char *text)
+{
+    Token *token = arena_copy(reader->arena, place, sizeof *place);
+    token->kind = TOKEN_NUMBER;
+    token->text = text;
+    return node(reader, EXPR_LITERAL, token, NULL, NULL);
+}
+
+static Expr *with_constant(Reader *reader, Expr *a, Operator op, const Token *place, long double b)
+{
+    Expr *constant = literal(reader, place, si_literal(reader->arena, b));
+    Expr *expr = node(reader, EXPR_BINARY, place, a, constant);
+    expr->op = op;
+    return expr;
+}
+
+/* A number becomes the literal that it is in host code, and anything else a product. */
+static Expr *in_base_units(Reader *reader, Expr *value, const Token *symbol)
+{
+    SiUnit unit = si_unit(reader->arena, symbol->text);
+    bool is_negative = value->kind == EXPR_UNARY && value->op == OPERATOR_SUBTRACT;
+    const Token *number = is_negative ? operand(value, 0)->token : value->token;
+    const char *scaled = number->kind == TOKEN_NUMBER
+                             ? si_scaled_literal(reader->arena, unit, number->text, is_negative)
+                             : NULL;
+    if (scaled)
+        return literal(reader, number, scaled);
+    value = with_constant(reader, value, OPERATOR_MULTIPLY, symbol, unit.factor);
+    return unit.zero == 0 ? value : with_constant(reader, value, OPERATOR_ADD, symbol, unit.zero);
+}
+
 static Stmt *statement(Reader *reader, StmtKind kind, const Token *token, Expr *expr, Stmt *body)
 {
     Stmt *stmt = NEW(reader->arena, Stmt);
@@ -133,7 +166,7 @@ static Variable *in_role(Variable *parameter, VariableKind kind)
 %token START_KERNEL START_DECLARATION STRAY UNSUPPORTED
 %token <const Token *>
     NAME "name" TYPE_NAME "type" TYPE_WORD LITERAL "literal" QUALIFIER STREAM_MARK
-    KERNEL REDUCE OUT ITER VOUT STRUCT ENUM SIZEOF INDEXOF
+    KERNEL REDUCE OUT ITER VOUT STRUCT ENUM SIZEOF INDEXOF AS_UNIT
     IF ELSE FOR WHILE "'while'" DO SWITCH CASE DEFAULT BREAK CONTINUE RETURN
     STEP SHIFT ORDER EQUALITY AND OR UPDATE
     '+' '-' '*' '/' '%' '&' '|' '^' '<' '>' '!' '~' '=' '?' ',' '(' '[' '{' ';'
@@ -146,7 +179,7 @@ static Variable *in_role(Variable *parameter, VariableKind kind)
 %type <Stmt *> declaration declarators declaration_start initialized_declarators
 %type <Stmt *> block statement for_start
 %type <StmtList> statements
-%type <Expr *> expression optional_expression assignment conditional binary cast unary postfix
+%type <Expr *> expression optional_expression assignment conditional binary quantity cast unary postfix
 %type <Expr *> primary initializer braces braces_item
 %type <ExprList> arguments argument_list braces_items
 
@@ -390,7 +423,7 @@ conditional
     ;
 
 binary
-    : cast
+    : quantity
     | binary '*' binary                         { $$ = binary(reader, $1, $2, $3); }
     | binary '/' binary                         { $$ = binary(reader, $1, $2, $3); }
     | binary '%' binary                         { $$ = binary(reader, $1, $2, $3); }
@@ -406,6 +439,12 @@ binary
     | binary '|' binary                         { $$ = binary(reader, $1, $2, $3); }
     | binary AND binary                         { $$ = binary(reader, $1, $2, $3); }
     | binary OR binary                          { $$ = binary(reader, $1, $2, $3); }
+    ;
+
+/* A sign applies before the unit, as -40 as degC needs. */
+quantity
+    : cast
+    | cast AS_UNIT                              { $$ = in_base_units(reader, $1, $2); }
     ;
 
 cast

@@ -1,6 +1,8 @@
 #include "syntax/reader.h"
 
+#include "source/file.h"
 #include "syntax/parser.h"
+#include "syntax/si.h"
 
 typedef struct LocalName {
     const char *name;
@@ -151,6 +153,68 @@ static int classify_name(const Reader *reader, const Token *token)
     return is_type_name(reader, token) ? T_TYPE_NAME : T_NAME;
 }
 
+static bool is_unit(const Reader *reader, const Token *token)
+{
+    return si_unit(reader->arena, token->text).factor != 0;
+}
+
+/* Programs often define N or H, so a macro does not hide a unit. */
+static const Token *unit_under_macro(const Reader *reader, const Token *as)
+{
+    const Token *written = as[1].written.first;
+    bool is_one_word = as[1].is_expanded && !as->is_expanded && written == as[1].written.last;
+    return is_one_word && is_unit(reader, written) ? written : NULL;
+}
+
+/* `as` is a keyword only after an operand. In `(float)as as cm` the first is the operand. */
+static bool starts_unit(const Reader *reader, const Token *token)
+{
+    int before = reader->symbol;
+    if (!token_is(token, "as") || token == reader->tokens.last || is_type_name(reader, token))
+        return false;
+    if (before == T_LITERAL || before == ']')
+        return true;
+    if (token_is(token + 1, "as") && token[2].kind == TOKEN_NAME)
+        return false;
+    return (before == T_NAME || before == T_TYPE_NAME || before == ')' || before == '}' ||
+            before == T_STEP) &&
+           (token[1].kind == TOKEN_NAME || token[1].kind == TOKEN_NUMBER ||
+            unit_under_macro(reader, token));
+}
+
+/* `km/h`, where `h` is no variable, or one that was hardly meant. */
+static void warn_of_compound_unit(Reader *reader, const Token *symbol)
+{
+    const Token *sign = symbol + 1, *other = symbol + 2;
+    if (token_is_one_of(sign, "* /") && other->offset == token_end_offset(symbol) + 1 &&
+        is_unit(reader, other) && !token_is_one_of(other + 1, "as ("))
+        report_warning(reader->diagnostics, other,
+                       "this '%s' is a variable; for the unit, write '%s 1 as %s'", other->text,
+                       sign->text, other->text);
+}
+
+/* `as` and its unit are one symbol, whose token is the unit. */
+static int read_unit(Reader *reader, const Token *as)
+{
+    const Token *symbol = unit_under_macro(reader, as);
+    while (symbol && reader->next <= reader->tokens.last && reader->next->written.first == symbol)
+        reader->next++;
+    if (!symbol && as[1].kind != TOKEN_NAME) {
+        report_error(reader->diagnostics, as, "expected a unit after 'as', not '%s'%s", as[1].text,
+                     as[1].is_expanded ? "; a macro may have the unit's name" : "");
+        reader->next += as[1].kind == TOKEN_NUMBER;
+        return T_AS_UNIT;
+    }
+    if (!symbol) {
+        symbol = reader->next++;
+        warn_of_compound_unit(reader, symbol);
+    }
+    if (!is_unit(reader, symbol))
+        report_unknown_unit(reader->arena, reader->diagnostics, symbol);
+    reader->current = symbol;
+    return T_AS_UNIT;
+}
+
 /* A stream parameter's extents are ignored, so `<n, m>` is one symbol. */
 static int read_stream_mark(Reader *reader)
 {
@@ -193,6 +257,8 @@ static int classify(Reader *reader, const Token *token)
 {
     switch (token->kind) {
     case TOKEN_NAME:
+        if (starts_unit(reader, token))
+            return read_unit(reader, token);
         return skip_group_word(reader, token) ? IGNORED : classify_name(reader, token);
     case TOKEN_NUMBER:
     case TOKEN_CHARACTER:
@@ -273,6 +339,9 @@ void reader_report_unexpected(Reader *reader, const char *const *expected, int c
         report_error(diagnostics, token, "a '{' is still open at the end of this declaration");
     else if (reader->symbol == T_END)
         report_error(diagnostics, token, "expected %s after '%s'", omission, token->text);
+    else if (reader->symbol == T_AS_UNIT)
+        report_error(diagnostics, token, "the unit '%s' needs a plain value before its 'as'",
+                     token->text);
     else if (token_is(token, "->"))
         report_error(diagnostics, token, "kernels have no pointers; write '.' for '->'");
     else if (reader->symbol == T_UNSUPPORTED)
