@@ -15,6 +15,7 @@ extern "C++" {
 
 #include <brook/private/element.hpp>
 #include <brook/private/kernel.hpp>
+#include <brook/private/primitives.hpp>
 }
 
 #endif

@@ -2,6 +2,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/call.c \
 	runtime/calls/calls.h \
 	runtime/calls/compare.c \
+	runtime/calls/convert.c \
+	runtime/calls/copy.c \
 	runtime/calls/cxx.c \
 	runtime/calls/debug.c \
 	runtime/calls/debug.h \

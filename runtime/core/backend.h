@@ -37,13 +37,13 @@ typedef struct brt_backend {
     /* Sets `memory`, and unsets `blank` if that memory happens to hold zeros. */
     bool (*allocate)(brt_buffer *, const void *contents, brt_error *);
     void (*release)(brt_buffer *);
-    bool (*clear)(brt_buffer *, brt_error *);
 
     /* Host memory is dense, and free for other uses on return. */
     bool (*upload)(const brt_region *target, const void *source, brt_error *);
     bool (*download)(void *target, const brt_region *source, brt_error *);
-    /* Between regions of one shape in different buffers. */
+    /* Between regions of one shape that are apart. */
     bool (*copy)(const brt_region *target, const brt_region *source, brt_error *);
+    bool (*fill)(const brt_region *target, const void *element, brt_error *);
 
     /* Whether it can run the record and its producers as one. It changes no buffer. */
     bool (*can_fuse)(const brt_record *);

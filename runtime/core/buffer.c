@@ -80,13 +80,19 @@ void brt_buffer_release(brt_buffer *buffer)
     free(buffer);
 }
 
+static bool clear(brt_buffer *buffer, brt_error *error)
+{
+    brt_region bytes = brt_dense_region(1, (size_t[]){buffer->bytes, 1, 1, 1});
+    bytes.buffer = buffer;
+    return buffer->device->backend->fill(&bytes, "", error);
+}
+
 bool brt_buffer_settle(brt_buffer *buffer, brt_error *error)
 {
     if (!atomic_load_explicit(&buffer->blank, memory_order_acquire))
         return true;
     brt_buffers_lock();
-    bool settled = allocate(buffer, NULL, error) &&
-                   (!buffer->blank || buffer->device->backend->clear(buffer, error));
+    bool settled = allocate(buffer, NULL, error) && (!buffer->blank || clear(buffer, error));
     if (settled)
         buffer->blank = false;
     brt_buffers_unlock();
@@ -127,6 +133,12 @@ brt_region brt_dense_region(size_t element_size, const size_t extent[BRT_RANK])
     memcpy(region.extent, extent, sizeof region.extent);
     brt_dense_pitches(region.pitch, extent);
     return region;
+}
+
+bool brt_has_period(const void *element, size_t size, size_t period)
+{
+    return size % period == 0 &&
+           memcmp(element, (const char *)element + period, size - period) == 0;
 }
 
 bool brt_region_allocate(brt_region *region, brt_device *device, const void *contents,

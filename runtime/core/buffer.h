@@ -91,6 +91,16 @@ void brt_buffers_unlock(void);
 /* A dense region without a buffer. */
 brt_region brt_dense_region(size_t element_size, const size_t extent[BRT_RANK]);
 
+/* Whether no memory from the first element of one to its last belongs to the other. */
+static inline bool brt_regions_are_apart(const brt_region *a, const brt_region *b)
+{
+    return a->buffer != b->buffer || a->offset + brt_reach(a->extent, a->pitch) <= b->offset ||
+           b->offset + brt_reach(b->extent, b->pitch) <= a->offset;
+}
+
+/* Whether an element is its first `period` bytes over and over. */
+bool brt_has_period(const void *element, size_t size, size_t period);
+
 /* Gives a dense region a buffer of its own: a copy of `contents`, or else undefined. */
 bool brt_region_allocate(brt_region *, brt_device *, const void *contents, brt_error *);
 

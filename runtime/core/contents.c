@@ -11,6 +11,11 @@ bool brt_stream_check_readable(brt_stream stream, brt_error *error)
     return brt_check_unspoiled(stream->storage->buffer, "stream", stream->storage->name, error);
 }
 
+bool brt_stream_check_writable(brt_stream stream, brt_error *error)
+{
+    return !stream->storage->is_iterator || BRT_FAIL(error, "an iterator stream cannot be written");
+}
+
 /* A stream whose recipe ran twice, fused and then stored, is likely to be used that way again. */
 void brt_stream_store(brt_stream stream)
 {
@@ -64,6 +69,24 @@ bool brt_stream_realize(brt_stream stream, brt_error *error)
         brt_stream_unshare(stream, error) && brt_buffer_settle(stream->storage->buffer, error);
     brt_report_late_failures();
     return is_ready;
+}
+
+bool brt_stream_ready_for_reading(brt_stream stream, brt_error *error)
+{
+    brt_stream_store(stream);
+    brt_report_late_failures();
+    return brt_stream_check_readable(stream, error) &&
+           brt_buffer_settle(stream->storage->buffer, error);
+}
+
+bool brt_stream_ready_for_writing(brt_stream stream, brt_error *error)
+{
+    brt_storage *storage = stream->storage;
+    brt_tidy_recipes();
+    if (!brt_stream_is_whole(stream))
+        return brt_stream_unshare(stream, error) && brt_buffer_settle(storage->buffer, error);
+    return (!brt_is_held(storage->buffer) || brt_storage_rename(storage, error)) &&
+           brt_buffer_overwrite(storage->buffer, error);
 }
 
 void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole, const char *writer,

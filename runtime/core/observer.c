@@ -78,12 +78,6 @@ static bool allocate(brt_buffer *buffer, const void *contents, brt_error *error)
     return false;
 }
 
-static bool clear(brt_buffer *buffer, brt_error *error)
-{
-    begin();
-    return real->clear(buffer, error) && end_transfer("zeros to stream", buffer->bytes, error);
-}
-
 static bool upload(const brt_region *target, const void *source, brt_error *error)
 {
     begin();
@@ -103,6 +97,14 @@ static bool copy(const brt_region *target, const brt_region *source, brt_error *
     begin();
     return real->copy(target, source, error) &&
            end_transfer("stream to stream", bytes_of(source), error);
+}
+
+static bool fill(const brt_region *target, const void *element, brt_error *error)
+{
+    bool is_zero = *(const char *)element == 0 && brt_has_period(element, target->element_size, 1);
+    begin();
+    return real->fill(target, element, error) &&
+           end_transfer(is_zero ? "zeros to stream" : "value to stream", bytes_of(target), error);
 }
 
 static bool is_read(const brt_parameter *parameter)
@@ -211,10 +213,10 @@ void brt_observe(brt_device *device)
     real = device->backend;
     timed = *real;
     timed.allocate = allocate;
-    timed.clear = clear;
     timed.upload = upload;
     timed.download = download;
     timed.copy = copy;
+    timed.fill = fill;
     timed.map = map;
     timed.fold = fold;
     timed.scan = scan;

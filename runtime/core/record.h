@@ -128,6 +128,9 @@ static inline int brt_find_step(const brt_record *const *steps, int count, const
     return count;
 }
 
+/* Works out from its extents and regions how each stream follows the launch. */
+void brt_follow_launch(brt_record *);
+
 size_t brt_record_size(const brt_kernel *);
 /* A copy on the heap, with counts of its own; NULL if memory ran out. */
 brt_record *brt_record_copy(const brt_record *);

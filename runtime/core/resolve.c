@@ -125,9 +125,7 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
         brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
         return false;
     bool in_place = !defers && parameters[target].role == BRT_ROLE_OUTPUT &&
-                    brt_is_input(parameters[source].role) &&
-                    brt_same(written->box.origin, read->box.origin) &&
-                    brt_same(written->box.extent, read->box.extent);
+                    brt_is_input(parameters[source].role) && brt_streams_coincide(written, read);
     return !in_place;
 }
 
@@ -155,7 +153,7 @@ static bool bind_target(brt_record *record, const brt_request *request, int targ
     return overwrites || brt_buffer_settle(buffer, error);
 }
 
-static void follow_launch(brt_record *record)
+void brt_follow_launch(brt_record *record)
 {
     size_t pitch[BRT_RANK];
     brt_dense_pitches(pitch, record->extent);
@@ -201,6 +199,6 @@ bool brt_resolve(brt_record *record, const brt_request *request, int shaper, boo
         if (brt_is_written(record->kernel->parameters[i].role) &&
             !bind_target(record, request, i, defers, error))
             return false;
-    follow_launch(record);
+    brt_follow_launch(record);
     return true;
 }

@@ -50,6 +50,7 @@ brt_stream brt_declare_with(brt_site, const char *name, brt_type, int rank,
 bool brt_stream_exists(brt_site, brt_stream, const char *function);
 
 bool brt_stream_check_readable(brt_stream, brt_error *);
+bool brt_stream_check_writable(brt_stream, brt_error *);
 
 /* Readies `storage->buffer` for direct reading and writing: it has memory, all the work that fills
  * it has reached the backend, and no deferred call needs it. That holds until the next call that
@@ -59,6 +60,11 @@ bool brt_stream_realize(brt_stream, brt_error *);
 /* The steps of that. These leave it to the caller to report late failures. */
 void brt_stream_store(brt_stream);
 bool brt_stream_unshare(brt_stream, brt_error *);
+
+/* For reading only, which is safe while other threads read it. */
+bool brt_stream_ready_for_reading(brt_stream, brt_error *);
+/* For giving each of its elements a new value. The caller reports late failures. */
+bool brt_stream_ready_for_writing(brt_stream, brt_error *);
 
 /* Gives the storage a blank buffer, and leaves the old one to those who hold it. */
 bool brt_storage_rename(brt_storage *, brt_error *);
@@ -73,6 +79,12 @@ bool brt_stream_download(brt_stream, void *target, brt_error *);
 static inline bool brt_stream_is_whole(brt_stream stream)
 {
     return brt_same(stream->box.extent, stream->storage->extent);
+}
+
+static inline bool brt_streams_coincide(brt_stream a, brt_stream b)
+{
+    return a->storage == b->storage && brt_same(a->box.origin, b->box.origin) &&
+           brt_same(a->box.extent, b->box.extent);
 }
 
 static inline brt_label brt_stream_label(brt_stream stream)

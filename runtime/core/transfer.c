@@ -3,26 +3,16 @@
 #include "core/recipe.h"
 #include "core/stream.h"
 
-static bool ready_for_upload(brt_stream stream, brt_error *error)
-{
-    brt_storage *storage = stream->storage;
-    brt_tidy_recipes();
-    if (!brt_stream_is_whole(stream))
-        return brt_stream_unshare(stream, error) && brt_buffer_settle(storage->buffer, error);
-    return (!brt_is_held(storage->buffer) || brt_storage_rename(storage, error)) &&
-           brt_buffer_overwrite(storage->buffer, error);
-}
-
 bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt_error *error)
 {
-    if (stream->storage->is_iterator)
-        return BRT_FAIL(error, "an iterator stream cannot be written");
+    if (!brt_stream_check_writable(stream, error))
+        return false;
     if (brt_volume(stream->box.extent) == 0)
         return true;
     if (!source)
         return BRT_FAIL(error, "the pointer is null");
 
-    bool done = ready_for_upload(stream, error);
+    bool done = brt_stream_ready_for_writing(stream, error);
     if (done) {
         brt_region region;
         brt_stream_locate(stream, &region);

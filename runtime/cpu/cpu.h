@@ -26,10 +26,10 @@ static inline char *brt_cpu_corner(const brt_region *region)
 void brt_cpu_init_spares(brt_device *);
 bool brt_cpu_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_cpu_release(brt_buffer *);
-bool brt_cpu_clear(brt_buffer *, brt_error *);
 bool brt_cpu_upload(const brt_region *target, const void *source, brt_error *);
 bool brt_cpu_download(void *target, const brt_region *source, brt_error *);
 bool brt_cpu_copy(const brt_region *target, const brt_region *source, brt_error *);
+bool brt_cpu_fill(const brt_region *target, const void *element, brt_error *);
 
 /* span.c: the form of the kernel to run, its cost for the pool, and its constants, gathers and
  * scatters as a span function sees them. */

@@ -13,6 +13,7 @@ enum {
     MEMORY_PER_SPARE = 16,
     MOST_SPARE_BYTES = 1 << 30,
     BYTES_PER_INSTRUCTION = 4,
+    PATTERN_BYTES = 16 << 10, /* stays in the first-level cache while a fill repeats it */
 };
 
 static size_t whole_pages(size_t bytes)
@@ -88,36 +89,50 @@ void brt_cpu_release(brt_buffer *buffer)
         brt_spares_keep(&buffer->device->spares, block);
 }
 
-bool brt_cpu_clear(brt_buffer *buffer, brt_error *error)
-{
-    (void)error;
-    memset(buffer->memory, 0, buffer->bytes);
-    return true;
-}
-
 typedef struct transfer {
     char *target;
     const char *source;
-    const brt_region *target_layout, *source_layout;
+    const brt_region *target_layout;
+    const brt_region *source_layout; /* NULL if the source is one element for all */
 } transfer;
+
+static void repeat_element(char *target, const char *element, size_t count, size_t size)
+{
+    if (brt_has_period(element, size, 1)) {
+        memset(target, *element, count * size);
+        return;
+    }
+    size_t pattern = brt_min(count, brt_round_up(PATTERN_BYTES / size + 1, BRT_CACHE_LINE));
+    brt_resample(target, element, 0, (brt_ratio){0, 1}, pattern, size);
+    for (size_t done = pattern; done < count; done += pattern)
+        memcpy(target + done * size, target, brt_min(pattern, count - done) * size);
+}
+
+static void move_run(const transfer *self, size_t to, size_t from, size_t count)
+{
+    size_t size = self->target_layout->element_size;
+    if (self->source_layout)
+        memcpy(self->target + to * size, self->source + from * size, count * size);
+    else
+        repeat_element(self->target + to * size, self->source, count, size);
+}
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is that of a job */
 static void copy_elements(const void *context, size_t first, size_t end, char *scratch)
 {
     (void)scratch;
     const transfer *self = context;
-    const brt_region *to = self->target_layout, *from = self->source_layout;
-    size_t size = to->element_size;
+    const brt_region *to = self->target_layout;
+    const brt_region *from = self->source_layout ? self->source_layout : to;
     if (brt_is_dense(to->extent, to->pitch) && brt_is_dense(from->extent, from->pitch)) {
-        memcpy(self->target + first * size, self->source + first * size, (end - first) * size);
+        move_run(self, first, first, end - first);
         return;
     }
     size_t position[BRT_RANK];
     brt_position_of(position, first, to->extent);
     while (first < end) {
         size_t count = brt_min(end - first, to->extent[0] - position[0]);
-        memcpy(self->target + brt_offset(position, to->pitch) * size,
-               self->source + brt_offset(position, from->pitch) * size, count * size);
+        move_run(self, brt_offset(position, to->pitch), brt_offset(position, from->pitch), count);
         brt_step(position, count, to->extent);
         first += count;
     }
@@ -153,5 +168,11 @@ bool brt_cpu_download(void *target, const brt_region *source, brt_error *error)
 bool brt_cpu_copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
     transfer self = {brt_cpu_corner(target), brt_cpu_corner(source), target, source};
+    return run_transfer(target->buffer->device, &self, error);
+}
+
+bool brt_cpu_fill(const brt_region *target, const void *element, brt_error *error)
+{
+    transfer self = {brt_cpu_corner(target), element, target, NULL};
     return run_transfer(target->buffer->device, &self, error);
 }

@@ -1,5 +1,6 @@
 opencl_texts += \
 	runtime/ocl/blocked.cl \
+	runtime/ocl/fill.cl \
 	runtime/ocl/fold.cl \
 	runtime/ocl/map.cl \
 	runtime/ocl/operands.cl \
@@ -12,6 +13,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/blocked.h \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
+	runtime/ocl/fill.c \
 	runtime/ocl/fold.c \
 	runtime/ocl/interop.c \
 	runtime/ocl/launch.c \

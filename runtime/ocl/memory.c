@@ -58,21 +58,6 @@ void brt_ocl_release(brt_buffer *buffer)
         brt_spares_keep(&ocl->device.spares, block);
 }
 
-bool brt_ocl_clear(brt_buffer *buffer, brt_error *error)
-{
-    static const cl_uint zero;
-    brt_ocl *ocl = brt_ocl_of(buffer);
-    if (!brt_ocl_enter(ocl, error))
-        return false;
-    size_t pattern = buffer->bytes % sizeof zero == 0 ? sizeof zero : 1;
-    cl_int status;
-    do
-        status = clEnqueueFillBuffer(ocl->queue, buffer->memory, &zero, pattern, 0, buffer->bytes,
-                                     0, NULL, NULL);
-    while (brt_ocl_make_room(ocl, status));
-    return brt_ocl_leave(ocl, brt_ocl_check(status, "clearing a buffer", error), error);
-}
-
 /* One side of a copy, in bytes. OpenCL copies three dimensions at most, so w is a loop. */
 typedef struct side {
     cl_mem memory; /* NULL for the host */

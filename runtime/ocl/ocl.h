@@ -43,6 +43,7 @@ typedef struct brt_ocl {
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
     pthread_mutex_t lock;
     struct brt_program *programs[BRT_PROGRAM_BUCKETS];
+    struct brt_filler *fillers;
     unsigned unloads;        /* that came before all of the programs */
     brt_buffer *partials[2]; /* reused by folds */
     cl_event marker;
@@ -91,10 +92,12 @@ void brt_ocl_init_spares(brt_ocl *);
 bool brt_ocl_make_room(brt_ocl *, cl_int status);
 bool brt_ocl_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_ocl_release(brt_buffer *);
-bool brt_ocl_clear(brt_buffer *, brt_error *);
 bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *);
 bool brt_ocl_download(void *target, const brt_region *source, brt_error *);
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
+
+/* fill.c */
+bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
 /* map.c, fold.c and scan.c */
 bool brt_ocl_map(const brt_record *, brt_error *);

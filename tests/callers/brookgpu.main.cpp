@@ -35,6 +35,9 @@ static void check_handles()
     streamRead(line, values);
     line = line.domain(1, 3);
     EXPECT_STREAM(line, float, 3, 4, 5, 6);
+    streamFill(empty, 7);
+    streamCopy(empty.domain(int2(0, 1), int2(1, 2)), line.domain(0, 1));
+    EXPECT_STREAM(empty, float, 7, 7, 3, 4);
     EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4)).z, 2);
     EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4, 5)).x, 5);
 }

@@ -45,6 +45,10 @@ static void check_streams()
     streamSwap(a, o);
     EXPECT_STREAM(a, int, 1, 1, 2, 4, 4, 5);
     EXPECT_STREAM(o, int, 1, 2, 3, 4, 5, 6);
+    Stream<int> copy(2, wide);
+    streamCopy(copy, a);
+    streamFill(copy.domain(int2(0, 0), int2(3, 1)), 2.5);
+    EXPECT_STREAM(copy, int, 2, 2, 2, 4, 4, 5);
     EXPECT(a.error() == BR_NO_ERROR && o.error() == BR_NO_ERROR && !*o.errorLog());
 
     Stream<Parity> parity(2, wide);
@@ -123,6 +127,10 @@ static void check_attached_errors()
     EXPECT(c.error() == BR_ERROR_WRITE);
     c.assign(Stream<int>(1, other));
     EXPECT(c.error() == BR_ERROR_ASSIGN && has(c.errorLog(), "differs from its source"));
+    streamFill(c, BRT_HERE);
+    EXPECT(c.error() == BR_ERROR_ASSIGN && has(c.errorLog(), "but the stream holds int"));
+    streamCopy(c, Stream<int>(1, nullptr));
+    EXPECT(c.error() == BR_ERROR_ASSIGN && has(c.errorLog(), "the extents are null"));
 
     // A failure of memory, which may come after its call.
     unsigned huge[] = {1u << 29, 1u << 29};

@@ -22,8 +22,6 @@ BRT_API void brt_raise(brt_site, const char *subject, const char *text);
 
 /* Waits until a stream has its contents, and reports it if a failed call left it without. */
 BRT_API void brt_await(brt_site, brt_stream);
-/* Between streams of one type and shape. */
-BRT_API void brt_copy(brt_site, brt_stream target, brt_stream source);
 /* Drops what brt_domain_offset and brt_domain_size set, for a call that is not made. */
 BRT_API void brt_forget_domain(const brt_kernel *);
 

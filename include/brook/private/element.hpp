@@ -51,6 +51,13 @@ template <class T> constexpr brt_type type_of()
     return {scalar_of<T>::value, sizeof(T)};
 }
 
+template <class Given, class T = typename std::decay<Given>::type>
+constexpr brt_type type_of_value()
+{
+    static_assert(!std::is_pointer<T>::value, "this takes a value, not a pointer or a stream");
+    return type_of<T>();
+}
+
 // Exists if a U can stand for a T, as `long long` does for `long`.
 template <class U, class T>
 using if_same_element = typename std::enable_if<std::is_same<U, T>::value ||

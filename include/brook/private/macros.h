@@ -13,6 +13,8 @@
 
 #define BRT_TYPE_OF(T) (::brook::detail::type_of<T>())
 #define BRT_VALUE(T, value) (::brook::detail::address_of<T>(value))
+#define BRT_TYPED(value)                                                                           \
+    (::brook::detail::type_of_value<decltype(value)>()), (::brook::detail::address_of(value))
 #define BRT_EXTENTS(...) (::brook::detail::numbers(__VA_ARGS__).at)
 
 #else
@@ -49,6 +51,16 @@
 
 /* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
 #define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
+
+/* Two arguments: the type of a value, and its address. The comma drops its qualifiers. */
+#define BRT_TYPED(value) BRT_TYPED_AS(__typeof__((void)0, value), value)
+#define BRT_TYPED_AS(T, value)                                                                     \
+    __extension__({                                                                                \
+        _Static_assert(__builtin_classify_type(*(T *)0) != __builtin_classify_type(""),            \
+                       "this takes a value, not a pointer or a stream");                           \
+        BRT_TYPE_OF(T);                                                                            \
+    }),                                                                                            \
+        ((const T[]){value})
 
 #define BRT_EXTENTS(...) ((const long long[]){__VA_ARGS__})
 

@@ -1,0 +1,78 @@
+/* streamCopy and streamFill, which stay on the device. */
+#include "calls/calls.h"
+#include "core/backend.h"
+
+#include <stdlib.h>
+
+bool brt_check_alike(brt_stream target, brt_stream source, brt_error *error)
+{
+    if (!brt_same(target->box.extent, source->box.extent) ||
+        !brt_same_type(target->storage->type, source->storage->type))
+        return BRT_FAIL(error, "%s of %s differs from its source '%s', %s of %s",
+                        brt_stream_label(target).text, brt_type_label(target->storage->type).text,
+                        source->storage->name, brt_stream_label(source).text,
+                        brt_type_label(source->storage->type).text);
+    return brt_stream_check_writable(target, error);
+}
+
+static bool copy_elements(brt_stream target, brt_stream source, brt_error *error)
+{
+    if (!brt_stream_ready_for_writing(target, error))
+        return false;
+    brt_region to, from;
+    brt_stream_locate(target, &to);
+    brt_stream_locate(source, &from);
+    brt_buffer_retain(from.buffer);
+    bool done = (brt_regions_are_apart(&to, &from) || brt_region_snapshot(&from, error)) &&
+                to.buffer->device->backend->copy(&to, &from, error);
+    brt_buffer_release(from.buffer);
+    return done;
+}
+
+static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error *error)
+{
+    if (!brt_check_alike(target, source, error) || !brt_stream_ready_for_reading(source, error))
+        return false;
+    if (brt_volume(target->box.extent) == 0 || brt_streams_coincide(target, source))
+        return true;
+    bool done = copy_elements(target, source, error);
+    brt_stream_note_write(target, done, brt_stream_is_whole(target), "streamCopy", site);
+    brt_report_late_failures();
+    return done;
+}
+
+void brt_copy(brt_site site, brt_stream target, brt_stream source)
+{
+    brt_error error;
+    if (brt_stream_exists(site, target, "streamCopy") &&
+        brt_stream_exists(site, source, "streamCopy") && !copy(site, target, source, &error))
+        brt_report(site, &error, "streamCopy to '%s'", target->storage->name);
+}
+
+static bool fill(brt_site site, brt_stream stream, const void *element, brt_error *error)
+{
+    if (brt_volume(stream->box.extent) == 0)
+        return true;
+    bool done = brt_stream_ready_for_writing(stream, error);
+    if (done) {
+        brt_region region;
+        brt_stream_locate(stream, &region);
+        done = region.buffer->device->backend->fill(&region, element, error);
+    }
+    brt_stream_note_write(stream, done, brt_stream_is_whole(stream), "streamFill", site);
+    brt_report_late_failures();
+    return done;
+}
+
+void brt_fill(brt_site site, brt_stream stream, brt_type type, const void *value)
+{
+    if (!brt_stream_exists(site, stream, "streamFill"))
+        return;
+    brt_error error;
+    void *element = brt_convert(stream->storage->type, type, value, &error);
+    bool done =
+        element && brt_stream_check_writable(stream, &error) && fill(site, stream, element, &error);
+    free(element);
+    if (!done)
+        brt_report(site, &error, "streamFill of '%s'", stream->storage->name);
+}

@@ -1,0 +1,23 @@
+/* The element function of a fill, for elements of SIZE bytes. Its input is repeated. */
+
+#if SIZE % 16 == 0
+typedef uint4 word;
+#elif SIZE % 8 == 0
+typedef uint2 word;
+#elif SIZE % 4 == 0
+typedef uint word;
+#elif SIZE % 2 == 0
+typedef ushort word;
+#else
+typedef uchar word;
+#endif
+
+typedef struct {
+    word words[SIZE / sizeof(word)];
+} BRT_SELF(type0), BRT_SELF(type1);
+
+void BRT_SELF(element)(uint4 position, uint4 launch_extent, BRT_SELF(type0) value,
+                       uint4 value_extent, BRT_SELF(type1) * target, uint4 target_extent)
+{
+    *target = value;
+}
