@@ -28,6 +28,7 @@ static Instr *evaluate_integers(Builder *builder, const Instr *instr)
     case OP_SMAX: result = sa < sb ? b : a; break;
     case OP_UMIN: result = a < b ? a : b; break;
     case OP_UMAX: result = a < b ? b : a; break;
+    case OP_UMULHI: result = a * b >> 32; break;
     case OP_EQ:   result = a == b; break;
     case OP_NE:   result = a != b; break;
     case OP_SLT:  result = sa < sb; break;

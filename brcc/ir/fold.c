@@ -118,6 +118,25 @@ static Instr *fold_choice(Builder *builder, const Instr *instr)
     return ir_select(builder, arg(choice, 0), yes, no);
 }
 
+static bool fits_32_bits(const Instr *wide)
+{
+    return wide->op == OP_ZEXT || (is_constant(wide) && wide->integer <= UINT32_MAX);
+}
+
+/* Either half of a product of 32-bit factors needs no 64-bit lanes, which multiply slowly. */
+static Instr *fold_narrow(Builder *builder, Instr *wide)
+{
+    if (wide->op == OP_ZEXT || wide->op == OP_SEXT)
+        return arg(wide, 0);
+    bool is_high = wide->op == OP_USHR && ir_is_integer(arg(wide, 1), 32);
+    const Instr *product = is_high ? arg(wide, 0) : wide;
+    if (product->op != OP_MUL || !fits_32_bits(arg(product, 0)) || !fits_32_bits(arg(product, 1)))
+        return NULL;
+    Instr *a = ir_convert(builder, OP_NARROW, IR_I32, arg(product, 0));
+    Instr *b = ir_convert(builder, OP_NARROW, IR_I32, arg(product, 1));
+    return ir_binary(builder, is_high ? OP_UMULHI : OP_MUL, a, b);
+}
+
 Instr *fold(Builder *builder, const Instr *instr)
 {
     Instr *a = arg(instr, 0);
@@ -133,6 +152,8 @@ Instr *fold(Builder *builder, const Instr *instr)
     if ((instr->op == OP_NOT || instr->op == OP_NEG) && a->op == instr->op)
         return arg(a, 0);
     Instr *choice = fold_choice(builder, instr);
+    if (!choice && instr->op == OP_NARROW)
+        return fold_narrow(builder, a);
     if (choice || instr->args.count != 2)
         return choice;
     return ir_type_is_float(a->type) ? fold_floats(builder, instr->op, a, arg(instr, 1))

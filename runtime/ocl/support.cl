@@ -23,6 +23,7 @@ typedef float brt_f32;
     }
 
 BRT_DEFINE(brt_bool, brt_not_bool, !a, brt_bool a)
+BRT_DEFINE(uint, brt_umulhi_i32, (uint)((ulong)a *b >> 32), uint a, uint b)
 BRT_DEFINE(uint, brt_resize_i32, b == c ? a : (uint)((ulong)a * b / c), uint a, uint b, uint c)
 BRT_DEFINE(ulong, brt_sext_i32_i64, (int)a, uint a)
 BRT_DEFINE(ulong, brt_zext_i32_i64, a, uint a)

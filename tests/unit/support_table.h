@@ -39,6 +39,7 @@ BINARY(slt_i32, bool, i32, ANY, 0, SIGNED(a) < SIGNED(b))
 BINARY(slt_i64, bool, i64, ANY, 0, SIGNED(a) < SIGNED(b))
 BINARY(sle_i32, bool, i32, ANY, 0, SIGNED(a) <= SIGNED(b))
 BINARY(sle_i64, bool, i64, ANY, 0, SIGNED(a) <= SIGNED(b))
+BINARY(umulhi_i32, i32, i32, ANY, 0, (uint32_t)((uint64_t)a *b >> 32))
 OPERATION(resize_i32, i32, i32, i32, i32, (a, b, c), DIVISOR, 0, (uint32_t)((uint64_t)a *b / c))
 
 UNARY(sext_i32_i64, i64, i32, 0, (uint64_t)SIGNED(a))

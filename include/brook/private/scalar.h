@@ -82,6 +82,11 @@ BRT_INLINE brt_bool brt_not_bool(brt_bool a)
     return !a;
 }
 
+BRT_INLINE brt_i32 brt_umulhi_i32(brt_i32 a, brt_i32 b)
+{
+    return (brt_i32)((brt_i64)a * b >> 32);
+}
+
 BRT_INLINE brt_i32 brt_resize_i32(brt_i32 a, brt_i32 b, brt_i32 c)
 {
     return b == c ? a : (brt_i32)((brt_i64)a * b / c);

@@ -26,6 +26,7 @@
 #define BRT_NATIVE_GATHER(base, index)                                                             \
     __builtin_ia32_gathersiv8si((vs32){0}, base, index, ~(vs32){0}, 4)
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##256(a, b)
+#define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq256(a, b)
 #endif
 
 #include <brook/private/simd_template.h>

@@ -40,6 +40,7 @@
 #define BRT_NATIVE_SQRT(packed, a)                                                                 \
     __builtin_ia32_sqrt##packed##512_mask(a, a, -1, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##512_mask(a, b, a, -1)
+#define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq512_mask(a, b, (hs64){0}, -1)
 #endif
 
 #include <brook/private/simd_template.h>

@@ -14,6 +14,7 @@
 #define BRT_NATIVE_MIN(packed, a, b) __builtin_ia32_min##packed(a, b)
 #define BRT_NATIVE_MAX(packed, a, b) __builtin_ia32_max##packed(a, b)
 #define BRT_NATIVE_SQRT(packed, a) __builtin_ia32_sqrt##packed(a)
+#define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq128(a, b)
 #define BRT_NATIVE_STREAM(address, a) __builtin_ia32_movntps(address, a)
 #endif
 

@@ -47,6 +47,23 @@ BRT_VECTOR vi32 V(umax_i32)(vi32 a, vi32 b)
     return BRT_EXTREME(pmaxud, a > b);
 }
 
+/* The products of the low words. */
+BRT_VECTOR hi64 V(wide_product)(hi64 a, hi64 b)
+{
+#ifdef BRT_NATIVE_WIDE_PRODUCT
+    return (hi64)BRT_NATIVE_WIDE_PRODUCT((vs32)a, (vs32)b);
+#else
+    return (a & 0xffffffff) * (b & 0xffffffff);
+#endif
+}
+
+BRT_VECTOR vi32 V(umulhi_i32)(vi32 a, vi32 b)
+{
+    hi64 even = V(wide_product)((hi64)a, (hi64)b);
+    hi64 odd = V(wide_product)((hi64)a >> 32, (hi64)b >> 32);
+    return (vi32)(even >> 32 | (odd & 0xffffffff00000000));
+}
+
 /* A quotient of 32-bit integers is never near enough to the next whole number for a double to round
  * up to it. */
 BRT_VECTOR vi32 V(truncated_quotient)(vf64 a, vf64 b)

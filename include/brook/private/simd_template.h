@@ -12,6 +12,7 @@
  *     BRT_NATIVE_BLEND         a select of floats
  *     BRT_NATIVE_MIN, _MAX     of floats; the second operand if either is a NaN
  *     BRT_NATIVE_EXTREME       the minimum or maximum of integers, which gcc does not recognise
+ *     BRT_NATIVE_WIDE_PRODUCT  of the even lanes, unsigned, in 64 bits; likewise
  *     BRT_NATIVE_SQRT, _FMA
  *     BRT_NATIVE_ROUND         to a whole number, in one of x86's modes
  *     BRT_NATIVE_RSQRT14       an estimate good to 14 bits, also for denormals
@@ -47,6 +48,7 @@
 #undef BRT_NATIVE_MIN
 #undef BRT_NATIVE_MAX
 #undef BRT_NATIVE_EXTREME
+#undef BRT_NATIVE_WIDE_PRODUCT
 #undef BRT_NATIVE_SQRT
 #undef BRT_NATIVE_FMA
 #undef BRT_NATIVE_ROUND
