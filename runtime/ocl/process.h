@@ -22,12 +22,13 @@ static inline void brt_save_process_state(brt_process_state *saved)
     fesetenv(FE_DFL_ENV);
 }
 
-/* A signal that had no handler is left alone, as another thread may have given it one meanwhile. */
+/* A signal that had no handler is left alone, as another thread may have given it one meanwhile.
+ * Not so SIGFPE: with PoCL's handler, the program's own divisions by zero would pass unnoticed. */
 static inline void brt_restore_process_state(const brt_process_state *saved)
 {
     fesetenv(&saved->environment);
     for (int number = 1; number < BRT_STANDARD_SIGNALS; number++)
-        if (saved->actions[number].sa_handler != SIG_DFL)
+        if (saved->actions[number].sa_handler != SIG_DFL || number == SIGFPE)
             sigaction(number, &saved->actions[number], NULL);
 }
 

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 enum { LENGTH = 100003, THREADS = 8 };
@@ -137,6 +138,14 @@ START_TEST(calls_may_pile_up_and_be_left_at_exit)
 }
 END_TEST
 
+START_TEST(a_division_by_zero_still_ends_the_program)
+{
+    signal(SIGFPE, SIG_DFL);
+    ck_assert(compute_alone());
+    ck_assert(signal(SIGFPE, SIG_DFL) == SIG_DFL);
+}
+END_TEST
+
 #ifdef HAVE_OPENCL
 static brt_ocl_limits *limits(void)
 {
@@ -174,6 +183,7 @@ static void add_tests(TCase *tests, bool opencl)
     tcase_add_test(tests, threads_call_at_once);
     tcase_add_loop_test(tests, a_child_works_or_is_refused, opencl, opencl + 1);
     tcase_add_test(tests, calls_may_pile_up_and_be_left_at_exit);
+    tcase_add_test(tests, a_division_by_zero_still_ends_the_program);
     if (!opencl) {
         tcase_add_loop_test(tests, a_bad_setting_is_an_error_every_time, 0, CPU_SETTINGS);
         tcase_add_exit_test(tests, an_error_without_a_handler_exits, 1);
