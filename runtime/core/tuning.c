@@ -21,6 +21,7 @@ typedef struct brt_contest {
     uint64_t id;
     int winner;
     unsigned begun, ended;
+    atomic_bool unfit[BRT_MOST_CANDIDATES];
     double scores[BRT_MOST_CANDIDATES]; /* seconds for each unit of work */
 } contest;
 
@@ -135,6 +136,15 @@ static void note_time(brt_device *device, const brt_question *question, contest 
     pthread_mutex_unlock(&device->tuner.lock);
 }
 
+static bool is_fit(const brt_question *question, contest *self, void *context, int choice)
+{
+    if (choice == 0 || !question->prepare)
+        return true;
+    if (!self->unfit[choice] && !question->prepare(context, choice))
+        self->unfit[choice] = true;
+    return !self->unfit[choice];
+}
+
 bool brt_tune_large(const brt_question *question, brt_attempt *attempt, void *context,
                     brt_error *error)
 {
@@ -146,6 +156,11 @@ bool brt_tune_large(const brt_question *question, brt_attempt *attempt, void *co
     if (is_trial)
         choice = (int)(self->begun++ % (unsigned)question->candidates);
     pthread_mutex_unlock(&device->tuner.lock);
+    if (!is_fit(question, self, context, choice)) {
+        if (is_trial)
+            note_time(device, question, self, choice, INFINITY);
+        return attempt(context, 0, error);
+    }
     if (!is_trial)
         return attempt(context, choice, error);
 

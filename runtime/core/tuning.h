@@ -24,6 +24,8 @@ typedef struct brt_question {
     uint64_t kind; /* whatever else tells launches apart; the same in every process */
     size_t work;   /* roughly the launch's instructions */
     int candidates;
+    /* If set, builds what a choice needs. One for which this fails is passed over. */
+    bool (*prepare)(void *context, int choice);
 } brt_question;
 
 /* Runs the launch in one way. Choice 0 is the default. */

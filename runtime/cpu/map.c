@@ -71,6 +71,6 @@ bool brt_cpu_map(const brt_record *record, brt_error *error)
     brt_walk walk;
     brt_walk_plan(&walk, record, true, tracks);
     walk.streaming = should_stream((brt_cpu *)record->device, &walk, count);
-    brt_question question = {"stores", record, walk.streaming, count * walk.cost, 2};
+    brt_question question = {"stores", record, walk.streaming, count * walk.cost, 2, NULL};
     return brt_tune(&question, run_walk, &walk, error);
 }

@@ -129,10 +129,10 @@ static bool suits(const brt_record *record, shape tile)
            tile_height(kernel, tile) < 2 * record->range.extent[1];
 }
 
-static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, shape tile, brt_error *error)
+static brt_program *find_program(const blocked_call *call, int choice, brt_error *error)
 {
     const brt_record *record = call->record;
-    const brt_box *range = &record->range;
+    shape tile = shapes_for(record->kernel)[(call->default_shape + choice) % SHAPES];
     brt_steps steps = brt_steps_of(record);
     brt_kind kinds[steps.parameter_count];
     brt_variant variant = brt_variant_of(&steps, BRT_BLOCKED, 1, kinds);
@@ -140,7 +140,15 @@ static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, shape tile, br
     variant.group = tile.group;
     variant.pack = tile.xs;
     variant.batch = tile.ys;
-    brt_program *program = brt_ocl_program(ocl, &variant, error);
+    return brt_ocl_program((brt_ocl *)record->device, &variant, error);
+}
+
+static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, int choice, brt_error *error)
+{
+    const brt_record *record = call->record;
+    const brt_box *range = &record->range;
+    brt_steps steps = brt_steps_of(record);
+    brt_program *program = find_program(call, choice, error);
     if (!program)
         return false;
 
@@ -154,17 +162,24 @@ static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, shape tile, br
     brt_pass_uint4(&launch, tiles);
     brt_pass_uint4(&launch, record->extent);
     brt_pass_uint(&launch, call->passes);
-    brt_pass_operands(&launch, &steps);
-    return brt_launch_queue(ocl, &launch, brt_volume(tiles), error);
+    return brt_launch_steps(ocl, &launch, &steps, brt_volume(tiles), error);
 }
 
 static bool attempt(void *context, int choice, brt_error *error)
 {
     const blocked_call *call = context;
     brt_ocl *ocl = (brt_ocl *)call->record->device;
-    shape tile = shapes_for(call->record->kernel)[(call->default_shape + choice) % SHAPES];
     return brt_ocl_enter(ocl, error) &&
-           brt_ocl_leave(ocl, queue_blocked(ocl, call, tile, error), error);
+           brt_ocl_leave(ocl, queue_blocked(ocl, call, choice, error), error);
+}
+
+static bool prepare(void *context, int choice)
+{
+    const blocked_call *call = context;
+    brt_ocl *ocl = (brt_ocl *)call->record->device;
+    brt_error ignored;
+    return brt_ocl_enter(ocl, &ignored) &&
+           brt_ocl_unlock(ocl, find_program(call, choice, &ignored));
 }
 
 size_t brt_ocl_blocked_passes(const brt_record *record)
@@ -189,6 +204,7 @@ bool brt_ocl_map_blocked(const brt_record *record, size_t passes, brt_error *err
         .kind = (uint64_t)call.default_shape,
         .work = brt_volume(record->range.extent) * passes,
         .candidates = SHAPES,
+        .prepare = prepare,
     };
     return brt_tune(&question, attempt, &call, error);
 }

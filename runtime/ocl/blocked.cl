@@ -73,7 +73,7 @@
     }
 
 /* `groups` counts the tiles in x, y and z. */
-SKELETON map(uint4 origin, uint4 end, uint4 groups, uint4 extent, uint passes PARAMETERS(DECLARE))
+SKELETON map(uint4 origin, uint4 end, uint4 groups, uint4 extent, uint passes OPERANDS)
 {
     local ROW_TYPE rows[2][STAGED][PADDED(HEIGHT)] __attribute__((aligned(16)));
     local COLUMN_TYPE columns[2][HAS_COLUMNS ? STAGED : 1][HAS_COLUMNS ? PADDED(WIDTH) : 1]
@@ -82,6 +82,7 @@ SKELETON map(uint4 origin, uint4 end, uint4 groups, uint4 extent, uint passes PA
     uint4 corner = origin + (uint4)(group % groups.x * WIDTH, group / groups.x % groups.y * HEIGHT,
                                     plane % groups.z, plane / groups.z);
     const uint k = 0; /* an item holds its streams' elements one at a time */
+    UNPACK_OPERANDS
     PARAMETERS(HOLD)
     ROW_TYPE next_rows[FETCHES(HEIGHT)];
     COLUMN_TYPE next_columns[FETCHES(WIDTH)];

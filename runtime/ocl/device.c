@@ -22,8 +22,7 @@ static bool can_fuse(const brt_record *record)
         return false;
     bool builds =
         brt_is_reduction(record->kernel) ? brt_ocl_builds_fold(record) : brt_ocl_builds_map(record);
-    pthread_mutex_unlock(&ocl->lock);
-    return builds;
+    return brt_ocl_unlock(ocl, builds);
 }
 
 static const brt_backend backend = {
@@ -49,7 +48,7 @@ static const brt_backend backend = {
 
 static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
 {
-    size_t group, items[16];
+    size_t group, items[16], argument_bytes;
     cl_ulong local_bytes, buffer_bytes, memory_bytes;
     cl_bool shares_memory;
     cl_uint compute_units;
@@ -59,6 +58,7 @@ static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *err
         !QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes) ||
         !QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes) ||
         !QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, memory_bytes) ||
+        !QUERY(CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes) ||
         !QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units) ||
         !QUERY(CL_DEVICE_SINGLE_FP_CONFIG, floats))
         return false;
@@ -67,6 +67,7 @@ static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *err
         .local_bytes = (size_t)local_bytes,
         .buffer_bytes = buffer_bytes < SIZE_MAX ? (size_t)buffer_bytes : SIZE_MAX,
         .memory_bytes = memory_bytes < SIZE_MAX ? (size_t)memory_bytes : SIZE_MAX,
+        .argument_bytes = argument_bytes,
         .compute_units = compute_units,
         .shares_memory = QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory) && shares_memory,
         /* Some drivers without doubles refuse the question. */

@@ -126,8 +126,7 @@ static bool queue_stage(const brt_steps *steps, brt_program *program, const brt_
         brt_pass_index4(&launch, fold->producer->extent);
     else
         brt_pass_memory(&launch, fold->source);
-    brt_pass_operands(&launch, steps);
-    return brt_launch_queue(brt_ocl_of(fold->target), &launch, next->groups, error);
+    return brt_launch_steps(brt_ocl_of(fold->target), &launch, steps, next->groups, error);
 }
 
 static const brt_buffer *reserve_partials(brt_ocl *ocl, int side, size_t bytes, brt_error *error)

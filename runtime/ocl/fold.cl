@@ -20,39 +20,40 @@
 #define FORWARD_FED(n)
 
 #define MEMBER_EARLIER(n) TYPE(n) as_earlier;
-#define DECLARE_EARLIER(n)
+#define TAKES_EARLIER(n, POINTER, VALUE)
 #define FORWARD_EARLIER(n)
 #define PASS_EARLIER(n) , earlier.as_earlier, (uint4)1
 
 #define MEMBER_LATER(n) TYPE(n) as_later;
-#define DECLARE_LATER(n)
+#define TAKES_LATER(n, POINTER, VALUE)
 #define FORWARD_LATER(n)
 #define PASS_LATER(n) , later.as_later, (uint4)1
 
 #define MEMBER_RESULT(n) TYPE(n) as_result;
-#define DECLARE_RESULT(n)
+#define TAKES_RESULT(n, POINTER, VALUE)
 #define FORWARD_RESULT(n)
 #define PASS_RESULT(n) , &result.as_result, (uint4)1
 
 /* Producers' inputs whose packs are aligned: counted from the stream's start, or within a row. */
-#define DECLARE_PACKED(n) DECLARE_INPUT(n)
+#define TAKES_PACKED TAKES_INPUT
 #define FORWARD_PACKED(n) FORWARD_INPUT(n)
 #define LOAD_PACKED(n) LOAD_FROM_PACK(n, place##n.x + here.index)
 #define PASS_PACKED(n) PASS_INPUT(n)
 
-#define DECLARE_PACKED_ROWS(n) DECLARE_INPUT(n)
+#define TAKES_PACKED_ROWS TAKES_INPUT
 #define FORWARD_PACKED_ROWS(n) FORWARD_INPUT(n)
 #define LOAD_PACKED_ROWS(n) LOAD_FROM_PACK(n, OFFSET(place##n, at))
 #define PASS_PACKED_ROWS(n) PASS_INPUT(n)
 
 /* The source and the kernels' own arguments, which go wherever values are fetched or combined. */
 #ifdef PRODUCED
-#define TAKING_EXTRAS(...) (__VA_ARGS__, INDEX4 shape PARAMETERS(DECLARE))
+#define SOURCE INDEX4 shape
 #define WITH_EXTRAS(...) (__VA_ARGS__, shape PARAMETERS(FORWARD))
 #else
-#define TAKING_EXTRAS(...) (__VA_ARGS__, global const value *restrict source PARAMETERS(DECLARE))
+#define SOURCE global const value *restrict source
 #define WITH_EXTRAS(...) (__VA_ARGS__, source PARAMETERS(FORWARD))
 #endif
+#define TAKING_EXTRAS(...) (__VA_ARGS__, SOURCE PARAMETERS(DECLARE))
 #define COMBINE(earlier, later) combine WITH_EXTRAS(earlier, later)
 
 /* An element too large for local memory has a group to itself. */
@@ -208,11 +209,12 @@ INLINE void combine_parts TAKING_EXTRAS(SHARED value *part, uint count, uint str
 
 /* For any shape. A team of `columns` by `lanes` items takes that many columns of one segment, and
  * each lane `run` values of its column. A group holds as many teams as fit. */
-SKELETON fold_columns TAKING_EXTRAS(INDEX source_offset, global value *restrict target,
-                                    INDEX target_offset, INDEX outer, INDEX length, INDEX segments,
-                                    uint lanes, INDEX inner, uint columns, uint run)
+SKELETON fold_columns(INDEX source_offset, global value *restrict target, INDEX target_offset,
+                      INDEX outer, INDEX length, INDEX segments, uint lanes, INDEX inner,
+                      uint columns, uint run, SOURCE OPERANDS)
 {
     SHARED value part[GROUP];
+    UNPACK_OPERANDS
     uint item = get_local_id(0), lane = item / columns % lanes;
     uint team = item / columns / lanes, teams = GROUP / (columns * lanes);
     INDEX task = (INDEX)get_group_id(0) * teams + team, strips = (inner + columns - 1) / columns;
@@ -345,11 +347,12 @@ INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, S
 
 /* For long rows of small elements, where `inner` is 1. A team of `lanes` items, a power of two,
  * reads one segment with coalesced loads, and its first item gets the result. */
-SKELETON fold_rows TAKING_EXTRAS(INDEX source_offset, global value *restrict target,
-                                 INDEX target_offset, INDEX outer, INDEX length, INDEX segments,
-                                 uint lanes, INDEX segment)
+SKELETON fold_rows(INDEX source_offset, global value *restrict target, INDEX target_offset,
+                   INDEX outer, INDEX length, INDEX segments, uint lanes, INDEX segment,
+                   SOURCE OPERANDS)
 {
     SHARED value part[GROUP], packs[STAGED_PACKS];
+    UNPACK_OPERANDS
     uint item = get_local_id(0);
     INDEX piece = get_group_id(0);
 #if COMMUTES

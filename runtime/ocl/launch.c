@@ -12,8 +12,13 @@ static void set_argument(brt_launch *launch, size_t size, const void *value)
         launch->status = clSetKernelArg(launch->entry, launch->next++, size, value);
 }
 
-static void pass(brt_launch *launch, size_t size, const void *value)
+void brt_pass_value(brt_launch *launch, size_t size, const void *value)
 {
+    if (launch->spill) {
+        memcpy(launch->spill, value, size);
+        launch->spill += brt_round_up(size, BRT_SPILL_SLOT);
+        return;
+    }
     brt_passed *passed = launch->passed;
     size_t start = launch->value_bytes, end = launch->value_bytes += size;
     if (end <= passed->size && memcmp(&passed->bytes[start], value, size) == 0) {
@@ -37,24 +42,24 @@ void brt_pass_memory(brt_launch *launch, const brt_buffer *buffer)
 
 void brt_pass_uint(brt_launch *launch, size_t value)
 {
-    pass(launch, sizeof(cl_uint), &(cl_uint){(cl_uint)value});
+    brt_pass_value(launch, sizeof(cl_uint), &(cl_uint){(cl_uint)value});
 }
 
-static void pass_ulong(brt_launch *launch, size_t value)
+void brt_pass_ulong(brt_launch *launch, size_t value)
 {
-    pass(launch, sizeof(cl_ulong), &(cl_ulong){value});
+    brt_pass_value(launch, sizeof(cl_ulong), &(cl_ulong){value});
 }
 
 void brt_pass_uint4(brt_launch *launch, const size_t lanes[BRT_RANK])
 {
     cl_uint4 value = {{(cl_uint)lanes[0], (cl_uint)lanes[1], (cl_uint)lanes[2], (cl_uint)lanes[3]}};
-    pass(launch, sizeof value, &value);
+    brt_pass_value(launch, sizeof value, &value);
 }
 
 void brt_pass_index(brt_launch *launch, size_t value)
 {
     if (launch->program->variant.wide)
-        pass_ulong(launch, value);
+        brt_pass_ulong(launch, value);
     else
         brt_pass_uint(launch, value);
 }
@@ -62,23 +67,10 @@ void brt_pass_index(brt_launch *launch, size_t value)
 void brt_pass_index4(brt_launch *launch, const size_t lanes[BRT_RANK])
 {
     if (launch->program->variant.wide)
-        pass(launch, sizeof(cl_ulong4), &(cl_ulong4){{lanes[0], lanes[1], lanes[2], lanes[3]}});
+        brt_pass_value(launch, sizeof(cl_ulong4),
+                       &(cl_ulong4){{lanes[0], lanes[1], lanes[2], lanes[3]}});
     else
         brt_pass_uint4(launch, lanes);
-}
-
-void brt_pass_common(brt_launch *launch, const brt_record *record, int parameter)
-{
-    const brt_parameter *declared = &record->kernel->parameters[parameter];
-    const brt_binding *binding = &record->bindings[parameter];
-    if (declared->role == BRT_ROLE_CONSTANT) {
-        pass(launch, declared->type.size, binding->host);
-    } else if (brt_is_indexed(declared->role)) {
-        brt_pass_memory(launch, binding->region.buffer);
-        pass_ulong(launch, binding->region.offset);
-        brt_pass_uint4(launch, binding->region.extent);
-        brt_pass_uint4(launch, binding->region.pitch);
-    }
 }
 
 /* A driver's threads may still be compiling when exit destroys their compiler, so exit must wait

@@ -4,11 +4,14 @@
 
 #include "ocl/program.h"
 
+enum { BRT_SPILL_SLOT = sizeof(cl_ulong4) };
+
 typedef struct brt_launch {
     const brt_program *program;
     cl_kernel entry;
     brt_passed *passed;
     size_t value_bytes; /* so far */
+    char *spill;        /* if set, values go here and not to the entry */
     cl_uint next;
     cl_int status; /* the first failure */
 } brt_launch;
@@ -20,15 +23,13 @@ static inline brt_launch brt_launch_begin(brt_program *program, int entry)
 }
 
 /* Named for the types in the skeletons. */
+void brt_pass_value(brt_launch *, size_t size, const void *);
 void brt_pass_memory(brt_launch *, const brt_buffer *);
 void brt_pass_uint(brt_launch *, size_t);
+void brt_pass_ulong(brt_launch *, size_t);
 void brt_pass_uint4(brt_launch *, const size_t[BRT_RANK]);
 void brt_pass_index(brt_launch *, size_t);
 void brt_pass_index4(brt_launch *, const size_t[BRT_RANK]);
-
-/* The arguments of a constant, gather or scatter, which are the same in every skeleton. Other
- * parameters are skipped. */
-void brt_pass_common(brt_launch *, const brt_record *, int parameter);
 
 bool brt_launch_queue(brt_ocl *, const brt_launch *, size_t groups, brt_error *);
 

@@ -30,5 +30,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
 	runtime/ocl/source.c \
+	runtime/ocl/spill.c \
 	runtime/ocl/staging.c
 endif

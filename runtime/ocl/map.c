@@ -183,8 +183,7 @@ static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error 
     brt_pass_index4(&launch, tiles.groups);
     brt_pass_uint4(&launch, record->extent);
     brt_pass_uint(&launch, tiles.shift);
-    brt_pass_operands(&launch, &self->steps);
-    return brt_launch_queue(ocl, &launch, brt_volume(tiles.groups), error);
+    return brt_launch_steps(ocl, &launch, &self->steps, brt_volume(tiles.groups), error);
 }
 
 static bool run_map(void *context, int choice, brt_error *error)
@@ -193,6 +192,15 @@ static bool run_map(void *context, int choice, brt_error *error)
     brt_ocl *ocl = (brt_ocl *)self->steps.records[0]->device;
     return brt_ocl_enter(ocl, error) &&
            brt_ocl_leave(ocl, queue_map(ocl, self, &ways[choice], error), error);
+}
+
+static bool prepare_map(void *context, int choice)
+{
+    const plan *self = context;
+    brt_ocl *ocl = (brt_ocl *)self->steps.records[0]->device;
+    brt_error ignored;
+    return brt_ocl_enter(ocl, &ignored) &&
+           brt_ocl_unlock(ocl, find_program(self, &ways[choice], &ignored));
 }
 
 bool brt_ocl_map(const brt_record *record, brt_error *error)
@@ -209,6 +217,7 @@ bool brt_ocl_map(const brt_record *record, brt_error *error)
         .kind = (uint64_t)self.variant.depth,
         .work = brt_volume(record->range.extent) * self.cost * (self.loops ? BRT_ASSUMED_TRIPS : 1),
         .candidates = self.variant.depth == 1 ? LINE_WAYS : GRID_WAYS,
+        .prepare = prepare_map,
     };
     return brt_tune(&question, run_map, &self, error);
 }

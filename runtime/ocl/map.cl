@@ -49,8 +49,9 @@ static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift)
 #endif
 }
 
-SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 groups, uint4 extent, uint shift PARAMETERS(DECLARE))
+SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 groups, uint4 extent, uint shift OPERANDS)
 {
+    UNPACK_OPERANDS
     INDEX4 first = first_position(origin, groups, shift);
 #if BATCH > 1
     if (INSIDE(first + (INDEX)(BATCH - 1) * STEP)) {

@@ -152,10 +152,14 @@ bool brt_ocl_download(void *target, const brt_region *source, brt_error *error)
            move(ocl, &host, source, target, "copying from the device", error);
 }
 
+bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_error *error)
+{
+    return move(brt_ocl_of(target->buffer), target, source, NULL, "copying on the device", error);
+}
+
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
     brt_ocl *ocl = brt_ocl_of(target->buffer);
     return brt_ocl_enter(ocl, error) &&
-           brt_ocl_leave(ocl, move(ocl, target, source, NULL, "copying on the device", error),
-                         error);
+           brt_ocl_leave(ocl, brt_ocl_queue_copy(target, source, error), error);
 }

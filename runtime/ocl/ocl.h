@@ -11,10 +11,11 @@
 enum { BRT_PROGRAM_BUCKETS = 256 };
 
 typedef struct brt_ocl_limits {
-    size_t group;        /* items */
-    size_t local_bytes;  /* for one group */
-    size_t buffer_bytes; /* for one buffer */
-    size_t memory_bytes; /* for all buffers */
+    size_t group;          /* items */
+    size_t local_bytes;    /* for one group */
+    size_t buffer_bytes;   /* for one buffer */
+    size_t memory_bytes;   /* for all buffers */
+    size_t argument_bytes; /* for one launch */
     size_t compute_units;
     bool shares_memory; /* with the host */
     bool has_doubles;
@@ -66,6 +67,8 @@ bool brt_ocl_check(cl_int status, const char *action, brt_error *);
  * on, and keeps the queue from growing without bound. */
 bool brt_ocl_enter(brt_ocl *, brt_error *);
 bool brt_ocl_leave(brt_ocl *, bool succeeded, brt_error *);
+/* Leaves without having queued anything. */
+bool brt_ocl_unlock(brt_ocl *, bool succeeded);
 bool brt_ocl_check_process(const brt_ocl *, brt_error *);
 bool brt_ocl_finish(brt_device *, brt_error *);
 
@@ -95,6 +98,8 @@ void brt_ocl_release(brt_buffer *);
 bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *);
 bool brt_ocl_download(void *target, const brt_region *source, brt_error *);
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
+/* The same, for whoever holds the lock. */
+bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_error *);
 
 /* fill.c */
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);

@@ -73,11 +73,6 @@ static brt_kind kind_of(const brt_steps *steps, int step, int index, size_t pack
     return kind_of_input(parameter, binding, pack);
 }
 
-static bool is_in_memory(brt_kind kind)
-{
-    return kind >= BRT_KIND_INPUT && kind <= BRT_KIND_UPDATED;
-}
-
 static bool has_wide_indices(const brt_record *record, const brt_binding *binding)
 {
     const brt_region *region = &binding->region;
@@ -117,7 +112,7 @@ brt_variant brt_variant_of(const brt_steps *steps, brt_skeleton skeleton, size_t
             brt_is_reduction(record->kernel) || !(record->kernel->flags & BRT_KERNEL_POSITION);
         for (int i = 0; i < record->kernel->parameter_count; i++, kinds++) {
             *kinds = kind_of(steps, step, i, pack);
-            if (is_in_memory(*kinds)) {
+            if (brt_is_in_memory(*kinds)) {
                 is_flat &= record->bindings[i].contiguous;
                 variant.wide |= has_wide_indices(record, &record->bindings[i]);
             }
@@ -134,7 +129,6 @@ static void pass_stream(brt_launch *launch, const brt_binding *binding, brt_kind
     bool scales_pitches = binding->resized && kind != BRT_KIND_RESIZED;
     for (int d = 1; d < BRT_RANK; d++)
         place[d] = region->pitch[d] * (scales_pitches ? binding->ratio[d].numerator : 1);
-    brt_pass_memory(launch, region->buffer);
     brt_pass_index4(launch, place);
     if (kind != BRT_KIND_RESIZED)
         return;
@@ -149,17 +143,34 @@ static void pass_stream(brt_launch *launch, const brt_binding *binding, brt_kind
     brt_pass_uint4(launch, region->extent);
 }
 
-void brt_pass_operands(brt_launch *launch, const brt_steps *steps)
+void brt_pass_values(brt_launch *launch, const brt_parameter *parameter, const brt_binding *binding,
+                     brt_kind kind)
 {
+    if (kind == BRT_KIND_CONSTANT) {
+        brt_pass_value(launch, parameter->type.size, binding->host);
+    } else if (brt_is_in_memory(kind)) {
+        pass_stream(launch, binding, kind);
+    } else if (brt_takes_pointer(kind)) {
+        brt_pass_ulong(launch, binding->region.offset);
+        brt_pass_uint4(launch, binding->region.extent);
+        brt_pass_uint4(launch, binding->region.pitch);
+    }
+}
+
+bool brt_launch_steps(brt_ocl *ocl, brt_launch *launch, const brt_steps *steps, size_t groups,
+                      brt_error *error)
+{
+    if (launch->program->variant.spills)
+        return brt_launch_spilled(ocl, launch, steps, groups, error);
     const brt_kind *kinds = launch->program->kinds;
     for (int step = 0; step < steps->count; step++) {
         const brt_record *record = steps->records[step];
         for (int i = 0; i < record->binding_count; i++) {
-            if (is_in_memory(kinds[i]))
-                pass_stream(launch, &record->bindings[i], kinds[i]);
-            else
-                brt_pass_common(launch, record, i);
+            if (brt_takes_pointer(kinds[i]))
+                brt_pass_memory(launch, record->bindings[i].region.buffer);
+            brt_pass_values(launch, &record->kernel->parameters[i], &record->bindings[i], kinds[i]);
         }
         kinds += record->kernel->parameter_count;
     }
+    return brt_launch_queue(ocl, launch, groups, error);
 }

@@ -16,6 +16,11 @@ brt_steps brt_steps_of(const brt_record *);
  * `pack` above 1, inputs that allow it are loaded that many elements at a time. */
 brt_variant brt_variant_of(const brt_steps *, brt_skeleton, size_t pack, brt_kind *kinds);
 
-void brt_pass_operands(brt_launch *, const brt_steps *);
+/* Passes the OPERANDS of a launch that has its other arguments, and queues it. */
+bool brt_launch_steps(brt_ocl *, brt_launch *, const brt_steps *, size_t groups, brt_error *);
+
+/* The parts of that: what one operand takes besides its pointer, and the way of spill.c. */
+void brt_pass_values(brt_launch *, const brt_parameter *, const brt_binding *, brt_kind);
+bool brt_launch_spilled(brt_ocl *, brt_launch *, const brt_steps *, size_t groups, brt_error *);
 
 #endif

@@ -21,16 +21,27 @@ static bool compile(const brt_ocl *ocl, const brt_variant *variant, cl_program *
     return *program;
 }
 
-/* Lowers `group` to what the entry allows. */
+#define QUERY(name, result)                                                                        \
+    clGetKernelWorkGroupInfo(*entry, ocl->id, name, sizeof(result), &(result), NULL)
+
+/* Lowers `group` to what the entry allows. Its local memory shrinks with the group. */
 static bool create_entry(const brt_ocl *ocl, cl_program program, const char *name, cl_kernel *entry,
                          size_t *group, brt_error *error)
 {
     cl_int status;
     size_t allowed = 0;
+    cl_ulong local_bytes = 0;
     *entry = clCreateKernel(program, name, &status);
     if (status == CL_SUCCESS)
-        status = clGetKernelWorkGroupInfo(*entry, ocl->id, CL_KERNEL_WORK_GROUP_SIZE,
-                                          sizeof allowed, &allowed, NULL);
+        status = QUERY(CL_KERNEL_WORK_GROUP_SIZE, allowed);
+    if (status == CL_SUCCESS)
+        status = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, local_bytes);
+    if (local_bytes > ocl->limits.local_bytes) {
+        if (*group == 1)
+            return BRT_FAIL(error, "it needs %zu bytes of local memory, but %s has %zu",
+                            (size_t)local_bytes, ocl->name, ocl->limits.local_bytes);
+        allowed = brt_min(allowed, *group * ocl->limits.local_bytes / local_bytes);
+    }
     while (*group > brt_max(allowed, 1))
         *group /= 2;
     return brt_ocl_check(status, "creating a kernel", error);
@@ -93,7 +104,7 @@ static bool is_built_for(const brt_program *program, const brt_variant *wanted)
 {
     const brt_variant *own = &program->variant;
     return own->kernel == wanted->kernel && own->producer_count == wanted->producer_count &&
-           own->skeleton == wanted->skeleton && own->wide == wanted->wide &&
+           own->skeleton == wanted->skeleton && (own->wide == wanted->wide || own->pools) &&
            own->depth == wanted->depth && program->group_asked == wanted->group &&
            own->batch == wanted->batch && own->pack == wanted->pack &&
            own->filter[0] == wanted->filter[0] && own->filter[1] == wanted->filter[1] &&
@@ -136,6 +147,7 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error
     program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
     while (program->variant.group > brt_max(ocl->limits.group, 1))
         program->variant.group /= 2;
+    brt_fit_arguments(&program->variant, ocl->limits.argument_bytes);
     double start = brt_seconds();
     brt_process_state state;
     brt_save_process_state(&state);

@@ -20,6 +20,16 @@ typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN } brt_skele
 typedef enum brt_kind { BRT_KINDS(BRT_KIND) } brt_kind;
 #undef BRT_KIND
 
+static inline bool brt_is_in_memory(brt_kind kind)
+{
+    return kind >= BRT_KIND_INPUT && kind <= BRT_KIND_UPDATED;
+}
+
+static inline bool brt_takes_pointer(brt_kind kind)
+{
+    return kind != BRT_KIND_CONSTANT && kind <= BRT_KIND_UPDATED;
+}
+
 typedef struct brt_variant {
     const brt_kernel *kernel;
     const brt_kernel *producers[BRT_MOST_STEPS - 1];
@@ -30,7 +40,8 @@ typedef struct brt_variant {
     const brt_kind *kinds; /* one for each parameter of the producers, then of the kernel */
     size_t group;          /* a power of two, and the most to try */
     size_t batch, pack;
-    size_t filter[2]; /* the width and height of the FILTER gather, if there is one */
+    size_t filter[2];   /* the width and height of the FILTER gather, if there is one */
+    bool spills, pools; /* these follow from the rest, when it is built */
 } brt_variant;
 
 static inline const brt_kernel *brt_variant_step(const brt_variant *variant, int step)
@@ -64,6 +75,9 @@ typedef struct brt_program {
 
 /* Builds it on first use. Returns NULL after an error. */
 brt_program *brt_ocl_program(brt_ocl *, const brt_variant *, brt_error *);
+
+/* spill.c: sets `spills` and `pools` if the arguments would take more than so many bytes. */
+void brt_fit_arguments(brt_variant *, size_t room);
 
 /* The whole text of a variant, to be freed; NULL if memory ran out. */
 char *brt_ocl_source(const brt_variant *);

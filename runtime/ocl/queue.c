@@ -83,13 +83,18 @@ static bool catch_up(brt_ocl *ocl, brt_error *error)
     return brt_ocl_check(status, "running earlier calls", error);
 }
 
+bool brt_ocl_unlock(brt_ocl *ocl, bool succeeded)
+{
+    pthread_mutex_unlock(&ocl->lock);
+    return succeeded;
+}
+
 bool brt_ocl_leave(brt_ocl *ocl, bool succeeded, brt_error *error)
 {
     if (succeeded && (++ocl->commands >= COMMANDS_PER_MARKER ||
                       atomic_load(&ocl->released_bytes) >= BYTES_PER_MARKER))
         succeeded = catch_up(ocl, error);
-    pthread_mutex_unlock(&ocl->lock);
-    return succeeded;
+    return brt_ocl_unlock(ocl, succeeded);
 }
 
 bool brt_ocl_finish(brt_device *device, brt_error *error)

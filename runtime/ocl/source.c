@@ -80,6 +80,7 @@ static void print_glue(FILE *text, const brt_variant *variant)
     fprintf(text, "#define COMMUTES %d\n", (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
     fprintf(text, "#define FILTER_WIDTH %zu\n#define FILTER_HEIGHT %zu\n", variant->filter[0],
             variant->filter[1]);
+    fprintf(text, "#define SPILLS %d\n#define POOLS %d\n", variant->spills, variant->pools);
     if (producers > 0)
         fprintf(text, "#define PRODUCED %d\n", output_of(variant, producers - 1));
     fputs("#define PRODUCER_PARAMETERS(X)", text);

@@ -178,12 +178,23 @@ static bool attempt(void *context, int choice, brt_error *error)
     return !*(bool *)context || choice != FASTEST || BRT_FAIL(error, "it failed");
 }
 
+static bool fastest_builds = true;
+static int failed_builds;
+
+static bool prepare(void *context, int choice)
+{
+    (void)context;
+    bool builds = fastest_builds || choice != FASTEST;
+    failed_builds += !builds;
+    return builds;
+}
+
 /* Returns the choice. */
 static int launch(const brt_kernel *kernel, size_t work, bool fastest_fails)
 {
     brt_error error;
     brt_record record = {.kernel = kernel, .device = brt_default_device(&error)};
-    brt_question question = {"test", &record, 0, work, CANDIDATES};
+    brt_question question = {"test", &record, 0, work, CANDIDATES, prepare};
     memset(attempts, 0, sizeof attempts);
     bool succeeded = brt_tune(&question, attempt, &fastest_fails, &error);
     ck_assert_int_eq(attempts[0] + attempts[1] + attempts[2], 1);
@@ -220,6 +231,20 @@ START_TEST(a_candidate_that_fails_does_not_win)
     for (int i = 0; i < CANDIDATES * BRT_TUNING_ROUNDS; i++)
         launch(&axpy, BRT_LEAST_TUNED_WORK, true);
     ck_assert_int_ne(launch(&axpy, BRT_LEAST_TUNED_WORK, true), FASTEST);
+}
+END_TEST
+
+/* First in a contest, then as the winner that an earlier run has stored. */
+START_TEST(a_candidate_that_does_not_build_is_passed_over)
+{
+    if (_i == 1)
+        ck_assert_int_eq(status_of(tune_axpy), FASTEST);
+    setenv("BRT_TUNE", "1", 1);
+    fastest_builds = false;
+    for (int i = 0; i <= CANDIDATES * BRT_TUNING_ROUNDS; i++)
+        ck_assert_int_ne(launch(&axpy, BRT_LEAST_TUNED_WORK, false), FASTEST);
+    ck_assert_int_eq(failed_builds, 1);
+    ck_assert_uint_eq(count_files(NULL), 1);
 }
 END_TEST
 
@@ -330,6 +355,7 @@ static void add_tests(TCase *tests, bool opencl)
     tcase_add_test(tests, processes_share_a_folder);
     tcase_add_test(tests, a_winner_serves_later_runs);
     tcase_add_test(tests, a_candidate_that_fails_does_not_win);
+    tcase_add_loop_test(tests, a_candidate_that_does_not_build_is_passed_over, 0, 2);
 }
 
 int main(void)
