@@ -43,6 +43,7 @@ brcc_brcc_SOURCES += \
 	brcc/lower/arithmetic.c \
 	brcc/lower/arithmetic.h \
 	brcc/lower/array.c \
+	brcc/lower/atomic.c \
 	brcc/lower/builtin.c \
 	brcc/lower/doubt.c \
 	brcc/lower/expression.c \
@@ -83,6 +84,7 @@ brcc_brcc_SOURCES += \
 	brcc/passes/rewrite.c \
 	brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
+	brcc/passes/sharing.c \
 	brcc/passes/slices.c \
 	brcc/passes/sums.c \
 	brcc/passes/unroll.c \

@@ -18,7 +18,7 @@ const Builtin *find_builtin(const char *name, bool *is_float)
         size_t length = strlen(builtins[i].name);
         if (strncmp(name, builtins[i].name, length) != 0)
             continue;
-        *is_float = strcmp(name + length, "f") == 0;
+        *is_float = strcmp(name + length, "f") == 0 && builtins[i].typing != TYPING_ATOMIC;
         if (*is_float || !name[length])
             return &builtins[i];
     }

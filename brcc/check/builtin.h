@@ -15,6 +15,7 @@ typedef enum Typing {
     TYPING_SCALE,    /* the second argument becomes ints */
     TYPING_SPLIT,    /* the second argument is assigned to */
     TYPING_LOGICAL,  /* the lanes become truth values; gives one */
+    TYPING_ATOMIC,   /* the first argument is part of a scatter, and the others take its type */
 } Typing;
 
 typedef struct Builtin {

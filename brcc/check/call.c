@@ -32,6 +32,32 @@ static const Type *result_type(Typing typing, const Type *arguments)
     return typing == TYPING_TEST ? vector_type(SCALAR_BOOL, arguments->width) : arguments;
 }
 
+static bool is_part_of_scatter(const Expr *expr)
+{
+    while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_SWIZZLE || expr->kind == EXPR_INDEX)
+        expr = operand(expr, 0);
+    return expr->kind == EXPR_ELEMENT && expr->variable->kind == PARAMETER_SCATTER;
+}
+
+static Expr *check_atomic(Checker *checker, Expr *call)
+{
+    const char *name = call->token->text;
+    const Expr *target = operand(call, 0);
+    Scalar scalar = target->type->scalar;
+    if (!is_part_of_scatter(target))
+        return REJECT(checker, call,
+                      "'%s' takes an element of a scatter, such as 'o[i]' of 'out int o[]'", name);
+    if (scalar != SCALAR_INT && scalar != SCALAR_UINT && scalar != SCALAR_FLOAT)
+        return REJECT(checker, call, "'%s' works on int, uint and float, and this is %s", name,
+                      target->type->name);
+    if (!check_assignable(checker, target))
+        return failed(call);
+    for (int i = 1; i < call->operands.count; i++)
+        call->operands.items[i] = convert(checker, operand(call, i), target->type);
+    call->type = target->type;
+    return call;
+}
+
 static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin, bool is_float)
 {
     if (!check_operands(checker, call) ||
@@ -41,7 +67,11 @@ static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin,
         if (!require_number(checker, *argument))
             return failed(call);
 
+    call->kind = EXPR_BUILTIN;
+    call->builtin = builtin;
     Typing typing = builtin->typing;
+    if (typing == TYPING_ATOMIC)
+        return check_atomic(checker, call);
     Expr **arguments = call->operands.items;
     int count = typing == TYPING_SCALE || typing == TYPING_SPLIT ? 1 : call->operands.count;
     const Type *type = argument_type(call, typing, count, is_float);
@@ -51,8 +81,6 @@ static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin,
         arguments[1] = convert(checker, arguments[1], vector_type(SCALAR_INT, type->width));
     if (typing == TYPING_SPLIT && !check_assignable(checker, arguments[1]))
         return failed(call);
-    call->kind = EXPR_BUILTIN;
-    call->builtin = builtin;
     call->type = result_type(typing, type);
     call->is_literal = type->scalar == SCALAR_LITERAL;
     return call;

@@ -8,6 +8,8 @@ static const char *foreign_hint(const Token *name)
 {
     if (token_is_one_of(name, "threadIdx blockIdx blockDim get_global_id gl_GlobalInvocationID"))
         return "; an element's position is 'instance()'";
+    if (token_is_one_of(name, "atomicSub atomicInc atomicDec atomic_sub atomic_inc atomic_dec"))
+        return "; write it with 'atomicAdd'";
     return token_is(name, "mix")           ? "; did you mean 'lerp'?"
            : token_is(name, "inversesqrt") ? "; did you mean 'rsqrt'?"
                                            : NULL;

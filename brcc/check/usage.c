@@ -65,7 +65,8 @@ static bool sets_operand(const Expr *expr, int index)
     case EXPR_CALL:
         return is_written(expr->callee->parameters.items[index]->kind);
     case EXPR_BUILTIN:
-        return index == 1 && expr->builtin->typing == TYPING_SPLIT;
+        return (index == 0 && expr->builtin->typing == TYPING_ATOMIC) ||
+               (index == 1 && expr->builtin->typing == TYPING_SPLIT);
     case EXPR_CONVERT: /* `(void)name` says that all is as it should be */
         return expr->type == &void_type && operand(expr, 0)->kind == EXPR_NAME;
     default:

@@ -79,7 +79,7 @@ static const char *format_name(Scalar scalar)
     return scalar_is_signed(scalar) ? (size == 1 ? "i8" : "i16") : (size == 1 ? "u8" : "u16");
 }
 
-/* A call of a memory helper, `action` being load, store, gather or scatter, on the instruction's
+/* A call of a memory helper, whose `action` is such as load or scatter, on the instruction's
  * leaf. `first` is the number of the element to count from, or NULL. */
 static const char *access_leaf(Printer *printer, const Instr *instr, const char *action,
                                const char *first, const char *arguments)
@@ -171,6 +171,10 @@ static const char *access_vectors(Printer *printer, const Instr *instr, int copy
 
 static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 {
+    if (has_trait(instr, ATOMIC))
+        return access_leaf(printer, instr, op_info[instr->op].name, NULL,
+                           FORMAT(printer, ", %sshared%d%s", printer->dialect->prefix, instr->slot,
+                                  operand_list(printer, instr, 0, instr->args.count, copy)));
     if (is_vector(printer, instr))
         return access_vectors(printer, instr, copy);
     const char *prefix = printer->dialect->prefix;
@@ -210,19 +214,26 @@ static void print_prologue(Printer *printer)
     const Kernel *kernel = printer->kernel;
     const char *prefix = printer->dialect->prefix;
     bool *has_data = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
+    bool *has_atomics = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
     bool needs_start = false, may_stream = false;
     FOR_EACH (item, kernel->instrs) {
         const Instr *instr = *item;
         if (ir_touches_leaf(instr))
             has_data[instr->slot] = true;
+        if (has_trait(instr, ATOMIC))
+            has_atomics[instr->slot] = true;
         needs_start |= instr->op == OP_GANG_START || (instr->op == OP_POSITION && instr->part == 0);
         may_stream |= instr->op == OP_OUTPUT && is_vector(printer, instr) &&
                       is_made_of_words(ir_element_type(kernel, instr->slot));
     }
-    for (int slot = 0; slot < kernel->parameters.count; slot++)
+    for (int slot = 0; slot < kernel->parameters.count; slot++) {
         if (has_data[slot])
             print_line(printer, "char *%sdata%d = %sspan->operands[%d].data; /* %s */", prefix,
                        slot, prefix, slot, kernel->parameters.items[slot].name);
+        if (has_atomics[slot])
+            print_line(printer, "int %sshared%d = %sspan->operands[%d].is_shared;", prefix, slot,
+                       prefix, slot);
+    }
     print_line(printer, "__SIZE_TYPE__ %scount = %sspan->count;", prefix, prefix);
     if (needs_start)
         print_line(printer, "brt_i32 %sstart = %sspan->position[0];", prefix, prefix);

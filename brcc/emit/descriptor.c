@@ -66,6 +66,19 @@ static void emit_leaves(Text *out, const Kernel *kernel)
                     text_string(&lists));
 }
 
+static void emit_tallies(Text *out, const Kernel *kernel)
+{
+    const Instr **tallies = find_tallies(kernel);
+    Text list = {.arena = out->arena};
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        if (tallies[slot])
+            text_format(&list, "[%d] = BRT_TALLY_%s_%s, ", slot, op_info[tallies[slot]->op].name,
+                        ir_type_name(arg(tallies[slot], 1)->type));
+    if (list.length)
+        text_format(out, "    .tallies = (const brt_tally[%d]){%s},\n", kernel->parameters.count,
+                    text_string(&list));
+}
+
 /* The members of the kernel that the program calls, which is the last to be compiled. */
 static void emit_debugging_aids(Text *out, const CompiledKernel *compiled, const Kernel *kernel)
 {
@@ -215,6 +228,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
     add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
+    add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
+    add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");
     text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", effort.cost + 1);
     text_format(out, "        {brt_scalar_run_%s, 1},\n", name);
     if (kernel->simd)
@@ -226,6 +241,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
+    emit_tallies(out, plain);
     if (plain->notes.count)
         emit_notes(out, plain);
     if (kernel->variant == VARIANT_WHOLE)

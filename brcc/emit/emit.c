@@ -260,6 +260,17 @@ static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kerne
     return reporter.name;
 }
 
+/* The counter and the pusher must agree, and only the pusher writes. */
+static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const Kernel *pusher)
+{
+    const Instr *read = find_disturbed_read(counter, pusher);
+    if (read)
+        report_error(diagnostics, read->source,
+                     "whether '%s' pushes cannot depend on '%s', which it changes; store to a "
+                     "scatter instead, as in 'list[atomicAdd(count[0], 1)] = value'",
+                     pusher->function->name->text, pusher->parameters.items[read->slot].name);
+}
+
 /* A descriptor names only those before it. */
 static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels *kernels,
                          const Function *function)
@@ -276,6 +287,8 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
     if (counter)
         LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
     CompiledKernel compiled = run_passes(pipeline, lowered, variant);
+    if (counter)
+        check_counts(pipeline->diagnostics, LIST_LAST(*kernels).plain, compiled.plain);
     compiled.checker = checker;
     compiled.reporter = reporter;
     LIST_ADD(arena, *kernels, compiled);

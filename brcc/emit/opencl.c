@@ -12,8 +12,24 @@ static const char *field_type(Scalar scalar)
     return scalar_is_floating(scalar) ? scalar_type(scalar)->name : size == 4 ? "uint" : "ulong";
 }
 
+/* The runtime may put a scatter in local memory. */
+static const char *atomic_call(Printer *printer, const Instr *instr)
+{
+    int slot = instr->slot;
+    const char *value = scalar_name(printer, arg(instr, 1));
+    if (instr->op == OP_ATOMIC_REPLACE)
+        value = FORMAT(printer, "%s, %s", scalar_name(printer, arg(instr, 3)), value);
+    const char *call = FORMAT(printer, "BRT_IN(BRT_SPACE%d, %s_%s)(&data%d[%s].leaf%d, %s)", slot,
+                              op_info[instr->op].name, ir_type_name(arg(instr, 1)->type), slot,
+                              scalar_name(printer, arg(instr, 0)), instr->part, value);
+    return FORMAT(printer, instr->type == IR_VOID ? "if (%s) %s" : "%s ? %s : 0",
+                  scalar_name(printer, arg(instr, 2)), call);
+}
+
 static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 {
+    if (has_trait(instr, ATOMIC))
+        return atomic_call(printer, instr);
     int slot = instr->slot, part = instr->part;
     const char *first = instr->args.count ? operand_name(printer, instr, 0, copy) : NULL;
     switch (instr->op) {
@@ -63,7 +79,7 @@ static const char *parameter_list(Printer *printer, int slot)
 {
     VariableKind kind = printer->kernel->parameters.items[slot].kind;
     const char *space = kind == PARAMETER_GATHER    ? "global const "
-                        : kind == PARAMETER_SCATTER ? "global "
+                        : kind == PARAMETER_SCATTER ? FORMAT(printer, "BRT_SPACE%d ", slot)
                                                     : "";
     const char *list = FORMAT(printer, "%sBRT_SELF(type%d) %sdata%d", space, slot,
                               *space || kind == PARAMETER_OUTPUT ? "*" : "", slot);

@@ -185,16 +185,10 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     case OP_LOAD:
     case OP_STORE:
         return private_access(printer, instr, copy);
-    case OP_GATHER:
-    case OP_GATHER_RUN:
-    case OP_REREAD:
-    case OP_TABLE:
-    case OP_SCATTER:
-    case OP_OUTPUT:
-        return printer->dialect->access(printer, instr, copy);
     default:
-        return instr->args.count ? computation(printer, instr, copy)
-                                 : printer->dialect->access(printer, instr, copy);
+        return ir_touches_leaf(instr) || instr->op == OP_TABLE || instr->args.count == 0
+                   ? printer->dialect->access(printer, instr, copy)
+                   : computation(printer, instr, copy);
     }
 }
 

@@ -55,6 +55,17 @@ static void report_gathers(const Reporter *reporter, const Block *block, const V
     }
 }
 
+static void report_tallies(const Reporter *reporter)
+{
+    const Kernel *kernel = reporter->kernel->plain;
+    const Instr **tallies = find_tallies(kernel);
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        if (tallies[slot])
+            say(reporter, tallies[slot]->source,
+                "tallied: if '%s' is small, each thread or group works on a copy",
+                kernel->parameters.items[slot].name);
+}
+
 void report_speed(Text *out, const CompiledKernel *kernel)
 {
     Reporter reporter = {out, kernel};
@@ -66,6 +77,7 @@ void report_speed(Text *out, const CompiledKernel *kernel)
         say(&reporter, plain->function->name,
             "operands keep their order, which is slower: the body does not provably commute");
     report_blocking(&reporter);
+    report_tallies(&reporter);
 
     const Variance *variance = find_variance(plain);
     FOR_EACH (instr, plain->instrs)

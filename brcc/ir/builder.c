@@ -145,7 +145,7 @@ static bool comes_after(const Instr *a, const Instr *b)
 
 Instr *ir_build(Builder *builder, Op op, IrType type, int slot, int part, Instr *const *args)
 {
-    Instr *ordered[3] = {0};
+    Instr *ordered[MAX_OPERANDS] = {0};
     int count = op_info[op].operands;
     if (count)
         memcpy(ordered, args, (size_t)count * sizeof *args);

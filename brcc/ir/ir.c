@@ -79,7 +79,12 @@ bool ir_touches_leaf(const Instr *instr)
 {
     return instr->op == OP_UNIFORM || instr->op == OP_INPUT || instr->op == OP_OUTPUT ||
            instr->op == OP_GATHER || instr->op == OP_GATHER_RUN || instr->op == OP_REREAD ||
-           instr->op == OP_SCATTER;
+           ir_writes_scatter(instr);
+}
+
+bool ir_writes_scatter(const Instr *instr)
+{
+    return instr->op == OP_SCATTER || has_trait(instr, ATOMIC);
 }
 
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr)
@@ -91,6 +96,14 @@ bool ir_uses(const Kernel *kernel, Op op)
 {
     FOR_EACH (instr, kernel->instrs)
         if ((*instr)->op == op)
+            return true;
+    return false;
+}
+
+bool ir_uses_atomics(const Kernel *kernel)
+{
+    FOR_EACH (instr, kernel->instrs)
+        if (has_trait(*instr, ATOMIC))
             return true;
     return false;
 }

@@ -23,7 +23,10 @@ enum {
     VARYING = 8,  /* differs between neighbours whatever its operands */
     ORDERED = 16, /* may not be moved, merged with its like, or run unasked */
     EFFECT = 32,
+    ATOMIC = 64,
 };
+
+enum { MAX_OPERANDS = 4 };
 
 typedef struct OpInfo {
     const char *name;
@@ -144,8 +147,10 @@ void block_append(Block *block, Instr *instr);
 const Type *ir_element_type(const Kernel *kernel, int slot);
 /* Whether it reads or writes a leaf of a parameter, and which. */
 bool ir_touches_leaf(const Instr *instr);
+bool ir_writes_scatter(const Instr *instr);
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr);
 bool ir_uses(const Kernel *kernel, Op op);
+bool ir_uses_atomics(const Kernel *kernel);
 /* For each of the `count` slots that the operation can name, whether the kernel applies it there.
  */
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count);

@@ -16,7 +16,7 @@ static void require(Verifier *verifier, bool holds, const Instr *instr, const ch
 
 static IrType wanted_type(const Verifier *verifier, const Instr *instr, int index)
 {
-    switch (instr->op) {
+    switch (has_trait(instr, ATOMIC) ? OP_SCATTER : instr->op) {
     case OP_IF:
     case OP_BREAK:
         return IR_BOOL;
@@ -37,7 +37,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
         return ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);
     case OP_STORE:
     case OP_SCATTER:
-        if (index != 1)
+        if (index == 0 || index == 2)
             return index == 0 ? IR_I32 : IR_BOOL;
         return instr->op == OP_STORE ? verifier->kernel->arrays.items[instr->slot].type
                                      : ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);

@@ -204,6 +204,8 @@ static const struct {
 Value lower_builtin(Lowering *lowering, const Expr *expr)
 {
     ptrdiff_t index = expr->builtin - builtins;
+    if (expr->builtin->typing == TYPING_ATOMIC)
+        return lower_atomic(lowering, expr, meanings[index].op);
     bool assigns = expr->builtin->typing == TYPING_SPLIT;
     Call call = {
         .builder = lowering->builder, .op = meanings[index].op, .type = operand(expr, 0)->type};

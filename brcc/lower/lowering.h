@@ -141,6 +141,11 @@ Binding bind_slots(Lowering *lowering, const Type *type, Value value);
 Binding bind_variable(Lowering *lowering, const Variable *variable, Value value);
 Place whole_place(const Binding *binding);
 Place lower_place(Lowering *lowering, const Expr *expr);
+/* The number in the root of the place's leaf `index`, before any shift. */
+int leaf_of(const Place *place, int index);
+Instr *is_shifted_by(Builder *builder, const Place *place, int shift);
+/* False in the forms that run before a kernel, and so must change nothing. */
+bool writes_scatters(const Lowering *lowering);
 Value read_place(Lowering *lowering, const Place *place);
 void write_place(Lowering *lowering, const Place *place, Value value);
 
@@ -165,6 +170,9 @@ Instr *lower_condition(Lowering *lowering, const Expr *expr);
 
 /* builtin.c */
 Value lower_builtin(Lowering *lowering, const Expr *expr);
+
+/* atomic.c: `op` is the one for floats. */
+Value lower_atomic(Lowering *lowering, const Expr *call, Op op);
 
 /* note.c */
 /* Returns its number. */

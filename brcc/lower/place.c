@@ -45,7 +45,7 @@ Place whole_place(const Binding *binding)
     return (Place){.root = *binding, .type = binding->type};
 }
 
-static int leaf_of(const Place *place, int index)
+int leaf_of(const Place *place, int index)
 {
     return place->first_leaf + (place->is_swizzled ? place->lanes[index] : index);
 }
@@ -169,7 +169,7 @@ Place lower_place(Lowering *lowering, const Expr *expr)
     return place;
 }
 
-static Instr *is_shifted_by(Builder *builder, const Place *place, int shift)
+Instr *is_shifted_by(Builder *builder, const Place *place, int shift)
 {
     return ir_binary(builder, OP_EQ, place->shift, ir_integer(builder, IR_I32, shift));
 }
@@ -226,6 +226,12 @@ Value read_place(Lowering *lowering, const Place *place)
     return value;
 }
 
+bool writes_scatters(const Lowering *lowering)
+{
+    return is_probe(lowering->variant) ? lowering->kernel->rereads
+                                       : lowering->variant != VARIANT_COUNTER;
+}
+
 static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *value,
                        Instr *condition)
 {
@@ -237,8 +243,7 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
         show_leaf(lowering, root, leaf);
         return;
     }
-    if (lowering->variant == VARIANT_COUNTER ||
-        (is_probe(lowering->variant) && !lowering->kernel->rereads))
+    if (!writes_scatters(lowering))
         return;
     Instr *stored = to_stored(builder, type_leaf(root->type, leaf).scalar, value);
     condition = ir_binary(builder, OP_AND, condition, place->is_in_range);

@@ -128,7 +128,8 @@ static const char *find_obstacle(Blocking *blocking)
     Counter counter = blocking->counter;
     if (kernel->function->is_reduction)
         return "is in a reduction";
-    if (ir_uses(kernel, OP_SCATTER) || ir_uses(kernel, OP_REREAD) || ir_uses(kernel, OP_LOAD))
+    if (ir_uses(kernel, OP_SCATTER) || ir_uses_atomics(kernel) || ir_uses(kernel, OP_REREAD) ||
+        ir_uses(kernel, OP_LOAD))
         return "is in a kernel with a scatter, a vout or a local array";
     if (blocking->loop->block != kernel->body)
         return "is inside a branch";

@@ -4,6 +4,7 @@
 typedef struct Liveness {
     Kernel *kernel;
     bool *is_live;        /* by id */
+    bool *is_operand;     /* by id: of something live */
     Instr **enclosing;    /* by id: the IF or LOOP around it */
     InstrList *stores;    /* by array: needed once it is loaded from */
     InstrList unfollowed; /* live, but its needs are not marked yet */
@@ -41,6 +42,8 @@ static void find_roots(Liveness *liveness, const Block *block, Instr *enclosing)
 static void follow(Liveness *liveness, const Instr *instr)
 {
     mark_all(liveness, instr->args);
+    FOR_EACH (value, instr->args)
+        liveness->is_operand[(*value)->id] = true;
     mark(liveness, instr->owner);
     mark(liveness, liveness->enclosing[instr->id]);
     if (instr->control)
@@ -56,6 +59,8 @@ static bool keep(Liveness *liveness, Instr *instr)
     Kernel *kernel = liveness->kernel;
     if (!liveness->is_live[instr->id])
         return false;
+    if (has_trait(instr, ATOMIC) && !liveness->is_operand[instr->id])
+        instr->type = IR_VOID;
     instr->id = kernel->instrs.count;
     LIST_ADD(kernel->arena, kernel->instrs, instr);
     return true;
@@ -93,6 +98,7 @@ void remove_dead_code(Kernel *kernel)
     Liveness liveness = {
         .kernel = kernel,
         .is_live = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count),
+        .is_operand = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count),
         .enclosing = NEW_ARRAY(kernel->arena, Instr *, kernel->instrs.count),
         .stores = NEW_ARRAY(kernel->arena, InstrList, kernel->arrays.count),
     };

@@ -47,4 +47,12 @@ bool reduction_adds(const Kernel *kernel);
 /* For a light map with one output: the map that adds its result to that output. Else NULL. */
 Kernel *make_adder(const Kernel *kernel);
 
+/* A tally is a scatter that only gets atomics of one kind, in any order and without a look at their
+ * results. By parameter: one of those atomics, or NULL. */
+const Instr **find_tallies(const Kernel *kernel);
+/* Whether the order of its atomics may show in the results. */
+bool atomics_race(const Kernel *kernel);
+/* A read of a scatter in `reader` that `writer`, a form of the same kernel, can change; or NULL. */
+const Instr *find_disturbed_read(const Kernel *reader, const Kernel *writer);
+
 #endif

@@ -138,6 +138,17 @@ static void predicate_break(Predicator *predicator, const Instr *old)
     ir_break(builder, copy_of(rewriter, old->owner), all_leave, values);
 }
 
+static Instr *predicate_write(Predicator *predicator, const Instr *old)
+{
+    enum { CONDITION = 2 };
+    Rewriter *rewriter = &predicator->rewriter;
+    Instr *args[MAX_OPERANDS] = {0};
+    for (int i = 0; i < old->args.count; i++)
+        args[i] = copied_arg(rewriter, old, i);
+    args[CONDITION] = masked(predicator, args[CONDITION]);
+    return ir_build(&rewriter->builder, old->op, old->type, old->slot, old->part, args);
+}
+
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     Predicator *predicator = (Predicator *)rewriter;
@@ -152,10 +163,8 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
         predicate_loop(predicator, old);
     else if (old->op == OP_BREAK && old->owner == predicator->loop.old)
         predicate_break(predicator, old);
-    else if (old->op == OP_STORE || old->op == OP_SCATTER)
-        ir_build(builder, old->op, IR_VOID, old->slot, old->part,
-                 (Instr *[]){copied_arg(rewriter, old, 0), copied_arg(rewriter, old, 1),
-                             masked(predicator, copied_arg(rewriter, old, 2))});
+    else if (old->op == OP_STORE || ir_writes_scatter(old))
+        return predicate_write(predicator, old);
     else
         return copy_instr(rewriter, old);
     return NULL;

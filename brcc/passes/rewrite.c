@@ -71,7 +71,7 @@ Instr *copy_instr(Rewriter *rewriter, const Instr *old)
                  copy_exit_values(rewriter, old));
         return NULL;
     default: {
-        Instr *args[3] = {0};
+        Instr *args[MAX_OPERANDS] = {0};
         for (int i = 0; i < old->args.count; i++)
             args[i] = copied_arg(rewriter, old, i);
         return ir_build(builder, old->op, old->type, old->slot, old->part, args);

@@ -174,7 +174,7 @@ static Instr *recompute(RunFinder *finder, const Instr **steps, int count)
     builder->repeats_values = true;
     for (int i = count; i-- > 0;) {
         const Instr *step = steps[i];
-        Instr *args[3] = {0};
+        Instr *args[MAX_OPERANDS] = {0};
         for (int k = 0; k < step->args.count; k++)
             args[k] = varies(finder, arg(step, k)) ? index : copied_arg(&finder->rewriter, step, k);
         index = ir_build(builder, step->op, step->type, 0, 0, args);

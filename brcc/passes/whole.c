@@ -128,7 +128,7 @@ static Whole unbiased(const WholeFinder *finder, const Instr *old)
 
 static Whole find_whole(WholeFinder *finder, const Instr *old, Instr *copy)
 {
-    Whole operands[3] = {0};
+    Whole operands[MAX_OPERANDS] = {0};
     for (int i = 0; i < old->args.count; i++)
         operands[i] = whole_of(finder, arg(old, i));
     switch (old->op) {

@@ -143,6 +143,8 @@ bool brt_submit_comparing(brt_inquiry *self)
         return brt_give_up(self);
     }
     const brt_kernel *kernel = self->request->kernel;
+    if ((kernel->pusher ? kernel->pusher : kernel)->flags & BRT_KERNEL_RACES)
+        return brt_submit_plainly(self->request);
     int count = brt_argument_count(kernel);
     brt_argument copies[count];
     memset(copies, 0, sizeof copies);

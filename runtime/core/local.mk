@@ -40,6 +40,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/stream.c \
 	runtime/core/stream.h \
 	runtime/core/submit.c \
+	runtime/core/tally.h \
 	runtime/core/trace.c \
 	runtime/core/transfer.c \
 	runtime/core/tuning.c \

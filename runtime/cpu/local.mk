@@ -14,6 +14,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/scan.c \
 	runtime/cpu/short.c \
 	runtime/cpu/span.c \
+	runtime/cpu/tally.c \
+	runtime/cpu/tally.h \
 	runtime/cpu/walk.c \
 	runtime/cpu/walk.h \
 	runtime/cpu/walk_plan.c

@@ -1,4 +1,5 @@
 /* Runs a map, as a walk that the pool shares out. */
+#include "cpu/tally.h"
 #include "cpu/walk.h"
 
 enum {
@@ -18,7 +19,16 @@ static void fence_streaming_stores(void)
 static void run_chunk(const void *context, size_t first, size_t end, char *scratch)
 {
     const brt_walk *walk = context;
-    brt_walker_run(brt_walker_start(walk, scratch), first, end - first, NULL);
+    const brt_record *record = walk->records[walk->step_count - 1];
+    brt_walker *walker = brt_walker_start(walk, scratch);
+    brt_operand *operands = &walker->operands[walk->steps[walk->step_count - 1].first_operand];
+    bool shares_atomics = record->kernel->flags & BRT_KERNEL_ATOMICS &&
+                          end - first < brt_volume(record->range.extent);
+    if (shares_atomics)
+        brt_cpu_open_tallies(record, end - first, operands, scratch + walk->scratch_bytes);
+    brt_walker_run(walker, first, end - first, NULL);
+    if (shares_atomics)
+        brt_cpu_merge_tallies(record, operands);
     if (walk->streaming)
         fence_streaming_stores();
 }
@@ -54,7 +64,7 @@ static bool run_walk(void *context, int choice, brt_error *error)
         .count = brt_volume(record->range.extent),
         .cost = walk->cost,
         .multiple = BRT_MAX_GANG,
-        .scratch_bytes = walk->scratch_bytes,
+        .scratch_bytes = walk->scratch_bytes + brt_cpu_tally_room(record),
     };
     return brt_pool_run(brt_cpu_pool(record->device), &job, error);
 }

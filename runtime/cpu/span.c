@@ -27,6 +27,7 @@ void brt_cpu_describe(const brt_record *record, brt_span *span, brt_operand *ope
             continue;
         }
         operands[i].data = region->buffer->memory ? brt_cpu_corner(region) : NULL;
+        operands[i].is_shared = false;
         for (int d = 0; d < BRT_RANK; d++) {
             operands[i].extent[d] = (unsigned)region->extent[d];
             operands[i].pitch[d] = (unsigned)region->pitch[d];

@@ -1,11 +1,13 @@
 opencl_texts += \
+	runtime/ocl/atomic.cl \
 	runtime/ocl/blocked.cl \
 	runtime/ocl/fill.cl \
 	runtime/ocl/fold.cl \
 	runtime/ocl/map.cl \
 	runtime/ocl/operands.cl \
 	runtime/ocl/scan.cl \
-	runtime/ocl/support.cl
+	runtime/ocl/support.cl \
+	runtime/ocl/tally.cl
 
 if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
@@ -31,5 +33,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/select.c \
 	runtime/ocl/source.c \
 	runtime/ocl/spill.c \
-	runtime/ocl/staging.c
+	runtime/ocl/staging.c \
+	runtime/ocl/tally.c \
+	runtime/ocl/tally.h
 endif

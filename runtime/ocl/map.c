@@ -1,11 +1,14 @@
 /* Runs a map: chooses the variant of map.cl that fits the launch, and lays its groups out. */
 #include "ocl/blocked.h"
 #include "ocl/operands.h"
+#include "ocl/tally.h"
 
 enum {
     GROUP_BYTES = 64 << 10, /* the most that the elements of a group should take in registers */
     USUAL_BATCH = 4,
     LOOP_BATCH = 2,
+    TALLY_BATCH = 16, /* its inputs are often bytes, and it has no stores to overlap them with */
+    MOST_TALLY_COST = 64,
     LEAST_LOOP_BATCHED_ELEMENTS = 16 << 10, /* for each compute unit, as loops end unevenly */
     MOST_BATCHED_COST = 256,
     MOST_STENCIL_COST = 2048,
@@ -47,6 +50,11 @@ static const brt_record *last_step(const plan *self)
     return self->steps.records[self->steps.count - 1];
 }
 
+static size_t groups_to_fill(const brt_record *record)
+{
+    return ((const brt_ocl *)record->device)->limits.compute_units * GROUPS_TO_FILL_UNIT;
+}
+
 /* Its successive rows share most of their gathers. */
 static bool is_wide_stencil(const plan *self)
 {
@@ -61,7 +69,6 @@ static void find_filter(plan *self, brt_kind *kinds)
     const brt_record *record = last_step(self);
     if (!is_wide_stencil(self) || brt_volume(record->range.extent) < LEAST_FILTERED_ELEMENTS)
         return;
-    kinds += self->steps.parameter_count - record->kernel->parameter_count;
     for (int i = 0; i < record->binding_count; i++) {
         const brt_region *region = &record->bindings[i].region;
         if (kinds[i] == BRT_KIND_GATHER && brt_volume(region->extent) <= MOST_FILTER_ELEMENTS &&
@@ -88,7 +95,10 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
                 self.widest = brt_max(self.widest, kernel->parameters[i].type.size);
             }
     }
-    find_filter(&self, kinds);
+    const brt_record *last = last_step(&self);
+    brt_kind *own_kinds = kinds + steps->parameter_count - last->kernel->parameter_count;
+    find_filter(&self, own_kinds);
+    self.variant.tally_bytes = brt_ocl_find_tallies(last, groups_to_fill(last), own_kinds);
     return self;
 }
 
@@ -102,6 +112,8 @@ static size_t usual_batch(const plan *self)
     }
     if (is_wide_stencil(self))
         return WIDE_STENCIL_BATCH;
+    if (self->variant.tally_bytes && self->cost < MOST_TALLY_COST)
+        return TALLY_BATCH;
     return self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
 }
 
@@ -109,9 +121,8 @@ static size_t usual_batch(const plan *self)
 static bool fills_batches(const plan *self, const brt_variant *variant)
 {
     const brt_record *record = last_step(self);
-    size_t units = ((const brt_ocl *)record->device)->limits.compute_units;
     return brt_volume(record->range.extent) >=
-               units * GROUPS_TO_FILL_UNIT * variant->group * variant->batch &&
+               groups_to_fill(record) * variant->group * variant->batch &&
            (variant->depth == 1 || record->range.extent[1] >= variant->batch);
 }
 
@@ -183,7 +194,10 @@ static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error 
     brt_pass_index4(&launch, tiles.groups);
     brt_pass_uint4(&launch, record->extent);
     brt_pass_uint(&launch, tiles.shift);
-    return brt_launch_steps(ocl, &launch, &self->steps, brt_volume(tiles.groups), error);
+    size_t groups = brt_volume(tiles.groups);
+    if (variant->tally_bytes)
+        groups = brt_min(groups, groups_to_fill(record));
+    return brt_launch_steps(ocl, &launch, &self->steps, groups, error);
 }
 
 static bool run_map(void *context, int choice, brt_error *error)

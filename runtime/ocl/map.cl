@@ -29,18 +29,18 @@
     EACH(count, PRODUCERS(CALL) CALL(BRT_SELF(element), OWN_PARAMETERS))                           \
     EACH(count, OWN_PARAMETERS(STORE))
 
-/* The groups of a grid are 2^shift items wide. They are numbered in one dimension, since devices
- * allow few in the others. `groups` counts them in x, y and z. */
-static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift)
+/* The tiles of a grid are 2^shift items wide. They are numbered in one dimension, since devices
+ * allow few in the others. `tiles` counts them in x, y and z. */
+static inline INDEX4 first_position(INDEX tile, INDEX4 origin, INDEX4 tiles, uint shift)
 {
-    INDEX group = get_group_id(0), item = get_local_id(0);
+    INDEX item = get_local_id(0);
 #if DEPTH == 1
-    return (INDEX4)(origin.x + group * GROUP * BATCH + item, 0, 0, 0);
+    return (INDEX4)(origin.x + tile * GROUP * BATCH + item, 0, 0, 0);
 #else
-    INDEX4 at = (INDEX4)(group % groups.x, group / groups.x, 0, 0);
+    INDEX4 at = (INDEX4)(tile % tiles.x, tile / tiles.x, 0, 0);
 #if DEPTH > 2
-    INDEX plane = at.y / groups.y;
-    at = (INDEX4)(at.x, at.y % groups.y, plane % groups.z, plane / groups.z);
+    INDEX plane = at.y / tiles.y;
+    at = (INDEX4)(at.x, at.y % tiles.y, plane % tiles.z, plane / tiles.z);
     at.zw += origin.zw;
 #endif
     at.x = origin.x + (at.x << shift) + (item & ((1 << shift) - 1));
@@ -49,21 +49,30 @@ static inline INDEX4 first_position(INDEX4 origin, INDEX4 groups, uint shift)
 #endif
 }
 
-SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 groups, uint4 extent, uint shift OPERANDS)
+/* A group runs one tile. With tallies it runs many, which share the work on its copies. */
+SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 tiles, uint4 extent, uint shift OPERANDS)
 {
     UNPACK_OPERANDS
-    INDEX4 first = first_position(origin, groups, shift);
+    INDEX tile = get_group_id(0);
+#ifdef TALLIES
+    TALLIES(OPEN_TALLY)
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (; tile < tiles.x * tiles.y * tiles.z * tiles.w; tile += get_num_groups(0))
+#endif
+    {
+        INDEX4 first = first_position(tile, origin, tiles, shift);
+        if (INSIDE(first + (INDEX)(BATCH - 1) * STEP)) {
+            RUN(BATCH)
+        } else {
 #if BATCH > 1
-    if (INSIDE(first + (INDEX)(BATCH - 1) * STEP)) {
-        RUN(BATCH)
-        return;
+            for (uint done = 0; done < BATCH - 1 && INSIDE(first); done++, first += STEP) {
+                RUN(1)
+            }
+#endif
+        }
     }
-    for (uint done = 0; done < BATCH - 1 && INSIDE(first); done++, first += STEP) {
-        RUN(1)
-    }
-#else
-    if (INSIDE(first)) {
-        RUN(1)
-    }
+#ifdef TALLIES
+    barrier(CLK_LOCAL_MEM_FENCE);
+    TALLIES(CLOSE_TALLY)
 #endif
 }

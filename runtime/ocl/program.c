@@ -108,6 +108,7 @@ static bool is_built_for(const brt_program *program, const brt_variant *wanted)
            own->depth == wanted->depth && program->group_asked == wanted->group &&
            own->batch == wanted->batch && own->pack == wanted->pack &&
            own->filter[0] == wanted->filter[0] && own->filter[1] == wanted->filter[1] &&
+           own->tally_bytes == wanted->tally_bytes &&
            memcmp(own->producers, wanted->producers, sizeof own->producers) == 0 &&
            memcmp(own->kinds, wanted->kinds, size_of_kinds(wanted)) == 0;
 }

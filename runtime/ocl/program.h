@@ -11,7 +11,7 @@ typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN } brt_skele
  * UPDATED are streams in memory. FED + n is the output of producer n. */
 /* clang-format off */
 #define BRT_KINDS(X)                                                                               \
-    X(CONSTANT) X(GATHER) X(FILTER) X(SCATTER)                                                               \
+    X(CONSTANT) X(GATHER) X(FILTER) X(SCATTER) X(TALLY)                                            \
     X(INPUT) X(COLUMN) X(RESIZED) X(PACKED) X(PACKED_ROWS) X(OUTPUT) X(UPDATED)                    \
     X(EARLIER) X(LATER) X(RESULT) X(TEMPORARY) X(FED)
 /* clang-format on */
@@ -41,6 +41,7 @@ typedef struct brt_variant {
     size_t group;          /* a power of two, and the most to try */
     size_t batch, pack;
     size_t filter[2];   /* the width and height of the FILTER gather, if there is one */
+    size_t tally_bytes; /* of local memory, for each TALLY */
     bool spills, pools; /* these follow from the rest, when it is built */
 } brt_variant;
 

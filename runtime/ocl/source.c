@@ -1,5 +1,6 @@
 /* Puts the text of a program together: support code, element functions, glue and skeleton. */
 #include "ocl/blocked.h"
+#include "ocl/tally.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +8,9 @@
 
 static const unsigned char support_text[] = {
 #include "ocl/support.inc"
+};
+static const unsigned char atomic_text[] = {
+#include "ocl/atomic.inc"
 };
 static const unsigned char operands_text[] = {
 #include "ocl/operands.inc"
@@ -52,6 +56,12 @@ static void print_step(FILE *text, const brt_variant *variant, int step)
     const brt_kernel *kernel = brt_variant_step(variant, step);
     int first = first_parameter(variant, step);
     fprintf(text, "#undef BRT_SELF\n#define BRT_SELF(name) brt_step%d_##name\n", step);
+    if (kernel->flags & BRT_KERNEL_ATOMICS)
+        fwrite(atomic_text, 1, sizeof atomic_text, text);
+    for (int i = 0; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].role == BRT_ROLE_SCATTER)
+            fprintf(text, "#define BRT_SPACE%d %s\n", i,
+                    variant->kinds[first + i] == BRT_KIND_TALLY ? "local" : "global");
     for (const char *const *line = kernel->opencl; *line; line++) {
         size_t length = strlen(*line);
         fprintf(text, "%s%s", *line, length > 0 && (*line)[length - 1] == '\n' ? "" : "\n");
@@ -103,6 +113,8 @@ char *brt_ocl_source(const brt_variant *variant)
         print_step(text, variant, step);
     print_glue(text, variant);
     fwrite(operands_text, 1, sizeof operands_text, text);
+    if (variant->tally_bytes)
+        brt_ocl_print_tallies(text, variant, first_parameter(variant, variant->producer_count));
     if (variant->skeleton == BRT_FOLD)
         fwrite(fold_text, 1, sizeof fold_text, text);
     else if (variant->skeleton == BRT_SCAN)

@@ -70,3 +70,12 @@ says "at element (x 1, y 0) is 3000001 on cpu, but 3000002 on ocl"
 build 4.5f 3.5f
 exits 1 ./c
 says "vout 'kept' gets 5 elements on cpu, but 4 on ocl"
+
+# The order of atomics differs between the backends, and is no fault.
+cat >tickets.br <<'END'
+kernel void draw(out int ticket<>, out int next[]) { ticket = atomicAdd(next[0], 1); }
+int main(void) { int ticket<300000>, next<1>, got; draw(ticket, next); streamWrite(next, &got); return got != 300000; }
+END
+"$BRCC" tickets.br
+compile -o tickets tickets.c
+./tickets || fail "racing atomics were compared"

@@ -3,6 +3,7 @@
 #define BROOK_PRIVATE_KERNEL_H
 
 #include <brook/brook.h>
+#include <brook/private/tally.h>
 
 /* Raised whenever generated code must be generated again. */
 #define BRT_ABI_VERSION 1
@@ -50,6 +51,7 @@ typedef struct brt_operand {
      * under 2^31 in each dimension. Other streams have extents if they are marked INDEXOF. */
     unsigned extent[4];
     unsigned pitch[4]; /* in elements; the first is 1 */
+    int is_shared;     /* other threads may be writing to this scatter */
 } brt_operand;
 
 /* A run of neighbours in x. Inputs and outputs are dense along it, and have room for `count`
@@ -79,6 +81,8 @@ enum {
     BRT_KERNEL_COMMUTES = 16, /* a reduction whose operands may trade places */
     BRT_KERNEL_REREADS = 32,  /* a probe that writes its scatters, because it reads them */
     BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
+    BRT_KERNEL_ATOMICS = 128, /* needs atomic.cl */
+    BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
 };
 
 /* Something that a probe can say: a piece of a printf, a failed assert or a doubtful operation. */
@@ -106,7 +110,9 @@ typedef struct brt_note {
  *     input, iterator, reduce  typeN value, uint4 extent
  *     output                   typeN *value, uint4 extent     (loaded first if it READS_OLD)
  *     gather                   global const typeN *corner, uint4 extent, uint4 pitch
- *     scatter                  global typeN *corner, uint4 extent, uint4 pitch
+ *     scatter                  BRT_SPACEN typeN *corner, uint4 extent, uint4 pitch
+ *
+ * BRT_SPACEN must be defined as `global`, or for a tally as `local`.
  */
 typedef struct brt_kernel {
     const char *name;
@@ -119,6 +125,7 @@ typedef struct brt_kernel {
     brt_cpu_form adders[BRT_ISA_COUNT];
     const char *const *opencl;
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
+    const brt_tally *tallies;            /* by parameter; NULL if none is one */
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
      * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT

@@ -16,6 +16,7 @@
 #ifndef BROOK_PRIVATE_SIMD_H
 #define BROOK_PRIVATE_SIMD_H
 
+#include <brook/private/atomic.h>
 #include <brook/private/blocking.h>
 #include <brook/private/scalar.h>
 
