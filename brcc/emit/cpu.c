@@ -58,6 +58,9 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
     const Kernel *kernel = compiled->simd;
     if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD))
         return 1;
+    /* Rows that lie a power of two apart share a set of the cache, which holds few of them. */
+    if (crosses_rows(compiled->plain) && !compiled->blocking.loop)
+        return 1;
     int vectors = MAX_VECTORS, carried = carried_vectors(kernel);
     int budget = isa == ISA_BASELINE ? MAX_COST / 4 : MAX_COST;
     while (vectors > 1 &&

@@ -227,6 +227,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, plain->function->is_reduction, "BRT_KERNEL_REDUCTION");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
     add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
+    add_flag(out, crosses_rows(plain), "BRT_KERNEL_CROSSES_ROWS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
     add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");

@@ -33,6 +33,9 @@ typedef enum Variance {
 /* By id. An IF or LOOP has VARIANCE_LANES if lanes may part ways in it. */
 const Variance *find_variance(const Kernel *kernel);
 
+/* Whether the row of some gather or scatter is computed from x, as in a transposition. */
+bool crosses_rows(const Kernel *kernel);
+
 typedef struct Effort {
     int cost;            /* roughly in instructions */
     bool is_lower_bound; /* there is a loop whose length is not known */

@@ -39,3 +39,20 @@ const Variance *find_variance(const Kernel *kernel)
     }
     return variance;
 }
+
+bool crosses_rows(const Kernel *kernel)
+{
+    bool *follows_x = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count);
+    FOR_EACH (item, kernel->instrs) {
+        const Instr *instr = *item;
+        bool has_x = instr->op == OP_POSITION && instr->part == 0, has_pitch = false;
+        FOR_EACH (operand, instr->args) {
+            has_x |= follows_x[(*operand)->id];
+            has_pitch |= (*operand)->op == OP_PITCH;
+        }
+        if (has_x && has_pitch)
+            return true;
+        follows_x[instr->id] = has_x && !ir_touches_leaf(instr) && instr->op != OP_TABLE;
+    }
+    return false;
+}

@@ -5,6 +5,8 @@
 enum {
     LEAST_STREAMING_BYTES = 8 << 20,
     LEAST_RAGGED_STREAMING_ROW = 4096, /* tails go through the cache, and the mixture is slow */
+    LEAST_TILE_WIDTH = 16,
+    TILE_HEIGHT = 128,
 };
 
 static void fence_streaming_stores(void)
@@ -14,6 +16,32 @@ static void fence_streaming_stores(void)
 #else
     atomic_thread_fence(memory_order_seq_cst);
 #endif
+}
+
+/* Where neighbours in x gather or scatter in different rows, as in a transposition, those in y
+ * share the cache lines. */
+static bool is_tiled(const brt_walk *walk)
+{
+    bool crosses_rows = false;
+    for (int i = 0; i < walk->step_count; i++)
+        crosses_rows |= walk->records[i]->kernel->flags & BRT_KERNEL_CROSSES_ROWS;
+    return crosses_rows && walk->range.extent[0] > BRT_MAX_GANG && walk->range.extent[1] > 1;
+}
+
+static void run_tiles(brt_walker *walker, size_t first, size_t end)
+{
+    size_t width = walker->walk->range.extent[0];
+    size_t tile_width = brt_max(walker->walk->gang, LEAST_TILE_WIDTH);
+    for (size_t band = first - first % width; band < end; band += TILE_HEIGHT * width) {
+        size_t band_end = brt_min(end, band + TILE_HEIGHT * width);
+        for (size_t x = 0; x < width; x += tile_width)
+            for (size_t row = band; row < band_end; row += width) {
+                size_t from = brt_max(first, row + x);
+                size_t to = brt_min(end, row + brt_min(x + tile_width, width));
+                if (from < to)
+                    brt_walker_run(walker, from, to - from, NULL);
+            }
+    }
 }
 
 static void run_chunk(const void *context, size_t first, size_t end, char *scratch)
@@ -26,7 +54,10 @@ static void run_chunk(const void *context, size_t first, size_t end, char *scrat
                           end - first < brt_volume(record->range.extent);
     if (shares_atomics)
         brt_cpu_open_tallies(record, end - first, operands, scratch + walk->scratch_bytes);
-    brt_walker_run(walker, first, end - first, NULL);
+    if (is_tiled(walk))
+        run_tiles(walker, first, end);
+    else
+        brt_walker_run(walker, first, end - first, NULL);
     if (shares_atomics)
         brt_cpu_merge_tallies(record, operands);
     if (walk->streaming)
@@ -66,6 +97,12 @@ static bool run_walk(void *context, int choice, brt_error *error)
         .multiple = BRT_MAX_GANG,
         .scratch_bytes = walk->scratch_bytes + brt_cpu_tally_room(record),
     };
+    if (is_tiled(walk)) {
+        size_t threads = (size_t)brt_cpu_pool(record->device)->threads;
+        job.multiple = brt_round_up(
+            brt_min(TILE_HEIGHT * walk->range.extent[0], brt_divide_up(job.count, 2 * threads)),
+            BRT_MAX_GANG);
+    }
     return brt_pool_run(brt_cpu_pool(record->device), &job, error);
 }
 

@@ -131,12 +131,14 @@ static void run_span(brt_walker *self, size_t count)
             exchange(self, track, FROM_STAGING, count);
 }
 
-/* Moving along a row needs no division. */
+/* Moving along a row, or down to the next, needs no division. */
 static void seek(brt_walker *self, size_t index)
 {
     const size_t *extent = self->walk->range.extent;
     if (index >= self->index && index - self->index < extent[0] - self->position[0])
         self->position[0] += index - self->index;
+    else if (index == self->index + extent[0] && self->position[1] + 1 < extent[1])
+        self->position[1]++;
     else
         brt_position_of(self->position, index, extent);
     self->index = index;

@@ -42,6 +42,15 @@ for index in '2 * instance().x' 'a' 'k' 'k - indexof(o).x'; do
     lacks ir gather_run
 done
 
+for index in 'instance().yx' 'indexof(o).yx + 1' 'float2(a, 2 * indexof(o).x)'; do
+    generate "kernel void f(float a<>, float g[][], out float o<>) { o = g[$index]; }"
+    has c BRT_KERNEL_CROSSES_ROWS
+done
+for index in 'instance().xy' 'float2(0, a)' 'float2(0, g[indexof(o)])'; do
+    generate "kernel void f(float a<>, float g[][], out float o<>) { o = g[$index]; }"
+    lacks c BRT_KERNEL_CROSSES_ROWS
+done
+
 generate 'kernel void f(int n, float a<>, out float o<>) { o = 0; while (n--) o += a * a; }'
 has ir fma
 lacks ir select

@@ -83,6 +83,7 @@ enum {
     BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
     BRT_KERNEL_ATOMICS = 128, /* needs atomic.cl */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
+    BRT_KERNEL_CROSSES_ROWS = 512, /* the row of a gather or scatter is computed from x */
 };
 
 /* Something that a probe can say: a piece of a printf, a failed assert or a doubtful operation. */
