@@ -8,6 +8,7 @@ unit_tests += tests/unit/runtime_memory
 unit_tests += tests/unit/runtime_process
 unit_tests += tests/unit/runtime_reductions
 unit_tests += tests/unit/runtime_scans
+unit_tests += tests/unit/runtime_sorts
 unit_tests += tests/unit/runtime_streams
 unit_tests += tests/unit/support_memory
 unit_tests += tests/unit/support_operations

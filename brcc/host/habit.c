@@ -6,9 +6,9 @@ static const char stream_functions[] =
     "streamRead streamWrite streamSwap streamSize streamPrint streamGatherOp streamScatterOp";
 
 /* The old compilers left these names to the program. */
-static const char *const newer_functions[] = {"streamCopy",     "streamCount",  "streamCreate",
-                                              "streamDomain",   "streamExtent", "streamFill",
-                                              "streamIterator", "streamWrap"};
+static const char *const newer_functions[] = {
+    "streamCopy", "streamCount",    "streamCreate", "streamDomain", "streamExtent",
+    "streamFill", "streamIterator", "streamSort",   "streamSortBy", "streamWrap"};
 
 StringList taken_type_names(const Host *host)
 {

@@ -24,6 +24,15 @@ static void open_other_device(void)
     pthread_atfork(NULL, NULL, enter_child);
 }
 
+brt_device *brt_other_device(brt_error *error)
+{
+    static pthread_once_t opened = PTHREAD_ONCE_INIT;
+    pthread_once(&opened, open_other_device);
+    if (!atomic_load(&other_device))
+        brt_describe(error, "BRT_CHECK=compare needs both backends: %s", opening_error.text);
+    return atomic_load(&other_device);
+}
+
 static bool is_floating(brt_scalar scalar)
 {
     return scalar == BRT_FLOAT || scalar == BRT_DOUBLE;
@@ -136,12 +145,8 @@ static bool copy_argument(brt_inquiry *self, int index, brt_argument *copy)
 
 bool brt_submit_comparing(brt_inquiry *self)
 {
-    static pthread_once_t opened = PTHREAD_ONCE_INIT;
-    pthread_once(&opened, open_other_device);
-    if (!atomic_load(&other_device)) {
-        brt_describe(&self->error, "BRT_CHECK=compare needs both backends: %s", opening_error.text);
+    if (!brt_other_device(&self->error))
         return brt_give_up(self);
-    }
     const brt_kernel *kernel = self->request->kernel;
     if ((kernel->pusher ? kernel->pusher : kernel)->flags & BRT_KERNEL_RACES)
         return brt_submit_plainly(self->request);

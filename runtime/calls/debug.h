@@ -46,6 +46,8 @@ bool brt_submit_doubting(brt_inquiry *);
 
 /* compare.c: BRT_CHECK=compare. */
 bool brt_submit_comparing(brt_inquiry *);
+/* The backend that the program does not run on. Returns NULL after an error. */
+brt_device *brt_other_device(brt_error *);
 
 /* lanes.c: a host copy of an argument, read lane by lane. */
 typedef struct brt_lanes {

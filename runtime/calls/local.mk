@@ -17,5 +17,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/range.c \
 	runtime/calls/report.c \
 	runtime/calls/scratch.c \
+	runtime/calls/sort.c \
 	runtime/calls/streams.c \
 	runtime/calls/vout.c

@@ -5,6 +5,7 @@
 
 #include "core/cache.h"
 #include "core/record.h"
+#include "core/sort.h"
 #include "core/spares.h"
 #include "core/tuning.h"
 
@@ -50,6 +51,7 @@ typedef struct brt_backend {
     bool (*map)(const brt_record *, brt_error *);
     bool (*fold)(const brt_record *, const brt_fold *, brt_error *);
     bool (*scan)(const brt_scan *, brt_error *);
+    bool (*sort)(const brt_sorting *, brt_error *);
     bool (*finish)(brt_device *, brt_error *);
 
     /* Runs in the child of a fork, where no other thread exists. */

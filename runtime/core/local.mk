@@ -1,3 +1,5 @@
+opencl_texts += runtime/core/ordinal.cl
+
 runtime_libruntime_la_SOURCES += \
 	runtime/core/backend.h \
 	runtime/core/blocking.c \
@@ -35,6 +37,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/run.c \
 	runtime/core/shape.c \
 	runtime/core/shape.h \
+	runtime/core/sort.h \
 	runtime/core/spares.c \
 	runtime/core/spares.h \
 	runtime/core/stream.c \

@@ -183,6 +183,14 @@ static bool scan(const brt_scan *sum, brt_error *error)
     return real->scan(sum, error) && end(event, error);
 }
 
+static bool sort(const brt_sorting *sorting, brt_error *error)
+{
+    brt_event event = {"runtime", brt_sort_name(sorting->values.buffer), sorting->site,
+                       .bytes = 2 * (bytes_of(&sorting->keys) + bytes_of(&sorting->values))};
+    begin();
+    return real->sort(sorting, error) && end(event, error);
+}
+
 /* Another thread may have held the lock. */
 static void forked(brt_device *device)
 {
@@ -220,6 +228,7 @@ void brt_observe(brt_device *device)
     timed.map = map;
     timed.fold = fold;
     timed.scan = scan;
+    timed.sort = sort;
     timed.forked = forked;
     device->backend = &timed;
     observed = device;

@@ -42,6 +42,9 @@ bool brt_cpu_map(const brt_record *, brt_error *);
 bool brt_cpu_fold(const brt_record *, const brt_fold *, brt_error *);
 bool brt_cpu_scan(const brt_scan *, brt_error *);
 
+/* sort.c */
+bool brt_cpu_sort(const brt_sorting *, brt_error *);
+
 /* blocked.c: a map runs this way if it has blocked passes. */
 size_t brt_cpu_blocked_passes(const brt_record *);
 bool brt_cpu_map_blocked(const brt_record *, size_t passes, brt_error *);

@@ -36,6 +36,7 @@ static const brt_backend backend = {
     .map = brt_cpu_map,
     .fold = brt_cpu_fold,
     .scan = brt_cpu_scan,
+    .sort = brt_cpu_sort,
     .finish = finish,
     .forked = forked,
 };

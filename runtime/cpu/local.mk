@@ -13,6 +13,9 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/memory.c \
 	runtime/cpu/scan.c \
 	runtime/cpu/short.c \
+	runtime/cpu/sort.c \
+	runtime/cpu/sort_loops.c \
+	runtime/cpu/sort_loops.h \
 	runtime/cpu/span.c \
 	runtime/cpu/tally.c \
 	runtime/cpu/tally.h \

@@ -4,6 +4,7 @@
 #include "core/device.h"
 #include "core/machine.h"
 #include "ocl/process.h"
+#include "ocl/sort.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ static const brt_backend backend = {
     .map = brt_ocl_map,
     .fold = brt_ocl_fold,
     .scan = brt_ocl_scan,
+    .sort = brt_ocl_sort,
     .finish = brt_ocl_finish,
     .forked = forked,
 };

@@ -6,6 +6,7 @@ opencl_texts += \
 	runtime/ocl/map.cl \
 	runtime/ocl/operands.cl \
 	runtime/ocl/scan.cl \
+	runtime/ocl/sort.cl \
 	runtime/ocl/support.cl \
 	runtime/ocl/tally.cl
 
@@ -31,6 +32,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/queue.c \
 	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
+	runtime/ocl/sort.c \
+	runtime/ocl/sort.h \
 	runtime/ocl/source.c \
 	runtime/ocl/spill.c \
 	runtime/ocl/staging.c \

@@ -52,6 +52,11 @@ static bool create_entries(const brt_ocl *ocl, cl_program built, brt_program *pr
 {
     cl_kernel *entries = program->entries;
     size_t *group = &program->variant.group;
+    if (program->variant.skeleton == BRT_SORT)
+        return create_entry(ocl, built, "sort_tile", &entries[BRT_ENTRY_TILE], group, error) &&
+               create_entry(ocl, built, "count_digits", &entries[BRT_ENTRY_COUNT], group, error) &&
+               create_entry(ocl, built, "sum_counts", &entries[BRT_ENTRY_SUM], group, error) &&
+               create_entry(ocl, built, "scatter", &entries[BRT_ENTRY_SCATTER], group, error);
     if (program->variant.skeleton == BRT_SCAN)
         return create_entry(ocl, built, "scan", &entries[BRT_ENTRY_SCAN], group, error);
     if (program->variant.skeleton != BRT_FOLD)
@@ -109,6 +114,7 @@ static bool is_built_for(const brt_program *program, const brt_variant *wanted)
            own->batch == wanted->batch && own->pack == wanted->pack &&
            own->filter[0] == wanted->filter[0] && own->filter[1] == wanted->filter[1] &&
            own->tally_bytes == wanted->tally_bytes &&
+           memcmp(&own->sort, &wanted->sort, sizeof own->sort) == 0 &&
            memcmp(own->producers, wanted->producers, sizeof own->producers) == 0 &&
            memcmp(own->kinds, wanted->kinds, size_of_kinds(wanted)) == 0;
 }

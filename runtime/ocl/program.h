@@ -5,7 +5,7 @@
 
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN } brt_skeleton;
+typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN, BRT_SORT } brt_skeleton;
 
 /* How a skeleton treats a parameter; the .cl files have macros for each. Those from INPUT to
  * UPDATED are streams in memory. FED + n is the output of producer n. */
@@ -30,6 +30,12 @@ static inline bool brt_takes_pointer(brt_kind kind)
     return kind != BRT_KIND_CONSTANT && kind <= BRT_KIND_UPDATED;
 }
 
+/* What sort.cl is specialised for. Values are moved as words, of size 0 if there are none. */
+typedef struct brt_sort_kind {
+    brt_key_order order;
+    size_t key_size, word_size, digit_bits;
+} brt_sort_kind;
+
 typedef struct brt_variant {
     const brt_kernel *kernel;
     const brt_kernel *producers[BRT_MOST_STEPS - 1];
@@ -43,6 +49,7 @@ typedef struct brt_variant {
     size_t filter[2];   /* the width and height of the FILTER gather, if there is one */
     size_t tally_bytes; /* of local memory, for each TALLY */
     bool spills, pools; /* these follow from the rest, when it is built */
+    brt_sort_kind sort;
 } brt_variant;
 
 static inline const brt_kernel *brt_variant_step(const brt_variant *variant, int step)
@@ -55,6 +62,10 @@ enum {
     BRT_ENTRY_SCAN = 0,
     BRT_ENTRY_COLUMNS = 0,
     BRT_ENTRY_ROWS = 1,
+    BRT_ENTRY_TILE = 0,
+    BRT_ENTRY_COUNT = 1,
+    BRT_ENTRY_SUM = 2,
+    BRT_ENTRY_SCATTER = 3,
     BRT_MOST_ENTRIES
 };
 

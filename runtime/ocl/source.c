@@ -1,5 +1,6 @@
 /* Puts the text of a program together: support code, element functions, glue and skeleton. */
 #include "ocl/blocked.h"
+#include "ocl/sort.h"
 #include "ocl/tally.h"
 
 #include <stdio.h>
@@ -119,6 +120,8 @@ char *brt_ocl_source(const brt_variant *variant)
         fwrite(fold_text, 1, sizeof fold_text, text);
     else if (variant->skeleton == BRT_SCAN)
         fwrite(scan_text, 1, sizeof scan_text, text);
+    else if (variant->skeleton == BRT_SORT)
+        brt_ocl_print_sort(text, variant);
     else if (variant->skeleton == BRT_BLOCKED)
         brt_ocl_print_blocked(text, variant);
     else

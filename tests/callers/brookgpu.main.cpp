@@ -38,6 +38,15 @@ static void check_handles()
     streamFill(empty, 7);
     streamCopy(empty.domain(int2(0, 1), int2(1, 2)), line.domain(0, 1));
     EXPECT_STREAM(empty, float, 7, 7, 3, 4);
+    stream depths = stream::create<float>(3), names = stream::create<unsigned>(3);
+    const float unsorted[] = {2, -1, 0};
+    const unsigned listed[] = {7, 9, 8};
+    depths.read(unsorted);
+    names.read(listed);
+    streamSortBy(depths, names);
+    EXPECT_STREAM(names, unsigned, 9, 8, 7);
+    streamSort(names.domain(0, 2));
+    EXPECT_STREAM(names, unsigned, 8, 9, 7);
     EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4)).z, 2);
     EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4, 5)).x, 5);
 }

@@ -151,12 +151,41 @@ static void check_other_outputs()
     EXPECT_EQUAL(total, 7);
 }
 
+static void check_sorts()
+{
+    const unsigned three = 3, two = 2, listed[] = {7, 9, 8};
+    const float unsorted[] = {2, -1, 0};
+    Stream<float> depths(1, &three);
+    Stream<unsigned> names(1, &three), few(1, &two);
+    depths.read(unsorted);
+    names.read(listed);
+
+    streamSortBy(depths, few);
+    EXPECT(few.error() == BR_ERROR_KERNEL && has(few.errorLog(), "differs in length"));
+    streamSortBy(depths, names);
+    EXPECT(names.error() == BR_ERROR_KERNEL && has(names.errorLog(), "differs in length"));
+    EXPECT(depths.error() == BR_ERROR_KERNEL);
+    EXPECT_STREAM(names, unsigned, 7, 9, 8);
+
+    streamSortBy(depths, names);
+    EXPECT_STREAM(names, unsigned, 9, 8, 7);
+    streamSort(names.domain(0, 2));
+    EXPECT_STREAM(names, unsigned, 8, 9, 7);
+    streamSortBy(depths, static_cast<brt_stream>(names));
+    EXPECT(depths.error() == BR_NO_ERROR && names.error() == BR_NO_ERROR);
+
+    Stream<int> grid(2, wide);
+    streamSort(grid);
+    EXPECT(grid.error() == BR_ERROR_KERNEL && has(grid.errorLog(), "is not of rank 1"));
+}
+
 int main()
 {
     unsigned count = 0, old_count = 0;
     brook::Device *devices = brook::getDevices("cal", &count);
     EXPECT(count == 1 && brook::useDevices(devices, 1, &old_count) == devices && old_count == 1);
     check_streams();
+    check_sorts();
     check_large_assignments();
     check_tables_and_ranges();
     check_attached_errors();

@@ -28,6 +28,11 @@ static void check_streams(void)
     above(x, 9, kept);
     EXPECT(streamCount(kept) == 2);
     EXPECT_STREAM(kept, float, 10, 12);
+    brt_stream depths = streamCreate(float, 2);
+    FILL(depths, float, 1, -1);
+    streamSortBy(depths, kept);
+    EXPECT_STREAM(kept, float, 12, 10);
+    brt_release(depths);
     brt_release(kept);
     brt_release(right);
     brt_release(x);

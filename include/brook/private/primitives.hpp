@@ -20,6 +20,38 @@ void attach(const operand &target, const operand &source, BRerror kind, Operatio
         operation(target.argument.stream, source.argument.stream);
 }
 
+inline operand any_stream(brt_stream stream)
+{
+    return operand(stream);
+}
+
+template <class T> operand any_stream(const Stream<T> &stream)
+{
+    return operand(stream);
+}
+
+// Both streams are read and written, so an error of either stops the sort and attaches to both. It
+// goes to the handler unless each is a brook::Stream.
+inline void sort_by(brt_site site, const operand &keys, const operand &values)
+{
+    auto sort = [&] {
+        for (const error_log *log : {keys.log, values.log})
+            if (log && log->code != BR_NO_ERROR) {
+                std::string cause = log->text.substr(0, log->text.find('\n'));
+                return brt_raise(site, "streamSortBy", ("a stream has an error: " + cause).c_str());
+            }
+        brt_sort_by(site, keys.argument.stream, values.argument.stream);
+    };
+    if (!keys.log || !values.log)
+        return sort();
+    error_log caught;
+    catcher catching(caught, BR_ERROR_KERNEL);
+    sort();
+    if (caught.code != BR_NO_ERROR)
+        for (error_log *log : {keys.log, values.log})
+            log->add(caught.code, caught.text);
+}
+
 } // namespace detail
 } // namespace brook
 
@@ -37,6 +69,20 @@ void brt_fill(brt_site site, const brook::Stream<T> &target, brt_type type, cons
     using namespace brook::detail;
     attach(operand(target), operand(nullptr), brook::BR_ERROR_ASSIGN,
            [&](brt_stream to, brt_stream) { brt_fill(site, to, type, value); });
+}
+
+template <class T> void brt_sort(brt_site site, const brook::Stream<T> &keys)
+{
+    using namespace brook::detail;
+    attach(operand(keys), operand(keys), brook::BR_ERROR_KERNEL,
+           [&](brt_stream stream, brt_stream) { brt_sort(site, stream); });
+}
+
+template <class Keys, class Values>
+void brt_sort_by(brt_site site, const Keys &keys, const Values &values)
+{
+    using namespace brook::detail;
+    sort_by(site, any_stream(keys), any_stream(values));
 }
 
 #endif

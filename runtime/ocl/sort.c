@@ -1,0 +1,207 @@
+/* Runs a sort as launches of sort.cl, which move the elements to and fro between the streams and
+ * the spares. */
+#include "ocl/sort.h"
+
+#include "ocl/launch.h"
+
+#include <inttypes.h>
+
+static const unsigned char ordinal_text[] = {
+#include "core/ordinal.inc"
+};
+static const unsigned char sort_text[] = {
+#include "ocl/sort.inc"
+};
+
+enum {
+    GROUP = 256,
+    MOST_BATCH = 15,
+    LEAST_BATCH = 7,             /* below this, a smaller group is better */
+    LEAST_TILE_FOR_BYTES = 1024, /* a smaller one could not pay for the counts of 256 digits */
+    MOST_SHARES = 1024,
+    LARGEST_WORD = 16,
+};
+
+/* A stream and its spare. A pass moves the elements from one to the other. */
+typedef struct rows {
+    const brt_region *full, *empty;
+} rows;
+
+typedef struct sorter {
+    brt_ocl *ocl;
+    brt_program *program;
+    rows keys, values;
+    size_t count;
+    size_t tiles, share, shares;
+    brt_region counts, starts;
+} sorter;
+
+void brt_ocl_print_sort(FILE *text, const brt_variant *variant)
+{
+    static const char *const types[] = {"uchar", "ushort", "uint", "ulong", "uint4"};
+    const brt_sort_kind *kind = &variant->sort;
+    fwrite(ordinal_text, 1, sizeof ordinal_text, text);
+    fprintf(text, "#define KEY %s\n", types[__builtin_ctzll(kind->key_size)]);
+    fprintf(text, "#define KEY_SIGN %#" PRIx64 "UL\n#define KEY_INFINITY %#" PRIx64 "UL\n",
+            kind->order.sign, kind->order.infinity);
+    if (kind->word_size)
+        fprintf(text, "#define WORD %s\n", types[__builtin_ctzll(kind->word_size)]);
+    fprintf(text, "#define DIGIT_BITS %zu\n", kind->digit_bits);
+    fwrite(sort_text, 1, sizeof sort_text, text);
+}
+
+static size_t index_size(const brt_variant *variant)
+{
+    return variant->wide ? sizeof(cl_ulong) : sizeof(cl_uint);
+}
+
+/* A little more than `scatter` declares. */
+static size_t local_bytes(const brt_variant *variant)
+{
+    size_t for_item = variant->batch * (variant->sort.key_size + sizeof(cl_uint)) +
+                      9 * sizeof(cl_uint) + index_size(variant);
+    return variant->group * for_item + (index_size(variant) << variant->sort.digit_bits) + 64;
+}
+
+static void fit_tile(brt_variant *variant, const brt_ocl_limits *limits)
+{
+    for (variant->group = GROUP;; variant->group /= 2)
+        for (variant->batch = MOST_BATCH; variant->batch >= LEAST_BATCH; variant->batch -= 2) {
+            bool is_large = variant->group * variant->batch >= LEAST_TILE_FOR_BYTES;
+            variant->sort.digit_bits = is_large ? 8 : 4;
+            if (variant->group == 1 ||
+                (variant->group <= limits->group && local_bytes(variant) <= limits->local_bytes))
+                return;
+        }
+}
+
+static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_error *error)
+{
+    static const char *const no_lines[] = {NULL};
+    static const brt_kernel no_element = {.name = "sort", .opencl = no_lines};
+    const brt_region *keys = &sorting->keys, *values = &sorting->values;
+    size_t count = keys->extent[0], size = values->element_size;
+    size_t word_size = brt_min(size & -size, LARGEST_WORD), words = size ? size / word_size : 0;
+    brt_variant variant = {
+        .kernel = &no_element,
+        .skeleton = BRT_SORT,
+        .wide = brt_needs_wide(keys->offset + count) ||
+                brt_needs_wide((values->offset + count) * words),
+        .kinds = (const brt_kind[1]){0},
+        .sort = {sorting->order, keys->element_size, word_size},
+    };
+    fit_tile(&variant, &ocl->limits);
+    return brt_ocl_program(ocl, &variant, error);
+}
+
+static void pass_row(brt_launch *launch, const brt_region *row)
+{
+    brt_pass_memory(launch, row->buffer);
+    brt_pass_index(launch, row->offset);
+}
+
+static void swap(rows *pair)
+{
+    *pair = (rows){pair->empty, pair->full};
+}
+
+static void pass_values(brt_launch *launch, rows values)
+{
+    if (!values.full->buffer)
+        return;
+    pass_row(launch, values.empty);
+    pass_row(launch, values.full);
+    brt_pass_uint(launch, values.full->element_size / launch->program->variant.sort.word_size);
+}
+
+static bool queue_tile(sorter *self, brt_error *error)
+{
+    brt_launch launch = brt_launch_begin(self->program, BRT_ENTRY_TILE);
+    pass_row(&launch, self->keys.full);
+    brt_pass_uint(&launch, self->count);
+    pass_values(&launch, self->values);
+    swap(&self->values);
+    return brt_launch_queue(self->ocl, &launch, 1, error);
+}
+
+/* With the arguments that count_digits and scatter share. */
+static brt_launch begin_reading(const sorter *self, int entry, size_t shift)
+{
+    brt_launch launch = brt_launch_begin(self->program, entry);
+    pass_row(&launch, self->keys.full);
+    brt_pass_index(&launch, self->count);
+    brt_pass_uint(&launch, shift);
+    brt_pass_uint(&launch, self->share);
+    brt_pass_memory(&launch, self->counts.buffer);
+    brt_pass_memory(&launch, self->starts.buffer);
+    return launch;
+}
+
+static bool queue_digit(const sorter *self, size_t shift, brt_error *error)
+{
+    brt_launch count = begin_reading(self, BRT_ENTRY_COUNT, shift);
+    brt_launch sum = brt_launch_begin(self->program, BRT_ENTRY_SUM);
+    brt_pass_memory(&sum, self->starts.buffer);
+    brt_pass_uint(&sum, self->shares);
+    brt_launch scatter = begin_reading(self, BRT_ENTRY_SCATTER, shift);
+    brt_pass_uint(&scatter, self->shares);
+    pass_row(&scatter, self->keys.empty);
+    pass_values(&scatter, self->values);
+    return brt_launch_queue(self->ocl, &count, self->shares, error) &&
+           brt_launch_queue(self->ocl, &sum, self->starts.extent[0], error) &&
+           brt_launch_queue(self->ocl, &scatter, self->tiles, error);
+}
+
+static bool allocate_table(const sorter *self, brt_region *table, size_t height, brt_error *error)
+{
+    const brt_variant *variant = &self->program->variant;
+    size_t digits = (size_t)1 << variant->sort.digit_bits;
+    *table = brt_dense_region(index_size(variant), (size_t[]){digits, height, 1, 1});
+    return brt_region_allocate(table, &self->ocl->device, NULL, error);
+}
+
+static bool queue_passes(sorter *self, brt_error *error)
+{
+    const brt_sort_kind *kind = &self->program->variant.sort;
+    self->share = brt_divide_up(self->tiles, MOST_SHARES);
+    self->shares = brt_divide_up(self->tiles, self->share);
+    bool done = allocate_table(self, &self->counts, self->tiles, error) &&
+                allocate_table(self, &self->starts, self->shares + 1, error);
+    for (size_t shift = 0; done && shift < 8 * kind->key_size; shift += kind->digit_bits) {
+        done = queue_digit(self, shift, error);
+        swap(&self->keys);
+        swap(&self->values);
+    }
+    brt_buffer_release(self->counts.buffer);
+    brt_buffer_release(self->starts.buffer);
+    return done;
+}
+
+static bool queue_sort(sorter *self, const brt_sorting *sorting, brt_error *error)
+{
+    self->program = find_program(self->ocl, sorting, error);
+    if (!self->program)
+        return false;
+    const brt_variant *variant = &self->program->variant;
+    self->tiles = brt_divide_up(self->count, variant->group * variant->batch);
+    return self->tiles > 1 ? queue_passes(self, error) : queue_tile(self, error);
+}
+
+static bool bring_home(const brt_region *home, rows pair, brt_error *error)
+{
+    return !home->buffer || pair.full == home || brt_ocl_copy(home, pair.full, error);
+}
+
+bool brt_ocl_sort(const brt_sorting *sorting, brt_error *error)
+{
+    sorter self = {
+        .ocl = brt_ocl_of(sorting->keys.buffer),
+        .keys = {&sorting->keys, &sorting->spare_keys},
+        .values = {&sorting->values, &sorting->spare_values},
+        .count = sorting->keys.extent[0],
+    };
+    return brt_ocl_enter(self.ocl, error) &&
+           brt_ocl_leave(self.ocl, queue_sort(&self, sorting, error), error) &&
+           bring_home(&sorting->keys, self.keys, error) &&
+           bring_home(&sorting->values, self.values, error);
+}
