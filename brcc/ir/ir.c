@@ -112,7 +112,7 @@ const bool *ir_used_slots(const Kernel *kernel, Op op, int count)
 {
     bool *used = NEW_ARRAY(kernel->arena, bool, count);
     FOR_EACH (instr, kernel->instrs)
-        if ((*instr)->op == op)
+        if ((*instr)->op == op && (*instr)->slot < count)
             used[(*instr)->slot] = true;
     return used;
 }
