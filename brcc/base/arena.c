@@ -5,6 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Under AddressSanitizer, a gap that catches stray accesses follows each allocation. */
+#if defined __has_feature
+#if __has_feature(address_sanitizer)
+#define HAS_GAPS
+#endif
+#endif
+#if defined HAS_GAPS || defined __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 96 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { CHUNK_SIZE = 1 << 18 };
 
 typedef struct Chunk {
@@ -54,16 +68,17 @@ void arena_free(Arena *arena)
 void *arena_alloc(Arena *arena, size_t size)
 {
     const size_t alignment = _Alignof(max_align_t);
-    size = (size + alignment - 1) / alignment * alignment;
-    if (size > CHUNK_SIZE / 4)
+    size_t taken = (size + GAP + alignment - 1) / alignment * alignment;
+    if (taken > CHUNK_SIZE / 4)
         return add_chunk(arena, size);
-    if (size >= arena->room) {
+    if (taken >= arena->room) {
         arena->next = add_chunk(arena, CHUNK_SIZE);
         arena->room = CHUNK_SIZE;
     }
     char *memory = arena->next;
-    arena->next += size;
-    arena->room -= size;
+    ASAN_POISON_MEMORY_REGION(memory + size, taken - size);
+    arena->next += taken;
+    arena->room -= taken;
     return memory;
 }
 
