@@ -12,6 +12,7 @@ brcc_brcc_SOURCES = \
 	brcc/source/cpp.c brcc/source/cpp.h \
 	brcc/source/diagnostics.c brcc/source/diagnostics.h \
 	brcc/source/file.c brcc/source/file.h \
+	brcc/source/filter.c brcc/source/filter.h \
 	brcc/source/preprocess.c \
 	brcc/source/scanner.h brcc/source/scanner.l \
 	brcc/source/scratch.c brcc/source/scratch.h \

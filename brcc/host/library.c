@@ -24,7 +24,8 @@ const Unit *read_standard_headers(Arena *arena, Filter request)
     Text output = {.arena = arena};
     SourceFile *file = NEW(arena, SourceFile);
     file->path = "<brcc>";
-    return filter_finish(request, &output) ? read_preprocessed(arena, file, &output) : NULL;
+    bool succeeded = filter_finish(request, &output) == FILTER_SUCCEEDED;
+    return succeeded ? read_preprocessed(arena, file, &output) : NULL;
 }
 
 const char *standard_header_of(const Host *host, const char *name)

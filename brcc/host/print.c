@@ -128,6 +128,18 @@ static void print_gap(Printer *printer, const Token *token, size_t start)
     text_add_bytes(printer->output, gap, length);
 }
 
+/* As it was written, with any digraph or splice. Lines keep their numbers. */
+static void print_token(Text *output, const Token *token, const char *replacement)
+{
+    if (!replacement) {
+        text_add_bytes(output, token->file->text + token->offset, (size_t)token->length);
+        return;
+    }
+    text_add(output, replacement);
+    for (int i = splices_in(token->file, token); i > 0; i--)
+        text_add(output, "\\\n");
+}
+
 static void print_file(Printer *printer, const SourceFile *file, const char *folder)
 {
     size_t printed = 0;
@@ -141,7 +153,7 @@ static void print_file(Printer *printer, const SourceFile *file, const char *fol
             erase_directive(printer->host, token);
 
         if (!edit->is_removed)
-            text_add(printer->output, edit->replacement ? edit->replacement : token->text);
+            print_token(printer->output, token, edit->replacement);
         text_add(printer->output, edit->after ? edit->after : "");
         printed = token_end_offset(token);
     }

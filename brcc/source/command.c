@@ -1,15 +1,12 @@
 #include "source/command.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "source/diagnostics.h"
-#include "source/file.h"
 
 Command compiler_command(Arena *arena, bool is_echoed)
 {
@@ -41,8 +38,7 @@ void command_add_split(Command *command, const char *words)
     }
 }
 
-/* The child's process id, or 0. */
-static pid_t spawn(Command *command, const posix_spawn_file_actions_t *redirections)
+pid_t command_fork(const Command *command)
 {
     if (command->is_echoed) {
         fputs("brcc: running", stderr);
@@ -50,80 +46,44 @@ static pid_t spawn(Command *command, const posix_spawn_file_actions_t *redirecti
             fprintf(stderr, " %s", *word);
         fputc('\n', stderr);
     }
-    command_add(command, NULL);
-    char *const *words = (char *const *)command->words.items;
-    pid_t child;
-    int failure = posix_spawnp(&child, words[0], redirections, NULL, words, environ);
-    if (failure && !command->is_silent)
-        complain("cannot run the C compiler '%s': %s; set CC to name one", words[0],
-                 strerror(failure));
-    return failure ? 0 : child;
+    pid_t child = fork();
+    if (child < 0)
+        complain("cannot start '%s': %s", command->words.items[0], strerror(errno));
+    return child;
 }
 
-static bool succeeds(pid_t child, const char *name)
+void command_become(Command *command)
 {
-    if (!child)
-        return false;
-    int status;
-    while (waitpid(child, &status, 0) < 0)
+    command_add(command, NULL);
+    char *const *words = (char *const *)command->words.items;
+    execvp(words[0], words);
+    complain("cannot run the C compiler '%s': %s; set CC to name one", words[0], strerror(errno));
+    _exit(127);
+}
+
+bool command_wait(pid_t child, const char *name, int *status, struct rusage *used)
+{
+    while (child > 0 && wait4(child, status, 0, used) < 0)
         if (errno != EINTR)
             return complain("cannot wait for '%s': %s", name, strerror(errno));
+    return child > 0;
+}
+
+void complain_of_signal(const char *name, int status)
+{
     if (WIFSIGNALED(status))
-        return complain("'%s' was ended by signal %d", name, WTERMSIG(status));
-    return WEXITSTATUS(status) == 0;
+        complain("'%s' was ended by signal %d", name, WTERMSIG(status));
 }
 
 bool command_run(Command *command)
 {
-    pid_t child = spawn(command, NULL);
-    return succeeds(child, command->words.items[0]);
-}
-
-static pid_t spawn_between(Command *command, int given, int printed)
-{
-    posix_spawn_file_actions_t redirections;
-    posix_spawn_file_actions_init(&redirections);
-    posix_spawn_file_actions_adddup2(&redirections, given, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&redirections, printed, STDOUT_FILENO);
-    if (command->is_silent)
-        posix_spawn_file_actions_addopen(&redirections, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child = spawn(command, &redirections);
-    posix_spawn_file_actions_destroy(&redirections);
-    return child;
-}
-
-/* A nameless file holds the input, so that brcc never waits to write. The output is a pipe, so that
- * brcc can stop a filter that prints too much; it is widened, so that the filter seldom waits. */
-Filter filter_start(Command *command, const Text *input)
-{
-    Filter filter = {.name = command->words.items[0]};
-    int ends[2] = {-1, -1};
-    FILE *given = tmpfile();
-    if (given && fputs(text_string(input), given) >= 0 && fseek(given, 0, SEEK_SET) == 0 &&
-        pipe2(ends, O_CLOEXEC) == 0) {
-#ifdef F_SETPIPE_SZ
-        fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);
-#endif
-        filter.child = spawn_between(command, fileno(given), ends[1]);
-        close(ends[1]);
-    } else if (!command->is_silent) {
-        complain("cannot write a temporary file: %s", strerror(errno));
-    }
-    if (given)
-        fclose(given);
-    filter.printed = ends[0];
-    return filter;
-}
-
-bool filter_finish(Filter filter, Text *output)
-{
-    if (filter.printed < 0)
+    const char *name = command->words.items[0];
+    pid_t child = command_fork(command);
+    if (child == 0)
+        command_become(command);
+    int status;
+    if (!command_wait(child, name, &status, NULL))
         return false;
-    bool was_read = read_descriptor(filter.printed, MAX_SOURCE_BYTES, output);
-    if (!was_read && errno != EFBIG)
-        complain("cannot read what '%s' printed: %s", filter.name, strerror(errno));
-    close(filter.printed);
-    if (!was_read)
-        waitpid(filter.child, NULL, 0); /* the broken pipe ends it */
-    return was_read && succeeds(filter.child, filter.name);
+    complain_of_signal(name, status);
+    return status == 0;
 }

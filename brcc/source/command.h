@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #include <stdbool.h>
+#include <sys/resource.h>
 #include <sys/types.h>
 
 typedef LIST(const char *) StringList;
@@ -27,15 +28,10 @@ void command_add_split(Command *command, const char *words);
 /* Whether it ran and succeeded. Its messages go to stderr. */
 bool command_run(Command *command);
 
-/* A command that reads a text and prints another, while brcc goes on. */
-typedef struct Filter {
-    const char *name;
-    pid_t child; /* 0 if it could not start */
-    int printed; /* a pipe, or -1 */
-} Filter;
-
-Filter filter_start(Command *command, const Text *input);
-/* Waits for it, and appends what it printed. Past MAX_SOURCE_BYTES it fails without a message. */
-bool filter_finish(Filter filter, Text *output);
+/* The steps of running one. The fork gives -1 after a failure, which is printed. */
+pid_t command_fork(const Command *command);
+_Noreturn void command_become(Command *command);
+bool command_wait(pid_t child, const char *name, int *status, struct rusage *used);
+void complain_of_signal(const char *name, int status);
 
 #endif

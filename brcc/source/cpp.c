@@ -5,45 +5,54 @@
 #include "source/diagnostics.h"
 #include "source/scratch.h"
 
-static void add_guarded_include(Text *input, const Token *hash, const Token *last)
+typedef struct Input {
+    const SourceFile *file;
+    Text text;
+    size_t copied; /* of the file */
+} Input;
+
+static void add_guarded_include(Input *input, const Directive *include)
 {
-    const Token *header = hash + 2;
-    size_t length = token_end_offset(last) - header->offset;
-    const char *name = arena_strndup(input->arena, hash->file->text + header->offset, length);
+    Text *text = &input->text;
+    size_t start = include->operand.offset, length = token_end_offset(&include->last) - start;
+    const char *name = arena_strndup(text->arena, input->file->text + start, length);
     /* The built-ins are generic already, and this header's macros would hide them. */
     if (strcmp(name, "<tgmath.h>") == 0)
         name = "<math.h>";
-    text_format(input, "#if __has_include(%s)\n", name);
-    add_line_directive(input, hash->line, hash->path);
-    text_format(input, "#include %s\n#else\n", name);
-    text_format(input, "#pragma " MISSING_HEADER_PRAGMA " %d\n#endif", hash->line);
+    text_format(text, "#if __has_include(%s)\n", name);
+    add_line_directive(text, include->hash.line, input->file->path);
+    text_format(text, "#include %s\n#else\n", name);
+    text_format(text, "#pragma " MISSING_HEADER_PRAGMA " %d\n#endif", include->hash.line);
+}
+
+static void adapt_directive(void *context, const Directive *directive)
+{
+    Input *input = context;
+    const Token *name = &directive->name, *last = &directive->last;
+    if (directive->count < 2)
+        return;
+    bool includes = token_is(name, "include") && directive->count > 2 &&
+                    (last->kind == TOKEN_STRING || token_is(last, ">"));
+    bool renumbers = token_is(name, "line") || name->kind == TOKEN_NUMBER;
+    /* The #line after an #include is lost in a skipped arm, so each arm's end has one too. */
+    if (!includes && !renumbers && !token_is_one_of(name, "elif else endif"))
+        return;
+    size_t end = includes || renumbers ? directive->hash.offset : token_end_offset(last);
+    text_add_bytes(&input->text, input->file->text + input->copied, end - input->copied);
+    if (includes)
+        add_guarded_include(input, directive);
+    add_line_directive(&input->text, last->line + splices_in(input->file, last), input->file->path);
+    input->copied = token_end_offset(last);
 }
 
 /* The main file, changed so that a missing header is skipped and lines keep their true numbers. */
 static Text preprocessor_input(Arena *arena, const SourceFile *file)
 {
-    Text input = {.arena = arena};
-    add_line_directive(&input, 1, file->path);
-    size_t copied = 0;
-    FOR_EACH (hash, file->tokens) {
-        if (!hash->starts_line || !hash->in_directive || hash[1].starts_line)
-            continue;
-        const Token *last = last_token_of_line(hash);
-        bool includes = token_is(hash + 1, "include") && last > hash + 1 &&
-                        (last->kind == TOKEN_STRING || token_is(last, ">"));
-        bool renumbers = token_is(hash + 1, "line") || hash[1].kind == TOKEN_NUMBER;
-        /* The #line after an #include is lost in a skipped arm, so each arm's end has one too. */
-        if (!includes && !renumbers && !token_is_one_of(hash + 1, "elif else endif"))
-            continue;
-        size_t end = includes || renumbers ? hash->offset : token_end_offset(last);
-        text_add_bytes(&input, file->text + copied, end - copied);
-        if (includes)
-            add_guarded_include(&input, hash, last);
-        add_line_directive(&input, last->line, file->path);
-        copied = token_end_offset(last);
-    }
-    text_add(&input, file->text + copied);
-    return input;
+    Input input = {file, {.arena = arena}, 0};
+    add_line_directive(&input.text, 1, file->path);
+    count_tokens(file->text, file->length, adapt_directive, &input);
+    text_add(&input.text, file->text + input.copied);
+    return input.text;
 }
 
 static Filter start(const Command *base, const char *flags, bool is_silent, const Text *input)
@@ -56,8 +65,8 @@ static Filter start(const Command *base, const char *flags, bool is_silent, cons
     return filter_start(&command, input);
 }
 
-static bool run(const Command *base, const char *flags, bool is_silent, const Text *input,
-                Text *output)
+static FilterEnd run(const Command *base, const char *flags, bool is_silent, const Text *input,
+                     Text *output)
 {
     return filter_finish(start(base, flags, is_silent, input), output);
 }
@@ -82,19 +91,40 @@ static void make_stand_ins(Scratch *scratch, const char *rule)
 }
 
 /* What the main file includes may lack a header too. The stand-ins are searched last. */
-static bool run_with_stand_ins(Command compiler, const Text *input, Text *output)
+static FilterEnd run_with_stand_ins(Command compiler, const Text *input, Text *output)
 {
     Scratch scratch;
     if (!scratch_open(compiler.arena, &scratch))
-        return false;
+        return FILTER_FAILED;
     Text rule = {.arena = compiler.arena};
-    if (run(&compiler, "-M -MG", true, input, &rule))
+    if (run(&compiler, "-M -MG", true, input, &rule) == FILTER_SUCCEEDED)
         make_stand_ins(&scratch, text_string(&rule));
     command_add(&compiler, "-idirafter");
     command_add(&compiler, scratch.folder);
-    bool succeeded = run(&compiler, "-E -dD", false, input, output);
+    FilterEnd end = run(&compiler, "-E -dD", false, input, output);
     scratch_remove(&scratch);
-    return succeeded;
+    return end;
+}
+
+static bool explain(FilterEnd end, const char *path)
+{
+    if (end == FILTER_PRINTED_TOO_MUCH)
+        return complain_of_size(path, MAX_SOURCE_BYTES >> 20, "MiB");
+    if (end == FILTER_RAN_OUT_OF_TIME)
+        return complain("the headers and macros of '%s' take the C preprocessor too long; if "
+                        "that is meant, set a limit of your own, as with 'ulimit -t 600'",
+                        path);
+    if (end == FILTER_RAN_OUT_OF_MEMORY)
+        return complain("the headers and macros of '%s' take the C preprocessor too much memory; "
+                        "if that is meant, set a limit of your own, as with 'ulimit -d 4000000'",
+                        path);
+    return end == FILTER_SUCCEEDED;
+}
+
+bool complain_of_size(const char *path, int most, const char *unit)
+{
+    return complain("'%s' is too large with its headers and macros: the most is %d %s", path, most,
+                    unit);
 }
 
 bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins)
@@ -105,14 +135,11 @@ bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bo
     /* Warnings are left to the C compiler, and what Brook's own headers declare is built in. */
     command_add_split(&compiler, "-w -DBROOK_BROOK_H -DBROOK_VECTORS_H -DBRT_IN_BRCC");
     Text input = preprocessor_input(compiler.arena, file);
-    bool succeeded = run(&compiler, "-E -dD", true, &input, output);
-    *used_stand_ins = !succeeded && output->length <= MAX_SOURCE_BYTES;
+    FilterEnd end = run(&compiler, "-E -dD", true, &input, output);
+    *used_stand_ins = end == FILTER_FAILED;
     if (*used_stand_ins) {
         *output = (Text){.arena = output->arena};
-        succeeded = run_with_stand_ins(compiler, &input, output);
+        end = run_with_stand_ins(compiler, &input, output);
     }
-    if (output->length > MAX_SOURCE_BYTES)
-        complain("'%s' is too large with its headers and macros: the most is %d MiB", file->path,
-                 MAX_SOURCE_BYTES >> 20);
-    return succeeded;
+    return explain(end, file->path);
 }

@@ -3,15 +3,19 @@
 #ifndef BRCC_SOURCE_CPP_H
 #define BRCC_SOURCE_CPP_H
 
-#include "source/command.h"
 #include "source/file.h"
+#include "source/filter.h"
 
 /* In the output, `#pragma MISSING_HEADER_PRAGMA LINE` marks an #include of the main file that was
  * left out. */
 #define MISSING_HEADER_PRAGMA "brcc_missing"
 
-/* Appends the output of `-E -dD`. `compiler` holds the user's flags. Errors are printed. */
+/* Appends the output of `-E -dD`. `compiler` holds the user's flags. The file need not be
+ * scanned yet. Errors are printed. */
 bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins);
+
+/* Returns false. */
+bool complain_of_size(const char *path, int most, const char *unit);
 
 /* Starts `-E -dD` on text of brcc's own. It fails without a message. */
 Filter start_preprocessor(Command compiler, const Text *input);

@@ -66,21 +66,7 @@ static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, si
     file->length = size;
 }
 
-static bool scan_file(Arena *arena, SourceFile *file, const char *bytes)
-{
-    set_clean_text(arena, file, bytes, strlen(bytes));
-    file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
-    file->tokens = scan_tokens(arena, file->text, file->length);
-    FOR_EACH (token, file->tokens) {
-        token->path = file->path;
-        token->file = file;
-        token->written = (TokenRange){token, token};
-    }
-    return file->tokens.count > 0 ||
-           complain("'%s' is too large: the most is %d tokens", file->path, MAX_TOKENS);
-}
-
-bool source_file_load(Arena *arena, SourceFile *file)
+bool source_file_read(Arena *arena, SourceFile *file)
 {
     Text saved = {.arena = arena};
     if (!read_file(file->path, MAX_SOURCE_BYTES, &saved))
@@ -92,7 +78,21 @@ bool source_file_load(Arena *arena, SourceFile *file)
         return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
     if (strlen(bytes) != saved.length)
         return complain("'%s' holds a null byte, so it is not a text file", file->path);
-    return scan_file(arena, file, bytes);
+    set_clean_text(arena, file, bytes, saved.length);
+    file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
+    file->token_count = count_tokens(file->text, file->length, NULL, NULL);
+    return file->token_count <= MAX_TOKENS ||
+           complain("'%s' is too large: the most is %d tokens", file->path, MAX_TOKENS);
+}
+
+void source_file_scan(Arena *arena, SourceFile *file)
+{
+    file->tokens = scan_tokens(arena, file->text, file->length, file->token_count);
+    FOR_EACH (token, file->tokens) {
+        token->path = file->path;
+        token->file = file;
+        token->written = (TokenRange){token, token};
+    }
 }
 
 Token *first_token_from_line(const SourceFile *file, int line)
@@ -110,7 +110,15 @@ Token *first_token_from_line(const SourceFile *file, int line)
 
 size_t token_end_offset(const Token *token)
 {
-    return token->offset + strlen(token->text);
+    return token->offset + (size_t)token->length;
+}
+
+int splices_in(const SourceFile *file, const Token *token)
+{
+    int count = 0;
+    for (size_t i = token->offset; i < token_end_offset(token); i++)
+        count += file->text[i] == '\n';
+    return count;
 }
 
 const Token *last_token_of_line(const Token *token)

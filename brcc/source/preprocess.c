@@ -32,6 +32,12 @@ static const char *unquote_path(Arena *arena, const char *quoted)
     return path;
 }
 
+/* Unlike <built-in>. */
+static bool is_real(const char *path)
+{
+    return path[0] != '<';
+}
+
 static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
 {
     /* A library of kernels is Brook source wherever it is installed. */
@@ -44,8 +50,12 @@ static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
                          .is_system = is_system};
     LIST_ADD(reader->arena, reader->unit->files, file);
     reader->file = file;
-    bool is_real = path[0] != '<'; /* unlike <built-in> */
-    return is_system || !is_real || source_file_load(reader->arena, file);
+    if (is_system || !is_real(path))
+        return true;
+    if (!source_file_read(reader->arena, file))
+        return false;
+    source_file_scan(reader->arena, file);
+    return true;
 }
 
 /* # LINE "PATH" FLAGS, where flag 1 enters a file, 2 returns to one, and 3 marks a system header.
@@ -154,17 +164,59 @@ static bool read_output(Reader *reader, TokenList output)
     return true;
 }
 
+/* The user's files together. A header counts each time that it is entered. */
+typedef struct Size {
+    const char *output;
+    size_t bytes;
+    int tokens;
+    bool has_failed;
+} Size;
+
+static void measure_header(void *context, const Directive *marker)
+{
+    Size *size = context;
+    if (marker->count != 4 || marker->name.kind != TOKEN_NUMBER ||
+        marker->operand.kind != TOKEN_STRING || !token_is(&marker->last, "1") || size->has_failed ||
+        size->bytes > MAX_SOURCE_BYTES || size->tokens > MAX_TOKENS)
+        return;
+    Arena *arena = arena_new();
+    const char *quoted =
+        arena_strndup(arena, size->output + marker->operand.offset, (size_t)marker->operand.length);
+    SourceFile header = {.path = unquote_path(arena, quoted)};
+    size->has_failed = is_real(header.path) && !source_file_read(arena, &header);
+    size->bytes += header.length;
+    size->tokens += header.token_count;
+    arena_free(arena);
+}
+
+/* The count of the output's tokens; or -1 if they, or the files that made them, are too many. */
+static int measure(const SourceFile *file, const Text *output)
+{
+    /* The file's text may have gained a last newline. */
+    Size size = {text_string(output), file->length - (file->length > 0), file->token_count, false};
+    int count = count_tokens(size.output, output->length, measure_header, &size);
+    if (size.bytes > MAX_SOURCE_BYTES)
+        complain_of_size(file->path, MAX_SOURCE_BYTES >> 20, "MiB");
+    else if (count > MAX_TOKENS || size.tokens > MAX_TOKENS)
+        complain_of_size(file->path, MAX_TOKENS, "tokens");
+    else if (!size.has_failed)
+        return count;
+    return -1;
+}
+
 Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
 {
+    int count = measure(file, output);
+    if (count < 0)
+        return NULL;
+    if (file->text)
+        source_file_scan(arena, file);
     Unit *unit = NEW(arena, Unit);
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
     Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path};
-    TokenList tokens = scan_tokens(arena, text_string(output), output->length);
-    if (tokens.count == 0)
-        complain("'%s' is too large with its headers and macros: the most is %d tokens", file->path,
-                 MAX_TOKENS);
-    return tokens.count > 0 && read_output(&reader, tokens) ? unit : NULL;
+    TokenList tokens = scan_tokens(arena, text_string(output), output->length, count);
+    return read_output(&reader, tokens) ? unit : NULL;
 }
 
 Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
@@ -173,7 +225,7 @@ Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
     file->path = path;
     Text output = {.arena = arena};
     bool used_stand_ins;
-    if (!source_file_load(arena, file) ||
+    if (!source_file_read(arena, file) ||
         !run_preprocessor(preprocessor, file, &output, &used_stand_ins))
         return NULL;
     Unit *unit = read_preprocessed(arena, file, &output);

@@ -23,9 +23,9 @@ typedef struct TokenRange {
 } TokenRange;
 
 struct Token {
-    TokenKind kind;
     const char *text; /* terminated; empty for TOKEN_END */
     const char *path; /* of the file that the user wrote it in */
+    TokenKind kind;
     int line;
     bool in_system_header;
     unsigned char packing; /* the value of the `#pragma pack` in force, or 0 */
@@ -35,7 +35,8 @@ struct Token {
     bool in_directive; /* from its '#' on */
     bool is_live;      /* the preprocessor did not skip it */
     bool is_expanded;  /* a macro made it */
-    size_t offset;     /* in the text that was scanned */
+    int length;        /* in the text that was scanned */
+    size_t offset;     /* likewise */
     struct SourceFile *file;
     /* The raw token itself, or the whole macro use that it came from. NULL in a system header. */
     TokenRange written;

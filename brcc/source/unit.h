@@ -3,8 +3,8 @@
 #define BRCC_SOURCE_UNIT_H
 
 #include "base/map.h"
-#include "source/command.h"
 #include "source/file.h"
+#include "source/filter.h"
 
 /* One #define or #undef. */
 typedef struct Macro {

@@ -1,0 +1,103 @@
+#include "source/filter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "source/diagnostics.h"
+#include "source/file.h"
+
+enum { MOST_SECONDS = 1, MOST_KILOBYTES = 160 << 10 };
+
+static long limit_unless_set(int resource, long limit)
+{
+    struct rlimit current;
+    return getrlimit(resource, &current) == 0 && current.rlim_cur == RLIM_INFINITY ? limit : 0;
+}
+
+/* With equal limits the end comes by SIGKILL, for which a compiler writes no crash report. */
+static void set_limit(int resource, rlim_t limit)
+{
+    setrlimit(resource, &(struct rlimit){limit, limit});
+}
+
+static void become_filter(Command *command, const Filter *filter, int given, int printed)
+{
+    set_limit(RLIMIT_CORE, 0);
+    if (filter->seconds)
+        set_limit(RLIMIT_CPU, (rlim_t)filter->seconds);
+    if (filter->kilobytes)
+        set_limit(RLIMIT_DATA, (rlim_t)filter->kilobytes << 10);
+    dup2(given, STDIN_FILENO);
+    dup2(printed, STDOUT_FILENO);
+    if (command->is_silent)
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    command_become(command);
+}
+
+/* A nameless file holds the input, so that brcc never waits to write. The output is a pipe, so that
+ * brcc can stop a filter that prints too much; it is widened, so that the filter seldom waits. */
+Filter filter_start(Command *command, const Text *input)
+{
+    Filter filter = {.name = command->words.items[0],
+                     .seconds = limit_unless_set(RLIMIT_CPU, MOST_SECONDS),
+                     .kilobytes = limit_unless_set(RLIMIT_DATA, MOST_KILOBYTES)};
+    int ends[2] = {-1, -1};
+    FILE *given = tmpfile();
+    if (given && fputs(text_string(input), given) >= 0 && fseek(given, 0, SEEK_SET) == 0 &&
+        pipe2(ends, O_CLOEXEC) == 0) {
+#ifdef F_SETPIPE_SZ
+        fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);
+#endif
+        filter.child = command_fork(command);
+        if (filter.child == 0)
+            become_filter(command, &filter, fileno(given), ends[1]);
+        close(ends[1]);
+    } else if (!command->is_silent) {
+        complain("cannot write a temporary file: %s", strerror(errno));
+    }
+    if (given)
+        fclose(given);
+    filter.printed = ends[0];
+    return filter;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
+/* A compiler's driver words the end of its preprocessor in its own way, so what they used tells.
+ * An array that failed to grow may have left most of the memory unused. */
+static FilterEnd reason_for_failure(Filter filter, const struct rusage *used)
+{
+    double seconds = seconds_of(used->ru_utime) + seconds_of(used->ru_stime);
+    if (filter.kilobytes && used->ru_maxrss > filter.kilobytes * 6 / 10)
+        return FILTER_RAN_OUT_OF_MEMORY;
+    return filter.seconds && seconds > 0.9 * (double)filter.seconds ? FILTER_RAN_OUT_OF_TIME
+                                                                    : FILTER_FAILED;
+}
+
+FilterEnd filter_finish(Filter filter, Text *output)
+{
+    if (filter.printed < 0)
+        return FILTER_FAILED;
+    bool was_read = read_descriptor(filter.printed, MAX_SOURCE_BYTES, output);
+    if (!was_read && errno != EFBIG)
+        complain("cannot read what '%s' printed: %s", filter.name, strerror(errno));
+    close(filter.printed); /* which ends a filter that is still printing */
+
+    int status;
+    struct rusage used;
+    if (!command_wait(filter.child, filter.name, &status, &used))
+        return FILTER_FAILED;
+    if (!was_read)
+        return output->length > MAX_SOURCE_BYTES ? FILTER_PRINTED_TOO_MUCH : FILTER_FAILED;
+    FilterEnd end = status == 0 ? FILTER_SUCCEEDED : reason_for_failure(filter, &used);
+    if (end == FILTER_FAILED)
+        complain_of_signal(filter.name, status);
+    return end;
+}
