@@ -36,5 +36,6 @@ include runtime/local.mk
 include samples/local.mk
 include tests/local.mk
 include tests/bench/local.mk
+include tests/fuzz/local.mk
 include tests/random/local.mk
 include doc/local.mk
