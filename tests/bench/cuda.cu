@@ -1,10 +1,13 @@
 // The NVIDIA peers: the device's own copy, cuBLAS, CUB, and kernels in plain CUDA.
 #include <cstdio>
 #include <cstdlib>
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cublas_v2.h>
+#include <vector>
 
 #include "bench.h"
+#include "keys.h"
 
 #define TRY(call) check((int)(call), #call)
 
@@ -314,6 +317,31 @@ static void run_k_means(const Task *task)
     nearest.download(task->out);
 }
 
+// CUB sorts from one array into another, so it needs no copy first.
+template <bool has_values> static void run_sort(const Task *task)
+{
+    int n = task->n;
+    Array unsorted(n, (const float *)unsorted_keys(task)), keys(n);
+    Array positions(n, (const float *)key_positions(task)), values(n);
+    auto uints = [](const Array &array) { return (unsigned *)array.data; };
+    size_t bytes = 0;
+    auto sort = [&](void *scratch) {
+        using Sort = cub::DeviceRadixSort;
+        if constexpr (has_values)
+            TRY(Sort::SortPairs(scratch, bytes, uints(unsorted), uints(keys), uints(positions),
+                                uints(values), n));
+        else
+            TRY(Sort::SortKeys(scratch, bytes, uints(unsorted), uints(keys), n));
+    };
+    sort(nullptr);
+    Array scratch(bytes / sizeof(float) + 1);
+    while (keep_timing())
+        sort(scratch.data);
+    std::vector<unsigned> results(n);
+    (has_values ? values : keys).download((float *)results.data());
+    deliver_uints(task, results.data());
+}
+
 static void run_upload(const Task *task)
 {
     Array a(task->n);
@@ -352,6 +380,9 @@ const Entry entries[] = {
     {"transposed", "cuBLAS", run_matmul<CUBLAS_OP_T>},
     {"convolution", "CUDA", run_convolution},
     {"kmeans", "CUDA", run_k_means},
+    {"sort", "CUB", run_sort<false>},
+    {"sortby", "CUB", run_sort<true>},
+    {"sort-small", "CUB", run_sort<false>},
     {"streamRead", "cudaMemcpy", run_upload, "transfer"},
     {"streamWrite", "cudaMemcpy", run_download, "transfer"},
     {nullptr},

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "keys.h"
+
 static double copy(const Task *task, size_t i)
 {
     return task->a[i];
@@ -145,6 +147,7 @@ static double k_means(const Task *task, size_t i)
 /* clang-format off */
 #define SAXPY saxpy, 1e-6, "GB/s", {.n = 12}, .a.n = 1, .b.n = 1, .out.n = 1
 #define SUM sum, 1e-5, "GB/s", {.n = 4}, .a.n = 1, .out.one = 1
+#define SORT 0, "Gkey/s", {.n = 1}, .out.n = 2
 #define PRODUCT "GFLOP/s", {.n3 = 2}, .a.n2 = 1, .b.n2 = 1, .out.n2 = 1
 
 static const Problem problems[] = {
@@ -167,6 +170,9 @@ static const Problem problems[] = {
      .a.n2 = 1, .b.one = FILTER_SIDE * FILTER_SIDE, .out.n2 = 1},
     {"kmeans", {1 << 10, 1 << 18, 1 << 22}, k_means, 1e-3, "Gpair/s", {.n = CLUSTERS},
      .a.n = 4, .b.one = 4 * CLUSTERS, .out.n = 1},
+    {"sort", {1 << 16, 1 << 24, 1 << 24}, sorted_key, SORT},
+    {"sortby", {1 << 16, 1 << 24, 1 << 24}, sorted_position, SORT},
+    {"sort-small", {1000, 10000, 10000}, sorted_key, SORT},
     {"transfer", {1 << 16, 1 << 28, 1 << 28}, copy, 0, "GB/s", {.n = 4}, .a.n = 1, .out.n = 1},
     {"tiny", {16, 16, 16}, saxpy, 1e-6, "Mcall/s", {.one = 1000}, .a.n = 1, .b.n = 1, .out.n = 1},
 
