@@ -43,6 +43,12 @@ LIKE_PRINTF(2) static inline int verdict(bool correct, const char *format, ...)
     return correct ? 0 : STATUS_FAILED;
 }
 
+/* The larger of two errors. Unlike fmax, it keeps a NaN. */
+static inline double worst(double a, double b)
+{
+    return a > b || a != a ? a : b;
+}
+
 /* Memory */
 
 static inline void *obtained(void *memory)

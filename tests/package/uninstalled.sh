@@ -6,6 +6,6 @@
 command -v pkg-config >/dev/null || skip "pkg-config is missing"
 export PKG_CONFIG_PATH="$BUILD_DIR"
 
-"$(pkg-config --variable=brcc brook)" -o saxpy "$SOURCE_DIR/samples/saxpy.br"
-$CC -O2 -o saxpy saxpy.c $(pkg-config --cflags --libs brook)
-./saxpy
+"$(pkg-config --variable=brcc brook)" -o sum "$SOURCE_DIR/samples/sum.br"
+$CC -O2 -o sum sum.c $(pkg-config --cflags --libs brook)
+./sum
