@@ -18,9 +18,9 @@ typedef struct Matrix {
     Entry *entries; /* to be freed */
 } Matrix;
 
-static inline void add_entry(Matrix *matrix, int row, int column, double value)
+static inline void add_entry(Matrix *matrix, int i, int j, double value)
 {
-    APPEND(matrix->entries, matrix->count, (Entry){row, column, value});
+    APPEND(matrix->entries, matrix->count, (Entry){i, j, value});
 }
 
 static inline int compare_places(const void *first, const void *second)
