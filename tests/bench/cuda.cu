@@ -1,12 +1,15 @@
 // The NVIDIA peers: the device's own copy, cuBLAS, CUB, and kernels in plain CUDA.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cublas_v2.h>
 #include <vector>
 
 #include "bench.h"
+#include "bytes.h"
 #include "keys.h"
 
 #define TRY(call) check((int)(call), #call)
@@ -342,6 +345,24 @@ template <bool has_values> static void run_sort(const Task *task)
     deliver_uints(task, results.data());
 }
 
+static void run_histogram(const Task *task)
+{
+    Array values(task->n / sizeof(float), (const float *)random_bytes(task)), bins(BINS);
+    size_t bytes = 0;
+    auto count = [&](void *scratch) {
+        TRY(cub::DeviceHistogram::HistogramEven(scratch, bytes, (unsigned char *)values.data,
+                                                (unsigned *)bins.data, BINS + 1, 0, (int)BINS,
+                                                task->n));
+    };
+    count(nullptr);
+    Array scratch(bytes / sizeof(float) + 1);
+    while (keep_timing())
+        count(scratch.data);
+    unsigned counts[BINS];
+    bins.download((float *)counts);
+    std::copy(counts, counts + BINS, task->out);
+}
+
 static void run_upload(const Task *task)
 {
     Array a(task->n);
@@ -383,6 +404,7 @@ const Entry entries[] = {
     {"sort", "CUB", run_sort<false>},
     {"sortby", "CUB", run_sort<true>},
     {"sort-small", "CUB", run_sort<false>},
+    {"histogram", "CUB", run_histogram},
     {"streamRead", "cudaMemcpy", run_upload, "transfer"},
     {"streamWrite", "cudaMemcpy", run_download, "transfer"},
     {nullptr},

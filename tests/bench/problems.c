@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "bytes.h"
 #include "keys.h"
 
 static double copy(const Task *task, size_t i)
@@ -173,6 +174,7 @@ static const Problem problems[] = {
     {"sort", {1 << 16, 1 << 24, 1 << 24}, sorted_key, SORT},
     {"sortby", {1 << 16, 1 << 24, 1 << 24}, sorted_position, SORT},
     {"sort-small", {1000, 10000, 10000}, sorted_key, SORT},
+    {"histogram", {1 << 16, 1 << 26, 1 << 28}, byte_count, 0, "GB/s", {.n = 1}, .out.one = BINS},
     {"transfer", {1 << 16, 1 << 28, 1 << 28}, copy, 0, "GB/s", {.n = 4}, .a.n = 1, .out.n = 1},
     {"tiny", {16, 16, 16}, saxpy, 1e-6, "Mcall/s", {.one = 1000}, .a.n = 1, .b.n = 1, .out.n = 1},
 
