@@ -17,6 +17,7 @@
     WORD_LEAF(LEAF, 12, 0) WORD_LEAF(LEAF, 12, 4) WORD_LEAF(LEAF, 12, 8)                           \
     WORD_LEAF(LEAF, 16, 0) WORD_LEAF(LEAF, 16, 4) WORD_LEAF(LEAF, 16, 8) WORD_LEAF(LEAF, 16, 12)   \
     LEAF(f32, f32, 4, 0, 4, 0) LEAF(f32, f32, 4, 0, 20, 16)                                        \
+    WORD_LEAF(LEAF, 28, 8) WORD_LEAF(LEAF, 28, 16) WORD_LEAF(LEAF, 36, 20)                         \
     LEAF(i64, i64, 8, 0, 8, 0) LEAF(f64, f64, 8, 0, 8, 0) LEAF(f64, f64, 8, 0, 24, 16)             \
     NARROW_LEAVES(LEAF, 8, 1, 0) NARROW_LEAVES(LEAF, 8, 2, 1) NARROW_LEAVES(LEAF, 8, 3, 2)         \
     NARROW_LEAVES(LEAF, 8, 4, 1) NARROW_LEAVES(LEAF, 8, 12, 11)                                    \

@@ -23,8 +23,6 @@
 #define BRT_NATIVE_RSQRT14(a) __builtin_ia32_rsqrt14ps512_mask(a, a, -1)
 #define BRT_NATIVE_STREAM(address, a) __builtin_ia32_movntps512(address, a)
 #define BRT_NATIVE_GATHER(base, index) __builtin_ia32_gathersiv16si((vs32){0}, base, index, -1, 4)
-#define BRT_NATIVE_FAR_GATHER(base, bytes)                                                         \
-    __builtin_ia32_gatherdiv16si((V(half_s32)){0}, base, bytes, -1, 1)
 #define BRT_NATIVE_WIDE_GATHER(base, bytes)                                                        \
     __builtin_ia32_gatherdiv8di((hs64){0}, base, bytes, -1, 1)
 

@@ -18,7 +18,6 @@
  *     BRT_NATIVE_RSQRT14       an estimate good to 14 bits, also for denormals
  *     BRT_NATIVE_STREAM        a store that bypasses the cache
  *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices
- *     BRT_NATIVE_FAR_GATHER    32-bit values, at 64-bit byte offsets
  *     BRT_NATIVE_WIDE_GATHER   64-bit values, at 64-bit byte offsets
  */
 
@@ -56,5 +55,4 @@
 #undef BRT_NATIVE_RSQRT14
 #undef BRT_NATIVE_STREAM
 #undef BRT_NATIVE_GATHER
-#undef BRT_NATIVE_FAR_GATHER
 #undef BRT_NATIVE_WIDE_GATHER
