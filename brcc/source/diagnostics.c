@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/map.h"
 #include "source/file.h"
@@ -14,6 +15,9 @@ enum {
 typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT } Severity;
 
 static const char *const severity_names[] = {"error", "warning", "note"};
+
+static const char *const severity_colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
+static const char bold[] = "\033[1m", caret_colour[] = "\033[1;32m", plain[] = "\033[0m";
 
 typedef struct Place {
     const SourceFile *file;
@@ -112,11 +116,26 @@ bool has_given_up(const Diagnostics *diagnostics)
     return diagnostics->has_given_up;
 }
 
+/* The escape sequence, if stderr is a terminal that takes it and the user does not mind. */
+static const char *style(const char *escape)
+{
+    const char *terminal = getenv("TERM"), *objection = getenv("NO_COLOR");
+    bool is_wanted = terminal && strcmp(terminal, "dumb") != 0 && !(objection && *objection);
+    return is_wanted && isatty(fileno(stderr)) ? escape : "";
+}
+
+static void print_severity(Severity severity)
+{
+    fprintf(stderr, "%s%s:%s ", style(severity_colours[severity]), severity_names[severity],
+            style(plain));
+}
+
 bool complain(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fputs("brcc: error: ", stderr);
+    fprintf(stderr, "%sbrcc:%s ", style(bold), style(plain));
+    print_severity(SEVERITY_ERROR);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
@@ -155,7 +174,7 @@ static void quote_line(const char *line, const char *caret)
     for (const char *at = start; at < caret; at++)
         if (!continues_character(line, at))
             fputc(*at == '\t' ? '\t' : ' ', stderr);
-    fputs("^\n", stderr);
+    fprintf(stderr, "%s^%s\n", style(caret_colour), style(plain));
 }
 
 static void print_message(const Message *message)
@@ -168,8 +187,10 @@ static void print_message(const Message *message)
     for (const char *at = line; at < caret; at++)
         column += !continues_character(line, at);
 
-    fprintf(stderr, "%s:%d:%d: %s: %s\n", message->path, message->place.line, column,
-            severity_names[message->severity], message->text);
+    fprintf(stderr, "%s%s:%d:%d:%s ", style(bold), message->path, message->place.line, column,
+            style(plain));
+    print_severity(message->severity);
+    fprintf(stderr, "%s\n", message->text);
     if (message->can_quote)
         quote_line(line, caret);
 }
