@@ -83,6 +83,16 @@ static const char *misfit(const Host *host, const Argument *argument)
                                                   : NULL;
 }
 
+/* A reduction takes the address of its target, which may be a part of a variable. */
+static void drop_register(Host *host, const Token *target)
+{
+    while (token_is(target, "("))
+        target++;
+    const Symbol *variable = find_symbol(host, target);
+    if (variable && variable->register_word)
+        replace(host, variable->register_word, "");
+}
+
 static void check_call(Host *host, const Function *function, const Token *name)
 {
     const Token *opener = name + 1;
@@ -100,6 +110,8 @@ static void check_call(Host *host, const Function *function, const Token *name)
         if (given)
             HOST_ERROR(host, first, "parameter '%s' of '%s' takes %s, not %s",
                        (*parameter)->name->text, name->text, what_fits(host, *parameter), given);
+        if ((*parameter)->kind == PARAMETER_REDUCE)
+            drop_register(host, first);
         first = argument.end + 1;
     }
 }

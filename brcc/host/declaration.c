@@ -243,6 +243,8 @@ static void declare(Host *host, const Declaration *declaration, const Declarator
     bool is_typedef = specifiers->storage && token_is(specifiers->storage, "typedef");
     SymbolKind kind = declarator->shape ? SYMBOL_STREAM : SYMBOL_VARIABLE;
     Symbol *symbol = declare_symbol(host, is_typedef ? SYMBOL_TYPE : kind, declarator->name);
+    if (specifiers->storage && token_is(specifiers->storage, "register") && !declarator->shape)
+        symbol->register_word = specifiers->storage->written.first;
     symbol->indirection = declarator->pointers + declarator->arrays;
     if (!declarator->parameters && !(declarator->is_grouped && !declarator->shape))
         symbol->type = specifiers->type;
@@ -267,12 +269,14 @@ static const Token *walk_function(Host *host, const Declarator *declarator)
     walk_list(host, declarator->parameters, IN_PARAMETERS);
     const Token *brace = declarator->end, *next = NULL;
     if (token_is(brace, "{")) {
-        for (int i = host->declared.count - 1; i >= scope.declared; i--) {
+        Text holds = {.arena = host->arena};
+        for (int i = scope.declared; i < host->declared.count; i++) {
             const Symbol *parameter = host->declared.items[i];
             if (parameter->kind == SYMBOL_STREAM && parameter->indirection == 0)
-                insert_after(host, brace,
-                             arena_format(host->arena, " BRT_HOLD(%s);", parameter->name->text));
+                text_format(&holds, " BRT_HOLD(%s);", parameter->name->text);
         }
+        if (holds.length > 0)
+            insert_after(host, brace, text_string(&holds));
         next = walk_function_body(host, brace);
     }
     leave_scope(host, scope);

@@ -155,9 +155,9 @@ static void check_assigned_value(Host *host, const Symbol *target, const Token *
 /* The second argument of offsetof names a member. */
 static bool ends_offsetof(const Token *token)
 {
-    const Token *end = skip_to(token, ", ;");
-    return token_is(end, ")") && end->partner &&
-           token_is_one_of(end->partner - 1, "offsetof __builtin_offsetof");
+    const Token *opener = enclosing_opener(token);
+    return opener && token_is_one_of(opener - 1, "offsetof __builtin_offsetof") &&
+           skip_to(token, ", ;") == opener->partner;
 }
 
 static void rewrite_stream_use(Host *host, Operand stream)
@@ -186,9 +186,7 @@ static void rewrite_indirect_assignment(Host *host, TokenRange target)
 {
     bool is_followed = false;
     for (;;) {
-        const Token *next = target.last + 1, *closer = skip_to(next, ";");
-        TokenRange group = {token_is(closer, ")") && closer->partner ? closer->partner + 1 : NULL,
-                            closer - 1};
+        const Token *next = target.last + 1, *opener = enclosing_opener(next);
         is_followed |= token_is(next, "[") || token_is(target.first - 1, "*");
         if (token_is_one_of(next, "[ ++ --"))
             target.last = skip(next) - 1;
@@ -196,8 +194,9 @@ static void rewrite_indirect_assignment(Host *host, TokenRange target)
             target.first--;
         else if (token_is(next, "="))
             break;
-        else if (group.first && is_parenthesised(group))
-            target = (TokenRange){group.first - 1, closer};
+        else if (opener && token_is(opener->partner, ")") &&
+                 is_parenthesised((TokenRange){opener + 1, opener->partner - 1}))
+            target = (TokenRange){opener, opener->partner};
         else
             return;
     }
@@ -264,7 +263,7 @@ static const Token *walk_embedded_statement(Host *host, const Token *token)
 
 void walk_expression(Host *host, const Token *first, const Token *end)
 {
-    for (const Token *token = first; token < end;) {
+    for (const Token *token = first; token < end && !host->has_long_chain;) {
         const Token *next = walk_embedded_statement(host, token);
         if (!next && token->kind == TOKEN_NAME)
             walk_name(host, token);

@@ -1,5 +1,6 @@
 /* Kernels are compiled with the macros and structs that brcc saw, and host code with those that the
  * C compiler sees. The assertions made here stop the build when the two differ. */
+#include <brook/private/kernel.h>
 #include <stdlib.h>
 
 #include "host/rewriter.h"
@@ -20,6 +21,7 @@ struct Guards {
     const Token ***conditions;
     /* The declarations that kernels use and that have no guards yet, in source order. */
     TokenRange *unguarded, *unguarded_end;
+    TokenRange latest; /* the raw text last guarded; one macro use may make many kernels */
 
     /* For the kernel at hand. */
     const Token *at;
@@ -162,8 +164,12 @@ static void guard_condition(Guards *guards, const Token *hash)
 static void guard_conditions(Guards *guards, const Token *raw)
 {
     for (const SourceFile *file = raw->file;; file = file->parent) {
-        while ((raw = guards->conditions[file->index][raw - file->tokens.items]))
+        for (const Token **link;
+             *(link = &guards->conditions[file->index][raw - file->tokens.items]);) {
+            raw = *link;
+            *link = NULL; /* once is enough */
             guard_condition(guards, raw);
+        }
         if (!file->parent || !file->parent->text)
             return;
         raw = first_token_from_line(file->parent, file->included_at);
@@ -173,8 +179,10 @@ static void guard_conditions(Guards *guards, const Token *raw)
 static void guard_range(Guards *guards, TokenRange tokens)
 {
     const Token *first = tokens.first->written.first, *last = tokens.last->written.last;
-    if (!first || !last || first->file != last->file)
+    if (!first || !last || first->file != last->file ||
+        (first == guards->latest.first && last == guards->latest.last))
         return;
+    guards->latest = (TokenRange){first, last};
     guard_conditions(guards, first);
     for (const Token *token = first; token <= last; token++) {
         if (starts_condition(token))
@@ -206,4 +214,10 @@ void add_layout_guards(const Host *host, Text *text)
                 text_format(text, "BRT_SAME_FIELD(%s, %s, %d, %d);\n", type->name, field->name,
                             field->offset, field->type->size);
     }
+}
+
+void add_version_guard(Text *output)
+{
+    text_format(output, "BRT_UNCHANGED(\"the Brook runtime\", BRT_ABI_VERSION == %d);\n",
+                BRT_ABI_VERSION);
 }

@@ -45,12 +45,12 @@ void include_runtime(const Host *host, Text *text)
 /* A macro before the name may have supplied a type, so this asks the preprocessor's output. */
 static bool follows_no_type(const Host *host, const Token *name)
 {
-    FOR_EACH (token, host->unit->tokens)
-        if (token->written.first == name->written.first)
-            return token == host->unit->tokens.items ||
-                   token_is_one_of(token - 1, "; static extern register auto const volatile") ||
-                   (token_is(token - 1, "}") && !token[-1].is_expanded);
-    return false;
+    int place = edit_of(host, name)->preprocessed;
+    if (place <= 1)
+        return place == 1;
+    const Token *before = &host->unit->tokens.items[place - 2];
+    return token_is_one_of(before, "; static extern register auto const volatile") ||
+           (token_is(before, "}") && !before->is_expanded);
 }
 
 bool mend_implicit_int(Host *host, const Token *name)

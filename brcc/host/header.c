@@ -196,7 +196,6 @@ static void add_prototype_file(Host *host, Text *text)
     text_add(text, "#endif\n");
 }
 
-/* When a Brook file includes the header, brcc reads only the types. */
 /* A caller may have included <brook/brook.h> already, so a header cannot hide its names. */
 static void reject_taken_names(const Host *host)
 {
@@ -213,6 +212,7 @@ static void reject_taken_names(const Host *host)
     }
 }
 
+/* When a Brook file includes the header, brcc reads only the types. */
 void print_header(Host *host, Text *output)
 {
     reject_taken_names(host);

@@ -22,6 +22,17 @@ static void prepare_edits(Host *host)
     }
 }
 
+static void index_unit(Host *host)
+{
+    for (int i = host->unit->tokens.count; i-- > 0;) {
+        Token *token = &host->unit->tokens.items[i];
+        if (token->written.first)
+            edit_of(host, token)->preprocessed = 1 + i;
+        else if (token->in_system_header && token->kind == TOKEN_NAME)
+            map_put(&host->system_names, token->text, token);
+    }
+}
+
 Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
 {
     Host *host = NEW(arena, Host);
@@ -34,6 +45,7 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
         .library = input.library,
         .makes_header = input.is_header,
         .kernels = {.arena = arena},
+        .system_names = {.arena = arena},
         .macro_bodies = {.arena = arena},
         .symbols = {.arena = arena},
         .members = {.arena = arena},
@@ -44,9 +56,29 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
     if (input.library)
         host->library_outline = outline_tokens(arena, input.library->tokens.items);
     prepare_edits(host);
+    index_unit(host);
     replace_kernels(host);
     walk_sequence(host, sequence_host_code(host));
     mend_library_use(host);
     plan_includes(host);
     return host;
+}
+
+/* The C compiler does not see that kernels use them, and would warn. */
+static void use_constants(const Host *host, Text *output)
+{
+    FOR_EACH (constant, host->program->constants)
+        if (!find_macro(host, (*constant)->name->text))
+            text_format(output, "BRT_USE_CONSTANT(%s);\n", (*constant)->name->text);
+}
+
+void print_translation(Host *host, const Text *kernel_code, Text *output)
+{
+    include_runtime(host, output);
+    add_version_guard(output);
+    add_header_claims(host, output);
+    text_add(output, text_string(kernel_code));
+    print_edited_text(host, output);
+    use_constants(host, output);
+    add_layout_guards(host, output);
 }

@@ -80,7 +80,8 @@ static void add_rest_of_use(Text *text, const Token *use, const Token *first, co
             text_format(text, " %s", token->text);
 }
 
-static void replace_kernel(Host *host, Guards *guards, int index)
+/* The kernels of one macro use share the text that takes its place. */
+static void replace_kernel(Host *host, Guards *guards, int index, Text *text)
 {
     Function *const *item = &host->program->functions.items[index];
     const Function *function = *item;
@@ -95,25 +96,26 @@ static void replace_kernel(Host *host, Guards *guards, int index)
     if (function == kernel->function)
         edit_of(host, first)->declares = kernel;
     bool shares_first = edit_of(host, first)->is_removed;
-    remove_text(host, function, first, last);
+    if (!shares_first || !edit_of(host, last)->is_removed)
+        remove_text(host, function, first, last);
     if (error_count(host->diagnostics) > 0)
         return;
 
     Edit *edit = edit_of(host, last);
-    Text text = {.arena = host->arena};
-    text_add(&text, edit->after ? edit->after : "");
+    if (!edit->after)
+        *text = (Text){.arena = host->arena};
     if (!shares_first)
-        add_rest_of_use(&text, first, index ? item[-1]->tokens.last + 1 : host->unit->tokens.items,
+        add_rest_of_use(text, first, index ? item[-1]->tokens.last + 1 : host->unit->tokens.items,
                         tokens.first);
-    text_add(&text, "\n");
+    text_add(text, "\n");
     if (!function->not_callable)
-        add_glue(host, &text, kernel, function);
-    add_macro_guards(guards, function, &text);
-    add_line_directive(&text, last->line, last->path);
+        add_glue(host, text, kernel, function);
+    add_macro_guards(guards, function, text);
+    add_line_directive(text, last->line, last->path);
     bool is_last = index + 1 == host->program->functions.count;
-    add_rest_of_use(&text, tokens.last->written.first, tokens.last + 1,
+    add_rest_of_use(text, tokens.last->written.first, tokens.last + 1,
                     is_last ? &LIST_LAST(host->unit->tokens) : item[1]->tokens.first);
-    edit->after = text_string(&text);
+    edit->after = text_string(text);
 }
 
 void replace_kernels(Host *host)
@@ -121,6 +123,7 @@ void replace_kernels(Host *host)
     FOR_EACH (function, host->program->functions)
         register_kernel(host, *function);
     Guards *guards = guards_new(host);
+    Text text = {.arena = host->arena};
     for (int i = 0; i < host->program->functions.count; i++)
-        replace_kernel(host, guards, i);
+        replace_kernel(host, guards, i, &text);
 }

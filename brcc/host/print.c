@@ -1,6 +1,5 @@
 /* Prints the user's text with its edits. An included file that has edits takes the place of its
  * #include, and so does every file on the way to it. */
-#include <brook/private/kernel.h>
 #include <sys/stat.h>
 
 #include "host/rewriter.h"
@@ -183,29 +182,4 @@ void print_edited_text(Host *host, Text *output)
     add_line_directive(output, 1, file->path);
     print_file(&(Printer){.host = host, .output = output}, file, "");
     text_add(output, "\n");
-}
-
-void add_version_guard(Text *output)
-{
-    text_format(output, "BRT_UNCHANGED(\"the Brook runtime\", BRT_ABI_VERSION == %d);\n",
-                BRT_ABI_VERSION);
-}
-
-/* The C compiler does not see that kernels use them, and would warn. */
-static void use_constants(const Host *host, Text *output)
-{
-    FOR_EACH (constant, host->program->constants)
-        if (!find_macro(host, (*constant)->name->text))
-            text_format(output, "BRT_USE_CONSTANT(%s);\n", (*constant)->name->text);
-}
-
-void print_translation(Host *host, const Text *kernel_code, Text *output)
-{
-    include_runtime(host, output);
-    add_version_guard(output);
-    add_header_claims(host, output);
-    text_add(output, text_string(kernel_code));
-    print_edited_text(host, output);
-    use_constants(host, output);
-    add_layout_guards(host, output);
 }

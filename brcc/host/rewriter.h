@@ -27,6 +27,8 @@ typedef struct Kernel {
 typedef struct Edit {
     const char *before, *replacement, *after;
     bool is_removed; /* with the space around it, so a #line must follow */
+    unsigned char insertions;
+    int preprocessed; /* 1 + the index of the unit's first token that comes from it, or 0 */
     Kernel *declares;
     const SourceFile *enters; /* for the '#' of an #include */
 } Edit;
@@ -68,8 +70,11 @@ typedef struct Symbol {
     int indirection;  /* how many of those there are */
     bool is_local;
     bool holds_data; /* a stream that is known not to be an iterator */
-    struct Symbol *shadowed;
-    const struct Symbol *outer_stream; /* see Host.innermost_stream */
+    const Token *register_word;
+    struct Symbol *shadowed, *live_shadowed;
+    /* Streams that no jump may pass are numbered in order; this one's scope holds up to the last.
+     */
+    int number, last_in_scope;
 } Symbol;
 
 /* A goto or a label. */
@@ -89,6 +94,7 @@ struct Host {
     bool makes_header; /* of a .brh file's prototypes, in place of a translation */
     FileEdits *files;  /* by SourceFile.index */
     Map kernels;       /* to Kernel */
+    Map system_names;  /* each name in a system header, to a token */
 
     /* The state of the walk. */
     Sequence *sequence;
@@ -100,8 +106,9 @@ struct Host {
     const Symbol *innermost_stream, *stream_at_switch;
     LIST(Jump) gotos;
     Map labels; /* to Jump */
-    int names_made;
-    int loose_views; /* made since the enclosing full expression began */
+    int names_made, streams_declared;
+    bool has_long_chain; /* an error that ends the search in expressions */
+    int loose_views;     /* made since the enclosing full expression began */
 
     /* Names that host code declares anywhere, in scope or not, to a Symbol: a stream if any is. */
     Map members, variables, callables;
@@ -147,7 +154,6 @@ const char *standard_header_of(const Host *host, const char *name);
 /* print.c */
 void plan_includes(Host *host);
 void print_edited_text(Host *host, Text *output);
-void add_version_guard(Text *output);
 /* The #include that enters a file, written for the main file's folder. */
 const char *include_line_for(const Host *host, const SourceFile *file);
 
@@ -157,6 +163,7 @@ Guards *guards_new(Host *host);
 /* Adds assertions, to follow a kernel, on the macros that it and earlier declarations use. */
 void add_macro_guards(Guards *guards, const Function *function, Text *text);
 void add_layout_guards(const Host *host, Text *text);
+void add_version_guard(Text *output);
 
 /* sequence.c */
 Sequence *sequence_host_code(Host *host);
@@ -167,6 +174,8 @@ bool is_closer(const Token *token);
 const Token *skip(const Token *token);
 /* The first of the `stops`, or the closer, that is not within a group. */
 const Token *skip_to(const Token *token, const char *stops);
+/* Of the innermost group that holds the token or ends with it; or NULL. */
+const Token *enclosing_opener(const Token *token);
 /* The first token of the postfix expression that ends with this one. */
 const Token *start_of_postfix(const Token *token);
 /* How many items commas separate in a group. */

@@ -1,4 +1,6 @@
 /* The names that host code declares, so that a name is a stream only where it is one. */
+#include <limits.h>
+
 #include "host/rewriter.h"
 
 Scope enter_scope(Host *host)
@@ -12,9 +14,15 @@ void leave_scope(Host *host, Scope scope)
     while (host->declared.count > scope.declared) {
         Symbol *symbol = host->declared.items[--host->declared.count];
         map_put(&host->symbols, symbol->name->text, symbol->shadowed);
+        symbol->last_in_scope = host->streams_declared;
     }
     host->innermost_stream = scope.innermost_stream;
     host->scope_depth--;
+}
+
+static Symbol *innermost_live(Symbol *symbol)
+{
+    return symbol && !symbol->name->is_live ? symbol->live_shadowed : symbol;
 }
 
 Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name)
@@ -23,7 +31,9 @@ Symbol *declare_symbol(Host *host, SymbolKind kind, const Token *name)
     *symbol = (Symbol){.kind = kind,
                        .name = name,
                        .is_local = host->scope_depth > 0,
-                       .shadowed = map_get(&host->symbols, name->text)};
+                       .shadowed = map_get(&host->symbols, name->text),
+                       .last_in_scope = INT_MAX};
+    symbol->live_shadowed = innermost_live(symbol->shadowed);
     map_put(&host->symbols, name->text, symbol);
     LIST_ADD(host->arena, host->declared, symbol);
     return symbol;
@@ -33,7 +43,7 @@ void forbid_jumps_past(Host *host, Symbol *stream)
 {
     if (!stream->is_local || !stream->name->is_live)
         return;
-    stream->outer_stream = host->innermost_stream;
+    stream->number = ++host->streams_declared;
     host->innermost_stream = stream;
 }
 
@@ -41,9 +51,7 @@ void forbid_jumps_past(Host *host, Symbol *stream)
 Symbol *find_symbol(const Host *host, const Token *name)
 {
     Symbol *symbol = map_get(&host->symbols, name->text);
-    while (symbol && name->is_live && !symbol->name->is_live)
-        symbol = symbol->shadowed;
-    return symbol;
+    return name->is_live ? innermost_live(symbol) : symbol;
 }
 
 const Macro *find_macro(const Host *host, const char *name)
@@ -63,10 +71,7 @@ const Token *meaning(const Host *host, const Token *token)
 
 bool system_headers_name(const Host *host, const Token *name)
 {
-    FOR_EACH (token, host->unit->tokens)
-        if (token->in_system_header && token_is(token, name->text))
-            return true;
-    return false;
+    return map_get(&host->system_names, name->text) != NULL;
 }
 
 bool names_type(const Host *host, const Token *token)

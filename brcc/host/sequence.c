@@ -34,6 +34,13 @@ const Token *skip_to(const Token *token, const char *stops)
     return token;
 }
 
+const Token *enclosing_opener(const Token *token)
+{
+    while (is_opener(token))
+        token = skip(token);
+    return token->partner;
+}
+
 const Token *start_of_postfix(const Token *token)
 {
     for (;;) {
@@ -86,6 +93,8 @@ static void close_sequence(Arena *arena, Sequence *sequence)
             Token *opener = open.items[--open.count];
             opener->partner = token;
             token->partner = opener;
+        } else if (open.count > 0) {
+            token->partner = LIST_LAST(open);
         }
     }
 }

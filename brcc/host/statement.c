@@ -62,9 +62,7 @@ const Token *walk_block(Host *host, const Token *brace)
 static void check_jump(Host *host, const Token *at, const char *what, const Symbol *from,
                        const Symbol *to)
 {
-    while (from && from != to)
-        from = from->outer_stream;
-    if (from != to)
+    if (to && (!from || from->number < to->number || from->number > to->last_in_scope))
         HOST_ERROR(host, at,
                    "this %s jumps into the scope of stream '%s'; put the stream in a block of its "
                    "own",

@@ -85,6 +85,18 @@ static const Token *raw_directive(const Reader *reader, int line, const char *na
     return starts_directive(hash, names) ? hash : NULL;
 }
 
+static void link_macro(Macro *macro, const Macro *earlier)
+{
+    macro->earlier = earlier;
+    macro->far_back = earlier ? earlier : macro;
+    if (!earlier)
+        return;
+    macro->count = earlier->count + 1;
+    const Macro *far = earlier->far_back;
+    if (earlier->count - far->count == far->count - far->far_back->count)
+        macro->far_back = far->far_back;
+}
+
 static void read_macro(Reader *reader, const Token *hash)
 {
     const Token *name = hash + 2, *body = name + 1, *last = last_token_of_line(hash);
@@ -93,7 +105,6 @@ static void read_macro(Reader *reader, const Token *hash)
         body++;
     Macro *macro = NEW(reader->arena, Macro);
     *macro = (Macro){
-        .earlier = map_get(&reader->unit->macros, name->text),
         .position = reader->unit->tokens.count,
         .is_defined = token_is(hash + 1, "define"),
         .has_parameters = has_parameters,
@@ -102,6 +113,10 @@ static void read_macro(Reader *reader, const Token *hash)
         .body = {body, last},
         .directive = raw_directive(reader, hash->line + reader->line_shift, "define"),
     };
+    const Macro *earlier = map_get(&reader->unit->macros, name->text);
+    if (earlier && !earlier->is_defined && !macro->is_defined)
+        return;
+    link_macro(macro, earlier);
     map_put(&reader->unit->macros, name->text, macro);
     if (token_is(name, "NDEBUG"))
         reader->has_ndebug = macro->is_defined;

@@ -40,7 +40,9 @@ struct Token {
     struct SourceFile *file;
     /* The raw token itself, or the whole macro use that it came from. NULL in a system header. */
     TokenRange written;
-    const Token *partner; /* the matching bracket, in the host rewriter's sequences */
+    /* In the host rewriter's sequences: a bracket's match, or the opener that encloses any other.
+     */
+    const Token *partner;
 };
 
 static inline bool token_is(const Token *token, const char *text)

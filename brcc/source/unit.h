@@ -8,8 +8,10 @@
 
 /* One #define or #undef. */
 typedef struct Macro {
-    const struct Macro *earlier; /* of the same name */
-    int position;                /* the index of the first token of the unit that follows it */
+    const struct Macro *earlier;  /* of the same name */
+    const struct Macro *far_back; /* a shortcut along `earlier`, as in a skew-binary list */
+    int count;                    /* of the earlier ones */
+    int position;                 /* the index of the first token of the unit that follows it */
     bool is_defined, has_parameters, is_system;
     const SourceFile *file;
     TokenRange body;        /* empty when last is before first */
@@ -34,8 +36,10 @@ Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output);
 static inline const Macro *macro_at(const Unit *unit, const char *name, const Token *at)
 {
     const Macro *macro = map_get(&unit->macros, name);
-    while (macro && macro->position > at - unit->tokens.items)
-        macro = macro->earlier;
+    ptrdiff_t position = at - unit->tokens.items;
+    while (macro && macro->position > position)
+        macro = macro->earlier && macro->far_back->position > position ? macro->far_back
+                                                                       : macro->earlier;
     return macro && macro->is_defined ? macro : NULL;
 }
 

@@ -15,7 +15,9 @@ tests_fuzz_replay_DEPENDENCIES = $(filter-out $(not_fuzzed),$(brcc_brcc_OBJECTS)
 tests_fuzz_replay_LDADD = $(tests_fuzz_replay_DEPENDENCIES) $(brcc_brcc_LDADD)
 
 FUZZ_CC = clang
-FUZZ_CFLAGS = -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+# Tracing each comparison would take a third of the time, and those of words are traced anyway.
+FUZZ_CFLAGS = -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	-fno-sanitize-coverage=trace-cmp
 FUZZ_FLAGS = -max_total_time=3600
 fuzz_run = tests/fuzz/run
 fuzz_objects = $(addprefix $(fuzz_run)/,$(filter-out $(not_fuzzed),\
