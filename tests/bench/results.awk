@@ -3,6 +3,7 @@
 #
 #     speed, scaling    row label milliseconds rate unit
 #     cost              row figure unit [needed]
+#     times             row size milliseconds column
 #
 # Brook's label is `Brook`. Of a peer's variants, labelled `peer:variant`, the fastest counts.
 
@@ -16,6 +17,16 @@ $1 == "table" {
 !((tables, $1) in peer_count) {
     row_name[tables, ++row_count[tables]] = $1
     peer_count[tables, $1] = 0
+}
+
+kind[tables] == "times" {
+    column = $4 (NF > 4 ? " " $5 : "")
+    if (!((tables, column) in has_column))
+        column_name[tables, ++column_count[tables]] = column
+    has_column[tables, column] = label[tables, $1, column] = column
+    size[tables, $1] = $2
+    time[tables, $1, column] = $3 + 0
+    next
 }
 
 kind[tables] == "cost" {

@@ -12,6 +12,8 @@ for row in $rows; do
     grep "^$row  *[0-9]" table
 done
 
+SAMPLES=saxpy "$bench/run" --cpu --small applications | grep '^saxpy  *100003  *[0-9]'
+
 cat >results <<END
 table speed R&D's <CPU>
 sum Brook 2 50 GB/s
@@ -19,10 +21,17 @@ sum ISPC:narrow 5 20 GB/s
 sum ISPC:wide 4 25 GB/s
 table cost Memory
 dot 110 MiB 100
+table times Applications
+fft 64 3 1 thread
+fft 64 0.5 GPU
+FFTW 64 2 1 thread
 END
 "$bench/report" markdown results >tables.md
 grep -F '| 2.00 ms | 50.0 GB/s | ISPC | 4.00 ms | 2.00 |' tables.md
 grep -F '| 110 MiB | 100 MiB | 1.10 |' tables.md
+grep -F '| row | size | 1 thread | GPU |' tables.md
+grep -F '| 64 | 3.00 ms | 500 us |' tables.md
+grep -F '| 64 | 2.00 ms | - |' tables.md
 "$bench/report" svg results >chart.svg
 grep -F "R&amp;D's &lt;CPU>" chart.svg
 grep -F '>2.00<' chart.svg

@@ -46,8 +46,22 @@ function print_cost(table, row,    cost, least) {
         printf layout, code(row), cost, "-", "-"
 }
 
+# Without a row, the names of the columns.
+function print_times(table, row,    cell, i, column, rule) {
+    cell = markdown ? " %s |" : " %11s"
+    printf (markdown ? "| %s |" : "%-20s") cell, row ? code(row) : "row", row ? size[table, row] : "size"
+    for (i = 1; i <= column_count[table]; i++) {
+        column = column_name[table, i]
+        printf cell, row ? time_of(table, row, column) : column
+        rule = rule "--:|"
+    }
+    print markdown && !row ? "\n|---|--:|" rule : ""
+}
+
 function print_heading(table) {
     printf markdown ? "\n### %s\n\n" : "\n%s\n", title[table]
+    if (kind[table] == "times")
+        return print_times(table)
     if (kind[table] == "cost") {
         layout = markdown ? "| %s | %s | %s | %s |\n" : "%-18s %10s %10s %6s\n"
         printf layout, "row", "Brook", "needed", "ratio"
@@ -66,6 +80,8 @@ END {
                 print_heading(table)
             if (kind[table] == "cost")
                 print_cost(table, row_name[table, r])
+            else if (kind[table] == "times")
+                print_times(table, row_name[table, r])
             else
                 print_speed(table, row_name[table, r])
         }
