@@ -3,6 +3,8 @@
  * arms are edited too, as asides. */
 #include "host/rewriter.h"
 
+enum { LOOKAHEAD = 4 };
+
 typedef struct Builder {
     Host *host;
     Sequence *live;
@@ -68,9 +70,10 @@ int count_items(const Token *opener)
     return count;
 }
 
-static Sequence *open_sequence(Arena *arena)
+static Sequence *open_sequence(Arena *arena, int room)
 {
     Sequence *sequence = NEW(arena, Sequence);
+    sequence->tokens = (TokenList){NEW_ARRAY(arena, Token, room), 0, room};
     LIST_ADD(arena, sequence->tokens, (Token){.kind = TOKEN_PUNCTUATOR, .text = ";"});
     return sequence;
 }
@@ -78,7 +81,6 @@ static Sequence *open_sequence(Arena *arena)
 /* An opener that nothing closes is paired with the end. There are spare ends for looking ahead. */
 static void close_sequence(Arena *arena, Sequence *sequence)
 {
-    enum { LOOKAHEAD = 4 };
     int length = sequence->tokens.count;
     for (int i = 0; i < LOOKAHEAD; i++)
         LIST_ADD(arena, sequence->tokens, (Token){.kind = TOKEN_END, .text = ""});
@@ -101,7 +103,7 @@ static void close_sequence(Arena *arena, Sequence *sequence)
 
 static Sequence *open_aside(Arena *arena, Sequence *within)
 {
-    Sequence *aside = open_sequence(arena);
+    Sequence *aside = open_sequence(arena, 2 * LOOKAHEAD);
     LIST_ADD(arena, within->asides, (Aside){within->tokens.count, aside});
     return aside;
 }
@@ -189,7 +191,10 @@ static void add_file(Builder *builder, const SourceFile *file)
 
 Sequence *sequence_host_code(Host *host)
 {
-    Builder builder = {.host = host, .live = open_sequence(host->arena)};
+    int room = 1 + LOOKAHEAD; /* so that the longest sequence is never moved */
+    FOR_EACH (file, host->unit->files)
+        room += (*file)->tokens.count;
+    Builder builder = {.host = host, .live = open_sequence(host->arena, room)};
     add_file(&builder, host->unit->files.items[0]);
     end_skipped_text(&builder);
     close_sequence(host->arena, builder.live);

@@ -58,7 +58,7 @@ void command_become(Command *command)
     char *const *words = (char *const *)command->words.items;
     execvp(words[0], words);
     complain("cannot run the C compiler '%s': %s; set CC to name one", words[0], strerror(errno));
-    _exit(127);
+    _exit(STATUS_NOT_RUN);
 }
 
 bool command_wait(pid_t child, const char *name, int *status, struct rusage *used)

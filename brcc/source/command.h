@@ -15,7 +15,7 @@ typedef struct Command {
     Arena *arena;
     StringList words;
     bool is_echoed;
-    bool is_silent; /* a filter that fails without a message */
+    bool is_silent; /* a filter whose messages are not shown */
 } Command;
 
 /* The words of $CC, or "cc". */
@@ -27,6 +27,8 @@ void command_add_split(Command *command, const char *words);
 
 /* Whether it ran and succeeded. Its messages go to stderr. */
 bool command_run(Command *command);
+
+enum { STATUS_NOT_RUN = 127 };
 
 /* The steps of running one. The fork gives -1 after a failure, which is printed. */
 pid_t command_fork(const Command *command);

@@ -2,8 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <sys/resource.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,8 +32,12 @@ static void become_filter(Command *command, const Filter *filter, int given, int
         set_limit(RLIMIT_DATA, (rlim_t)filter->kilobytes << 10);
     dup2(given, STDIN_FILENO);
     dup2(printed, STDOUT_FILENO);
-    if (command->is_silent)
-        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    if (filter->messages) {
+        dup2(fileno(filter->messages), STDERR_FILENO);
+        setenv("LC_ALL", "C", true);
+    }
+    /* clang takes a lack of memory for a crash, and would leave files for a bug report. */
+    setenv("CCC_OVERRIDE_OPTIONS", "#+-fno-crash-diagnostics", false);
     command_become(command);
 }
 
@@ -43,6 +46,7 @@ static void become_filter(Command *command, const Filter *filter, int given, int
 Filter filter_start(Command *command, const Text *input)
 {
     Filter filter = {.name = command->words.items[0],
+                     .messages = command->is_silent ? tmpfile() : NULL,
                      .seconds = limit_unless_set(RLIMIT_CPU, MOST_SECONDS),
                      .kilobytes = limit_unless_set(RLIMIT_DATA, MOST_KILOBYTES)};
     int ends[2] = {-1, -1};
@@ -70,18 +74,32 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
-/* A compiler's driver words the end of its preprocessor in its own way, so what they used tells.
- * An array that failed to grow may have left most of the memory unused. */
-static FilterEnd reason_for_failure(Filter filter, const struct rusage *used)
+/* Whether it ended as a compiler does that finds fault with its input, or never began. */
+static bool has_reported_error(Filter filter, int status)
 {
-    double seconds = seconds_of(used->ru_utime) + seconds_of(used->ru_stime);
-    if (filter.kilobytes && used->ru_maxrss > filter.kilobytes * 6 / 10)
-        return FILTER_RAN_OUT_OF_MEMORY;
-    return filter.seconds && seconds > 0.9 * (double)filter.seconds ? FILTER_RAN_OUT_OF_TIME
-                                                                    : FILTER_FAILED;
+    char start[4096] = "";
+    if (!filter.messages || pread(fileno(filter.messages), start, sizeof start - 1, 0) < 0)
+        return true;
+    int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    return (code == 1 || code == STATUS_NOT_RUN) &&
+           (strstr(start, "error:") || strstr(start, "included from"));
 }
 
-FilterEnd filter_finish(Filter filter, Text *output)
+/* Each compiler breaks down in its own way when memory runs out, and an array that failed to grow
+ * may have left most of it unused. */
+static FilterEnd reason_for_failure(Filter filter, int status, const struct rusage *used)
+{
+    double seconds = seconds_of(used->ru_utime) + seconds_of(used->ru_stime);
+    if (filter.seconds && seconds > 0.95 * (double)filter.seconds)
+        return FILTER_RAN_OUT_OF_TIME;
+    if (filter.kilobytes && used->ru_maxrss > filter.kilobytes / 5 &&
+        !has_reported_error(filter, status))
+        return FILTER_RAN_OUT_OF_MEMORY;
+    complain_of_signal(filter.name, status);
+    return FILTER_FAILED;
+}
+
+static FilterEnd await_end(Filter filter, Text *output)
 {
     if (filter.printed < 0)
         return FILTER_FAILED;
@@ -96,8 +114,13 @@ FilterEnd filter_finish(Filter filter, Text *output)
         return FILTER_FAILED;
     if (!was_read)
         return output->length > MAX_SOURCE_BYTES ? FILTER_PRINTED_TOO_MUCH : FILTER_FAILED;
-    FilterEnd end = status == 0 ? FILTER_SUCCEEDED : reason_for_failure(filter, &used);
-    if (end == FILTER_FAILED)
-        complain_of_signal(filter.name, status);
+    return status == 0 ? FILTER_SUCCEEDED : reason_for_failure(filter, status, &used);
+}
+
+FilterEnd filter_finish(Filter filter, Text *output)
+{
+    FilterEnd end = await_end(filter, output);
+    if (filter.messages)
+        fclose(filter.messages);
     return end;
 }

@@ -3,12 +3,15 @@
 #ifndef BRCC_SOURCE_FILTER_H
 #define BRCC_SOURCE_FILTER_H
 
+#include <stdio.h>
+
 #include "source/command.h"
 
 typedef struct Filter {
     const char *name;
-    pid_t child; /* -1 if it could not start */
-    int printed; /* a pipe, or -1 */
+    pid_t child;    /* -1 if it could not start */
+    int printed;    /* a pipe, or -1 */
+    FILE *messages; /* those of a silent one, or NULL */
     /* The limits that brcc set, or 0 where the user has set one with `ulimit`. */
     long seconds, kilobytes;
 } Filter;
