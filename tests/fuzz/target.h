@@ -11,5 +11,6 @@
 extern char *fuzz_messages, *fuzz_translation;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 
 #endif
