@@ -8,7 +8,12 @@
 
 #define TEMPLATE static inline __attribute__((always_inline))
 
-enum { SURVEY_STEP = 64 };
+enum {
+    SURVEY_STEP = 64,
+    BATCH = 4, /* keys loaded ahead of the stores, which a processor may take to alias them */
+};
+
+#define FOR_EACH(k, count) _Pragma("GCC unroll 4") for (size_t k = 0; k < (count); k++)
 
 /* What is constant in one copy of the loops. */
 typedef struct kind {
@@ -58,8 +63,14 @@ TEMPLATE brt_survey survey(kind key, brt_pairs pairs, uint64_t possible)
 
 TEMPLATE void count(kind key, brt_pairs pairs, brt_digit digit, size_t *counts)
 {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < pairs.count; i++)
+    size_t i = 0, digits[BATCH];
+    for (; i + BATCH <= pairs.count; i += BATCH) {
+        FOR_EACH (k, BATCH)
+            digits[k] = digit_at(key, &pairs, i + k, digit);
+        FOR_EACH (k, BATCH)
+            counts[digits[k]]++;
+    }
+    for (; i < pairs.count; i++)
         counts[digit_at(key, &pairs, i, digit)]++;
 }
 
@@ -77,8 +88,18 @@ TEMPLATE void put(char *target, size_t place, const char *source, size_t i, size
 TEMPLATE void scatter_sized(kind key, size_t value_size, brt_pairs target, brt_pairs source,
                             brt_digit digit, size_t *places)
 {
-#pragma GCC unroll 2
-    for (size_t i = 0; i < source.count; i++) {
+    size_t i = 0, at[BATCH];
+    for (; i + BATCH <= source.count; i += BATCH) {
+        FOR_EACH (k, BATCH)
+            at[k] = digit_at(key, &source, i + k, digit);
+        FOR_EACH (k, BATCH)
+            at[k] = places[at[k]]++;
+        FOR_EACH (k, BATCH) {
+            put(target.keys, at[k], source.keys, i + k, key.size);
+            put(target.values, at[k], source.values, i + k, value_size);
+        }
+    }
+    for (; i < source.count; i++) {
         size_t place = places[digit_at(key, &source, i, digit)]++;
         put(target.keys, place, source.keys, i, key.size);
         put(target.values, place, source.values, i, value_size);

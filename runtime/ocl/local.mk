@@ -7,6 +7,7 @@ opencl_texts += \
 	runtime/ocl/operands.cl \
 	runtime/ocl/scan.cl \
 	runtime/ocl/sort.cl \
+	runtime/ocl/sort_tile.cl \
 	runtime/ocl/support.cl \
 	runtime/ocl/tally.cl
 

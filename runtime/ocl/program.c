@@ -53,7 +53,8 @@ static bool create_entries(const brt_ocl *ocl, cl_program built, brt_program *pr
     cl_kernel *entries = program->entries;
     size_t *group = &program->variant.group;
     if (program->variant.skeleton == BRT_SORT)
-        return create_entry(ocl, built, "sort_tile", &entries[BRT_ENTRY_TILE], group, error) &&
+        return create_entry(ocl, built, "sort_tiles", &entries[BRT_ENTRY_TILE], group, error) &&
+               create_entry(ocl, built, "merge_tiles", &entries[BRT_ENTRY_MERGE], group, error) &&
                create_entry(ocl, built, "count_digits", &entries[BRT_ENTRY_COUNT], group, error) &&
                create_entry(ocl, built, "sum_counts", &entries[BRT_ENTRY_SUM], group, error) &&
                create_entry(ocl, built, "scatter", &entries[BRT_ENTRY_SCATTER], group, error);

@@ -30,10 +30,10 @@ static inline bool brt_takes_pointer(brt_kind kind)
     return kind != BRT_KIND_CONSTANT && kind <= BRT_KIND_UPDATED;
 }
 
-/* What sort.cl is specialised for. Values are moved as words, of size 0 if there are none. */
+/* What sort.cl is specialised for. Without values, their size is 0. */
 typedef struct brt_sort_kind {
     brt_key_order order;
-    size_t key_size, word_size, digit_bits;
+    size_t key_size, value_size, digit_bits;
 } brt_sort_kind;
 
 typedef struct brt_variant {
@@ -66,6 +66,7 @@ enum {
     BRT_ENTRY_COUNT = 1,
     BRT_ENTRY_SUM = 2,
     BRT_ENTRY_SCATTER = 3,
+    BRT_ENTRY_MERGE = 4,
     BRT_MOST_ENTRIES
 };
 

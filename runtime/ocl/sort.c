@@ -9,6 +9,9 @@
 static const unsigned char ordinal_text[] = {
 #include "core/ordinal.inc"
 };
+static const unsigned char tile_text[] = {
+#include "ocl/sort_tile.inc"
+};
 static const unsigned char sort_text[] = {
 #include "ocl/sort.inc"
 };
@@ -18,7 +21,9 @@ enum {
     MOST_BATCH = 15,
     LEAST_BATCH = 7,             /* below this, a smaller group is better */
     LEAST_TILE_FOR_BYTES = 1024, /* a smaller one could not pay for the counts of 256 digits */
-    MOST_SHARES = 1024,
+    MOST_MERGED = 32,
+    UNITS_PER_MERGED = 4,
+    MOST_SHARES = 512,
     LARGEST_WORD = 16,
 };
 
@@ -36,6 +41,12 @@ typedef struct sorter {
     brt_region counts, starts;
 } sorter;
 
+/* A value is moved in the largest pieces that are aligned wherever it lies. */
+static size_t word_size(size_t value_size)
+{
+    return (size_t)1 << __builtin_ctzll(value_size | LARGEST_WORD);
+}
+
 void brt_ocl_print_sort(FILE *text, const brt_variant *variant)
 {
     static const char *const types[] = {"uchar", "ushort", "uint", "ulong", "uint4"};
@@ -44,9 +55,11 @@ void brt_ocl_print_sort(FILE *text, const brt_variant *variant)
     fprintf(text, "#define KEY %s\n", types[__builtin_ctzll(kind->key_size)]);
     fprintf(text, "#define KEY_SIGN %#" PRIx64 "UL\n#define KEY_INFINITY %#" PRIx64 "UL\n",
             kind->order.sign, kind->order.infinity);
-    if (kind->word_size)
-        fprintf(text, "#define WORD %s\n", types[__builtin_ctzll(kind->word_size)]);
+    size_t word = word_size(kind->value_size);
+    fprintf(text, "#define WORD %s\n#define WORDS %zu\n", types[__builtin_ctzll(word)],
+            kind->value_size / word);
     fprintf(text, "#define DIGIT_BITS %zu\n", kind->digit_bits);
+    fwrite(tile_text, 1, sizeof tile_text, text);
     fwrite(sort_text, 1, sizeof sort_text, text);
 }
 
@@ -81,14 +94,14 @@ static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_e
     static const brt_kernel no_element = {.name = "sort", .opencl = no_lines};
     const brt_region *keys = &sorting->keys, *values = &sorting->values;
     size_t count = keys->extent[0], size = values->element_size;
-    size_t word_size = brt_min(size & -size, LARGEST_WORD), words = size ? size / word_size : 0;
+    size_t words = size / word_size(size);
     brt_variant variant = {
         .kernel = &no_element,
         .skeleton = BRT_SORT,
         .wide = brt_needs_wide(keys->offset + count) ||
                 brt_needs_wide((values->offset + count) * words),
         .kinds = (const brt_kind[1]){0},
-        .sort = {sorting->order, keys->element_size, word_size},
+        .sort = {sorting->order, keys->element_size, size},
     };
     fit_tile(&variant, &ocl->limits);
     return brt_ocl_program(ocl, &variant, error);
@@ -111,17 +124,19 @@ static void pass_values(brt_launch *launch, rows values)
         return;
     pass_row(launch, values.empty);
     pass_row(launch, values.full);
-    brt_pass_uint(launch, values.full->element_size / launch->program->variant.sort.word_size);
 }
 
-static bool queue_tile(sorter *self, brt_error *error)
+/* A launch of sort_tiles or merge_tiles. */
+static bool queue_move(sorter *self, int entry, size_t groups, brt_error *error)
 {
-    brt_launch launch = brt_launch_begin(self->program, BRT_ENTRY_TILE);
+    brt_launch launch = brt_launch_begin(self->program, entry);
     pass_row(&launch, self->keys.full);
-    brt_pass_uint(&launch, self->count);
+    brt_pass_index(&launch, self->count);
+    pass_row(&launch, self->keys.empty);
     pass_values(&launch, self->values);
+    swap(&self->keys);
     swap(&self->values);
-    return brt_launch_queue(self->ocl, &launch, 1, error);
+    return brt_launch_queue(self->ocl, &launch, groups, error);
 }
 
 /* With the arguments that count_digits and scatter share. */
@@ -184,7 +199,15 @@ static bool queue_sort(sorter *self, const brt_sorting *sorting, brt_error *erro
         return false;
     const brt_variant *variant = &self->program->variant;
     self->tiles = brt_divide_up(self->count, variant->group * variant->batch);
-    return self->tiles > 1 ? queue_passes(self, error) : queue_tile(self, error);
+    /* Merging saves launches but takes more work, so it pays only while the device has room. */
+    size_t most_merged = brt_min(self->ocl->limits.compute_units / UNITS_PER_MERGED, MOST_MERGED);
+    if (self->tiles > brt_max(most_merged, 1))
+        return queue_passes(self, error);
+    if (self->tiles == 1)
+        self->keys.empty = self->keys.full;
+    return queue_move(self, BRT_ENTRY_TILE, self->tiles, error) &&
+           (self->tiles == 1 ||
+            queue_move(self, BRT_ENTRY_MERGE, brt_divide_up(self->count, variant->group), error));
 }
 
 static bool bring_home(const brt_region *home, rows pair, brt_error *error)

@@ -1,166 +1,74 @@
-/* A radix sort, from the lowest digit up. No group waits for another, so each digit takes three
- * launches: count_digits, sum_counts and scatter. What fits one tile takes only sort_tile.
- *
- * Ahead of this text stand ordinal.cl and the glue, which adds to that of operands.cl:
- *
- *     KEY                       the unsigned type of a key's size
- *     KEY_SIGN, KEY_INFINITY    the keys' order
- *     WORD                      a value is `words` of these; undefined if there are no values
- *     DIGIT_BITS                4 or 8
- *
- * A group sorts a tile in local memory, a nibble at a time. Its keys stay where they were loaded,
- * and only their tags move. A tag holds a key's place in the tile, and above that its digit. */
+/* The kernels of a sort, which follow sort_tile.cl. No group waits for another. A few tiles take
+ * sort_tiles and merge_tiles. More are sorted from the lowest digit up, and each digit takes
+ * count_digits, sum_counts and scatter. */
 
-#define TILE (GROUP * BATCH)
-#define DIGITS (1 << DIGIT_BITS)
 /* An item looks after a run of digits, which is empty if there are more items than digits. */
 #define OWN_DIGITS ((DIGITS + GROUP - 1) / GROUP)
 #define FIRST_DIGIT ((uint)get_local_id(0) * OWN_DIGITS)
 #define END_DIGIT min(FIRST_DIGIT + OWN_DIGITS, (uint)DIGITS)
-#define PLACE_BITS 16
-#define PLACE_OF(tag) ((tag) & ((1 << PLACE_BITS) - 1))
 
-#define INLINE static inline __attribute__((always_inline))
-#define FOR_EACH(i, count) _Pragma("unroll") for (uint i = 0; i < (count); i++)
-
-INLINE uint digit_of(KEY key, uint shift)
-{
-    KEY ordinal = BRT_ORDINAL(key, (KEY)KEY_SIGN, (KEY)KEY_INFINITY);
-    return (uint)(ordinal >> shift) & (DIGITS - 1);
-}
-
-#define SEGMENT (GROUP < 16 ? GROUP : 16)
-#define SEGMENTS (GROUP / SEGMENT)
-#define SUMS (GROUP + SEGMENTS)
-
-/* The sum of what the items before this one give. Every item calls it, and it has barriers. */
-INLINE INDEX sum_before(INDEX own, INDEX *total, local INDEX *sums)
-{
-    uint item = get_local_id(0), segment = item / SEGMENT;
-    sums[item + segment] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < SEGMENTS) {
-        local INDEX *run = sums + item * (SEGMENT + 1);
-        INDEX sum = 0;
-        FOR_EACH (i, SEGMENT) {
-            INDEX next = sum + run[i];
-            run[i] = sum;
-            sum = next;
-        }
-        run[SEGMENT] = sum;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    INDEX before = 0, sum = 0;
-    FOR_EACH (i, SEGMENTS) {
-        before = i == segment ? sum : before;
-        sum += sums[i * (SEGMENT + 1) + SEGMENT];
-    }
-    *total = sum;
-    return before + sums[item + segment];
-}
-
-/* Each item has a counter of 16 bits for each nibble. Row r has those for r in its low halves, and
- * those for r + 8 in its high ones. The padding keeps items in different banks. */
-#define ROWS 8
-#define PADDED(i) ((i) + (i) / 32)
-#define COUNTER(row, item) (GROUP < 32 ? (row)*GROUP + (item) : (row)*PADDED(GROUP) + PADDED(item))
-#define COUNTERS (ROWS * PADDED(GROUP))
-
-typedef struct tile {
-    KEY keys[TILE];
-    uint tags[TILE];
-    uint counters[COUNTERS];
-    INDEX sums[SUMS];
-} tile;
-
-/* Turns the counts into places in the tile, in order of nibble and then of item. */
-INLINE void sum_counters(local tile *self)
-{
-    uint first = get_local_id(0) * ROWS, counts[ROWS], own = 0;
-    local uint *counters = self->counters + COUNTER(first / GROUP, first % GROUP);
-    FOR_EACH (i, ROWS)
-        own += counts[i] = counters[i];
-    INDEX total;
-    uint place = (uint)sum_before(own, &total, self->sums);
-    place += (uint)total << 16;
-    FOR_EACH (i, ROWS) {
-        counters[i] = place;
-        place += counts[i];
-    }
-}
-
-/* Stores the tags in stable order of their nibble at `shift`. Each item gives BATCH neighbours. */
-INLINE void order_by_nibble(local tile *self, const uint tags[BATCH], uint shift)
-{
-    uint item = get_local_id(0), earlier[BATCH];
-    FOR_EACH (row, ROWS)
-        self->counters[COUNTER(row, item)] = 0;
-    FOR_EACH (k, BATCH) {
-        local uint *counter = &self->counters[COUNTER(tags[k] >> shift & 7, item)];
-        earlier[k] = *counter;
-        *counter = earlier[k] + (tags[k] >> shift & 8 ? 1 << 16 : 1);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    sum_counters(self);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH (k, BATCH) {
-        uint places = self->counters[COUNTER(tags[k] >> shift & 7, item)] + earlier[k];
-        self->tags[tags[k] >> shift & 8 ? places >> 16 : places & 0xffff] = tags[k];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-/* BATCH is odd, so that the items' runs start in different banks. */
-INLINE void take_tags(uint tags[BATCH], local const tile *self)
-{
-    FOR_EACH (k, BATCH)
-        tags[k] = self->tags[get_local_id(0) * BATCH + k];
-}
-
-/* A short tile is filled up with keys that sort last: all bits set make a NaN too. */
-INLINE void load_keys(local tile *self, global const KEY *keys, uint length)
-{
-    uint item = get_local_id(0);
-    KEY loaded[BATCH], last = KEY_INFINITY ? ~(KEY)0 : ~(KEY)KEY_SIGN;
-    FOR_EACH (k, BATCH)
-        loaded[k] = k * GROUP + item < length ? keys[k * GROUP + item] : last;
-    FOR_EACH (k, BATCH)
-        self->keys[k * GROUP + item] = loaded[k];
-}
-
-#ifdef WORD
+#if WORDS
 #define VALUES                                                                                     \
-    , global WORD *values, INDEX values_at, global const WORD *old_values, INDEX old_values_at,    \
-        uint words
+    , global WORD *restrict values, INDEX values_at, global const WORD *restrict old_values,       \
+        INDEX old_values_at
+#define VALUE(place) (values + (values_at + (place)) * WORDS)
+#define OLD_VALUE(place) (old_values + (old_values_at + (place)) * WORDS)
 #define MOVE_VALUE(to, from)                                                                       \
-    for (uint w = 0; w < words; w++)                                                               \
-    values[(values_at + (to)) * words + w] = old_values[(old_values_at + (from)) * words + w]
+    for (uint word = 0; word < WORDS; word++)                                                      \
+    VALUE(to)[word] = OLD_VALUE(from)[word]
 #else
 #define VALUES
 #define MOVE_VALUE(to, from)
 #endif
 
-/* Sorts the keys in place. */
-SKELETON sort_tile(global KEY *keys, INDEX keys_at, uint length VALUES)
+/* Each group sorts one tile by all of its keys' bits. The old keys may be the new ones. */
+SKELETON sort_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, global KEY *keys,
+                    INDEX keys_at VALUES)
 {
     local tile self;
-    uint item = get_local_id(0), tags[BATCH];
-    load_keys(&self, keys + keys_at, length);
+    INDEX first = get_group_id(0) * (INDEX)TILE;
+    uint item = get_local_id(0), length = min(count - first, (INDEX)TILE), tags[BATCH];
+    load_keys(&self, old_keys + old_keys_at + first, length);
     FOR_EACH (k, BATCH)
-        self.tags[item * BATCH + k] = item * BATCH + k;
+        self.tags[SLOT(k)] = SLOT(k);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    for (uint shift = 0; shift < 8 * sizeof(KEY); shift += 4) {
-        take_tags(tags, &self);
+    for (uint shift = 0; shift < 8 * sizeof(KEY); shift += STEP_BITS) {
         FOR_EACH (k, BATCH)
-            tags[k] = PLACE_OF(tags[k]) | digit_of(self.keys[PLACE_OF(tags[k])], shift)
-                                              << PLACE_BITS;
-        order_by_nibble(&self, tags, PLACE_BITS);
+            tags[k] = tag_of(&self, PLACE_OF(self.tags[SLOT(k)]), shift);
+        order_tags(&self, tags, PLACE_BITS);
     }
     for (uint slot = item; slot < length; slot += GROUP) {
         uint origin = PLACE_OF(self.tags[slot]);
-        keys[keys_at + slot] = self.keys[origin];
-        MOVE_VALUE(slot, origin);
+        keys[keys_at + first + slot] = self.keys[origin];
+        MOVE_VALUE(first + slot, first + origin);
     }
+}
+
+/* Each item takes one key of the sorted tiles. Its place is the number of keys that go before it,
+ * which a binary search finds in each tile. It searches several at once, to wait for them once. */
+SKELETON merge_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, global KEY *keys,
+                     INDEX keys_at VALUES)
+{
+    enum { SEARCHES = 4 };
+    uint own = get_global_id(0), place = 0;
+    if (own >= count)
+        return;
+    old_keys += old_keys_at;
+    KEY key = old_keys[own];
+    for (uint first = 0; first < count; first += SEARCHES * TILE) {
+        uint before[SEARCHES] = {0};
+        for (uint step = 1 << (31 - clz(TILE)); step > 0; step /= 2)
+            FOR_EACH (s, SEARCHES) {
+                uint other = first + s * TILE + before[s] + step - 1;
+                KEY ordinal = ordinal_of(old_keys[min(other, (uint)count - 1)]);
+                bool is_less = other < own ? ordinal <= ordinal_of(key) : ordinal < ordinal_of(key);
+                before[s] += is_less && before[s] + step <= TILE && other < count ? step : 0;
+            }
+        FOR_EACH (s, SEARCHES)
+            place += before[s];
+    }
+    keys[keys_at + place] = key;
+    MOVE_VALUE(place, own);
 }
 
 /* Each group takes a share of `share` tiles. A tile's row of `counts` gets the number of each digit
@@ -228,6 +136,34 @@ INLINE void find_offsets(local INDEX *offsets, local INDEX *sums, uint share, ui
         offsets[d] += lower;
 }
 
+INLINE void store_key(global KEY *keys, local const tile *self, local const INDEX *offsets,
+                      uint slot)
+{
+    uint tag = self->tags[slot];
+    keys[offsets[DIGIT_OF(tag)] + slot] = self->keys[PLACE_OF(tag)];
+}
+
+#if WORDS
+/* Neighbouring items move neighbouring words, whatever the size of a value. */
+INLINE void scatter_values(global WORD *values, global const WORD *old_values,
+                           local const tile *self, local const INDEX *offsets, uint length)
+{
+    for (INDEX first = get_local_id(0); first < (INDEX)length * WORDS; first += TILE) {
+        WORD loaded[BATCH];
+        FOR_EACH (k, BATCH) {
+            INDEX i = first + k * GROUP, origin = min(PLACE_OF(self->tags[i / WORDS]), length - 1);
+            loaded[k] = old_values[origin * WORDS + i % WORDS];
+        }
+        FOR_EACH (k, BATCH) {
+            INDEX i = first + k * GROUP, slot = i / WORDS;
+            INDEX place = offsets[DIGIT_OF(self->tags[slot])] + slot;
+            if (slot < length)
+                values[place * WORDS + i % WORDS] = loaded[k];
+        }
+    }
+}
+#endif
+
 /* Each group sorts one tile by the digit, so that neighbouring items store neighbouring keys. */
 SKELETON scatter(global const KEY *old_keys, INDEX old_keys_at, INDEX count, uint shift, uint share,
                  global const INDEX *counts, global const INDEX *starts, uint shares,
@@ -241,20 +177,23 @@ SKELETON scatter(global const KEY *old_keys, INDEX old_keys_at, INDEX count, uin
     find_offsets(offsets, self.sums, share, shares, counts, starts);
 
     FOR_EACH (k, BATCH)
-        tags[k] = item * BATCH + k + (digit_of(self.keys[item * BATCH + k], shift) << PLACE_BITS);
-    order_by_nibble(&self, tags, PLACE_BITS);
-#if DIGIT_BITS == 8
-    take_tags(tags, &self);
-    order_by_nibble(&self, tags, PLACE_BITS + 4);
+        tags[k] = tag_of(&self, SLOT(k), shift);
+    order_tags(&self, tags, PLACE_BITS);
+#if DIGIT_BITS > STEP_BITS
+    FOR_EACH (k, BATCH)
+        tags[k] = self.tags[SLOT(k)];
+    order_tags(&self, tags, PLACE_BITS + STEP_BITS);
 #endif
 
-    FOR_EACH (k, BATCH) {
-        uint slot = k * GROUP + item, tag = self.tags[slot];
-        INDEX place = offsets[tag >> PLACE_BITS] + slot;
-        KEY key = self.keys[PLACE_OF(tag)];
-        if (slot < length) {
-            keys[keys_at + place] = key;
-            MOVE_VALUE(place, first + PLACE_OF(tag));
-        }
+    /* Without tests, an item's loads overlap. */
+    if (length == TILE) {
+        FOR_EACH (k, BATCH)
+            store_key(keys + keys_at, &self, offsets, k * GROUP + item);
+    } else {
+        for (uint slot = item; slot < length; slot += GROUP)
+            store_key(keys + keys_at, &self, offsets, slot);
     }
+#if WORDS
+    scatter_values(VALUE(0), OLD_VALUE(first), &self, offsets, length);
+#endif
 }

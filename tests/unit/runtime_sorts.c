@@ -11,12 +11,12 @@ static const struct {
     brt_type keys;
     unsigned value_size;
 } pairings[] = {
-    {{BRT_UINT, 4}, 0},  {{BRT_FLOAT, 4}, 4},  {{BRT_DOUBLE, 8}, 7},     {{BRT_CHAR, 1}, 48},
+    {{BRT_UINT, 4}, 0},  {{BRT_CHAR, 1}, 48},  {{BRT_DOUBLE, 8}, 7},     {{BRT_FLOAT, 4}, 4},
     {{BRT_LONG, 8}, 8},  {{BRT_USHORT, 2}, 6}, {{BRT_INT, 4}, 12},       {{BRT_UCHAR, 1}, 0},
     {{BRT_SHORT, 2}, 1}, {{BRT_ULONG, 8}, 0},  {{BRT_FLOAT, 4}, 0},      {{BRT_DOUBLE, 8}, 8},
     {{BRT_FIXED, 1}, 4}, {{BRT_UINT, 4}, 300}, {{BRT_SHORTFIXED, 2}, 8},
 };
-enum { UINTS, FLOATS, DOUBLES, CHARS, OPENCL_PAIRINGS = 6 };
+enum { UINTS, CHARS, DOUBLES, FLOATS };
 
 typedef enum pattern {
     RANDOM,
@@ -195,6 +195,7 @@ START_TEST(every_key_sorts_stably)
     for (size_t i = 0; i < COUNT(lengths); i++)
         for (pattern kind = 0; kind < PATTERNS; kind++)
             check_sort(_i, kind, lengths[i]);
+    check_sort(_i, _i % 2 ? SPECIALS : RANDOM, 130001); /* too many tiles to merge */
 }
 END_TEST
 
@@ -217,14 +218,14 @@ END_TEST
 /* So many that each group of count_digits has two tiles, but for the last. */
 START_TEST(millions_of_keys_sort)
 {
-    enum { LENGTH = 3840 * 1026 + 77, STEP = 1000003 };
+    enum { LENGTH = 3840 * 514 + 77, STEP = 1000003 };
     unsigned *keys = malloc(LENGTH * sizeof *keys);
     for (size_t i = 0; i < LENGTH; i++)
-        keys[i] = (unsigned)(i * STEP % LENGTH) * 1087;
+        keys[i] = (unsigned)(i * STEP % LENGTH) * 2173;
     brt_stream stream = uints((shape){{LENGTH, 1, 1, 1}}, keys);
     streamSort(stream);
     for (unsigned i = 0; i < LENGTH; i++)
-        keys[i] = i * 1087;
+        keys[i] = i * 2173;
     expect_uints(stream, keys);
     brt_release(stream);
     free(keys);
@@ -281,13 +282,26 @@ START_TEST(wrapped_memory_is_sorted_where_it_lies)
 END_TEST
 
 #ifdef HAVE_OPENCL
-START_TEST(a_small_device_without_doubles_sorts)
+static brt_ocl_limits *limits_of_device(void)
 {
     brt_error error;
-    brt_ocl_limits *limits = &((brt_ocl *)brt_default_device(&error))->limits;
-    limits->has_doubles = false;
-    limits->local_bytes = 1024;
-    check_sort(DOUBLES, SPECIALS, 5001);
+    return &((brt_ocl *)brt_default_device(&error))->limits;
+}
+
+START_TEST(a_large_device_merges_tiles)
+{
+    limits_of_device()->compute_units = 128;
+    for (pattern kind = 0; kind < PATTERNS; kind++)
+        check_sort(FLOATS, kind, (size_t)3840 * (kind + 2) - kind % 3);
+}
+END_TEST
+
+START_TEST(a_small_device_without_doubles_sorts)
+{
+    limits_of_device()->has_doubles = false;
+    limits_of_device()->local_bytes = 1024;
+    for (pattern kind = 0; kind < PATTERNS; kind++)
+        check_sort(DOUBLES, kind, 5001);
 }
 END_TEST
 
@@ -318,21 +332,33 @@ START_TEST(the_backends_are_compared)
 END_TEST
 #endif
 
+static int finds_gpu(void)
+{
+#ifdef HAVE_OPENCL
+    use_opencl();
+    return !limits_of_device()->shares_memory;
+#else
+    return 0;
+#endif
+}
+
 static void add_tests(TCase *tests, bool opencl)
 {
-    /* Each pairing takes PoCL seconds to build, and a GPU a fraction of one. */
-    bool takes_all = !opencl || getenv("ALL_SORTS");
+    /* Each pairing takes PoCL seconds to build, and a GPU a fraction of one. Floats and doubles
+     * have tests of their own there. */
+    bool takes_all = !opencl || status_of(finds_gpu) == 1;
     tcase_add_loop_test(tests, every_key_sorts_stably, 0,
-                        takes_all ? (int)COUNT(pairings) : OPENCL_PAIRINGS);
+                        takes_all ? (int)COUNT(pairings) : CHARS + 1);
     tcase_add_test(tests, millions_of_keys_sort);
     if (!opencl) {
-        tcase_add_loop_test(tests, long_runs_are_split, UINTS, CHARS + 1);
+        tcase_add_loop_test(tests, long_runs_are_split, UINTS, FLOATS + 1);
         tcase_add_test(tests, one_thread_splits_them_too);
         tcase_add_test(tests, a_sort_without_memory_spoils_both_streams);
         tcase_add_test(tests, wrapped_memory_is_sorted_where_it_lies);
         return;
     }
 #ifdef HAVE_OPENCL
+    tcase_add_test(tests, a_large_device_merges_tiles);
     tcase_add_test(tests, a_small_device_without_doubles_sorts);
     tcase_add_test(tests, the_backends_are_compared);
 #endif
