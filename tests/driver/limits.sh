@@ -43,9 +43,36 @@ tenfold() {
     echo "M$2"
 }
 tenfold "\"$(blanks 1000)\"" 12 | refuses "with its headers and macros: the most is 12 MiB"
-tenfold "$(repeat 41 ';')" 5 | refuses "with its headers and macros: the most is 4000000 tokens"
-# This is more than a pipe holds.
-tenfold "_Static_assert(1, \"$(blanks 3000)\");" 3 | accepts
+# A limit of the user's own holds instead of brcc's, so these do not depend on the machine's speed.
+# shellcheck disable=SC3045 # dash and bash both have these options.
+(
+    ulimit -t 100
+    tenfold "$(repeat 41 ';')" 5 | refuses "with its headers and macros: the most is 4000000 tokens"
+    # This is more than a pipe holds.
+    tenfold "_Static_assert(1, \"$(blanks 3000)\");" 3 | accepts
+
+    # These print nothing.
+    { echo '#define F(x) x' && tenfold x 12 | sed '$s/.*/F(&)/'; } | refuses "too much memory"
+    printf '#define C(x) x##x\n#define D(x) C(x)\n%s' "$(repeat 40 'D(') x $(repeat 40 ')')" |
+        refuses "too much memory; if that is meant, set a limit of your own"
+    printf '#if 0\n%s\n#endif\n' "$(blanks 1000000 | tr ' ' ';')" >skipped.h
+    repeat 5 '#include "skipped.h"\n' | refuses "the most is 4000000 tokens"
+)
+echo 'while :; do :; done' >endless
+echo | (export CC='sh endless' && refuses "take the C preprocessor too long")
+echo '#error out of memory' >large.br
+exits 1 "$BRCC" large.br
+says "#error out of memory"
+
+chain() {
+    echo "void f(float s<>) { s = $* s$(repeat "$links" '.domain(0, 1)'); }"
+}
+links=190
+chain | accepts
+links=5000
+chain | refuses "may be chained 200 long at most"
+links=0
+chain "$(repeat 5000 's =')" | refuses "may be chained 200 long at most"
 
 kernel "o = a $(repeat 1990 '+ a');" | accepts
 kernel "o = a $(repeat 2010 '+ a');" | refuses "an expression may be 2000 operations deep at most"

@@ -66,7 +66,7 @@ static const Token *end_of_argument(const Token *token, const Token *end, const 
 
 static bool find_argument(const Use *use, const Token *name, TokenRange *argument)
 {
-    if (!use || !use->definition->parameters || name->kind != TOKEN_NAME)
+    if (!use->definition->parameters || name->kind != TOKEN_NAME)
         return false;
     const Token *first = use->arguments;
     for (const Token *word = use->definition->parameters; word < use->definition->body; word++) {
@@ -113,7 +113,7 @@ static void expand(Preprocessor *cpp, const Token *token, const Token *end, cons
         if (token_is(token, "#")) {
             text_add(cpp->output, " \"text\"");
             token += token + 1 < end;
-        } else if (find_argument(within, token, &argument)) {
+        } else if (within && find_argument(within, token, &argument)) {
             expand(cpp, argument.first, argument.last + 1, within->outer);
         } else if ((last = expand_use(cpp, token, end, within))) {
             token = last;
