@@ -126,7 +126,9 @@ static bool compare_results(brt_inquiry *self, const brt_request *twin, int argu
         compare_lanes(self, argument, results, scale);
     free(results[0].bytes);
     free(results[1].bytes);
-    return agrees || brt_give_up(self);
+    if (!agrees)
+        brt_report(self->request->site, &self->error, "kernel '%s'", twin->kernel->name);
+    return agrees;
 }
 
 static bool copy_argument(brt_inquiry *self, int index, brt_argument *copy)

@@ -31,11 +31,11 @@ static bool copy_elements(brt_stream target, brt_stream source, brt_error *error
 
 static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error *error)
 {
-    if (!brt_check_alike(target, source, error) || !brt_stream_ready_for_reading(source, error))
+    if (!brt_check_alike(target, source, error) || !brt_stream_check_readable(source, error))
         return false;
     if (brt_volume(target->box.extent) == 0 || brt_streams_coincide(target, source))
         return true;
-    bool done = copy_elements(target, source, error);
+    bool done = brt_stream_ready_for_reading(source, error) && copy_elements(target, source, error);
     brt_stream_note_write(target, done, brt_stream_is_whole(target), "streamCopy", site);
     brt_report_late_failures();
     return done;

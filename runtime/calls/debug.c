@@ -1,5 +1,5 @@
-/* The path of a call that is looked into. Its probes run first, so one that fails changes nothing.
- */
+/* The path of a call that is looked into. Its probes run first, so a fault that they find changes
+ * nothing. */
 #include "calls/debug.h"
 
 #include "core/checking.h"
@@ -8,6 +8,8 @@
 
 bool brt_give_up(brt_inquiry *self)
 {
+    if (self->shaper)
+        brt_spoil_outputs(self->request);
     brt_report(self->request->site, &self->error, "kernel '%s'", self->request->kernel->name);
     return false;
 }

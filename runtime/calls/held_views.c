@@ -1,27 +1,21 @@
 /* The views that `s.domain(...)` makes within an expression, held until that expression ends. */
+#include "core/stream.h"
+
 #include <brook/private/call.h>
-#include <stdlib.h>
 
-typedef struct held_view {
-    brt_stream view;
-    int height;
-    struct held_view *below;
-} held_view;
-
-static _Thread_local held_view *top;
+static _Thread_local brt_stream top;
 
 int brt_count_views(void)
 {
     return top ? top->height : 0;
 }
 
-/* Without memory to note it in, the view is still good to use, and is never released. */
 brt_stream brt_hold_view(brt_stream view)
 {
-    held_view *held = malloc(sizeof *held);
-    if (held) {
-        *held = (held_view){view, brt_count_views() + 1, top};
-        top = held;
+    if (view) {
+        view->height = brt_count_views() + 1;
+        view->below = top;
+        top = view;
     }
     return view;
 }
@@ -29,9 +23,8 @@ brt_stream brt_hold_view(brt_stream view)
 void brt_release_views(const int *height)
 {
     while (top && top->height > *height) {
-        held_view *held = top;
-        top = held->below;
-        brt_release(held->view);
-        free(held);
+        brt_stream view = top;
+        top = view->below;
+        brt_release(view);
     }
 }

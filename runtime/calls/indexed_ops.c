@@ -157,9 +157,16 @@ static bool prepare(operation *self, brt_error *error)
            (self->changes_source || brt_stream_download(self->target, self->target_copy, error));
 }
 
+static bool check_contents(const operation *self, brt_error *error)
+{
+    return brt_stream_check_readable(self->indices, error) &&
+           brt_stream_check_readable(self->source, error) &&
+           (self->changes_source || brt_stream_check_readable(self->target, error));
+}
+
 static bool run(operation *self, brt_error *error)
 {
-    if (!check(self, error) || !prepare(self, error))
+    if (!prepare(self, error))
         return false;
     run_loop(self);
     return brt_stream_upload(self->site, self->target, self->target_copy, error) &&
@@ -170,14 +177,22 @@ static bool run(operation *self, brt_error *error)
 static void perform(operation *self)
 {
     brt_error error;
-    bool done = run(self, &error);
+    const char *name = self->changes_source ? "streamGatherOp" : "streamScatterOp";
+    bool is_checked = check(self, &error) && check_contents(self, &error);
+    bool done = is_checked && run(self, &error);
+    if (is_checked && !done) {
+        brt_stream_spoil(self->target, name, self->site);
+        if (self->changes_source)
+            brt_stream_spoil(self->source, name, self->site);
+        brt_report_late_failures();
+    }
     free(self->earlier);
     free(self->later);
     free(self->target_copy);
     free(self->source_copy);
     free(self->index_copy);
     if (!done)
-        brt_report(self->site, &error, self->changes_source ? "streamGatherOp" : "streamScatterOp");
+        brt_report(self->site, &error, "%s", name);
 }
 
 void brt_gather_op(brt_site site, brt_stream target, brt_stream indices, brt_stream source,

@@ -47,6 +47,8 @@ bool brt_run_probe(brt_inquiry *self, const brt_kernel *probe, const brt_stream 
     request.kernel = probe;
     request.arguments = arguments;
     bool done = is_ready ? brt_submit(&request) : brt_give_up(self);
+    if (is_ready && !done)
+        brt_spoil_outputs(self->request);
     for (int i = 0; i < count; i++)
         if (brt_is_written(parameters[i].role))
             brt_release(arguments[i].stream);

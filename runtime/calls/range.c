@@ -13,7 +13,8 @@ typedef struct entry {
 } entry;
 
 static _Thread_local entry *entries;
-static atomic_bool ever_used; /* spares other programs the thread-local access in each call */
+static _Thread_local entry usual; /* a call that follows its domain at once needs no other */
+static atomic_bool ever_used;     /* spares other programs the thread-local access in each call */
 static pthread_key_t thread_end;
 
 static void drop_entries(void *unused)
@@ -44,7 +45,7 @@ static brt_range_wish *wish_for(const brt_kernel *kernel)
     pthread_once(&prepared, prepare);
     pthread_setspecific(thread_end, &entries);
     entry **link = find(kernel);
-    if (!*link && !(*link = calloc(1, sizeof **link))) {
+    if (!*link && !(*link = usual.kernel ? calloc(1, sizeof **link) : &usual)) {
         brt_raise((brt_site){0}, kernel->name, "out of memory");
         return NULL;
     }
@@ -75,7 +76,10 @@ bool brt_take_range_wish(const brt_kernel *kernel, brt_range_wish *wish)
         return false;
     *wish = found->wish;
     *link = found->next;
-    free(found);
+    if (found == &usual)
+        usual = (entry){0};
+    else
+        free(found);
     return true;
 }
 

@@ -176,7 +176,7 @@ static void deliver(const outlet *out)
 
 static bool compact(compaction *self)
 {
-    if (!plan(self) || !count_pushes(self))
+    if (!count_pushes(self))
         return false;
     for (int i = 0; i < self->outlet_count; i++)
         if (!make_room(self, &self->outlets[i]))
@@ -192,7 +192,9 @@ bool brt_submit_vout(const brt_request *request)
 {
     outlet outlets[request->kernel->parameter_count];
     compaction self = {.request = request, .outlets = outlets};
-    bool done = compact(&self);
+    bool is_planned = plan(&self), done = is_planned && compact(&self);
+    if (is_planned && !done)
+        brt_spoil_outputs(request);
     for (int i = 0; i < self.outlet_count; i++) {
         brt_release(outlets[i].places);
         brt_release(outlets[i].values);

@@ -4,6 +4,7 @@
 #include "core/backend.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,6 +108,20 @@ bool brt_buffer_overwrite(brt_buffer *buffer, brt_error *error)
     return true;
 }
 
+/* Of a long path it keeps the end. */
+brt_spoiling brt_blame(const char *writer, brt_site site)
+{
+    enum { LONGEST_PATH = 100 };
+    brt_spoiling cause;
+    size_t length = site.file ? strlen(site.file) : 0, cut = length - brt_min(length, LONGEST_PATH);
+    if (site.file)
+        snprintf(cause.text, sizeof cause.text, "'%.64s' failed at %s%s:%d", writer,
+                 cut ? "..." : "", site.file + cut, site.line);
+    else
+        snprintf(cause.text, sizeof cause.text, "'%.64s' failed", writer);
+    return cause;
+}
+
 void brt_buffer_spoil(brt_buffer *buffer, brt_spoiling cause)
 {
     buffer->spoiled = cause;
@@ -117,14 +132,8 @@ void brt_buffer_spoil(brt_buffer *buffer, brt_spoiling cause)
 bool brt_check_unspoiled(const brt_buffer *buffer, const char *noun, const char *name,
                          brt_error *error)
 {
-    if (!brt_is_spoiled(buffer))
-        return true;
-    brt_spoiling cause = buffer->spoiled;
-    if (!cause.site.file)
-        return BRT_FAIL(error, "%s '%s' has no contents, since '%s' failed", noun, name,
-                        cause.writer);
-    return BRT_FAIL(error, "%s '%s' has no contents, since '%s' failed at %s:%d", noun, name,
-                    cause.writer, cause.site.file, cause.site.line);
+    return !brt_is_spoiled(buffer) ||
+           BRT_FAIL(error, "%s '%s' has no contents, since %s", noun, name, buffer->spoiled.text);
 }
 
 brt_region brt_dense_region(size_t element_size, const size_t extent[BRT_RANK])

@@ -9,11 +9,13 @@
 
 typedef struct brt_device brt_device;
 
-/* What failed while writing a buffer. */
+/* What failed while writing a buffer, or no text if nothing did. It points nowhere, as the writer's
+ * library may be closed before the buffer is read. */
 typedef struct brt_spoiling {
-    const char *writer; /* NULL if nothing did */
-    brt_site site;
+    char text[200];
 } brt_spoiling;
+
+brt_spoiling brt_blame(const char *writer, brt_site);
 
 /* Without memory, a buffer either is blank or has a recipe. */
 typedef struct brt_buffer {
@@ -78,7 +80,7 @@ static inline bool brt_is_held(const brt_buffer *buffer)
 
 static inline bool brt_is_spoiled(const brt_buffer *buffer)
 {
-    return !brt_has_recipe(buffer) && buffer->spoiled.writer;
+    return !brt_has_recipe(buffer) && *buffer->spoiled.text;
 }
 
 /* The message calls the buffer by a noun and a name. */

@@ -89,13 +89,22 @@ bool brt_stream_ready_for_writing(brt_stream stream, brt_error *error)
            brt_buffer_overwrite(storage->buffer, error);
 }
 
-void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole, const char *writer,
-                           brt_site site)
+/* Without memory for another buffer, the recipes that hold this one have to run. */
+void brt_stream_spoil(brt_stream stream, const char *writer, brt_site site)
 {
     brt_storage *storage = stream->storage;
     brt_error ignored;
-    if (succeeded && whole)
-        storage->buffer->spoiled.writer = NULL;
-    if (!succeeded && (!brt_is_held(storage->buffer) || brt_storage_rename(storage, &ignored)))
-        brt_buffer_spoil(storage->buffer, (brt_spoiling){writer, site});
+    if (brt_is_held(storage->buffer) && !brt_storage_rename(storage, &ignored))
+        brt_store_all_recipes();
+    if (!brt_is_held(storage->buffer))
+        brt_buffer_spoil(storage->buffer, brt_blame(writer, site));
+}
+
+void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole, const char *writer,
+                           brt_site site)
+{
+    if (!succeeded)
+        brt_stream_spoil(stream, writer, site);
+    else if (whole)
+        *stream->storage->buffer->spoiled.text = '\0';
 }

@@ -15,7 +15,7 @@ static bool is_plain(brt_stream stream, const brt_parameter *parameter)
     const brt_buffer *buffer = storage->buffer;
     return storage->type.scalar == parameter->type.scalar &&
            storage->type.size == parameter->type.size && !brt_has_recipe(buffer) &&
-           !atomic_load_explicit(&buffer->blank, memory_order_acquire) && !buffer->spoiled.writer;
+           !atomic_load_explicit(&buffer->blank, memory_order_acquire) && !*buffer->spoiled.text;
 }
 
 static bool is_plain_gather(const brt_storage *storage, const brt_parameter *parameter)

@@ -220,8 +220,7 @@ static void advance(recipe *self)
     brt_error error;
     self->busy = true;
     if (!run(self->record, &error)) {
-        brt_buffer_spoil(self->result,
-                         (brt_spoiling){self->record->kernel->name, self->record->site});
+        brt_buffer_spoil(self->result, brt_blame(self->record->kernel->name, self->record->site));
         if (!self->quiet)
             keep_failure(self->record, &error);
     }

@@ -19,6 +19,9 @@ typedef struct brt_request {
 /* Checks, resolves and runs a call, and reports its errors. Returns whether there were none. */
 bool brt_submit(const brt_request *);
 
+/* For a checked call that has failed. */
+void brt_spoil_outputs(const brt_request *);
+
 /* Finds every error of type, shape and size, and changes nothing. Returns the index of the
  * argument that shapes the launch, or -1 after an error. */
 int brt_check(const brt_request *, brt_error *);

@@ -149,7 +149,7 @@ static bool bind_target(brt_record *record, const brt_request *request, int targ
             return false;
     brt_buffer *buffer = bind_stream(&record->bindings[target], stream);
     if (overwrites)
-        buffer->spoiled.writer = NULL;
+        *buffer->spoiled.text = '\0';
     return overwrites || brt_buffer_settle(buffer, error);
 }
 

@@ -27,6 +27,9 @@ struct brt_stream_handle {
     brt_storage *storage;
     brt_box box;
     bool is_view;
+    /* While an expression holds it: the view held before, and how many there are with this. */
+    brt_stream below;
+    int height;
 };
 
 /* Checks a declaration, with its extents slowest first, and describes its storage. */
@@ -68,6 +71,9 @@ bool brt_stream_ready_for_writing(brt_stream, brt_error *);
 
 /* Gives the storage a blank buffer, and leaves the old one to those who hold it. */
 bool brt_storage_rename(brt_storage *, brt_error *);
+
+/* After a failure: it cannot be read until it is rewritten. */
+void brt_stream_spoil(brt_stream, const char *writer, brt_site);
 
 /* Notes how a write ended: a failure spoils the stream, and writing all of it mends it. */
 void brt_stream_note_write(brt_stream, bool succeeded, bool whole, const char *writer, brt_site);

@@ -2,13 +2,13 @@
 #include "core/backend.h"
 #include "core/request.h"
 
-static void spoil_outputs(const brt_request *request)
+void brt_spoil_outputs(const brt_request *request)
 {
     const brt_kernel *kernel = request->kernel;
     for (int i = 0; i < brt_argument_count(kernel); i++)
         if (brt_is_written(kernel->parameters[i].role) && request->arguments[i].stream)
-            brt_stream_note_write(request->arguments[i].stream, false, false, kernel->name,
-                                  request->site);
+            brt_stream_spoil(request->arguments[i].stream, kernel->name, request->site);
+    brt_report_late_failures();
 }
 
 static bool reads_back(const brt_request *request)
@@ -45,7 +45,7 @@ static bool perform_in_full(const brt_request *request, brt_error *error)
         brt_resolve(record, request, shaper, plan.defers, error) && dispatch(record, &plan, error);
     brt_record_release(record);
     if (!succeeded)
-        spoil_outputs(request);
+        brt_spoil_outputs(request);
     if (plan.absorbs)
         brt_collect_recipes();
     return succeeded;
@@ -62,7 +62,7 @@ static bool perform(const brt_request *request, brt_error *error)
     }
     if (record->device->backend->map(record, error))
         return true;
-    spoil_outputs(request);
+    brt_spoil_outputs(request);
     return false;
 }
 

@@ -56,6 +56,43 @@ for target in $(present_targets); do
     says "streamWrite of 'plugin.br:6'"
 done
 
+# A stream that a closed library's call has spoiled still names that call.
+cat >spoils.br <<'END'
+kernel void endless(out char o<>) { o = 1; }
+brt_stream spoil(void)
+{
+    brt_stream exabyte = streamCreate(char, 1 << 30, 1 << 30);
+    endless(exabyte);
+    brt_finish();
+    return exabyte;
+}
+END
+cat >reads.c <<'END'
+#include <brook/brook.h>
+#include <dlfcn.h>
+static void ignore(const char *message)
+{
+    (void)message;
+}
+int main(void)
+{
+    brt_set_error_handler(ignore);
+    void *plugin = dlopen("./spoils.so", RTLD_NOW);
+    static brt_stream spoiled;
+    spoiled = ((brt_stream(*)(void))dlsym(plugin, "spoil"))();
+    dlclose(plugin);
+    brt_set_error_handler(0);
+    streamWrite(spoiled, &plugin);
+}
+END
+"$BRCC" spoils.br
+compile -shared -fPIC -o spoils.so spoils.c
+compile -o reads reads.c -ldl
+for target in $(present_targets); do
+    exits 1 on_target "$target" ./reads
+    says "has no contents, since 'endless' failed at spoils.br:5"
+done
+
 # A library that stays open may leave a call behind at exit.
 cat >stays.c <<'END'
 #include <brook/brook.h>
