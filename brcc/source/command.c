@@ -38,7 +38,7 @@ void command_add_split(Command *command, const char *words)
     }
 }
 
-pid_t command_fork(const Command *command)
+pid_t command_fork(Command *command)
 {
     if (command->is_echoed) {
         fputs("brcc: running", stderr);
@@ -46,15 +46,15 @@ pid_t command_fork(const Command *command)
             fprintf(stderr, " %s", *word);
         fputc('\n', stderr);
     }
+    command_add(command, NULL);
     pid_t child = fork();
     if (child < 0)
         complain("cannot start '%s': %s", command->words.items[0], strerror(errno));
     return child;
 }
 
-void command_become(Command *command)
+void command_become(const Command *command)
 {
-    command_add(command, NULL);
     char *const *words = (char *const *)command->words.items;
     execvp(words[0], words);
     complain("cannot run the C compiler '%s': %s; set CC to name one", words[0], strerror(errno));

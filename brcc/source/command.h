@@ -31,8 +31,8 @@ bool command_run(Command *command);
 enum { STATUS_NOT_RUN = 127 };
 
 /* The steps of running one. The fork gives -1 after a failure, which is printed. */
-pid_t command_fork(const Command *command);
-_Noreturn void command_become(Command *command);
+pid_t command_fork(Command *command);
+_Noreturn void command_become(const Command *command);
 bool command_wait(pid_t child, const char *name, int *status, struct rusage *used);
 void complain_of_signal(const char *name, int status);
 

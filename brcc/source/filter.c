@@ -23,13 +23,8 @@ static void set_limit(int resource, rlim_t limit)
     setrlimit(resource, &(struct rlimit){limit, limit});
 }
 
-static void become_filter(Command *command, const Filter *filter, int given, int printed)
+static void become_filter(const Command *command, const Filter *filter, int given, int printed)
 {
-    set_limit(RLIMIT_CORE, 0);
-    if (filter->seconds)
-        set_limit(RLIMIT_CPU, (rlim_t)filter->seconds);
-    if (filter->kilobytes)
-        set_limit(RLIMIT_DATA, (rlim_t)filter->kilobytes << 10);
     dup2(given, STDIN_FILENO);
     dup2(printed, STDOUT_FILENO);
     if (filter->messages) {
@@ -38,6 +33,13 @@ static void become_filter(Command *command, const Filter *filter, int given, int
     }
     /* clang takes a lack of memory for a crash, and would leave files for a bug report. */
     setenv("CCC_OVERRIDE_OPTIONS", "#+-fno-crash-diagnostics", false);
+
+    /* brcc may be past them itself, so nothing after this allocates. */
+    set_limit(RLIMIT_CORE, 0);
+    if (filter->seconds)
+        set_limit(RLIMIT_CPU, (rlim_t)filter->seconds);
+    if (filter->kilobytes)
+        set_limit(RLIMIT_DATA, (rlim_t)filter->kilobytes << 10);
     command_become(command);
 }
 
