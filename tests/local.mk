@@ -59,7 +59,8 @@ AM_TESTS_ENVIRONMENT = export \
 	OPENCL_FLAGS='$(strip $(OPENCL_CFLAGS) $(OPENCL_LIBS))' \
 	PNG_FLAGS='$(strip $(PNG_CFLAGS) $(PNG_LIBS))' FFTW_FLAGS='$(strip $(FFTW_CFLAGS) $(FFTW_LIBS))' \
 	BROOK_CFLAGS='$(BROOK_CFLAGS)' BROOK_LIBS='$(BROOK_LIBS)' \
-	SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' TARGETS='$(TARGETS)';
+	SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' \
+	TARGETS='$(TARGETS)' EMULATOR='$(EMULATOR)';
 
 installcheck-local:
 	$(AM_TESTS_ENVIRONMENT) \

@@ -13,7 +13,7 @@ skip() {
 
 # The targets that this machine has, on one line, `ocl` last.
 present_targets() {
-    "$BUILD_DIR/tests/harness/targets"
+    ${EMULATOR:-} "$BUILD_DIR/tests/harness/targets"
 }
 
 best_cpu_target() {
