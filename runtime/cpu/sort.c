@@ -78,7 +78,7 @@ static void bring_home(const sorter *self, run part)
         return;
     brt_pairs from = here(self, part), to = opposite(self, part);
     memcpy(to.keys, from.keys, part.count * from.key_size);
-    if (from.values)
+    if (from.values && to.values)
         memcpy(to.values, from.values, part.count * from.value_size);
 }
 

@@ -13,7 +13,7 @@ enum {
     BATCH = 4, /* keys loaded ahead of the stores, which a processor may take to alias them */
 };
 
-#define FOR_EACH(k, count) _Pragma("GCC unroll 4") for (size_t k = 0; k < (count); k++)
+#define FOR_EACH(k, count) _Pragma("GCC unroll 4") for (size_t k = 0; (k) < (count); (k)++)
 
 /* What is constant in one copy of the loops. */
 typedef struct kind {

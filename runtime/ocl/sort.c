@@ -101,7 +101,7 @@ static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_e
         .wide = brt_needs_wide(keys->offset + count) ||
                 brt_needs_wide((values->offset + count) * words),
         .kinds = (const brt_kind[1]){0},
-        .sort = {sorting->order, keys->element_size, size},
+        .sort = {sorting->order, keys->element_size, .value_size = size},
     };
     fit_tile(&variant, &ocl->limits);
     return brt_ocl_program(ocl, &variant, error);

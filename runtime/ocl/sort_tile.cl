@@ -76,7 +76,7 @@ INLINE uint tag_of(local const tile *self, uint place, uint shift)
 INLINE void load_keys(local tile *self, global const KEY *keys, uint length)
 {
     uint item = get_local_id(0);
-    KEY loaded[BATCH], last = KEY_INFINITY ? ~(KEY)0 : ~(KEY)KEY_SIGN;
+    KEY loaded[BATCH], last = (KEY)(KEY_INFINITY ? ~0UL : ~KEY_SIGN);
     FOR_EACH (k, BATCH)
         loaded[k] = k * GROUP + item < length ? keys[k * GROUP + item] : last;
     FOR_EACH (k, BATCH)
