@@ -366,5 +366,6 @@ static void add_tests(TCase *tests, bool opencl)
 
 int main(void)
 {
+    setenv("BRT_CACHE_DIR", "/dev/null", 1); /* PoCL would build everything twice */
     return run_tests(add_tests);
 }
