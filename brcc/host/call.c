@@ -174,12 +174,23 @@ static bool means_renamed_kernel(const Host *host, const Kernel *kernel, const T
     return true;
 }
 
-/* The last argument of streamGatherOp and streamScatterOp. */
+/* The opening parenthesis, if the token stands directly in a list of arguments. */
+static const Token *find_opener(const Host *host, const Token *token)
+{
+    const Token *start = host->sequence->tokens.items;
+    while (token > start && !token_is_one_of(token, "( { } ;"))
+        token = token_is_one_of(token, ") ]") && token->partner > start && token->partner < token
+                    ? token->partner - 1
+                    : token - 1;
+    return token > start && token_is(token, "(") ? token : NULL;
+}
+
 static void check_operator(Host *host, const Function *function, const Token *name)
 {
-    const Token *opener = token_is(name + 1, ")") ? name[1].partner : NULL;
-    if (opener && token_is_one_of(opener - 1, "streamGatherOp streamScatterOp") &&
-        !function->is_reduction)
+    const Token *opener = find_opener(host, name);
+    if (opener && !function->is_reduction &&
+        token_is_one_of(opener - 1,
+                        "streamGatherOp streamScatterOp streamScan streamScanExclusive"))
         HOST_ERROR(host, name, "%s takes a 'reduce' function, and '%s' is not one", opener[-1].text,
                    name->text);
 }

@@ -7,8 +7,9 @@ static const char stream_functions[] =
 
 /* The old compilers left these names to the program. */
 static const char *const newer_functions[] = {
-    "streamCopy", "streamCount",    "streamCreate", "streamDomain", "streamExtent",
-    "streamFill", "streamIterator", "streamSort",   "streamSortBy", "streamWrap"};
+    "streamCopy",          "streamCount", "streamCreate",   "streamDomain",
+    "streamExtent",        "streamFill",  "streamIterator", "streamScan",
+    "streamScanExclusive", "streamSort",  "streamSortBy",   "streamWrap"};
 
 StringList taken_type_names(const Host *host)
 {

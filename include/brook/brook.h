@@ -85,6 +85,9 @@ BRT_API void brt_write(brt_site, brt_stream, void *);
 BRT_API void brt_copy(brt_site, brt_stream target, brt_stream source);
 /* The value has the type given, and is converted to the stream's as in a kernel. */
 BRT_API void brt_fill(brt_site, brt_stream, brt_type, const void *value);
+BRT_API void brt_scan_inclusive(brt_site, brt_stream target, brt_stream source, const brt_kernel *);
+BRT_API void brt_scan_exclusive(brt_site, brt_stream target, brt_stream source, const brt_kernel *,
+                                brt_type, const void *first);
 BRT_API void brt_sort(brt_site, brt_stream keys);
 BRT_API void brt_sort_by(brt_site, brt_stream keys, brt_stream values);
 BRT_API void brt_swap(brt_stream *, brt_stream *);
@@ -101,6 +104,10 @@ BRT_API void brt_scatter_op(brt_site, brt_stream target, brt_stream indices, brt
 #define streamWrite(stream, target) brt_write(BRT_HERE, stream, target)
 #define streamCopy(target, source) brt_copy(BRT_HERE, target, source)
 #define streamFill(stream, ...) brt_fill(BRT_HERE, stream, BRT_TYPED((__VA_ARGS__)))
+#define streamScan(target, source, reduction)                                                      \
+    brt_scan_inclusive(BRT_HERE, target, source, BRT_KERNEL(reduction))
+#define streamScanExclusive(target, source, reduction, ...)                                        \
+    brt_scan_exclusive(BRT_HERE, target, source, BRT_KERNEL(reduction), BRT_TYPED((__VA_ARGS__)))
 #define streamSort(keys) brt_sort(BRT_HERE, keys)
 #define streamSortBy(keys, values) brt_sort_by(BRT_HERE, keys, values)
 #define streamSwap(a, b) brt_swap(&(a), &(b))

@@ -2,7 +2,7 @@
 #include "calls/debug.h"
 #include "core/checking.h"
 
-static void submit(const brt_request *request)
+void brt_submit_call(const brt_request *request)
 {
     if (__builtin_expect(brt_checking | (uintptr_t)request->kernel->reporter, 0))
         brt_submit_debugged(request);
@@ -19,15 +19,15 @@ static __attribute__((noinline)) void submit_range(brt_request request, const br
         return;
     }
     request.range = &range;
-    submit(&request);
+    brt_submit_call(&request);
 }
 
 void brt_call(brt_site site, const brt_kernel *kernel, const brt_argument *arguments)
 {
-    brt_request request = {site, kernel, arguments, NULL};
+    brt_request request = {site, kernel, .arguments = arguments};
     brt_range_wish wish;
     if (brt_take_range_wish(kernel, &wish))
         submit_range(request, &wish);
     else
-        submit(&request);
+        brt_submit_call(&request);
 }

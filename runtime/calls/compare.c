@@ -109,7 +109,8 @@ static bool find_reduction_scale(brt_inquiry *self, const brt_request *twin,
         return false;
     input.leaves = target->leaves;
     *scale = mean_magnitude(&input);
-    for (size_t terms = input.count / target->count; terms >= 4; terms /= 4)
+    size_t terms = twin->scans ? self->launch[0] : input.count / target->count;
+    for (; terms >= 4; terms /= 4)
         *scale *= 2;
     free(input.bytes);
     return true;

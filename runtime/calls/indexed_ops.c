@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = BRT_MAX_GANG, OPERANDS = 3 };
+enum { BATCH = BRT_MAX_GANG, OPERANDS = BRT_OPERATOR_PARAMETERS };
 
 typedef struct operation {
     brt_site site;
@@ -24,21 +24,6 @@ typedef struct operation {
     char *homes[BATCH];
     size_t count;
 } operation;
-
-static bool check_element(const operation *self, const char *role, brt_stream stream,
-                          bool is_written, brt_error *error)
-{
-    const brt_storage *storage = stream->storage;
-    brt_type type = self->kernel->parameters[0].type;
-    if (!brt_same_type(storage->type, type))
-        return BRT_FAIL(error, "%s '%s' holds %s, but '%s' takes %s", role, storage->name,
-                        brt_type_label(storage->type).text, self->kernel->name,
-                        brt_type_label(type).text);
-    if (is_written && storage->is_iterator)
-        return BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
-                        storage->name);
-    return true;
-}
 
 static bool check_indices(const operation *self, brt_error *error)
 {
@@ -62,8 +47,8 @@ static bool check_indices(const operation *self, brt_error *error)
 
 static bool check(const operation *self, brt_error *error)
 {
-    if (!brt_is_reduction(self->kernel) || self->kernel->parameter_count != OPERANDS)
-        return BRT_FAIL(error, "'%s' is not a reduction with two parameters", self->kernel->name);
+    if (!brt_check_operator(self->kernel, error))
+        return false;
     if (!self->target || !self->indices || !self->source)
         return BRT_FAIL(error, "the %s is null",
                         !self->target    ? "target"
@@ -71,8 +56,8 @@ static bool check(const operation *self, brt_error *error)
                                          : "source");
     if (self->changes_source && brt_streams_overlap(self->target, self->source))
         return BRT_FAIL(error, "target and source overlap in '%s'", self->target->storage->name);
-    return check_element(self, "target", self->target, true, error) &&
-           check_element(self, "source", self->source, self->changes_source, error) &&
+    return brt_check_operand(self->kernel, "target", self->target, true, error) &&
+           brt_check_operand(self->kernel, "source", self->source, self->changes_source, error) &&
            check_indices(self, error);
 }
 

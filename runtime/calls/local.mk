@@ -1,3 +1,5 @@
+opencl_texts += runtime/calls/counts.cl
+
 runtime_libruntime_la_SOURCES += \
 	runtime/calls/call.c \
 	runtime/calls/calls.h \
@@ -12,10 +14,13 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/host_copy.c \
 	runtime/calls/indexed_ops.c \
 	runtime/calls/lanes.c \
+	runtime/calls/operator.c \
+	runtime/calls/places.c \
 	runtime/calls/print.c \
 	runtime/calls/probe.c \
 	runtime/calls/range.c \
 	runtime/calls/report.c \
+	runtime/calls/scan.c \
 	runtime/calls/scratch.c \
 	runtime/calls/sort.c \
 	runtime/calls/streams.c \

@@ -97,18 +97,6 @@ static bool count_pushes(compaction *self)
     return submit(self, self->request->kernel->counter);
 }
 
-bool brt_find_places(brt_stream places, unsigned *total, brt_error *error)
-{
-    *total = 0;
-    size_t count = brt_volume(places->box.extent);
-    if (count == 0)
-        return true;
-    if (!brt_stream_realize(places, error) || !brt_stream_check_readable(places, error))
-        return false;
-    brt_buffer *buffer = places->storage->buffer;
-    return buffer->device->backend->scan(&(brt_scan){buffer, count, total}, error);
-}
-
 /* Only the slowest extent follows the total; the others are the launch's. */
 static void choose_extent(outlet *out, const size_t launch[BRT_RANK], size_t total)
 {

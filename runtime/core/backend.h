@@ -22,13 +22,14 @@ typedef struct brt_fold {
     void *host;
 } brt_fold;
 
-/* A prefix sum in place: each of a buffer's first `count` uints becomes the sum of `*carry` and the
- * values before it, and `*carry` the sum of all. If that is too large, it is the highest uint
- * and the values are undefined. */
+/* The prefixes of each row of dense memory, under a reduction that has no further parameters. The
+ * target is the source itself, or apart from it. Offsets count elements. */
 typedef struct brt_scan {
-    brt_buffer *values;
-    size_t count;
-    unsigned *carry;
+    size_t rows, length;
+    size_t element_size;
+    const brt_buffer *source, *target;
+    size_t source_offset, target_offset;
+    const void *first; /* if set, each prefix starts with this and leaves out its own element */
 } brt_scan;
 
 typedef struct brt_backend {
@@ -50,7 +51,7 @@ typedef struct brt_backend {
     bool (*can_fuse)(const brt_record *);
     bool (*map)(const brt_record *, brt_error *);
     bool (*fold)(const brt_record *, const brt_fold *, brt_error *);
-    bool (*scan)(const brt_scan *, brt_error *);
+    bool (*scan)(const brt_record *, const brt_scan *, brt_error *);
     bool (*sort)(const brt_sorting *, brt_error *);
     bool (*finish)(brt_device *, brt_error *);
 

@@ -93,6 +93,11 @@ void brt_buffers_unlock(void);
 /* A dense region without a buffer. */
 brt_region brt_dense_region(size_t element_size, const size_t extent[BRT_RANK]);
 
+static inline bool brt_has_gaps(const brt_region *region)
+{
+    return !brt_is_dense(region->extent, region->pitch);
+}
+
 /* Whether no memory from the first element of one to its last belongs to the other. */
 static inline bool brt_regions_are_apart(const brt_region *a, const brt_region *b)
 {

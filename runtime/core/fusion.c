@@ -78,7 +78,7 @@ static bool can_absorb(const brt_request *request, const size_t extent[BRT_RANK]
         return false;
     if (!brt_is_reduction(request->kernel))
         return true;
-    /* A reduction to its own shape is a copy. */
+    /* A reduction to its own shape is a copy or a scan. */
     brt_stream target = request->arguments[brt_find_role(request->kernel, BRT_ROLE_REDUCE)].stream;
     return !target || !brt_same(target->box.extent, extent);
 }

@@ -35,6 +35,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/request.h \
 	runtime/core/resolve.c \
 	runtime/core/run.c \
+	runtime/core/scan.c \
 	runtime/core/shape.c \
 	runtime/core/shape.h \
 	runtime/core/sort.h \

@@ -176,11 +176,14 @@ static bool fold(const brt_record *record, const brt_fold *step, brt_error *erro
     return real->fold(record, step, error) && (!is_last || end_launch(record, error));
 }
 
-static bool scan(const brt_scan *sum, brt_error *error)
+static bool scan(const brt_record *record, const brt_scan *work, brt_error *error)
 {
-    brt_event event = {"runtime", "scan for vout", .bytes = 2 * sum->count * sizeof(unsigned)};
+    char name[1024];
+    snprintf(name, sizeof name, "scan of %s", record->kernel->name);
+    brt_event event = {"kernel", name, .site = record->site,
+                       .bytes = 2 * work->rows * work->length * work->element_size};
     begin();
-    return real->scan(sum, error) && end(event, error);
+    return real->scan(record, work, error) && end(event, error);
 }
 
 static bool sort(const brt_sorting *sorting, brt_error *error)

@@ -141,5 +141,7 @@ bool brt_run(const brt_record *, brt_error *);
 
 /* Runs the record of a reduction as a series of folds. */
 bool brt_reduce(const brt_record *, brt_error *);
+/* Or as a scan. `first` is NULL for an inclusive one. */
+bool brt_run_scan(const brt_record *, const void *first, brt_error *);
 
 #endif

@@ -14,10 +14,16 @@ typedef struct brt_request {
     /* The positions that a map runs, or NULL for all. A kernel that has no `<>` parameter may run
      * beyond the stream that shapes it. */
     const brt_box *range;
+    /* A reduction may give its target, which then has the input's shape, the prefixes of each row.
+     */
+    bool scans;
+    const void *first; /* the element that they start from, if they are exclusive */
 } brt_request;
 
 /* Checks, resolves and runs a call, and reports its errors. Returns whether there were none. */
 bool brt_submit(const brt_request *);
+/* The same, for a caller that reports the error. */
+bool brt_perform(const brt_request *, brt_error *);
 
 /* For a checked call that has failed. */
 void brt_spoil_outputs(const brt_request *);

@@ -124,7 +124,7 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
     if (record->bindings[source].region.buffer != written->storage->buffer ||
         brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
         return false;
-    bool in_place = !defers && parameters[target].role == BRT_ROLE_OUTPUT &&
+    bool in_place = !defers && (parameters[target].role == BRT_ROLE_OUTPUT || request->scans) &&
                     brt_is_input(parameters[source].role) && brt_streams_coincide(written, read);
     return !in_place;
 }

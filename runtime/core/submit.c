@@ -17,8 +17,11 @@ static bool reads_back(const brt_request *request)
            !request->arguments[brt_find_role(request->kernel, BRT_ROLE_REDUCE)].stream;
 }
 
-static bool dispatch(brt_record *record, const brt_plan *plan, brt_error *error)
+static bool dispatch(brt_record *record, const brt_request *request, const brt_plan *plan,
+                     brt_error *error)
 {
+    if (request->scans)
+        return brt_run_scan(record, request->first, error);
     if (plan->defers && brt_defer(record, plan->weight))
         return true;
     return plan->absorbs ? brt_run_fused(record, error) : brt_run(record, error);
@@ -41,8 +44,8 @@ static bool perform_in_full(const brt_request *request, brt_error *error)
     if (reads_back(request))
         brt_flush_recipes();
     brt_record *record = __builtin_alloca(brt_record_size(request->kernel));
-    bool succeeded =
-        brt_resolve(record, request, shaper, plan.defers, error) && dispatch(record, &plan, error);
+    bool succeeded = brt_resolve(record, request, shaper, plan.defers, error) &&
+                     dispatch(record, request, &plan, error);
     brt_record_release(record);
     if (!succeeded)
         brt_spoil_outputs(request);
@@ -51,7 +54,7 @@ static bool perform_in_full(const brt_request *request, brt_error *error)
     return succeeded;
 }
 
-static bool perform(const brt_request *request, brt_error *error)
+bool brt_perform(const brt_request *request, brt_error *error)
 {
     size_t bindings = (size_t)request->kernel->parameter_count * sizeof(brt_binding);
     brt_record *record = __builtin_alloca(sizeof *record + bindings);
@@ -69,7 +72,7 @@ static bool perform(const brt_request *request, brt_error *error)
 bool brt_submit(const brt_request *request)
 {
     brt_error error;
-    if (perform(request, &error))
+    if (brt_perform(request, &error))
         return true;
     brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
     return false;

@@ -22,6 +22,21 @@ static inline char *brt_cpu_corner(const brt_region *region)
     return (char *)region->buffer->memory + region->offset * region->element_size;
 }
 
+/* Whether so many bytes are better stored past the cache. */
+static inline bool brt_outgrows_cache(const brt_cpu *cpu, size_t bytes)
+{
+    return bytes >= brt_max(8 << 20, cpu->cache_bytes / 2);
+}
+
+static inline void brt_fence_streaming_stores(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_sfence();
+#else
+    atomic_thread_fence(memory_order_seq_cst);
+#endif
+}
+
 /* memory.c */
 void brt_cpu_init_spares(brt_device *);
 bool brt_cpu_allocate(brt_buffer *, const void *contents, brt_error *);
@@ -40,7 +55,7 @@ void brt_cpu_describe(const brt_record *, brt_span *, brt_operand *operands);
 /* map.c, fold.c and scan.c */
 bool brt_cpu_map(const brt_record *, brt_error *);
 bool brt_cpu_fold(const brt_record *, const brt_fold *, brt_error *);
-bool brt_cpu_scan(const brt_scan *, brt_error *);
+bool brt_cpu_scan(const brt_record *, const brt_scan *, brt_error *);
 
 /* sort.c */
 bool brt_cpu_sort(const brt_sorting *, brt_error *);

@@ -116,3 +116,63 @@ void brt_split_pairs(char *earlier, char *later, const char *source, size_t rows
     }
     CALL_SIZED(split_rows, size, earlier, later, source, rows, length)
 }
+
+/* Turns one element, or a square of 4-byte or 8-byte ones whose rows have 16 bytes. */
+SIZED transpose_square(char *target, size_t target_pitch, const char *source, size_t source_pitch,
+                       size_t side, size_t size)
+{
+    typedef words stored __attribute__((aligned(1), may_alias));
+    if (side == 1) {
+        memcpy(target, source, size);
+        return;
+    }
+    words a = *(const stored *)source, b = *(const stored *)(source + source_pitch);
+    if (side == 4) {
+        words c = *(const stored *)(source + 2 * source_pitch);
+        words d = *(const stored *)(source + 3 * source_pitch);
+        words upper = {a[2], b[2], a[3], b[3]}, lower = {c[2], d[2], c[3], d[3]};
+        a = (words){a[0], b[0], a[1], b[1]};
+        b = (words){c[0], d[0], c[1], d[1]};
+        *(stored *)(target + 2 * target_pitch) = (words){upper[0], upper[1], lower[0], lower[1]};
+        *(stored *)(target + 3 * target_pitch) = (words){upper[2], upper[3], lower[2], lower[3]};
+    }
+    *(stored *)target = (words){a[0], a[1], b[0], b[1]};
+    *(stored *)(target + target_pitch) = (words){a[2], a[3], b[2], b[3]};
+}
+
+/* It works through the shorter dimension first, and so through the long matrix only once. In each
+ * dimension the last square may overlap the one before it. */
+SIZED transpose_squares(char *target, size_t target_pitch, const char *source, size_t source_pitch,
+                        size_t height, size_t width, size_t side, size_t size)
+{
+    bool goes_down = height < width;
+    size_t strips = goes_down ? width : height, last = (goes_down ? height : width) - side;
+    size_t target_step = goes_down ? size : target_pitch;
+    size_t source_step = goes_down ? source_pitch : size;
+    for (size_t done = 0; done < strips; done += side) {
+        size_t strip = brt_min(done, strips - side);
+        char *to = target + strip * (goes_down ? target_pitch : size);
+        const char *from = source + strip * (goes_down ? size : source_pitch);
+        for (size_t at = 0; at < last; at += side)
+            transpose_square(to + at * target_step, target_pitch, from + at * source_step,
+                             source_pitch, side, size);
+        transpose_square(to + last * target_step, target_pitch, from + last * source_step,
+                         source_pitch, side, size);
+    }
+}
+
+SIZED transpose(char *target, size_t target_pitch, const char *source, size_t source_pitch,
+                size_t height, size_t width, size_t size)
+{
+    size_t side = size == 4 ? 4 : size == 8 ? 2 : 1;
+    if (side > 1 && height >= side && width >= side)
+        transpose_squares(target, target_pitch, source, source_pitch, height, width, side, size);
+    else
+        transpose_squares(target, target_pitch, source, source_pitch, height, width, 1, size);
+}
+
+void brt_transpose(char *target, size_t target_pitch, const char *source, size_t source_pitch,
+                   size_t height, size_t width, size_t size)
+{
+    CALL_SIZED(transpose, size, target, target_pitch, source, source_pitch, height, width)
+}

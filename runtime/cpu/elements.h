@@ -16,6 +16,10 @@ void brt_pad(char *elements, size_t count, size_t gang, size_t size);
 void brt_split_pairs(char *earlier, char *later, const char *source, size_t rows, size_t length,
                      size_t size);
 
+/* target[x][y] = source[y][x], for a source of `height` rows of `width`. Pitches count bytes. */
+void brt_transpose(char *target, size_t target_pitch, const char *source, size_t source_pitch,
+                   size_t height, size_t width, size_t size);
+
 /* The position of the element that comes `index` places after a box's corner. */
 static inline void brt_position_of(size_t position[BRT_RANK], size_t index,
                                    const size_t extent[BRT_RANK])

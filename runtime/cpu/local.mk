@@ -12,6 +12,9 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/map.c \
 	runtime/cpu/memory.c \
 	runtime/cpu/scan.c \
+	runtime/cpu/scan_sums.c \
+	runtime/cpu/scan_tile.c \
+	runtime/cpu/scan_tile.h \
 	runtime/cpu/short.c \
 	runtime/cpu/sort.c \
 	runtime/cpu/sort_loops.c \

@@ -3,20 +3,10 @@
 #include "cpu/walk.h"
 
 enum {
-    LEAST_STREAMING_BYTES = 8 << 20,
     LEAST_RAGGED_STREAMING_ROW = 4096, /* tails go through the cache, and the mixture is slow */
     LEAST_TILE_WIDTH = 16,
     TILE_HEIGHT = 128,
 };
-
-static void fence_streaming_stores(void)
-{
-#ifdef __x86_64__
-    __builtin_ia32_sfence();
-#else
-    atomic_thread_fence(memory_order_seq_cst);
-#endif
-}
 
 /* Where neighbours in x gather or scatter in different rows, as in a transposition, those in y
  * share the cache lines. */
@@ -61,7 +51,7 @@ static void run_chunk(const void *context, size_t first, size_t end, char *scrat
     if (shares_atomics)
         brt_cpu_merge_tallies(record, operands);
     if (walk->streaming)
-        fence_streaming_stores();
+        brt_fence_streaming_stores();
 }
 
 /* Bypassing the cache pays when the outputs would not stay in it, and were not just read. */
@@ -74,7 +64,7 @@ static bool should_stream(const brt_cpu *cpu, const brt_walk *walk, size_t count
     size_t bytes = 0;
     for (const brt_track *output = walk->tracks; output < end; output++)
         bytes += output->is_written ? count * output->step[0] : 0;
-    if (bytes < brt_max(LEAST_STREAMING_BYTES, cpu->cache_bytes / 2))
+    if (!brt_outgrows_cache(cpu, bytes))
         return false;
     for (const brt_track *output = walk->tracks; output < end; output++)
         for (const brt_track *input = walk->tracks; output->is_written && input < end; input++)

@@ -7,13 +7,16 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 enum {
     HUGE_PAGE = 2 << 20,
     MEMORY_PER_SPARE = 16,
     MOST_SPARE_BYTES = 1 << 30,
     BYTES_PER_INSTRUCTION = 4,
-    PATTERN_BYTES = 16 << 10, /* stays in the first-level cache while a fill repeats it */
+    PATTERN_BYTES = 1 << 10, /* about what a fill writes element by element, and then copies */
 };
 
 static size_t whole_pages(size_t bytes)
@@ -94,18 +97,35 @@ typedef struct transfer {
     const char *source;
     const brt_region *target_layout;
     const brt_region *source_layout; /* NULL if the source is one element for all */
+    bool is_one_byte;                /* that element repeats its first */
+    bool streaming;                  /* a fill may store past the cache */
 } transfer;
 
-static void repeat_element(char *target, const char *element, size_t count, size_t size)
+/* Of whole cache lines. */
+static void stream_lines(char *target, const char *source, size_t bytes)
 {
-    if (brt_has_period(element, size, 1)) {
-        memset(target, *element, count * size);
-        return;
-    }
-    size_t pattern = brt_min(count, brt_round_up(PATTERN_BYTES / size + 1, BRT_CACHE_LINE));
-    brt_resample(target, element, 0, (brt_ratio){0, 1}, pattern, size);
-    for (size_t done = pattern; done < count; done += pattern)
-        memcpy(target + done * size, target, brt_min(pattern, count - done) * size);
+#ifdef __x86_64__
+#pragma GCC unroll 4
+    for (size_t i = 0; i < bytes / sizeof(__m128i); i++)
+        _mm_stream_si128((__m128i *)target + i, _mm_load_si128((const __m128i *)source + i));
+#else
+    memcpy(target, source, bytes);
+#endif
+}
+
+/* The pattern that it copies starts a cache line, and holds whole lines and whole elements. */
+static void repeat_element(char *target, const char *element, size_t count, size_t size,
+                           bool streaming)
+{
+    size_t bytes = count * size, lead = -(uintptr_t)target % BRT_CACHE_LINE;
+    size_t period = brt_round_up(PATTERN_BYTES / size + 1, BRT_CACHE_LINE) * size;
+    size_t seeds = brt_min(count, brt_divide_up(lead + period, size));
+    brt_resample(target, element, 0, (brt_ratio){0, 1}, seeds, size);
+    for (size_t done = lead + period; done < bytes; done += period)
+        if (streaming && done + period <= bytes)
+            stream_lines(target + done, target + lead, period);
+        else
+            memcpy(target + done, target + lead, brt_min(period, bytes - done));
 }
 
 static void move_run(const transfer *self, size_t to, size_t from, size_t count)
@@ -113,15 +133,14 @@ static void move_run(const transfer *self, size_t to, size_t from, size_t count)
     size_t size = self->target_layout->element_size;
     if (self->source_layout)
         memcpy(self->target + to * size, self->source + from * size, count * size);
+    else if (self->is_one_byte && !self->streaming)
+        memset(self->target + to * size, *self->source, count * size);
     else
-        repeat_element(self->target + to * size, self->source, count, size);
+        repeat_element(self->target + to * size, self->source, count, size, self->streaming);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is that of a job */
-static void copy_elements(const void *context, size_t first, size_t end, char *scratch)
+static void move_elements(const transfer *self, size_t first, size_t end)
 {
-    (void)scratch;
-    const transfer *self = context;
     const brt_region *to = self->target_layout;
     const brt_region *from = self->source_layout ? self->source_layout : to;
     if (brt_is_dense(to->extent, to->pitch) && brt_is_dense(from->extent, from->pitch)) {
@@ -138,11 +157,21 @@ static void copy_elements(const void *context, size_t first, size_t end, char *s
     }
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is that of a job */
+static void run_chunk(const void *context, size_t first, size_t end, char *scratch)
+{
+    (void)scratch;
+    const transfer *self = context;
+    move_elements(self, first, end);
+    if (self->streaming)
+        brt_fence_streaming_stores();
+}
+
 static bool run_transfer(brt_device *device, const transfer *self, brt_error *error)
 {
     const brt_region *layout = self->target_layout;
     brt_job job = {
-        .run = copy_elements,
+        .run = run_chunk,
         .context = self,
         .count = brt_volume(layout->extent),
         .cost = brt_divide_up(layout->element_size, BYTES_PER_INSTRUCTION),
@@ -155,24 +184,31 @@ bool brt_cpu_upload(const brt_region *target, const void *source, brt_error *err
 {
     brt_region host = brt_dense_region(target->element_size, target->extent);
     return run_transfer(target->buffer->device,
-                        &(transfer){brt_cpu_corner(target), source, target, &host}, error);
+                        &(transfer){brt_cpu_corner(target), source, target, .source_layout = &host},
+                        error);
 }
 
 bool brt_cpu_download(void *target, const brt_region *source, brt_error *error)
 {
     brt_region host = brt_dense_region(source->element_size, source->extent);
     return run_transfer(source->buffer->device,
-                        &(transfer){target, brt_cpu_corner(source), &host, source}, error);
+                        &(transfer){target, brt_cpu_corner(source), &host, .source_layout = source},
+                        error);
 }
 
 bool brt_cpu_copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
-    transfer self = {brt_cpu_corner(target), brt_cpu_corner(source), target, source};
+    transfer self = {brt_cpu_corner(target), brt_cpu_corner(source), target,
+                     .source_layout = source};
     return run_transfer(target->buffer->device, &self, error);
 }
 
 bool brt_cpu_fill(const brt_region *target, const void *element, brt_error *error)
 {
-    transfer self = {brt_cpu_corner(target), element, target, NULL};
-    return run_transfer(target->buffer->device, &self, error);
+    brt_device *device = target->buffer->device;
+    size_t size = target->element_size;
+    transfer self = {
+        brt_cpu_corner(target), element, target, .is_one_byte = brt_has_period(element, size, 1),
+        .streaming = brt_outgrows_cache((brt_cpu *)device, brt_volume(target->extent) * size)};
+    return run_transfer(device, &self, error);
 }

@@ -5,12 +5,9 @@
 
 #define UNALIASED restrict
 
-#define MEMBER(kind, n) MEMBER_##kind(n)
 #define FORWARD(kind, n) FORWARD_##kind(n)
 
-#define MEMBER_CONSTANT(n)
 #define FORWARD_CONSTANT(n) PASS_CONSTANT(n)
-#define MEMBER_GATHER(n)
 #define FORWARD_GATHER(n) , memory##n, corner##n, extent##n, pitch##n
 
 #define FORWARD_INPUT(n) , memory##n, place##n
@@ -18,21 +15,9 @@
 #define FORWARD_RESIZED(n) FORWARD_INPUT(n), numerator##n, denominator##n, extent##n
 #define FORWARD_TEMPORARY(n)
 #define FORWARD_FED(n)
-
-#define MEMBER_EARLIER(n) TYPE(n) as_earlier;
-#define TAKES_EARLIER(n, POINTER, VALUE)
 #define FORWARD_EARLIER(n)
-#define PASS_EARLIER(n) , earlier.as_earlier, (uint4)1
-
-#define MEMBER_LATER(n) TYPE(n) as_later;
-#define TAKES_LATER(n, POINTER, VALUE)
 #define FORWARD_LATER(n)
-#define PASS_LATER(n) , later.as_later, (uint4)1
-
-#define MEMBER_RESULT(n) TYPE(n) as_result;
-#define TAKES_RESULT(n, POINTER, VALUE)
 #define FORWARD_RESULT(n)
-#define PASS_RESULT(n) , &result.as_result, (uint4)1
 
 /* Producers' inputs whose packs are aligned: counted from the stream's start, or within a row. */
 #define TAKES_PACKED TAKES_INPUT
@@ -56,25 +41,9 @@
 #define TAKING_EXTRAS(...) (__VA_ARGS__, SOURCE PARAMETERS(DECLARE))
 #define COMBINE(earlier, later) combine WITH_EXTRAS(earlier, later)
 
-/* An element too large for local memory has a group to itself. */
-#if GROUP > 1
-#define SHARED local
-#else
-#define SHARED private
-#endif
-
-#define INLINE static inline __attribute__((always_inline))
-
-/* Each parameter has a type of its own, but these three have one layout. */
-typedef union {
-    OWN_PARAMETERS(MEMBER)
-} value;
-
 INLINE value combine TAKING_EXTRAS(value earlier, value later)
 {
-    value result;
-    BRT_SELF(element)((uint4)0, (uint4)1 OWN_PARAMETERS(PASS));
-    return result;
+    RETURN_COMBINATION;
 }
 
 /* A value of the source, or a distance within it. Moving a cursor takes no division. */

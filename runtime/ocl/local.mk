@@ -1,10 +1,11 @@
 opencl_texts += \
 	runtime/ocl/atomic.cl \
 	runtime/ocl/blocked.cl \
-	runtime/ocl/fill.cl \
 	runtime/ocl/fold.cl \
 	runtime/ocl/map.cl \
+	runtime/ocl/move.cl \
 	runtime/ocl/operands.cl \
+	runtime/ocl/reduction.cl \
 	runtime/ocl/scan.cl \
 	runtime/ocl/sort.cl \
 	runtime/ocl/sort_tile.cl \
@@ -17,13 +18,13 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/blocked.h \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
-	runtime/ocl/fill.c \
 	runtime/ocl/fold.c \
 	runtime/ocl/interop.c \
 	runtime/ocl/launch.c \
 	runtime/ocl/launch.h \
 	runtime/ocl/map.c \
 	runtime/ocl/memory.c \
+	runtime/ocl/move.c \
 	runtime/ocl/ocl.h \
 	runtime/ocl/operands.c \
 	runtime/ocl/operands.h \

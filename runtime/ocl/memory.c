@@ -157,7 +157,7 @@ bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_
     return move(brt_ocl_of(target->buffer), target, source, NULL, "copying on the device", error);
 }
 
-bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *error)
+bool brt_ocl_copy_by_driver(const brt_region *target, const brt_region *source, brt_error *error)
 {
     brt_ocl *ocl = brt_ocl_of(target->buffer);
     return brt_ocl_enter(ocl, error) &&

@@ -44,7 +44,7 @@ typedef struct brt_ocl {
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
     pthread_mutex_t lock;
     struct brt_program *programs[BRT_PROGRAM_BUCKETS];
-    struct brt_filler *fillers;
+    struct brt_mover *movers;
     unsigned unloads;        /* that came before all of the programs */
     brt_buffer *partials[2]; /* reused by folds */
     cl_event marker;
@@ -97,11 +97,12 @@ bool brt_ocl_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_ocl_release(brt_buffer *);
 bool brt_ocl_upload(const brt_region *target, const void *source, brt_error *);
 bool brt_ocl_download(void *target, const brt_region *source, brt_error *);
-bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
+bool brt_ocl_copy_by_driver(const brt_region *target, const brt_region *source, brt_error *);
 /* The same, for whoever holds the lock. */
 bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_error *);
 
-/* fill.c */
+/* move.c */
+bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
 /* map.c, fold.c and scan.c */
@@ -110,6 +111,6 @@ bool brt_ocl_fold(const brt_record *, const brt_fold *, brt_error *);
 /* Whether the record's program builds. These need the lock. */
 bool brt_ocl_builds_map(const brt_record *);
 bool brt_ocl_builds_fold(const brt_record *);
-bool brt_ocl_scan(const brt_scan *, brt_error *);
+bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
 
 #endif

@@ -1,60 +1,127 @@
-/* Runs a scan as launches of scan.cl. Groups cannot wait for each other, so one launch finds the
- * total of each group's share, a second scans those, and a third scans the shares from there. */
-#include "ocl/launch.h"
+/* Runs a scan as launches of scan.cl. Groups cannot wait for each other, so where several share a
+ * row, one launch finds the total of each share, those are scanned in turn, and a last launch scans
+ * the shares from there. */
+#include "ocl/operands.h"
 
-enum { GROUP = 256, BATCH = 15, MOST_GROUPS = 2048 };
+enum {
+    GROUP = 128,
+    MOST_LOCAL_BYTES = 32 << 10,
+    MOST_PASSED_BYTES = 64, /* of an element that is an argument, and of which items hold runs */
+    MOST_LIGHT_COST = 64,
+    LEAST_SHARE = 16,
+    /* A group takes a whole row, and so reads it once, if that has few tiles or the device has
+     * enough such rows. */
+    FEW_TILES = 4,
+    MOST_TILES = 16,
+    ROWS_TO_FILL_UNIT = 8,
+};
 
-static bool queue_pass(brt_program *program, const brt_buffer *values, size_t count, size_t share,
-                       const brt_buffer *carries, bool stores, brt_error *error)
+/* How the values are cut up; see the skeleton. */
+typedef struct division {
+    size_t stretch, parts, share, groups;
+} division;
+
+/* The value that an exclusive scan starts from, as the skeleton takes it. */
+typedef struct opening {
+    const void *bytes;
+    const brt_buffer *buffer;
+} opening;
+
+/* Each value of a run gets its own copies of the operator, so a heavy one has short runs. */
+static size_t choose_batch(const brt_kernel *kernel, size_t size)
 {
-    brt_launch launch = brt_launch_begin(program, BRT_ENTRY_SCAN);
-    brt_pass_memory(&launch, values);
-    brt_pass_index(&launch, count);
-    brt_pass_index(&launch, share);
-    brt_pass_memory(&launch, carries);
-    brt_pass_uint(&launch, stores);
-    return brt_launch_queue(brt_ocl_of(values), &launch, brt_divide_up(count, share), error);
+    if (size > MOST_PASSED_BYTES)
+        return 1;
+    if (size > 16 || kernel->cost > MOST_LIGHT_COST || kernel->flags & BRT_KERNEL_LOOPS)
+        return 3;
+    return size > 8 ? 7 : size > 4 ? 13 : 23;
 }
 
-static bool queue_scan(const brt_scan *scan, const brt_buffer *carry, const brt_buffer *totals,
+static brt_program *find_program(const brt_record *record, const brt_scan *scan, brt_error *error)
+{
+    brt_ocl *ocl = (brt_ocl *)record->device;
+    brt_steps steps = brt_steps_of(record);
+    brt_kind kinds[steps.parameter_count];
+    brt_variant variant = brt_variant_of(&steps, BRT_SCAN, 1, kinds);
+    variant.wide |= brt_needs_wide(brt_max(scan->source_offset, scan->target_offset));
+    variant.group = GROUP;
+    variant.batch = choose_batch(record->kernel, scan->element_size);
+    size_t item_bytes = scan->element_size * (variant.batch + 2);
+    while (variant.group > 1 &&
+           variant.group * item_bytes > brt_min(ocl->limits.local_bytes, MOST_LOCAL_BYTES))
+        variant.group /= 2;
+    return brt_ocl_program(ocl, &variant, error);
+}
+
+static division divide(const brt_ocl *ocl, const brt_scan *scan, size_t tile)
+{
+    size_t length = scan->length, tiles = brt_divide_up(length, tile);
+    bool has_enough_rows = scan->rows >= ocl->limits.compute_units * ROWS_TO_FILL_UNIT;
+    size_t stretch = length * brt_max(tile / length, 1), share = stretch;
+    if (tiles > (has_enough_rows ? MOST_TILES : FEW_TILES))
+        share = tile * brt_divide_up(LEAST_SHARE, tile);
+    size_t parts = brt_divide_up(stretch, share);
+    return (division){stretch, parts, share, parts * brt_divide_up(scan->rows * length, stretch)};
+}
+
+static bool queue_pass(brt_program *program, const brt_scan *scan, const division *cut,
+                       const brt_buffer *carries, const opening *first, bool stores,
                        brt_error *error)
 {
-    static const char *const no_lines[] = {NULL};
-    static const brt_kernel no_element = {.name = "scan", .opencl = no_lines};
-    brt_variant variant = {
-        .kernel = &no_element,
-        .skeleton = BRT_SCAN,
-        .wide = brt_needs_wide(scan->count),
-        .kinds = (const brt_kind[1]){0},
-        .group = GROUP,
-        .batch = BATCH,
-    };
-    brt_program *program = brt_ocl_program(brt_ocl_of(carry), &variant, error);
-    if (!program)
-        return false;
-
-    size_t tile = program->variant.group * BATCH, count = scan->count;
-    size_t share = tile * brt_divide_up(count, tile * MOST_GROUPS);
-    size_t groups = brt_divide_up(count, share);
-    if (groups == 1)
-        return queue_pass(program, scan->values, count, share, carry, true, error);
-    return queue_pass(program, scan->values, count, share, totals, false, error) &&
-           queue_pass(program, totals, groups, groups, carry, true, error) &&
-           queue_pass(program, scan->values, count, share, totals, true, error);
+    const brt_variant *variant = &program->variant;
+    brt_launch launch = brt_launch_begin(program, BRT_ENTRY_SCAN);
+    brt_pass_memory(&launch, scan->source);
+    brt_pass_index(&launch, scan->source_offset);
+    brt_pass_memory(&launch, scan->target);
+    brt_pass_index(&launch, scan->target_offset);
+    brt_pass_memory(&launch, carries);
+    brt_pass_index(&launch, scan->rows * scan->length);
+    brt_pass_index(&launch, cut->stretch);
+    brt_pass_index(&launch, cut->parts);
+    brt_pass_index(&launch, cut->share);
+    brt_pass_uint(&launch, brt_min(scan->length, variant->group * variant->batch));
+    brt_pass_uint(&launch, stores);
+    brt_pass_uint(&launch, scan->first != NULL);
+    if (first->buffer)
+        brt_pass_memory(&launch, first->buffer);
+    else
+        brt_pass_value(&launch, scan->element_size, first->bytes);
+    return brt_launch_queue(brt_ocl_of(scan->target), &launch, cut->groups, error);
 }
 
-bool brt_ocl_scan(const brt_scan *scan, brt_error *error)
+static bool queue_scan(brt_program *program, const brt_scan *scan, const opening *first,
+                       brt_error *error)
 {
-    brt_ocl *ocl = brt_ocl_of(scan->values);
-    size_t size = sizeof *scan->carry;
-    brt_region carry = brt_dense_region(size, (size_t[]){1, 1, 1, 1});
-    brt_region totals = brt_dense_region(size, (size_t[]){MOST_GROUPS, 1, 1, 1});
-    bool done = brt_region_allocate(&carry, &ocl->device, scan->carry, error) &&
-                brt_region_allocate(&totals, &ocl->device, NULL, error) &&
-                brt_ocl_enter(ocl, error) &&
-                brt_ocl_leave(ocl, queue_scan(scan, carry.buffer, totals.buffer, error), error) &&
-                brt_ocl_download(scan->carry, &carry, error);
-    brt_buffer_release(carry.buffer);
-    brt_buffer_release(totals.buffer);
+    brt_ocl *ocl = brt_ocl_of(scan->target);
+    division cut = divide(ocl, scan, program->variant.group * program->variant.batch);
+    if (cut.parts == 1)
+        return queue_pass(program, scan, &cut, scan->target, first, true, error);
+
+    size_t size = scan->element_size;
+    brt_buffer *carries = brt_buffer_create(&ocl->device, cut.groups * size, NULL, error);
+    brt_scan totals = {scan->rows, cut.parts, size, .source = carries, .target = carries};
+    bool queued = carries && queue_pass(program, scan, &cut, carries, first, false, error) &&
+                  queue_scan(program, &totals, first, error) &&
+                  queue_pass(program, scan, &cut, carries, first, true, error);
+    brt_buffer_release(carries);
+    return queued;
+}
+
+bool brt_ocl_scan(const brt_record *record, const brt_scan *scan, brt_error *error)
+{
+    static const char unused[MOST_PASSED_BYTES];
+    brt_ocl *ocl = (brt_ocl *)record->device;
+    opening first = {scan->first ? scan->first : unused, NULL};
+    brt_buffer *large = NULL;
+    if (scan->element_size > MOST_PASSED_BYTES &&
+        !(first.buffer = large =
+              brt_buffer_create(&ocl->device, scan->element_size, scan->first, error)))
+        return false;
+    bool done = brt_ocl_enter(ocl, error);
+    if (done) {
+        brt_program *program = find_program(record, scan, error);
+        done = brt_ocl_leave(ocl, program && queue_scan(program, scan, &first, error), error);
+    }
+    brt_buffer_release(large);
     return done;
 }

@@ -19,6 +19,9 @@ static const unsigned char operands_text[] = {
 static const unsigned char map_text[] = {
 #include "ocl/map.inc"
 };
+static const unsigned char reduction_text[] = {
+#include "ocl/reduction.inc"
+};
 static const unsigned char fold_text[] = {
 #include "ocl/fold.inc"
 };
@@ -116,6 +119,8 @@ char *brt_ocl_source(const brt_variant *variant)
     fwrite(operands_text, 1, sizeof operands_text, text);
     if (variant->tally_bytes)
         brt_ocl_print_tallies(text, variant, first_parameter(variant, variant->producer_count));
+    if (brt_is_reduction(variant->kernel))
+        fwrite(reduction_text, 1, sizeof reduction_text, text);
     if (variant->skeleton == BRT_FOLD)
         fwrite(fold_text, 1, sizeof fold_text, text);
     else if (variant->skeleton == BRT_SCAN)

@@ -47,6 +47,10 @@ static void check_handles()
     EXPECT_STREAM(names, unsigned, 9, 8, 7);
     streamSort(names.domain(0, 2));
     EXPECT_STREAM(names, unsigned, 8, 9, 7);
+    streamScan(line, line, sum);
+    EXPECT_STREAM(line, float, 3, 4, 8, 10);
+    streamScanExclusive(line, line, sum, float2(1, 2));
+    EXPECT_STREAM(line, float, 1, 2, 4, 6);
     EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4)).z, 2);
     EXPECT_EQUAL(streamSize(stream::create<int>(2, 3, 4, 5)).x, 5);
 }

@@ -66,6 +66,20 @@ static void check_streams()
 }
 
 // Streams large enough that their calls are deferred.
+static void check_scans()
+{
+    unsigned three = 3, four = 4;
+    Stream<long> values(1, &three), sums(1, &three), longer(1, &four);
+    streamFill(values, 5);
+    streamScanExclusive(sums, values, sum, 1);
+    streamScan(sums, sums, sum);
+    EXPECT_STREAM(sums, long, 1, 7, 18);
+    streamScan(longer, values, sum);
+    streamScanExclusive(sums, longer.domain(0, 3), sum, 0);
+    EXPECT(sums.error() == BR_ERROR_KERNEL && strstr(sums.errorLog(), "differs in shape"));
+    EXPECT_STREAM(sums, long, 1, 7, 18);
+}
+
 static void check_large_assignments()
 {
     unsigned size[] = {1 << 18};
@@ -186,6 +200,7 @@ int main()
     EXPECT(count == 1 && brook::useDevices(devices, 1, &old_count) == devices && old_count == 1);
     check_streams();
     check_sorts();
+    check_scans();
     check_large_assignments();
     check_tables_and_ranges();
     check_attached_errors();

@@ -33,6 +33,14 @@ static void check_streams(void)
     streamSortBy(depths, kept);
     EXPECT_STREAM(kept, float, 12, 10);
     brt_release(depths);
+
+    streamFill(right, 2);
+    streamScanExclusive(right, right, sum, 1);
+    streamScan(x, x, sum);
+    o = streamDomain(x, 0, 0, 2, 2);
+    streamCopy(o, right);
+    EXPECT_STREAM(x, float, 1, 3, 6, 1, 3, 30);
+    brt_release(o);
     brt_release(kept);
     brt_release(right);
     brt_release(x);

@@ -57,7 +57,7 @@ static void check_number(shape size, shape corner, shape part, bool as_range)
         for (int d = 0; d < 4; d++)
             range.origin[d] = (size_t)corner.at[d], range.extent[d] = (size_t)part.at[d];
         brt_argument arguments[] = {STREAM(a), STREAM(o), STREAM(width)};
-        brt_submit(&(brt_request){BRT_HERE, &number, arguments, &range});
+        brt_submit(&(brt_request){BRT_HERE, &number, arguments, .range = &range});
     } else {
         brt_stream outer = brt_domain(BRT_HERE, o, 4, corner.at, size.at);
         brt_stream inner = view(outer, origin, part), other = view(width, corner, part);
@@ -154,7 +154,8 @@ START_TEST(a_scatter_may_run_beyond_its_stream)
     CALL(stamp, HOST(&three), STREAM(s));
     expect_uints(s, (unsigned[]){3, 4, 0, 0, 0});
     brt_argument arguments[] = {HOST(&three), STREAM(s)};
-    brt_submit(&(brt_request){BRT_HERE, &stamp, arguments, &(brt_box){{6}, {100, 1, 1, 1}}});
+    brt_submit(
+        &(brt_request){BRT_HERE, &stamp, arguments, .range = &(brt_box){{6}, {100, 1, 1, 1}}});
     expect_uints(s, (unsigned[]){3, 4, 0, 6, 7});
     brt_release(s);
 }

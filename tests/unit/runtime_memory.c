@@ -143,6 +143,25 @@ START_TEST(staged_transfers_keep_every_byte)
     free(values), free(others);
 }
 END_TEST
+
+START_TEST(large_fills_and_copies_run_as_maps)
+{
+    ((brt_ocl *)device())->limits.shares_memory = false;
+    shape size = {{1100, 1000, 1, 1}}, part = {{1099, 999, 1, 1}}, corner = {{1, 1}};
+    unsigned *values = random_uints(part), *wanted = malloc(volume(size) * sizeof *wanted);
+    brt_stream whole = uints(size, NULL), inner = view(whole, corner, part);
+    brt_stream source = uints(part, values);
+    streamFill(whole, 7);
+    streamCopy(inner, source);
+    for (size_t i = 0; i < volume(size); i++)
+        wanted[i] = 7;
+    for (size_t i = 0; i < volume(part); i++)
+        wanted[index_in(size, plus(corner, position_in(part, i)))] = values[i];
+    expect_uints(whole, wanted);
+    brt_release(whole), brt_release(inner), brt_release(source);
+    free(values), free(wanted);
+}
+END_TEST
 #endif
 
 static void add_tests(TCase *tests, bool opencl)
@@ -157,6 +176,7 @@ static void add_tests(TCase *tests, bool opencl)
 #ifdef HAVE_OPENCL
     tcase_add_test(tests, a_command_short_of_memory_gets_one_more_try);
     tcase_add_test(tests, staged_transfers_keep_every_byte);
+    tcase_add_test(tests, large_fills_and_copies_run_as_maps);
 #endif
 }
 

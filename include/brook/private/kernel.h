@@ -55,8 +55,9 @@ typedef struct brt_operand {
 } brt_operand;
 
 /* A run of neighbours in x. Inputs and outputs are dense along it, and have room for `count`
- * rounded up to whole gangs. An output may be the very memory of an input, and overlaps nothing
- * else. Without BRT_KERNEL_POSITION a span may run across rows. */
+ * rounded up to whole gangs. An output may be the very memory of an input, or lie whole gangs after
+ * it, since gangs run in order; it overlaps nothing else. Without BRT_KERNEL_POSITION a span may
+ * run across rows. */
 typedef struct brt_span {
     const brt_operand *operands; /* one for each parameter */
     __SIZE_TYPE__ count;         /* 1 to 2^30 */

@@ -71,6 +71,26 @@ void brt_fill(brt_site site, const brook::Stream<T> &target, brt_type type, cons
            [&](brt_stream to, brt_stream) { brt_fill(site, to, type, value); });
 }
 
+template <class T, class Source>
+void brt_scan_inclusive(brt_site site, const brook::Stream<T> &target, const Source &source,
+                        const brt_kernel *kernel)
+{
+    using namespace brook::detail;
+    attach(operand(target), stream_operand<T>(source), brook::BR_ERROR_KERNEL,
+           [&](brt_stream to, brt_stream from) { brt_scan_inclusive(site, to, from, kernel); });
+}
+
+template <class T, class Source>
+void brt_scan_exclusive(brt_site site, const brook::Stream<T> &target, const Source &source,
+                        const brt_kernel *kernel, brt_type type, const void *first)
+{
+    using namespace brook::detail;
+    attach(operand(target), stream_operand<T>(source), brook::BR_ERROR_KERNEL,
+           [&](brt_stream to, brt_stream from) {
+               brt_scan_exclusive(site, to, from, kernel, type, first);
+           });
+}
+
 template <class T> void brt_sort(brt_site site, const brook::Stream<T> &keys)
 {
     using namespace brook::detail;

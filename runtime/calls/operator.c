@@ -1,0 +1,25 @@
+/* The checks of calls that take a reduction as their operator. */
+#include "calls/calls.h"
+
+bool brt_check_operator(const brt_kernel *kernel, brt_error *error)
+{
+    if (!kernel)
+        return BRT_FAIL(error, "the operator is null");
+    return (brt_is_reduction(kernel) && kernel->parameter_count == BRT_OPERATOR_PARAMETERS) ||
+           BRT_FAIL(error, "'%s' is not a reduction with two parameters", kernel->name);
+}
+
+bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_stream stream,
+                       bool is_written, brt_error *error)
+{
+    const brt_storage *storage = stream->storage;
+    brt_type type = kernel->parameters[0].type;
+    if (!brt_same_type(storage->type, type))
+        return BRT_FAIL(error, "%s '%s' holds %s, but '%s' takes %s", role, storage->name,
+                        brt_type_label(storage->type).text, kernel->name,
+                        brt_type_label(type).text);
+    if (is_written && storage->is_iterator)
+        return BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
+                        storage->name);
+    return true;
+}

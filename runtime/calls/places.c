@@ -1,0 +1,101 @@
+/* Where each element's pushes or notes start: a scan of their counts, under a reduction that the
+ * runtime describes itself. Its sums stop at the highest uint, so that too many never look like
+ * few.
+ */
+#include "calls/calls.h"
+#include "core/backend.h"
+
+#include <limits.h>
+
+enum { EARLIER, LATER, RESULT };
+enum { GANG = 16 };
+
+static unsigned add_counts(unsigned earlier, unsigned later)
+{
+    return earlier + later < later ? UINT_MAX : earlier + later;
+}
+
+/* With a constant gang, compilers vectorise this at -O2. */
+static inline __attribute__((always_inline)) void add_span(const brt_span *span, size_t gang)
+{
+    const unsigned *earlier = (const unsigned *)span->operands[EARLIER].data;
+    const unsigned *later = (const unsigned *)span->operands[LATER].data;
+    unsigned *result = (unsigned *)span->operands[RESULT].data;
+    for (size_t done = 0, count = span->count; done < count; done += gang) {
+        unsigned sums[GANG];
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < gang; lane++)
+            sums[lane] = add_counts(earlier[done + lane], later[done + lane]);
+        memcpy(result + done, sums, gang * sizeof *sums);
+    }
+}
+
+static void add_singly(const brt_span *span)
+{
+    add_span(span, 1);
+}
+
+static void add_in_gangs(const brt_span *span)
+{
+    add_span(span, GANG);
+}
+
+static const unsigned char counts_text[] = {
+#include "calls/counts.inc"
+    0};
+
+static const brt_parameter parameters[] = {
+    [EARLIER] = {.name = "places", .role = BRT_ROLE_REDUCE, .type = {BRT_UINT, sizeof(unsigned)}},
+    [LATER] = {.name = "counts", .role = BRT_ROLE_INPUT, .type = {BRT_UINT, sizeof(unsigned)}},
+    [RESULT] = {.name = "sum", .role = BRT_ROLE_OUTPUT, .type = {BRT_UINT, sizeof(unsigned)}},
+};
+
+static const brt_kernel counts = {
+    .name = "counts",
+    .parameters = parameters,
+    .parameter_count = BRT_OPERATOR_PARAMETERS,
+    .flags = BRT_KERNEL_REDUCTION | BRT_KERNEL_COMMUTES,
+    .cost = 3,
+    .cpu = {{add_singly, 1}, {add_in_gangs, GANG}},
+    .opencl = (const char *const[]){(const char *)counts_text, NULL},
+};
+
+static bool read_last(brt_stream line, unsigned *value, brt_error *error)
+{
+    brt_region last;
+    brt_stream_locate(line, &last);
+    last.offset = last.extent[0] - 1;
+    last.extent[0] = 1;
+    return last.buffer->device->backend->download(value, &last, error);
+}
+
+static bool scan_line(brt_stream line, unsigned *total, brt_error *error)
+{
+    unsigned last_count, last_place;
+    brt_request request = {.kernel = &counts,
+                           .arguments = (brt_argument[]){{line, NULL}, {line, NULL}},
+                           .scans = true,
+                           .first = &(unsigned){0}};
+    if (!read_last(line, &last_count, error) || !brt_perform(&request, error) ||
+        !read_last(line, &last_place, error))
+        return false;
+    *total = add_counts(last_place, last_count);
+    return true;
+}
+
+/* The scan runs across rows, so it sees the same buffer as one line. */
+bool brt_find_places(brt_stream places, unsigned *total, brt_error *error)
+{
+    *total = 0;
+    long long count = (long long)brt_volume(places->box.extent);
+    if (count == 0)
+        return true;
+    const brt_storage *storage = places->storage;
+    brt_storage plan;
+    if (!brt_stream_realize(places, error) ||
+        !brt_storage_plan(&plan, storage->name, storage->type, 1, &count, error))
+        return false;
+    plan.buffer = storage->buffer;
+    struct brt_stream_handle line = {.storage = &plan, .box.extent = {(size_t)count, 1, 1, 1}};
+    return scan_line(&line, total, error);
+}

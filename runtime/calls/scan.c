@@ -1,0 +1,54 @@
+/* streamScan and streamScanExclusive. Each is a call of its reduction, marked as a scan. */
+#include "calls/calls.h"
+
+#include <stdlib.h>
+
+static bool check(brt_stream target, brt_stream source, const brt_kernel *kernel, brt_error *error)
+{
+    if (!brt_check_operator(kernel, error))
+        return false;
+    if (!target || !source)
+        return BRT_FAIL(error, "the %s is null", target ? "source" : "target");
+    if (!brt_check_operand(kernel, "target", target, true, error) ||
+        !brt_check_operand(kernel, "source", source, false, error))
+        return false;
+    return brt_same(target->box.extent, source->box.extent) ||
+           BRT_FAIL(error, "target '%s' %s differs in shape from source '%s' %s",
+                    target->storage->name, brt_stream_label(target).text, source->storage->name,
+                    brt_stream_label(source).text);
+}
+
+static void submit(brt_site site, brt_stream target, brt_stream source, const brt_kernel *kernel,
+                   const void *first)
+{
+    if (brt_volume(source->box.extent) == 0)
+        return;
+    brt_argument arguments[BRT_OPERATOR_PARAMETERS] = {0};
+    arguments[brt_find_role(kernel, BRT_ROLE_REDUCE)].stream = target;
+    arguments[brt_find_input(kernel)].stream = source;
+    brt_submit_call(&(brt_request){site, kernel, arguments, .scans = true, .first = first});
+}
+
+void brt_scan_inclusive(brt_site site, brt_stream target, brt_stream source,
+                        const brt_kernel *kernel)
+{
+    brt_error error;
+    if (check(target, source, kernel, &error))
+        submit(site, target, source, kernel, NULL);
+    else
+        brt_report(site, &error, "streamScan");
+}
+
+void brt_scan_exclusive(brt_site site, brt_stream target, brt_stream source,
+                        const brt_kernel *kernel, brt_type type, const void *value)
+{
+    brt_error error;
+    void *first = check(target, source, kernel, &error)
+                      ? brt_convert(target->storage->type, type, value, &error)
+                      : NULL;
+    if (first)
+        submit(site, target, source, kernel, first);
+    else
+        brt_report(site, &error, "streamScanExclusive");
+    free(first);
+}
