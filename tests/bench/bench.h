@@ -15,6 +15,8 @@ extern "C" {
 #define FILTER_RADIUS 3
 #define FILTER_SIDE (2 * FILTER_RADIUS + 1)
 #define CLUSTERS 256
+#define SCAN_ROW 100
+#define FILL_BYTE 0x3f /* not 0, which some processors store without moving it */
 
 /* One problem's data, in host memory. problems.c says what each computes. Matrices are row-major
  * and n by n, except that a product is of n by `depth` and `depth` by `width`. Peers only meet

@@ -5,6 +5,7 @@
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cublas_v2.h>
 #include <vector>
 
@@ -198,6 +199,14 @@ static void run_copy(const Task *task)
     out.download(task->out);
 }
 
+static void run_memset(const Task *task)
+{
+    Array out(task->n);
+    while (keep_timing())
+        TRY(cudaMemsetAsync(out.data, FILL_BYTE, out.bytes));
+    out.download(task->out);
+}
+
 static void run_saxpy(const Task *task)
 {
     const float alpha = ALPHA;
@@ -221,6 +230,17 @@ static void run_sum(const Task *task)
     while (keep_timing())
         TRY(cub::DeviceReduce::Sum(scratch.data, bytes, a.data, total.data, task->n));
     total.download(task->out);
+}
+
+static void run_scan(const Task *task)
+{
+    Array a(task->n, task->a), sums(task->n);
+    size_t bytes = 0;
+    TRY(cub::DeviceScan::InclusiveSum(nullptr, bytes, a.data, sums.data, task->n));
+    Array scratch(bytes / sizeof(float) + 1);
+    while (keep_timing())
+        TRY(cub::DeviceScan::InclusiveSum(scratch.data, bytes, a.data, sums.data, task->n));
+    sums.download(task->out);
 }
 
 static void run_dot(const Task *task)
@@ -401,10 +421,15 @@ const Entry entries[] = {
     {"transposed", "cuBLAS", run_matmul<CUBLAS_OP_T>},
     {"convolution", "CUDA", run_convolution},
     {"kmeans", "CUDA", run_k_means},
+    {"scan", "CUB", run_scan},
+    {"scan-medium", "CUB", run_scan},
+    {"scan-rows", "copy", run_copy, "copy"},
     {"sort", "CUB", run_sort<false>},
     {"sortby", "CUB", run_sort<true>},
     {"sort-small", "CUB", run_sort<false>},
     {"histogram", "CUB", run_histogram},
+    {"streamCopy", "copy", run_copy, "copy"},
+    {"streamFill", "cudaMemset", run_memset, "memset"},
     {"streamRead", "cudaMemcpy", run_upload, "transfer"},
     {"streamWrite", "cudaMemcpy", run_download, "transfer"},
     {nullptr},

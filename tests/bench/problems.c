@@ -12,6 +12,20 @@ static double copy(const Task *task, size_t i)
     return task->a[i];
 }
 
+static double fill(const Task *task, size_t i)
+{
+    (void)task, (void)i;
+    return ALPHA;
+}
+
+static double fill_bytes(const Task *task, size_t i)
+{
+    (void)task, (void)i;
+    float value;
+    memset(&value, FILL_BYTE, sizeof value);
+    return value;
+}
+
 static double saxpy(const Task *task, size_t i)
 {
     return (double)ALPHA * task->a[i] + task->b[i];
@@ -34,6 +48,25 @@ static double sum(const Task *task, size_t i)
 static double dot(const Task *task, size_t i)
 {
     return inner_product(task->a + i, task->b + i, 1, task->n);
+}
+
+/* Too many are asked for to sum each from the start, so the sums of whole blocks are kept. Every
+ * problem has the same first values. */
+static double scan(const Task *task, size_t i)
+{
+    enum { BLOCK = 1 << 12, MOST_BLOCKS = 1 << 16 };
+    static const float one = 1;
+    static double before[MOST_BLOCKS];
+    static size_t known;
+    for (; known < i / BLOCK; known++)
+        before[known + 1] = before[known] + inner_product(task->a + known * BLOCK, &one, 0, BLOCK);
+    return before[i / BLOCK] + inner_product(task->a + i - i % BLOCK, &one, 0, i % BLOCK + 1);
+}
+
+static double scan_rows(const Task *task, size_t i)
+{
+    static const float one = 1;
+    return inner_product(task->a + i - i % SCAN_ROW, &one, 0, i % SCAN_ROW + 1);
 }
 
 /* European options from spot a, strike b and years c: all the calls, then all the puts. */
@@ -148,6 +181,8 @@ static double k_means(const Task *task, size_t i)
 /* clang-format off */
 #define SAXPY saxpy, 1e-6, "GB/s", {.n = 12}, .a.n = 1, .b.n = 1, .out.n = 1
 #define SUM sum, 1e-5, "GB/s", {.n = 4}, .a.n = 1, .out.one = 1
+#define SCAN "GB/s", {.n = 8}, .a.n = 1, .out.n = 1
+#define FILL 0, "GB/s", {.n = 4}, .out.n = 1
 #define SORT 0, "Gkey/s", {.n = 1}, .out.n = 2
 #define PRODUCT "GFLOP/s", {.n3 = 2}, .a.n2 = 1, .b.n2 = 1, .out.n2 = 1
 
@@ -171,6 +206,11 @@ static const Problem problems[] = {
      .a.n2 = 1, .b.one = FILTER_SIDE * FILTER_SIDE, .out.n2 = 1},
     {"kmeans", {1 << 10, 1 << 18, 1 << 22}, k_means, 1e-3, "Gpair/s", {.n = CLUSTERS},
      .a.n = 4, .b.one = 4 * CLUSTERS, .out.n = 1},
+    {"scan", {1 << 16, 1 << 14, 1 << 28}, scan, 1e-5, SCAN},
+    {"scan-medium", {1 << 16, 1 << 22, 1 << 22}, scan, 1e-4, SCAN},
+    {"scan-rows", {SCAN_ROW << 8, SCAN_ROW << 18, SCAN_ROW << 21}, scan_rows, 1e-6, SCAN},
+    {"fill", {1 << 16, 1 << 25, 1 << 28}, fill, FILL},
+    {"memset", {1 << 16, 1 << 25, 1 << 28}, fill_bytes, FILL},
     {"sort", {1 << 16, 1 << 24, 1 << 24}, sorted_key, SORT},
     {"sortby", {1 << 16, 1 << 24, 1 << 24}, sorted_position, SORT},
     {"sort-small", {1000, 10000, 10000}, sorted_key, SORT},

@@ -5,7 +5,7 @@
 bench=$SOURCE_DIR/tests/bench
 rows='saxpy sum dot blackscholes mandelbrot nbody stencil matmul matvec minplus transposed
 convolution kmeans streamRead streamWrite tiny saxpy-odd sum-odd matmul-odd tenfold
-sort sortby sort-small histogram'
+scan scan-medium scan-rows streamCopy streamFill sort sortby sort-small histogram'
 # shellcheck disable=SC2086
 "$bench/run" --cpu --threads=2 --small $rows >table
 for row in $rows; do
