@@ -12,11 +12,14 @@ enum { BLOCK = 128 }; /* keeps short both the runs of vectors and the runs of bl
 #define LANES_8(first) LANES_4(first), LANES_4((first) + 4)
 #define LANES_16(first) LANES_8(first), LANES_8((first) + 8)
 
-/* Moves the lanes up, and lets in the identity, which for floats is -0. Compilers do best if they
- * shift in zeros. */
+/* Moves the lanes up, and lets in the identity, which for floats is -0. Below AVX-512 it is quicker
+ * to shift in zeros first. */
+#define JOIN(low, high, lanes, by)                                                                 \
+    __builtin_shufflevector((bits)(low), (bits)(high), LANES_##lanes((lanes) - (by)))
 #define SHIFT(v, lanes, by)                                                                        \
-    (vector)(__builtin_shufflevector((bits){0}, (bits)(v), LANES_##lanes((lanes) - (by))) |        \
-             __builtin_shufflevector((bits)none, (bits){0}, LANES_##lanes((lanes) - (by))))
+    (vector)(sizeof(vector) == 64                                                                  \
+                 ? JOIN(none, v, lanes, by)                                                        \
+                 : JOIN((bits){0}, v, lanes, by) | JOIN(none, (bits){0}, lanes, by))
 #define STEP(lanes, by)                                                                            \
     if ((by) < (lanes))                                                                            \
     sums += SHIFT(sums, lanes, (by) % (lanes))

@@ -1,7 +1,7 @@
-/* The peer of scans on the CPU: the loop that anyone would write. */
+/* The peers of scans and histograms on the CPU: the loops that anyone would write. */
 #include <stddef.h>
 
-#include "bench.h"
+#include "bytes.h"
 
 /* Out of line, so that no run is left out as a repeat of the last. */
 static __attribute__((noinline)) void scan(float *sums, const float *values, size_t count)
@@ -24,6 +24,18 @@ static void run_scan_rows(const Task *task)
             scan(task->out + at, task->a + at, SCAN_ROW);
 }
 
+static void run_histogram(const Task *task)
+{
+    const unsigned char *bytes = random_bytes(task);
+    while (keep_timing()) {
+        unsigned counts[BINS] = {0};
+        for (int i = 0; i < task->n; i++)
+            counts[bytes[i]]++;
+        for (int i = 0; i < BINS; i++)
+            task->out[i] = (float)counts[i];
+    }
+}
+
 void wait_for_work(void)
 {
 }
@@ -32,5 +44,6 @@ const Entry entries[] = {
     {"scan", "loop", run_scan},
     {"scan-medium", "loop", run_scan},
     {"scan-rows", "loop", run_scan_rows},
+    {"histogram", "loop", run_histogram},
     {NULL},
 };
