@@ -8,36 +8,19 @@
 #include <limits.h>
 
 enum { EARLIER, LATER, RESULT };
-enum { GANG = 16 };
 
 static unsigned add_counts(unsigned earlier, unsigned later)
 {
     return earlier + later < later ? UINT_MAX : earlier + later;
 }
 
-/* With a constant gang, compilers vectorise this at -O2. */
-static inline __attribute__((always_inline)) void add_span(const brt_span *span, size_t gang)
+static void add_span(const brt_span *span)
 {
     const unsigned *earlier = (const unsigned *)span->operands[EARLIER].data;
     const unsigned *later = (const unsigned *)span->operands[LATER].data;
     unsigned *result = (unsigned *)span->operands[RESULT].data;
-    for (size_t done = 0, count = span->count; done < count; done += gang) {
-        unsigned sums[GANG];
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < gang; lane++)
-            sums[lane] = add_counts(earlier[done + lane], later[done + lane]);
-        memcpy(result + done, sums, gang * sizeof *sums);
-    }
-}
-
-static void add_singly(const brt_span *span)
-{
-    add_span(span, 1);
-}
-
-static void add_in_gangs(const brt_span *span)
-{
-    add_span(span, GANG);
+    for (size_t i = 0; i < span->count; i++)
+        result[i] = add_counts(earlier[i], later[i]);
 }
 
 static const unsigned char counts_text[] = {
@@ -54,9 +37,9 @@ static const brt_kernel counts = {
     .name = "counts",
     .parameters = parameters,
     .parameter_count = BRT_OPERATOR_PARAMETERS,
-    .flags = BRT_KERNEL_REDUCTION | BRT_KERNEL_COMMUTES,
+    .flags = BRT_KERNEL_REDUCTION | BRT_KERNEL_COUNTS,
     .cost = 3,
-    .cpu = {{add_singly, 1}, {add_in_gangs, GANG}},
+    .cpu = {{add_span, 1}},
     .opencl = (const char *const[]){(const char *)counts_text, NULL},
 };
 

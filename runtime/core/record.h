@@ -37,6 +37,9 @@ typedef struct brt_record {
     brt_binding bindings[];  /* followed by the constants */
 } brt_record;
 
+/* Marks the runtime's own reduction, a sum of uints that stops at the highest. */
+enum { BRT_KERNEL_COUNTS = 1 << 30 };
+
 /* What the cost of a kernel marked BRT_KERNEL_LOOPS is multiplied by. */
 enum { BRT_ASSUMED_TRIPS = 256 };
 

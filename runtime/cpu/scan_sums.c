@@ -96,12 +96,26 @@ brt_summer *brt_find_summer(const brt_kernel *kernel, brt_isa isa)
 {
     brt_type type = kernel->parameters[0].type;
     bool is_wide = type.scalar == BRT_DOUBLE || type.scalar == BRT_LONG || type.scalar == BRT_ULONG;
-    if (!(kernel->flags & BRT_KERNEL_ADDS) || type.size != (is_wide ? 8 : 4) ||
-        isa == BRT_ISA_SCALAR)
+    if (!(kernel->flags & (BRT_KERNEL_ADDS | BRT_KERNEL_COUNTS)) ||
+        type.size != (is_wide ? 8 : 4) || isa == BRT_ISA_SCALAR)
         return NULL;
 #ifdef __x86_64__
     if (isa != BRT_ISA_BASELINE)
         return (isa == BRT_ISA_AVX512 ? avx512 : avx2)[type.scalar];
 #endif
     return baseline[type.scalar];
+}
+
+bool brt_counts_are_small(const brt_summing *work)
+{
+    typedef uint32_t words __attribute__((vector_size(16), aligned(4), may_alias));
+    const uint32_t *counts = work->source;
+    size_t count = work->rows * work->length, i = 0;
+    words seen = {0};
+    for (; i + 8 <= count; i += 8)
+        seen |= *(const words *)&counts[i] | *(const words *)&counts[i + 4];
+    uint64_t bound = seen[0] | seen[1] | seen[2] | seen[3];
+    for (; i < count; i++)
+        bound |= counts[i];
+    return bound * count + (work->carry ? *(const uint32_t *)work->carry : 0) <= UINT32_MAX;
 }

@@ -221,11 +221,13 @@ const char *brt_tile_scan(brt_tile *self, char *target, const char *source, size
                           size_t length, const char *carry)
 {
     const brt_tiling *tiling = self->tiling;
-    if (tiling->summer) {
-        char *total = self->scratch, *unused = total + BRT_CACHE_LINE;
-        tiling->summer(&(brt_summing){target ? target : unused, total, source, carry, rows, length,
-                                      tiling->is_exclusive});
-        return total;
+    char *unused = self->scratch + BRT_CACHE_LINE;
+    brt_summing sums = {target ? target : unused, self->scratch, source, carry, rows, length,
+                        tiling->is_exclusive};
+    if (tiling->summer &&
+        (!(tiling->kernel->flags & BRT_KERNEL_COUNTS) || brt_counts_are_small(&sums))) {
+        tiling->summer(&sums);
+        return sums.total;
     }
     size_t bytes = rows * length * tiling->size;
     self->ahead[0] = (uintptr_t)source + bytes;

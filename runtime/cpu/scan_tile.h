@@ -15,6 +15,8 @@ typedef struct brt_summing {
 } brt_summing;
 typedef void brt_summer(const brt_summing *);
 brt_summer *brt_find_summer(const brt_kernel *, brt_isa);
+/* Whether no sum of these can reach the point where BRT_KERNEL_COUNTS differs from a plain one. */
+bool brt_counts_are_small(const brt_summing *);
 
 /* What all tiles of a scan have in common. */
 typedef struct brt_tiling {

@@ -61,6 +61,9 @@ START_TEST(a_total_never_wraps)
     static unsigned values[20000];
     ck_assert_uint_eq(scan((unsigned[]){UINT_MAX - 3, 2}, 2), UINT_MAX - 1);
     ck_assert_uint_eq(scan((unsigned[]){UINT_MAX, UINT_MAX, 7}, 3), UINT_MAX);
+    values[100] = values[101] = 1u << 31;
+    ck_assert_uint_eq(scan(values, COUNT(values)), UINT_MAX);
+    memset(values, 0, sizeof values);
     values[0] = values[COUNT(values) - 1] = 1u << 31;
     ck_assert_uint_eq(scan(values, COUNT(values)), UINT_MAX);
 }
