@@ -4,9 +4,6 @@
 
 #include "core/request.h"
 
-/* call.c: runs a call of the program's, with whatever looks into it. */
-void brt_submit_call(const brt_request *);
-
 /* range.c: what domainOffset and domainSize asked of one call. */
 typedef struct brt_range_wish {
     uint4 offset, size;
@@ -22,9 +19,7 @@ void brt_launch_extent(size_t extent[BRT_RANK], const brt_request *, int shaper)
 
 /* vout.c: brt_submit for a kernel that pushes. */
 bool brt_submit_vout(const brt_request *);
-
-/* places.c: turns a whole stream of counts into the places where they start. A total that is too
- * large is the highest uint. */
+/* Turns a stream of counts into the places where they start. */
 bool brt_find_places(brt_stream, unsigned *total, brt_error *);
 
 static inline bool brt_submit_plainly(const brt_request *request)
@@ -32,12 +27,8 @@ static inline bool brt_submit_plainly(const brt_request *request)
     return request->kernel->pusher ? brt_submit_vout(request) : brt_submit(request);
 }
 
-/* operator.c: whether it is a reduction with no further parameters, and whether a stream fits it.
- */
-enum { BRT_OPERATOR_PARAMETERS = 3 };
-bool brt_check_operator(const brt_kernel *, brt_error *);
-bool brt_check_operand(const brt_kernel *, const char *role, brt_stream, bool is_written,
-                       brt_error *);
+/* copy.c: whether the target can be written, and has the source's type and shape. */
+bool brt_check_alike(brt_stream target, brt_stream source, brt_error *);
 
 /* convert.c: a value as an element of another type, to be freed. Returns NULL after an error. */
 void *brt_convert(brt_type to, brt_type from, const void *value, brt_error *);

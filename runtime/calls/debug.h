@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+/* call.c: runs a call of the program's, and looks into it if that is asked for. */
+void brt_submit_call(const brt_request *);
+
 /* debug.c */
 void brt_submit_debugged(const brt_request *);
 

@@ -1,6 +1,6 @@
 /* streamGatherOp and streamScatterOp. They are defined by a loop in row-major order, so on every
  * backend they run on the host, where the reduction's CPU form takes them a batch at a time. */
-#include "calls/calls.h"
+#include "calls/operator.h"
 #include "core/machine.h"
 #include "cpu/elements.h"
 

@@ -15,6 +15,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/indexed_ops.c \
 	runtime/calls/lanes.c \
 	runtime/calls/operator.c \
+	runtime/calls/operator.h \
 	runtime/calls/places.c \
 	runtime/calls/print.c \
 	runtime/calls/probe.c \

@@ -1,5 +1,5 @@
-/* The checks of calls that take a reduction as their operator. */
-#include "calls/calls.h"
+/* An operator has no parameters to pass, and its streams hold its type. */
+#include "calls/operator.h"
 
 bool brt_check_operator(const brt_kernel *kernel, brt_error *error)
 {

@@ -2,7 +2,7 @@
  * runtime describes itself. Its sums stop at the highest uint, so that too many never look like
  * few.
  */
-#include "calls/calls.h"
+#include "calls/operator.h"
 #include "core/backend.h"
 
 #include <limits.h>

@@ -1,5 +1,6 @@
 /* streamScan and streamScanExclusive. Each is a call of its reduction, marked as a scan. */
-#include "calls/calls.h"
+#include "calls/debug.h"
+#include "calls/operator.h"
 
 #include <stdlib.h>
 
