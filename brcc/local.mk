@@ -38,6 +38,7 @@ brcc_brcc_SOURCES = \
 	brcc/host/sequence.c \
 	brcc/host/statement.c \
 	brcc/host/stream.c \
+	brcc/driver/binding.c brcc/driver/binding.h \
 	brcc/driver/build.c brcc/driver/build.h \
 	brcc/driver/installation.c brcc/driver/installation.h \
 	brcc/driver/main.c \

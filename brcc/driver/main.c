@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "driver/binding.h"
 #include "driver/build.h"
 #include "driver/make_rule.h"
 #include "driver/output.h"
@@ -22,6 +23,7 @@ typedef struct Run {
     Outputs outputs;
     Job *jobs;
     Output *program, *program_rule;
+    Text binding;
 } Run;
 
 static bool can_read(const char *path)
@@ -51,7 +53,7 @@ static bool plan_job(Run *run, const char *source, Job *job)
     const Options *options = run->options;
     if (!can_read(source))
         return false;
-    if (options->mode == MODE_CHECK)
+    if (options->mode == MODE_CHECK || options->mode == MODE_BIND)
         return true;
     bool translates = options->mode == MODE_TRANSLATE;
     const char *suffix = is_prototype_file(source) ? ".hpp" : ".c";
@@ -104,7 +106,8 @@ static bool translate_all(Run *run, Text *translations)
         const char *source = options->sources.items[i];
         Text *c = job->c ? &job->c->text : &translations[i];
         Translation translation = {is_prototype_file(source) ? NULL : c, text_of(job->header),
-                                   text_of(job->opencl), &dependencies};
+                                   text_of(job->opencl), &dependencies,
+                                   options->mode == MODE_BIND ? &run->binding : NULL};
         succeeded &= translate(run->arena, options, run->installation, source, translation);
         const Output *target = job->c ? job->c : job->header;
         if (target && job->rule) {
@@ -120,12 +123,22 @@ static bool translate_all(Run *run, Text *translations)
     return succeeded;
 }
 
+static bool print_binding(const Run *run)
+{
+    Text head = {.arena = run->arena};
+    add_installation_binding(&head, run->installation);
+    bool is_printed = printf("%s%s", text_string(&head), text_string(&run->binding)) >= 0;
+    return (is_printed && fflush(stdout) == 0) || complain("cannot print: %s", strerror(errno));
+}
+
 static bool produce(Run *run)
 {
     const Options *options = run->options;
     Text *translations = NEW_ARRAY(run->arena, Text, options->sources.count);
     if (!translate_all(run, translations))
         return false;
+    if (options->mode == MODE_BIND)
+        return print_binding(run);
     if (run->program &&
         !(create_draft(run->arena, run->program) &&
           build_program(run->arena, options, run->installation, translations, run->program->draft)))
@@ -160,7 +173,8 @@ static int run_brcc(Arena *arena, char **arguments)
     Run run = {.arena = arena,
                .options = &options,
                .installation = find_installation(arena),
-               .outputs = {.arena = arena}};
+               .outputs = {.arena = arena},
+               .binding = {.arena = arena}};
     if (!plan(&run))
         return STATUS_WRONG_CALL;
     if (produce(&run))

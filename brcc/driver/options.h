@@ -11,6 +11,7 @@ typedef enum Mode {
     MODE_CHECK,
     MODE_LINK,
     MODE_RUN,
+    MODE_BIND, /* see binding.h */
     /* These take no files. */
     MODE_HELP,
     MODE_VERSION,

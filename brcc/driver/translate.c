@@ -1,5 +1,6 @@
 #include "driver/translate.h"
 
+#include "driver/binding.h"
 #include "emit/emit.h"
 #include "host/host.h"
 
@@ -23,6 +24,13 @@ static bool check_spaces(Diagnostics *diagnostics, const Unit *unit)
     return error_count(diagnostics) == 0;
 }
 
+/* No C compiler will see the host code of a binding, and tell of these. */
+static void warn_of_missing_includes(Diagnostics *diagnostics, const Unit *unit)
+{
+    FOR_EACH (header, unit->missing_includes)
+        report_warning(diagnostics, *header, "this header was not found, and is skipped");
+}
+
 static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *options,
                     const Unit *unit, Translation translation)
 {
@@ -41,6 +49,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
     if (error_count(diagnostics) > 0)
         return false;
 
+    if (options->mode == MODE_BIND)
+        warn_of_missing_includes(diagnostics, unit);
     if (options->is_verbose)
         fputs(text_string(&code.report), stderr);
     if (translation.c)
@@ -49,6 +59,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
         print_header(host, translation.header);
     if (translation.opencl)
         text_add(translation.opencl, text_string(&code.opencl));
+    if (translation.binding)
+        add_program_binding(translation.binding, program, &code.c);
     return error_count(diagnostics) == 0;
 }
 

@@ -5,10 +5,11 @@
 #include "driver/installation.h"
 #include "driver/options.h"
 
-/* Where the results are added. `c` is NULL for a .brh file; `header` and `opencl` may be too. */
+/* Where the results are added. `c` is NULL for a .brh file; the other texts may be too. */
 typedef struct Translation {
     Text *c, *header, *opencl;
     StringList *dependencies;
+    Text *binding;
 } Translation;
 
 /* False for a faulty program. Diagnostics are printed either way. */

@@ -16,14 +16,8 @@ static const char cxx_keywords[] =
 
 static void add_parameter_tag(Text *text, const Variable *parameter)
 {
-    static const char *const tags[] = {
-        [PARAMETER_CONSTANT] = "constant", [PARAMETER_INPUT] = "input",
-        [PARAMETER_ITERATOR] = "iterator", [PARAMETER_OUTPUT] = "output",
-        [PARAMETER_GATHER] = "gather",     [PARAMETER_SCATTER] = "scatter",
-        [PARAMETER_REDUCE] = "reduce",     [PARAMETER_VOUT] = "vout",
-    };
     bool is_table = is_sized_gather(parameter);
-    text_format(text, "::brook::param::%s<%s", is_table ? "table" : tags[parameter->kind],
+    text_format(text, "::brook::param::%s<%s", is_table ? "table" : parameter_role(parameter),
                 parameter->type->name);
     for (int d = 0; is_table && d < parameter->rank; d++)
         text_format(text, d ? " * %d" : ", %dUL", parameter->extents[d]);

@@ -58,3 +58,14 @@ void expr_add_operand(Arena *arena, Expr *expr, Expr *added)
     if (expr->depth <= added->depth)
         expr->depth = added->depth + 1;
 }
+
+const char *parameter_role(const Variable *parameter)
+{
+    static const char *const roles[] = {
+        [PARAMETER_CONSTANT] = "constant", [PARAMETER_INPUT] = "input",
+        [PARAMETER_ITERATOR] = "iterator", [PARAMETER_OUTPUT] = "output",
+        [PARAMETER_GATHER] = "gather",     [PARAMETER_SCATTER] = "scatter",
+        [PARAMETER_REDUCE] = "reduce",     [PARAMETER_VOUT] = "vout",
+    };
+    return roles[parameter->kind];
+}

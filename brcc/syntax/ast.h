@@ -190,6 +190,8 @@ bool variable_is_parameter(const Variable *variable);
 bool variable_is_stream(const Variable *variable);
 /* A gather or a scatter. */
 bool variable_is_indexed(const Variable *variable);
+/* Its kind in one word, such as "gather". */
+const char *parameter_role(const Variable *parameter);
 
 /* Absent operands are NULL. */
 Expr *expr_new(Arena *arena, ExprKind kind, const Token *token, Expr *a, Expr *b);
