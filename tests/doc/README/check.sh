@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+[ "$(./a.out)" = 30 ]

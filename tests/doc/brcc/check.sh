@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+brcc -Werror --exe -o main main.br -L. -lfilters
+LD_LIBRARY_PATH=. ./main

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+brcc -Werror --run main.br
