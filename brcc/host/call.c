@@ -175,19 +175,16 @@ static bool means_renamed_kernel(const Host *host, const Kernel *kernel, const T
 }
 
 /* The opening parenthesis, if the token stands directly in a list of arguments. */
-static const Token *find_opener(const Host *host, const Token *token)
+static const Token *find_opener(const Token *token)
 {
-    const Token *start = host->sequence->tokens.items;
-    while (token > start && !token_is_one_of(token, "( { } ;"))
-        token = token_is_one_of(token, ") ]") && token->partner > start && token->partner < token
-                    ? token->partner - 1
-                    : token - 1;
-    return token > start && token_is(token, "(") ? token : NULL;
+    while (!token_is_one_of(token, "( { } ;"))
+        token = (token_is_one_of(token, ") ]") && token->partner ? token->partner : token) - 1;
+    return token_is(token, "(") ? token : NULL;
 }
 
 static void check_operator(Host *host, const Function *function, const Token *name)
 {
-    const Token *opener = find_opener(host, name);
+    const Token *opener = find_opener(name);
     if (opener && !function->is_reduction &&
         token_is_one_of(opener - 1,
                         "streamGatherOp streamScatterOp streamScan streamScanExclusive"))

@@ -24,7 +24,7 @@ typedef struct division {
 /* The value that an exclusive scan starts from, as the skeleton takes it. */
 typedef struct opening {
     const void *bytes;
-    const brt_buffer *buffer;
+    brt_buffer *buffer; /* holds them if they are too many to pass */
 } opening;
 
 /* Each value of a run gets its own copies of the operator, so a heavy one has short runs. */
@@ -112,16 +112,16 @@ bool brt_ocl_scan(const brt_record *record, const brt_scan *scan, brt_error *err
     static const char unused[MOST_PASSED_BYTES];
     brt_ocl *ocl = (brt_ocl *)record->device;
     opening first = {scan->first ? scan->first : unused, NULL};
-    brt_buffer *large = NULL;
-    if (scan->element_size > MOST_PASSED_BYTES &&
-        !(first.buffer = large =
-              brt_buffer_create(&ocl->device, scan->element_size, scan->first, error)))
-        return false;
+    if (scan->element_size > MOST_PASSED_BYTES) {
+        first.buffer = brt_buffer_create(&ocl->device, scan->element_size, scan->first, error);
+        if (!first.buffer)
+            return false;
+    }
     bool done = brt_ocl_enter(ocl, error);
     if (done) {
         brt_program *program = find_program(record, scan, error);
         done = brt_ocl_leave(ocl, program && queue_scan(program, scan, &first, error), error);
     }
-    brt_buffer_release(large);
+    brt_buffer_release(first.buffer);
     return done;
 }
