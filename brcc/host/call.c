@@ -174,17 +174,10 @@ static bool means_renamed_kernel(const Host *host, const Kernel *kernel, const T
     return true;
 }
 
-/* The opening parenthesis, if the token stands directly in a list of arguments. */
-static const Token *find_opener(const Token *token)
-{
-    while (!token_is_one_of(token, "( { } ;"))
-        token = (token_is_one_of(token, ") ]") && token->partner ? token->partner : token) - 1;
-    return token_is(token, "(") ? token : NULL;
-}
-
+/* A kernel named among the arguments of a call that takes an operator. */
 static void check_operator(Host *host, const Function *function, const Token *name)
 {
-    const Token *opener = find_opener(name);
+    const Token *opener = name->partner;
     if (opener && !function->is_reduction &&
         token_is_one_of(opener - 1,
                         "streamGatherOp streamScatterOp streamScan streamScanExclusive"))
