@@ -3,7 +3,7 @@
 EXTRA_DIST += $(addprefix tests/fuzz/,brook.dict replay.sh with_header.seed)
 fast_tests += tests/fuzz/replay.sh
 
-fuzz_sources = $(addprefix tests/fuzz/,mutator.c preprocessor.c target.c)
+fuzz_sources = tests/fuzz/mutator.c tests/fuzz/preprocessor.c tests/fuzz/target.c
 not_fuzzed = %main.o %filter.o
 fuzz_seeds = $(call find_files,tests/fuzz/*.seed tests/*/*.br samples/*.br include/brook/*.brh)
 
