@@ -40,6 +40,7 @@ brcc_brcc_SOURCES = \
 	brcc/host/stream.c \
 	brcc/driver/binding.c brcc/driver/binding.h \
 	brcc/driver/build.c brcc/driver/build.h \
+	brcc/driver/c_flags.c brcc/driver/c_flags.h \
 	brcc/driver/installation.c brcc/driver/installation.h \
 	brcc/driver/main.c \
 	brcc/driver/make_rule.c brcc/driver/make_rule.h \

@@ -26,18 +26,8 @@ static bool find_build_tree(Arena *arena, const char *own_folder, Installation *
 /* The folder that lies to brcc's own as the configured one lies to the configured bindir. */
 static const char *relocate(Arena *arena, const char *own_folder, const char *configured)
 {
-    static const char bindir[] = BRCC_BINDIR "/";
-    size_t shared = 0;
-    for (size_t i = 0; bindir[i] && bindir[i] == configured[i]; i++)
-        if (bindir[i] == '/')
-            shared = i + 1;
-    Text path = {.arena = arena};
-    text_add(&path, own_folder);
-    for (size_t i = shared; bindir[i]; i++)
-        if (bindir[i] == '/' && i > 0 && bindir[i - 1] != '/')
-            text_add(&path, "../");
-    text_add(&path, configured + shared);
-    return text_string(&path);
+    return arena_format(arena, "%s%s", own_folder,
+                        relative_path(arena, BRCC_BINDIR "/", configured));
 }
 
 Installation find_installation(Arena *arena)

@@ -105,11 +105,15 @@ static bool translate_all(Run *run, Text *translations)
         translations[i] = generated_text(run->arena, OUTPUT_SOURCE);
         const char *source = options->sources.items[i];
         Text *c = job->c ? &job->c->text : &translations[i];
-        Translation translation = {is_prototype_file(source) ? NULL : c, text_of(job->header),
-                                   text_of(job->opencl), &dependencies,
-                                   options->mode == MODE_BIND ? &run->binding : NULL};
-        succeeded &= translate(run->arena, options, run->installation, source, translation);
         const Output *target = job->c ? job->c : job->header;
+        Translation translation = {.c = is_prototype_file(source) ? NULL : c,
+                                   .header = text_of(job->header),
+                                   .opencl = text_of(job->opencl),
+                                   .dependencies = &dependencies,
+                                   .binding = options->mode == MODE_BIND ? &run->binding : NULL,
+                                   .path = target ? target->path : NULL,
+                                   .header_path = job->header ? job->header->path : NULL};
+        succeeded &= translate(run->arena, options, run->installation, source, translation);
         if (target && job->rule) {
             add_make_rule(&job->rule->text, target->path, dependencies);
             dependencies.count = 0;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "driver/c_flags.h"
 #include "driver/old_flags.h"
 #include "source/diagnostics.h"
 
@@ -19,6 +20,7 @@ static const char help[] =
     "  -I DIR           look for headers in DIR\n"
     "  -D NAME[=VALUE]  define a macro\n"
     "  -U NAME          undefine a macro\n"
+    "  --cflags FLAG... the rest are the C compiler's flags; take its macros and folders\n"
     "  -MD              also write a make rule to FILE.d\n"
     "  -MF PATH         write that rule to PATH\n"
     "  -Werror          treat warnings as errors\n"
@@ -210,6 +212,8 @@ bool parse_options(Arena *arena, char **arguments, Options *options)
         if (strcmp(word, "--") == 0) {
             for (; *parser.next; parser.next++)
                 LIST_ADD(arena, options->program_arguments, *parser.next);
+        } else if (strcmp(word, "--cflags") == 0) {
+            parser.next = take_c_flags(arena, parser.next, &options->preprocessor_flags);
         } else if (word[0] != '-') {
             add_input(&parser, word);
         } else if (!read_option(&parser, word)) {

@@ -13,7 +13,7 @@ typedef enum OutputKind { OUTPUT_SOURCE, OUTPUT_MAKE_RULE, OUTPUT_PROGRAM } Outp
 typedef struct Output {
     const char *path;
     const char *draft; /* where it is written before it takes its name */
-    Text text;         /* opens with the line that marks it as generated; unused for a program */
+    Text text;         /* a source opens with a line that marks it; unused for a program */
     OutputKind kind;
 } Output;
 

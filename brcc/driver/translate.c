@@ -31,6 +31,22 @@ static void warn_of_missing_includes(Diagnostics *diagnostics, const Unit *unit)
         report_warning(diagnostics, *header, "this header was not found, and is skipped");
 }
 
+/* An #include has no escapes, so a folder with a quote in its name is left to the user's -I. */
+static const char *way_to_source(Arena *arena, const char *output, const Unit *unit)
+{
+    const char *way = output ? way_between(arena, output, unit->files.items[0]->path) : "";
+    return strpbrk(way, "\"\n\r") ? "" : way;
+}
+
+/* A file may include its own header, which must not count as newer than the translation. */
+static void add_dependencies(Arena *arena, const Unit *unit, Translation translation)
+{
+    FOR_EACH (file, unit->files)
+        if ((*file)->text &&
+            !(translation.header_path && is_same_file((*file)->path, translation.header_path)))
+            LIST_ADD(arena, *translation.dependencies, (*file)->path);
+}
+
 static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *options,
                     const Unit *unit, Translation translation)
 {
@@ -44,7 +60,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
             report_note(diagnostics, *header,
                         "this header was not found; if a kernel needs it, name its folder with -I");
     HostInput input = {unit, program, read_standard_headers(arena, request),
-                       .is_header = !translation.c};
+                       .is_header = !translation.c,
+                       .way_to_source = way_to_source(arena, translation.path, unit)};
     Host *host = rewrite_host(arena, diagnostics, input);
     if (error_count(diagnostics) > 0)
         return false;
@@ -77,9 +94,7 @@ bool translate(Arena *arena, const Options *options, Installation installation, 
     const Unit *unit = preprocess(arena, path, preprocessor);
     if (!unit)
         return false;
-    FOR_EACH (file, unit->files)
-        if ((*file)->text)
-            LIST_ADD(arena, *translation.dependencies, (*file)->path);
+    add_dependencies(arena, unit, translation);
 
     Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
     bool succeeded =

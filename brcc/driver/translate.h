@@ -10,6 +10,7 @@ typedef struct Translation {
     Text *c, *header, *opencl;
     StringList *dependencies;
     Text *binding;
+    const char *path, *header_path; /* of the chief output and the header, if they become files */
 } Translation;
 
 /* False for a faulty program. Diagnostics are printed either way. */

@@ -44,6 +44,7 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
         .outline = outline_tokens(arena, input.unit->tokens.items),
         .library = input.library,
         .makes_header = input.is_header,
+        .way_to_source = input.way_to_source,
         .kernels = {.arena = arena},
         .system_names = {.arena = arena},
         .macro_bodies = {.arena = arena},

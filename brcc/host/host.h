@@ -13,6 +13,8 @@ typedef struct HostInput {
     const Program *program;
     const Unit *library; /* from read_standard_headers */
     bool is_header;      /* a .brh file */
+    /* Goes before the name of each header that lies beside the source. */
+    const char *way_to_source;
 } HostInput;
 
 /* What the C library of this compiler declares, or NULL. The answer takes about as long as the

@@ -28,13 +28,6 @@ static const char *path_beside(Arena *arena, const Token *hash, const char *name
     return hash[2].kind == TOKEN_STRING && stat(path, &status) == 0 ? path : NULL;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool ends_with_name(const char *path, const char *name)
 {
     size_t length = strlen(path), name_length = strlen(name);
@@ -171,8 +164,8 @@ const char *include_line_for(const Host *host, const SourceFile *file)
         return arena_format(host->arena, "#include <%s>\n", name);
     const char *top = folder_of(host->arena, host->unit->files.items[0]->path);
     const char *path = name ? path_beside(host->arena, hash, name) : file->path;
-    if (path && strncmp(path, top, strlen(top)) == 0)
-        path += strlen(top);
+    if (path && strncmp(path, top, strlen(top)) == 0 && (*top || path[0] != '/'))
+        path = arena_format(host->arena, "%s%s", host->way_to_source, path + strlen(top));
     return arena_format(host->arena, "#include \"%s\"\n", path ? path : name);
 }
 
@@ -180,6 +173,6 @@ void print_edited_text(Host *host, Text *output)
 {
     const SourceFile *file = host->unit->files.items[0];
     add_line_directive(output, 1, file->path);
-    print_file(&(Printer){.host = host, .output = output}, file, "");
+    print_file(&(Printer){.host = host, .output = output}, file, host->way_to_source);
     text_add(output, "\n");
 }

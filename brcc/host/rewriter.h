@@ -91,6 +91,7 @@ struct Host {
     Outline outline;
     const Unit *library; /* the standard headers, or NULL */
     Outline library_outline;
+    const char *way_to_source;
     bool makes_header; /* of a .brh file's prototypes, in place of a translation */
     FileEdits *files;  /* by SourceFile.index */
     Map kernels;       /* to Kernel */

@@ -47,6 +47,27 @@ echo '#include "lib/kernels.brh"' >source/other.br
 compile -o main source/main.c source/other.c
 prints "14 40 1 22" ./main
 
+# Outputs in another folder find the headers beside their source without -I.
+mkdir -p out/deep
+printf '#include "lib/types.h"\nkernel void turn(out Point p<>) { p.x = p.y; }\n' >source/turn.br
+for source in source/turn.br "$PWD/source/turn.br"; do
+    "$BRCC" --header -o out/deep/turn "$source"
+    compile -E -o /dev/null out/deep/turn.c
+    compile -E -o /dev/null out/deep/turn.h
+done
+
+# Of a C compiler's flags, brcc takes those that bear on the text.
+echo '#define FORCED 1' >forced.h
+cat >flags.br <<'END'
+#include <template.brh>
+#if FORCED + DRIVEN != 2 || defined GONE
+#error a flag was lost
+#endif
+END
+"$BRCC" -n -DGONE flags.br --cflags -Wall -isystem elsewhere -MMD -MF lost.d -include forced.h \
+    -include source/lib/types.h -D NAME=k '-DSTEP=(1 + 1)' -O3 -Wp,-DDRIVEN -UGONE -o lost -I
+[ ! -e lost.d ] || fail "brcc passed on a flag that writes a file"
+
 # Brook's own library, and another in a system folder, serve several files of one program.
 mkdir system
 echo 'kernel float halve(float x) { return x / 2; }' >system/installed.brh

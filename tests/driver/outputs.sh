@@ -30,9 +30,15 @@ says "cannot write 'absent/foo.c'"
 echo '#define EXTRA 1' >'in/a b.h'
 printf '#include "a b.h"\n#include <stdio.h>\n' >in/rule.br
 "$BRCC" -MD in/rule.br
-prints "$(printf 'in/rule.c: \\\n in/rule.br \\\n in/a\\ b.h')" sed 1d in/rule.d
+prints "$(printf 'in/rule.c: \\\n in/rule.br \\\n in/a\\ b.h\nin/a\\ b.h:')" cat in/rule.d
 "$BRCC" -MD -MF elsewhere in/rule.br
 cmp elsewhere in/rule.d
+echo '#include "rule.h"' >in/rule.br
+"$BRCC" --header in/rule.br
+"$BRCC" --header -MD in/rule.br
+prints "$(printf 'in/rule.c: \\\n in/rule.br')" cat in/rule.d
+printf 'in/rule.c: \\\n in/rule.br\n\tbrcc in/rule.br\n' >Makefile
+exits 2 "$BRCC" -MF Makefile in/rule.br
 rm in/rule.* 'in/a b.h'
 
 echo 'kernel void half(out float o<>) { o = 1/2; }' >in/foo.br

@@ -27,7 +27,7 @@ static void translate_file(const char *path)
     Text c = {.arena = arena}, header = c, opencl = c, binding = c;
     StringList dependencies = {0};
     Translation translation = {is_prototype_file(path) ? NULL : &c, &header, &opencl, &dependencies,
-                               &binding};
+                               .binding = &binding};
     bool succeeded = translate(arena, &(Options){0}, (Installation){"", ""}, path, translation);
     free(fuzz_translation);
     fuzz_translation = succeeded ? strdup(text_string(&c)) : NULL;
