@@ -30,8 +30,9 @@ static inline bool brt_submit_plainly(const brt_request *request)
 /* copy.c: whether the target can be written, and has the source's type and shape. */
 bool brt_check_alike(brt_stream target, brt_stream source, brt_error *);
 
-/* convert.c: a value as an element of another type, to be freed. Returns NULL after an error. */
-void *brt_convert(brt_type to, brt_type from, const void *value, brt_error *);
+/* convert.c: a value as an element of another type, made in `room` if it differs. Returns NULL
+ * after an error. */
+const void *brt_convert(brt_type to, brt_type from, const void *value, double4 *room, brt_error *);
 
 /* scratch.c: these return NULL after an error. Without contents a stream holds zeros. */
 brt_stream brt_scratch_stream(brt_device *, const char *name, brt_type,

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 /* Floats saturate and NaN gives 0. Integers keep their bits, for the caller to cut short. */
 static uint64_t integer_bits(long double value, brt_scalar from, long double low, long double high)
@@ -46,7 +45,8 @@ static void store_lane(void *lane, brt_scalar to, brt_scalar from, long double v
 
 static bool is_number(brt_type type)
 {
-    return type.scalar > BRT_STRUCT && type.scalar <= BRT_DOUBLE && brt_lane_count(type) > 0;
+    return type.scalar > BRT_STRUCT && type.scalar <= BRT_DOUBLE && brt_lane_count(type) > 0 &&
+           brt_lane_count(type) <= 4;
 }
 
 static bool check_value(brt_type to, brt_type from, const void *value, brt_error *error)
@@ -58,17 +58,14 @@ static bool check_value(brt_type to, brt_type from, const void *value, brt_error
                     brt_type_label(to).text);
 }
 
-void *brt_convert(brt_type to, brt_type from, const void *value, brt_error *error)
+const void *brt_convert(brt_type to, brt_type from, const void *value, double4 *room,
+                        brt_error *error)
 {
     if (!check_value(to, from, value, error))
         return NULL;
-    char *element = calloc(1, to.size);
-    if (!element) {
-        brt_describe(error, "out of memory");
-        return NULL;
-    }
     if (brt_same_type(to, from))
-        return memcpy(element, value, to.size);
+        return value;
+    char *element = memset(room, 0, sizeof *room);
     for (size_t lane = 0; lane < brt_lane_count(to); lane++)
         store_lane(element + lane * brt_scalar_size(to.scalar), to.scalar, from.scalar,
                    brt_lane_value(from.scalar, value, brt_min(lane, brt_lane_count(from) - 1)));

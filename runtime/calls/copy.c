@@ -2,8 +2,6 @@
 #include "calls/calls.h"
 #include "core/backend.h"
 
-#include <stdlib.h>
-
 bool brt_check_alike(brt_stream target, brt_stream source, brt_error *error)
 {
     if (!brt_same(target->box.extent, source->box.extent) ||
@@ -69,10 +67,10 @@ void brt_fill(brt_site site, brt_stream stream, brt_type type, const void *value
     if (!brt_stream_exists(site, stream, "streamFill"))
         return;
     brt_error error;
-    void *element = brt_convert(stream->storage->type, type, value, &error);
+    double4 room;
+    const void *element = brt_convert(stream->storage->type, type, value, &room, &error);
     bool done =
         element && brt_stream_check_writable(stream, &error) && fill(site, stream, element, &error);
-    free(element);
     if (!done)
         brt_report(site, &error, "streamFill of '%s'", stream->storage->name);
 }

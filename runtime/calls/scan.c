@@ -2,8 +2,6 @@
 #include "calls/debug.h"
 #include "calls/operator.h"
 
-#include <stdlib.h>
-
 static bool check(brt_stream target, brt_stream source, const brt_kernel *kernel, brt_error *error)
 {
     if (!brt_check_operator(kernel, error))
@@ -44,12 +42,12 @@ void brt_scan_exclusive(brt_site site, brt_stream target, brt_stream source,
                         const brt_kernel *kernel, brt_type type, const void *value)
 {
     brt_error error;
-    void *first = check(target, source, kernel, &error)
-                      ? brt_convert(target->storage->type, type, value, &error)
-                      : NULL;
+    double4 room;
+    const void *first = check(target, source, kernel, &error)
+                            ? brt_convert(target->storage->type, type, value, &room, &error)
+                            : NULL;
     if (first)
         submit(site, target, source, kernel, first);
     else
         brt_report(site, &error, "streamScanExclusive");
-    free(first);
 }
