@@ -58,10 +58,10 @@
     EACH_COLUMN_FETCH(                                                                             \
         SLICE(BRT_SELF(column), CLAMPED(x, line), first + pass, 0, &next_columns[n], 0))
 
-#define STAGE                                                                                      \
+#define STAGE(fences)                                                                              \
     EACH_ROW_FETCH(rows[side][pass][line] = next_rows[n])                                          \
     EACH_COLUMN_FETCH(columns[side][pass][line] = next_columns[n])                                 \
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(fences);
 
 #define STEP(pass)                                                                                 \
     {                                                                                              \
@@ -98,11 +98,12 @@ SKELETON map(uint4 origin, uint4 end, uint4 groups, uint4 extent, uint passes OP
     uint first = 0, side = 0;
     FETCH(0)
     for (; passes - first >= STAGED; first += STAGED, side ^= 1) {
-        STAGE
+        STAGE(CLK_LOCAL_MEM_FENCE)
         FETCH(first + STAGED)
         UNROLL_BY(UNROLLED) for (uint pass = 0; pass < STAGED; pass++) STEP(pass)
     }
-    STAGE
+    /* Items past the end have loaded elements that another is about to store. */
+    STAGE(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
     UNROLL_BY(1)
     for (uint pass = 0; pass < passes - first; pass++)
         STEP(pass)

@@ -126,7 +126,8 @@ SKELETON scan(global const value *source, INDEX source_offset, global value *tar
         SHARED value *totals = scan_totals(room, run[BATCH - 1], rows, length);
         if (stores)
             finish_run(tile + own, run, totals, rows, seed, has_seed, is_exclusive);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        /* In place, the spare places have loaded a value that another item stores. */
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         if (stores)
             store_tile(target + target_offset + at, tile, present);
         seed = has_seed ? combine(seed, totals[GROUP - 1]) : totals[GROUP - 1];
