@@ -37,10 +37,15 @@ bool brt_ocl_check_process(const brt_ocl *ocl, brt_error *error)
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *in_this_library)
     __attribute__((weak));
 
+/* The thread is ending and has waited for its work. A driver's own thread-local state may be gone
+ * by now, so the exit handler must not call it again. */
+static _Thread_local bool has_waited_at_end;
+
 static void finish_quietly(void *device)
 {
     brt_error ignored;
     brt_ocl_finish(device, &ignored);
+    has_waited_at_end = true;
 }
 
 /* A driver may first use its compiler for any launch, as earlier ones can come from a cache. The
@@ -53,6 +58,7 @@ static void finish_when_thread_ends(brt_ocl *ocl)
     if (!arranged && __cxa_thread_atexit_impl)
         __cxa_thread_atexit_impl(finish_quietly, &ocl->device, &in_this_library);
     arranged = true;
+    has_waited_at_end = false;
 }
 
 bool brt_ocl_enter(brt_ocl *ocl, brt_error *error)
@@ -100,6 +106,8 @@ bool brt_ocl_leave(brt_ocl *ocl, bool succeeded, brt_error *error)
 bool brt_ocl_finish(brt_device *device, brt_error *error)
 {
     brt_ocl *ocl = (brt_ocl *)device;
+    if (has_waited_at_end)
+        return true;
     return brt_ocl_check_process(ocl, error) &&
            brt_ocl_check(clFinish(ocl->queue), "running earlier calls", error);
 }
