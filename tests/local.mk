@@ -32,7 +32,8 @@ endif
 
 fast_tests = $(call find_files,tests/diagnostics/*.expected tests/package/*.sh)
 full_tier = $(fast_tests) \
-	$(call find_files,tests/driver/*.sh tests/callers/*.br tests/host/*.br tests/programs/*.br samples/*.br)
+	$(call find_files,tests/faults/sweep.sh tests/driver/*.sh tests/callers/*.br tests/host/*.br) \
+	$(call find_files,tests/programs/*.br samples/*.br)
 quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
 quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocked_loops.br \
 	samples/saxpy.br samples/sum.br samples/ray_triangle.br tests/host/*.br \
@@ -40,8 +41,13 @@ quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocke
 	tests/programs/gathers.br tests/programs/integers.br \
 	tests/programs/reduce_streams.br tests/programs/resize.br
 
+# For TARGETS=oclgrind.
+simulated_tier = $(filter %.br,$(quick_tier)) tests/faults/race.sh $(call find_files, \
+	$(addprefix tests/programs/,atomics.br many_parameters.br reduce_scalars.br scan*.br sort.br))
+
 TIER = full
-TESTS = $(built_unit_tests) @TIER_TESTS@
+UNITS = $(built_unit_tests)
+TESTS = $(UNITS) @TIER_TESTS@
 
 harness = $(abs_srcdir)/tests/harness
 TEST_EXTENSIONS = .br .expected .sh
@@ -62,6 +68,17 @@ AM_TESTS_ENVIRONMENT = export \
 	SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' \
 	TARGETS='$(TARGETS)' EMULATOR='$(EMULATOR)';
 
+# For --enable-sanitizers=thread. It builds no brcc, so BRCC must name one. On OpenCL, only the
+# tests with threads of their own are run.
+runtime_units = $(filter tests/unit/runtime_%,$(unit_tests))
+threaded_units = tests/unit/runtime_memory tests/unit/runtime_process
+.PHONY: check-threads
+check-threads: runtime/libbrook.la tests/harness/targets$(EXEEXT) $(runtime_units)
+	$(MAKE) check-TESTS check_PROGRAMS= TARGETS="baseline ocl" \
+		TESTS="$(threaded_units) tests/programs/threads.br"
+	CK_RUN_CASE=cpu $(MAKE) check-TESTS check_PROGRAMS= \
+		TESTS="$(filter-out $(threaded_units),$(runtime_units))"
+
 installcheck-local:
 	$(AM_TESTS_ENVIRONMENT) \
 	BINDIR='$(bindir)' LIBDIR='$(libdir)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
@@ -74,4 +91,4 @@ EXTRA_DIST += $(call find_files,tests/unit/*.h tests/unit/*.cl) \
 	$(addprefix tests/harness/,run functions.sh expect.h leaks.supp) \
 	$(addprefix tests/harness/,installcheck.sh unit_tests_need_check.sh) \
 	$(filter-out %.log %.trs,$(call find_files,$(test_folders:%=tests/%/*)))
-test_folders = callers diagnostics driver host package programs
+test_folders = callers diagnostics driver faults host package programs

@@ -12,6 +12,13 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* A size, and a smaller one for Oclgrind, which simulates some thousands of elements a second. */
+#ifdef SIMULATED
+#define SIZE_OR_SIMULATED(usual, small) (small)
+#else
+#define SIZE_OR_SIMULATED(usual, small) (usual)
+#endif
+
 /* Runs a statement for lengths around every gang, work-group and chunk size. */
 #define FOR_AWKWARD_LENGTHS(n)                                                                     \
     for (int n##_step = 0, n; (n = expect_awkward_length(n##_step)) >= 0; n##_step++)
@@ -87,7 +94,7 @@ static inline int expect_near(brt_site site, const char *what, int index, double
 
 static inline int expect_awkward_length(int step)
 {
-    static const int lengths[] = {0, 1, 3, 15, 17, 65, 1000003};
+    static const int lengths[] = {0, 1, 3, 15, 17, 65, SIZE_OR_SIMULATED(1000003, 4099)};
     return step < COUNT(lengths) ? lengths[step] : -1;
 }
 

@@ -1,0 +1,22 @@
+/* An OpenCL driver for the tests, which forwards to the library that REAL_DRIVER names. It can fail
+ * any call, counts its objects, and claims to have memory of its own. These variables lower the
+ * limits that it reports:
+ *
+ *     LIMIT_GROUP, LIMIT_KERNEL_GROUP   the items in a group, for the device and for each kernel
+ *     LIMIT_LOCAL, LIMIT_ARGUMENTS      the bytes of a group's local memory and of its arguments
+ *     LIMIT_BUFFER                      the bytes of a buffer
+ *     LIMIT_PRECISION                   if set, no doubles and no correctly rounded division
+ *
+ * It aborts on a call that breaks a limit, or a rule that PoCL is lenient about. */
+#ifndef TESTS_FAULTS_DRIVER_H
+#define TESTS_FAULTS_DRIVER_H
+
+#include <stddef.h>
+
+/* Before each call that can fail, the hook gives the status that it fails with, or 0. */
+void driver_set_hook(int (*wanted)(const char *call));
+
+/* The counts that the program holds on contexts, queues, buffers, programs, kernels and events. */
+size_t driver_count_objects(void);
+
+#endif

@@ -1,0 +1,60 @@
+#!/bin/sh
+# Fails every allocation and every OpenCL call of workload.br, and runs it on small devices.
+# shellcheck disable=SC2086,SC2046 # The flags are lists of words.
+# shellcheck source=/dev/null
+. "$SOURCE_DIR/tests/driver/common"
+
+here=$SOURCE_DIR/tests/faults
+runtime=$BUILD_DIR/runtime/.libs/libruntime.a
+flags="-g -Wall -Wextra -Werror -D_GNU_SOURCE -include $BUILD_DIR/config.h -pthread"
+export BRT_THREADS=2
+
+driver=
+if [ -n "$OPENCL_FLAGS" ]; then
+    driver=$SCRATCH/driver.so
+    $CC $flags -O1 -shared -fPIC -Wl,-Bsymbolic -o "$driver" "$here/driver.c" "$here/objects.c" \
+        $OPENCL_FLAGS -ldl
+fi
+"$BRCC" -Werror -o workload.c "$here/workload.br"
+$CC $flags $BROOK_CFLAGS -I "$here" -c workload.c
+$CC $flags -O1 $BROOK_CFLAGS -I "$SOURCE_DIR/runtime" -o sweep "$here/sweep.c" "$here/trial.c" \
+    "$here/heap.c" workload.o "$runtime" $OPENCL_FLAGS ${driver:+"$driver"} -lm \
+    $(sed -n 's/^WRAP([^,]*, \([a-z_]*\),.*/-Wl,--wrap=\1/p' "$here/heap.c")
+
+sweep() {
+    echo "== $BRT_RUNTIME: $*"
+    ./sweep "$@" >counts
+    cat counts
+    [ "$1" = none ] || grep -qv ' 0 reported' counts || fail "no fault was reported"
+}
+
+export BRT_RUNTIME=cpu
+sweep heap
+
+if [ -z "$driver" ] || [ ! -f /etc/OpenCL/vendors/pocl.icd ]; then
+    [ -z "${CI:-}" ] || fail "PoCL is missing"
+    skip "the rest needs PoCL"
+fi
+for call in $(nm -u "$runtime" | grep -ow 'cl[A-Z][A-Za-z]*' | grep -v clGetPlatform); do
+    grep -qF "X($call)" "$here/driver.c" || fail "the driver lacks $call"
+done
+mkdir vendors
+echo "$driver" >vendors/driver.icd
+REAL_DRIVER=$(cat /etc/OpenCL/vendors/pocl.icd)
+# The basic device runs commands on the calling thread, which is quicker for so many small ones.
+export REAL_DRIVER OCL_ICD_VENDORS="$SCRATCH/vendors" POCL_DEVICES=basic BRT_RUNTIME=ocl
+unset BRT_DEVICE
+sweep driver
+sweep heap
+
+"$BRCC" -I "$HARNESS" -o limits.c "$here/limits.br"
+compile -I "$HARNESS" -o limits limits.c
+
+export LIMIT_GROUP=48 LIMIT_KERNEL_GROUP=20 LIMIT_LOCAL=32768
+sweep none blocked_loop
+unset LIMIT_KERNEL_GROUP
+
+# With so little room for arguments, nearly every launch spills them, and five streams are pooled.
+export LIMIT_LOCAL=1024 LIMIT_ARGUMENTS=200 LIMIT_BUFFER=5000000 LIMIT_PRECISION=1
+sweep driver
+./limits
