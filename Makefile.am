@@ -13,13 +13,10 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = README.md bootstrap
 EXTRA_PROGRAMS =
-bin_PROGRAMS =
 check_PROGRAMS =
-lib_LTLIBRARIES =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
-
-pkgconfig_DATA = brook.pc
+noinst_PROGRAMS =
 
 # $(call find_files,PATTERNS): the matching source files, relative to the top folder.
 find_files = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1))))
@@ -37,5 +34,16 @@ include samples/local.mk
 include tests/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
+include tests/installed/local.mk
 include tests/random/local.mk
 include doc/local.mk
+
+# Libtool cannot install into a folder with a space in its name, so these do without it.
+install-exec-local: install-brcc install-library
+install-data-local: install-templates
+uninstall-local: uninstall-brcc uninstall-library uninstall-templates
+
+# Brook's own folders go too, unless they hold something else.
+uninstall-hook:
+	@for folder in '$(brookbrccdir)' '$(brookprivatedir)' '$(brookdir)' '$(pkgdatadir)' \
+		'$(cmakedir)' '$(docdir)'; do rmdir '$(DESTDIR)'"$$folder" 2>/dev/null || :; done

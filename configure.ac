@@ -35,7 +35,7 @@ AS_IF([test "$enable_shared" = no], [AC_SUBST([STATIC_ONLY_LIBS], ["$PRIVATE_LIB
 # Hidden from automake, which would take the list for one test and write a rule for it.
 AC_SUBST([TIER_TESTS], ['$($(TIER)_tier)'])
 
-AC_CONFIG_FILES([Makefile brook.pc brook-uninstalled.pc])
+AC_CONFIG_FILES([Makefile brook-uninstalled.pc])
 AC_OUTPUT
 
 AS_IF([test "$have_opencl" = yes], [backends="cpu, ocl"], [backends="cpu only (no OpenCL)"])

@@ -1,4 +1,4 @@
-bin_PROGRAMS += brcc/brcc
+noinst_PROGRAMS += brcc/brcc
 brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc -I$(srcdir)/include
 brcc_brcc_LDADD = -lm
 brcc_brcc_SOURCES = \
@@ -60,3 +60,13 @@ CLEANFILES += brcc/driver/configured.h
 
 # So that `make brcc/brcc` works in a fresh tree too.
 $(brcc_brcc_OBJECTS): | brcc/driver/configured.h brcc/syntax/parser.h
+
+brcc_name = $(shell echo brcc | $(SED) '$(transform)')
+
+.PHONY: install-brcc uninstall-brcc
+install-brcc: brcc/brcc
+	$(MKDIR_P) '$(DESTDIR)$(bindir)'
+	$(INSTALL_PROGRAM) $< '$(DESTDIR)$(bindir)/$(brcc_name)'
+
+uninstall-brcc:
+	rm -f '$(DESTDIR)$(bindir)/$(brcc_name)'

@@ -10,6 +10,7 @@ include runtime/core/local.mk
 include runtime/cpu/local.mk
 include runtime/ocl/local.mk
 include runtime/calls/local.mk
+include runtime/builds/local.mk
 
 # The OpenCL C files are embedded as lists of bytes.
 EXTRA_DIST += $(opencl_texts)
@@ -21,8 +22,24 @@ runtime/%.inc: runtime/%.cl
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $< >$@.tmp && \
 		$(SED) 's/[0-9][0-9]*/&,/g' $@.tmp >$@ && rm $@.tmp
 
-lib_LTLIBRARIES += runtime/libbrook.la
+# With any -rpath, libtool makes a real library, which the rules below install.
+noinst_LTLIBRARIES += runtime/libbrook.la
 runtime_libbrook_la_SOURCES =
 runtime_libbrook_la_LIBADD = runtime/libruntime.la
 # The pool's threads and the exit handler outlive a dlclose, so the code must too.
-runtime_libbrook_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete
+# Built programs call the private functions, so a new BRT_ABI_VERSION needs a new first number here.
+runtime_libbrook_la_LDFLAGS = -rpath /lib -version-info 0:0:0 -Wl,-z,nodelete
+
+# The .la file names the shared library with its links, and the static one.
+.PHONY: install-library uninstall-library
+install-library: runtime/libbrook.la
+	$(MKDIR_P) '$(DESTDIR)$(libdir)'
+	. ./$< && for name in $$library_names $$old_library; do \
+		built=runtime/.libs/$$name installed='$(DESTDIR)$(libdir)'/$$name; \
+		if test -h $$built; then rm -f "$$installed" && cp -P $$built "$$installed"; \
+		elif test $$name = "$$old_library"; then $(INSTALL_DATA) $$built "$$installed"; \
+		else $(INSTALL_PROGRAM) $$built "$$installed"; fi || exit; \
+	done
+
+uninstall-library:
+	rm -f '$(DESTDIR)$(libdir)'/libbrook.a '$(DESTDIR)$(libdir)'/libbrook.so*

@@ -1,4 +1,5 @@
 EXTRA_DIST += $(call find_files,samples/*.br samples/support/* samples/README* samples/pictures/*)
+EXTRA_DIST += $(call find_files,samples/project/*)
 
 sample_support = $(wildcard $(srcdir)/samples/support/*)
 

@@ -79,16 +79,11 @@ check-threads: runtime/libbrook.la tests/harness/targets$(EXEEXT) $(runtime_unit
 	CK_RUN_CASE=cpu $(MAKE) check-TESTS check_PROGRAMS= \
 		TESTS="$(filter-out $(threaded_units),$(runtime_units))"
 
-installcheck-local:
-	$(AM_TESTS_ENVIRONMENT) \
-	BINDIR='$(bindir)' LIBDIR='$(libdir)' PKG_CONFIG_PATH='$(pkgconfigdir)' \
-	$(SH_LOG_COMPILER) $(srcdir)/tests/harness/installcheck.sh
-
 clean-local:
 	rm -rf tests/scratch
 
 EXTRA_DIST += $(call find_files,tests/unit/*.h tests/unit/*.cl) \
 	$(addprefix tests/harness/,run functions.sh expect.h leaks.supp) \
-	$(addprefix tests/harness/,installcheck.sh unit_tests_need_check.sh) \
+	tests/harness/unit_tests_need_check.sh \
 	$(filter-out %.log %.trs,$(call find_files,$(test_folders:%=tests/%/*)))
 test_folders = callers diagnostics driver faults host package programs

@@ -36,7 +36,7 @@ AC_DEFUN([BROOK_COMPILER_FLAGS], [
 AC_DEFUN([BROOK_TEST_CXX], [
   AC_ARG_VAR([CXX], [C++ compiler, for the tests of the C++ headers])
   AS_CASE([$CC], [*clang*], [brook_cxx=clang++], [brook_cxx=g++])
-  AC_CHECK_PROGS([CXX], [$brook_cxx c++])
+  AC_CHECK_TOOLS([CXX], [$brook_cxx c++])
 ])
 
 # BROOK_OPENCL

@@ -1,0 +1,6 @@
+# make -f plain.mk
+main: main.o kernels.o
+
+include $(shell pkg-config --variable=makefile brook)
+BRCCFLAGS = --header
+main.o: kernels.c

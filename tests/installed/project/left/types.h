@@ -1,0 +1,5 @@
+#pragma once
+
+typedef struct Left {
+    int value;
+} Left;

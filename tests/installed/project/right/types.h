@@ -1,0 +1,5 @@
+#pragma once
+
+typedef struct Right {
+    int value;
+} Right;
