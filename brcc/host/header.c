@@ -17,8 +17,8 @@ static const char cxx_keywords[] =
 static void add_parameter_tag(Text *text, const Variable *parameter)
 {
     bool is_table = is_sized_gather(parameter);
-    text_format(text, "::brook::param::%s<%s", is_table ? "table" : parameter_role(parameter),
-                parameter->type->name);
+    text_format(text, "::brook::detail::param::%s<%s",
+                is_table ? "table" : parameter_role(parameter), parameter->type->name);
     for (int d = 0; is_table && d < parameter->rank; d++)
         text_format(text, d ? " * %d" : ", %dUL", parameter->extents[d]);
     text_add(text, ">");

@@ -6,12 +6,6 @@
 #include <brook/private/macros.h>
 #include <brook/vectors.h>
 
-#ifdef __cplusplus
-#define BRT_API extern "C" __attribute__((visibility("default")))
-#else
-#define BRT_API __attribute__((visibility("default")))
-#endif
-
 /* A counted handle. */
 typedef struct brt_stream_handle *brt_stream;
 
@@ -45,8 +39,10 @@ typedef struct brt_site {
 } brt_site;
 
 #ifdef __cplusplus
+#define BRT_TYPE_OF(T) (::brook::detail::type_of<T>())
 #define BRT_HERE (brt_site{__FILE__, __LINE__})
 #else
+#define BRT_TYPE_OF(T) ((brt_type){BRT_SCALAR_OF(T), sizeof(T)})
 #define BRT_HERE ((brt_site){__FILE__, __LINE__})
 #endif
 

@@ -1,7 +1,8 @@
 #!/bin/sh
 # The shared library exports what the headers mark BRT_API and nothing else, and the static one
 # claims no name outside its prefix.
-. "$HARNESS/functions.sh"
+# shellcheck source=tests/package/common
+. "$SOURCE_DIR/tests/package/common"
 
 library=$BUILD_DIR/runtime/.libs/libbrook
 [ -f "$library.so" ] || skip "there is no shared library"
@@ -17,6 +18,8 @@ find "$SOURCE_DIR/include" -name '*.h' ! -name "$absent" -exec cat {} + |
     sed -n 's/^BRT_API[^(]*[ *]\([a-zA-Z0-9_]*\)(.*/\1/p' | sort -u >declared
 defined_symbols --dynamic "$library.so" >exported
 diff -u declared exported || fail "the exported symbols are not the declared ones"
+listed c >public
+grep -vxFf public exported | is_promised "private symbols"
 
 if [ -f "$library.a" ] && defined_symbols "$library.a" | grep -v '^brt_'; then
     fail "these names in libbrook.a could clash with a program's"

@@ -19,7 +19,7 @@
 /* Makes `name` the object that calls a kernel. The further arguments describe its parameters. */
 #define BRT_OBJECT(symbol, name, ...)                                                              \
     extern "C" const brt_kernel *brt_describe_##symbol(void);                                      \
-    __attribute__((__unused__)) static const ::brook::kernel<__VA_ARGS__> name(                    \
+    __attribute__((__unused__)) static const ::brook::detail::callable<__VA_ARGS__> name(          \
         brt_describe_##symbol);
 
 /* Likewise for a kernel that shares its name with a function of the C library. */

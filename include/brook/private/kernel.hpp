@@ -129,36 +129,33 @@ inline void call_and_attach(brt_site site, const brt_kernel *kernel, const opera
             operands[i].log->add(caught.code, caught.text);
 }
 
-} // namespace detail
-
 namespace param
 {
 
 template <class T> using constant = T;
-template <class T> using input = detail::stream_operand<T>;
-template <class T> using iterator = detail::stream_operand<T>;
-template <class T> using output = detail::stream_operand<T>;
-template <class T> using gather = detail::stream_operand<T>;
-template <class T> using scatter = detail::stream_operand<T>;
-template <class T> using vout = detail::stream_operand<T>;
-template <class T> using reduce = detail::result_operand<T>;
-template <class T, unsigned long long N> using table = detail::table_operand<T, N>;
+template <class T> using input = stream_operand<T>;
+template <class T> using iterator = stream_operand<T>;
+template <class T> using output = stream_operand<T>;
+template <class T> using gather = stream_operand<T>;
+template <class T> using scatter = stream_operand<T>;
+template <class T> using vout = stream_operand<T>;
+template <class T> using reduce = result_operand<T>;
+template <class T, unsigned long long N> using table = table_operand<T, N>;
 
 } // namespace param
 
-template <class... Parameters> class kernel
+template <class... Parameters> class callable
 {
 public:
-    constexpr explicit kernel(const brt_kernel *(*describer)()) : describe(describer)
+    constexpr explicit callable(const brt_kernel *(*describer)()) : describe(describer)
     {
     }
 
-    void operator()(Parameters... given, brt_site site = detail::caller()) const
+    void operator()(Parameters... given, brt_site site = caller()) const
     {
-        const detail::operand operands[] = {
-            detail::operand_of(given, std::is_base_of<detail::operand, Parameters>())...};
+        const operand operands[] = {operand_of(given, std::is_base_of<operand, Parameters>())...};
         brt_argument arguments[sizeof...(given)];
-        detail::call_and_attach(site, describe(), operands, arguments, sizeof...(given));
+        call_and_attach(site, describe(), operands, arguments, sizeof...(given));
     }
 
     // These hold for this thread's next call.
@@ -175,6 +172,7 @@ private:
     const brt_kernel *(*describe)();
 };
 
+} // namespace detail
 } // namespace brook
 
 #endif

@@ -2,6 +2,12 @@
 #ifndef BROOK_PRIVATE_MACROS_H
 #define BROOK_PRIVATE_MACROS_H
 
+#ifdef __cplusplus
+#define BRT_API extern "C" __attribute__((visibility("default")))
+#else
+#define BRT_API __attribute__((visibility("default")))
+#endif
+
 #define BRT_PASTE(a, b) a##b
 #define BRT_QUOTE(text) #text
 #define BRT_PLACE_AT(line) __FILE__ ":" BRT_QUOTE(line)
@@ -11,7 +17,6 @@
 
 #ifdef __cplusplus
 
-#define BRT_TYPE_OF(T) (::brook::detail::type_of<T>())
 #define BRT_VALUE(T, value) (::brook::detail::address_of<T>(value))
 #define BRT_TYPED(value)                                                                           \
     (::brook::detail::type_of_value<decltype(value)>()), (::brook::detail::address_of(value))
@@ -46,8 +51,6 @@
         unsigned long long *: BRT_ULONG,                                                           \
         default: BRT_STRUCT)
 /* clang-format on */
-
-#define BRT_TYPE_OF(T) ((brt_type){BRT_SCALAR_OF(T), sizeof(T)})
 
 /* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
 #define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
