@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.br,*.brh,*.bri setfiletype brook

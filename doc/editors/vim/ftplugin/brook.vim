@@ -1,0 +1,3 @@
+if !exists('b:did_ftplugin')
+  runtime! ftplugin/c.vim
+endif
