@@ -40,8 +40,8 @@ include doc/local.mk
 
 # Libtool cannot install into a folder with a space in its name, so these do without it.
 install-exec-local: install-brcc install-library
-install-data-local: install-templates
-uninstall-local: uninstall-brcc uninstall-library uninstall-templates
+install-data-local: install-templates install-editors
+uninstall-local: uninstall-brcc uninstall-library uninstall-templates uninstall-editors
 
 # Brook's own folders go too, unless they hold something else.
 uninstall-hook:

@@ -33,7 +33,7 @@ endif
 fast_tests = $(call find_files,tests/diagnostics/*.expected tests/package/*.sh)
 full_tier = $(fast_tests) \
 	$(call find_files,tests/faults/sweep.sh tests/driver/*.sh tests/callers/*.br tests/host/*.br) \
-	$(call find_files,tests/programs/*.br samples/*.br)
+	$(call find_files,tests/programs/*.br samples/*.br README.md doc/*.md tests/doc/*.sh)
 quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
 quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocked_loops.br \
 	samples/saxpy.br samples/sum.br samples/shortest_paths.br tests/host/*.br \
@@ -50,13 +50,14 @@ UNITS = $(built_unit_tests)
 TESTS = $(UNITS) @TIER_TESTS@
 
 harness = $(abs_srcdir)/tests/harness
-TEST_EXTENSIONS = .br .expected .sh
+TEST_EXTENSIONS = .br .expected .md .sh
 # A diagnostic test has a .br too, and make tries suffixes in order.
 SUFFIXES = .expected
 LOG_COMPILER = $(SHELL) $(harness)/run unit
 BR_LOG_COMPILER = $(SHELL) $(harness)/run program
 BR_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 EXPECTED_LOG_COMPILER = $(SHELL) $(harness)/run diagnostic
+MD_LOG_COMPILER = $(SHELL) $(harness)/run page
 SH_LOG_COMPILER = $(SHELL) $(harness)/run script
 
 AM_TESTS_ENVIRONMENT = export \
@@ -86,4 +87,4 @@ EXTRA_DIST += $(call find_files,tests/unit/*.h tests/unit/*.cl) \
 	$(addprefix tests/harness/,run functions.sh expect.h leaks.supp) \
 	tests/harness/unit_tests_need_check.sh \
 	$(filter-out %.log %.trs,$(call find_files,$(test_folders:%=tests/%/*)))
-test_folders = callers diagnostics driver faults host package programs
+test_folders = callers diagnostics doc driver faults host package programs

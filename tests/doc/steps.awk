@@ -1,4 +1,4 @@
-# Turns a Markdown page into calls of the functions in examples.sh, and leaves the text of each
+# Turns a Markdown page into calls of the functions in `run`, and leaves the text of each
 # block, or of each command's output, in the file .shown/LINE. doc/testing.md has the convention.
 
 function quoted(text) {

@@ -3,7 +3,7 @@
 # shellcheck source=tests/driver/common
 . "$SOURCE_DIR/tests/driver/common"
 
-vim --version 2>/dev/null | grep -q '+syntax' || skip_unless_ci "Vim is missing"
+vim --version 2>/dev/null | grep -q '+syntax' || lacks Vim
 mkdir -p pack/brook/start bin
 ln -s "$SOURCE_DIR/doc/editors/vim" pack/brook/start/brook
 ln -s "$BRCC" bin/brcc

@@ -11,6 +11,12 @@ skip() {
     exit 77
 }
 
+# lacks WHAT: skips the test, but CI is to have everything.
+lacks() {
+    [ -z "${CI:-}" ] || fail "$1 is missing"
+    skip "$1 is missing"
+}
+
 # The targets that this machine has, on one line, `ocl` last.
 present_targets() {
     ${EMULATOR:-} "$BUILD_DIR/tests/harness/targets"
