@@ -19,16 +19,15 @@ void brt_launch_extent(size_t extent[BRT_RANK], const brt_request *, int shaper)
 
 /* vout.c: brt_submit for a kernel that pushes. */
 bool brt_submit_vout(const brt_request *);
-/* Turns a stream of counts into the places where they start. */
+
+/* places.c: turns a whole stream of counts into the places where they start. A total that is too
+ * large is the highest uint. */
 bool brt_find_places(brt_stream, unsigned *total, brt_error *);
 
 static inline bool brt_submit_plainly(const brt_request *request)
 {
     return request->kernel->pusher ? brt_submit_vout(request) : brt_submit(request);
 }
-
-/* copy.c: whether the target can be written, and has the source's type and shape. */
-bool brt_check_alike(brt_stream target, brt_stream source, brt_error *);
 
 /* convert.c: a value as an element of another type, made in `room` if it differs. Returns NULL
  * after an error. */

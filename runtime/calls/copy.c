@@ -2,7 +2,7 @@
 #include "calls/calls.h"
 #include "core/backend.h"
 
-bool brt_check_alike(brt_stream target, brt_stream source, brt_error *error)
+static bool check_alike(brt_stream target, brt_stream source, brt_error *error)
 {
     if (!brt_same(target->box.extent, source->box.extent) ||
         !brt_same_type(target->storage->type, source->storage->type))
@@ -29,7 +29,7 @@ static bool copy_elements(brt_stream target, brt_stream source, brt_error *error
 
 static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error *error)
 {
-    if (!brt_check_alike(target, source, error) || !brt_stream_check_readable(source, error))
+    if (!check_alike(target, source, error) || !brt_stream_check_readable(source, error))
         return false;
     if (brt_volume(target->box.extent) == 0 || brt_streams_coincide(target, source))
         return true;
