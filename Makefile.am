@@ -35,6 +35,7 @@ include tests/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk
 include tests/installed/local.mk
+include tests/python/local.mk
 include tests/random/local.mk
 include doc/local.mk
 
