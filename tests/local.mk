@@ -41,13 +41,8 @@ quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocke
 	tests/programs/gathers.br tests/programs/integers.br \
 	tests/programs/reduce_streams.br tests/programs/resize.br
 
-# For TARGETS=oclgrind.
-simulated_tier = $(filter %.br,$(quick_tier)) tests/faults/race.sh $(call find_files, \
-	$(addprefix tests/programs/,atomics.br many_parameters.br reduce_scalars.br scan*.br sort.br))
-
 TIER = full
-UNITS = $(built_unit_tests)
-TESTS = $(UNITS) @TIER_TESTS@
+TESTS = $(built_unit_tests) @TIER_TESTS@
 
 harness = $(abs_srcdir)/tests/harness
 TEST_EXTENSIONS = .br .expected .md .sh
@@ -68,6 +63,13 @@ AM_TESTS_ENVIRONMENT = export \
 	BROOK_CFLAGS='$(BROOK_CFLAGS)' BROOK_LIBS='$(BROOK_LIBS)' \
 	SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' \
 	TARGETS='$(TARGETS)' EMULATOR='$(EMULATOR)';
+
+# Oclgrind cannot run the 33-bit integers that its own optimiser makes of control_flow.br.
+simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) tests/faults/race.sh \
+	$(addprefix tests/programs/,atomics.br many_parameters.br reduce_scalars.br scans.br sort.br)
+.PHONY: check-oclgrind
+check-oclgrind: all tests/harness/targets$(EXEEXT)
+	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"
 
 # For --enable-sanitizers=thread. It builds no brcc, so BRCC must name one. On OpenCL, only the
 # tests with threads of their own are run.

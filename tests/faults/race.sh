@@ -6,7 +6,7 @@
 command -v oclgrind >/dev/null || skip "Oclgrind is missing"
 mkdir -p tests/harness
 ln -s "$BUILD_DIR/tests/harness/targets" tests/harness
-BUILD_DIR=$SCRATCH TARGETS=oclgrind sh "$HARNESS/run" program "$SOURCE_DIR/tests/faults/race.br" \
-    >messages 2>&1
+BUILD_DIR=$SCRATCH TARGETS=oclgrind sh "$HARNESS/run" program \
+    "$SOURCE_DIR/tests/faults/collide.br" >messages 2>&1
 says "Write-write data race"
 says "not ok 1 oclgrind"
