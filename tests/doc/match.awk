@@ -32,6 +32,8 @@ BEGIN {
     shown[0] = real[0] = 0
 }
 
+{ sub(/ +$/, "") }
+
 varies != "" {
     gsub(varies, "")
     if (NF == 0)
