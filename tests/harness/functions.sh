@@ -17,6 +17,15 @@ lacks() {
     skip "$1 is missing"
 }
 
+# use_python MODULES: after this, $PYTHON can import them and the package, or the test is skipped.
+use_python() {
+    "${PYTHON:=python3}" -c "import sys, $1; sys.exit(sys.version_info < (3, 10))" ||
+        lacks "Python 3.10 with $1 (PYTHON names the interpreter)"
+    [ -e "$BUILD_DIR/runtime/.libs/libbrook.so" ] || skip "the package needs a shared libbrook"
+    case $CC in *-fsanitize*) skip "Python cannot load a sanitized library" ;; esac
+    export PYTHONPATH="$SOURCE_DIR/runtime/python" PYTHONDONTWRITEBYTECODE=1
+}
+
 # The targets that this machine has, on one line, `ocl` last.
 present_targets() {
     ${EMULATOR:-} "$BUILD_DIR/tests/harness/targets"
