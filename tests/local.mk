@@ -36,7 +36,7 @@ full_tier = $(fast_tests) \
 	$(call find_files,tests/programs/*.br samples/*.br README.md doc/*.md tests/doc/*.sh)
 quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
 quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocked_loops.br \
-	samples/saxpy.br samples/sum.br samples/shortest_paths.br tests/host/*.br \
+	samples/saxpy.br samples/sum.br tests/programs/structs.br tests/host/*.br \
 	tests/programs/aliasing.br tests/programs/control_flow.br tests/programs/error*.br \
 	tests/programs/gathers.br tests/programs/integers.br \
 	tests/programs/reduce_streams.br tests/programs/resize.br
