@@ -47,14 +47,17 @@ unset BRT_DEVICE
 sweep driver
 sweep heap
 
-"$BRCC" -I "$HARNESS" -o limits.c "$here/limits.br"
-compile -I "$HARNESS" -o limits limits.c
+for program in faults/limits programs/many_parameters; do
+    "$BRCC" -I "$HARNESS" -o "${program#*/}.c" "$SOURCE_DIR/tests/$program.br"
+    compile -I "$HARNESS" -o "${program#*/}" "${program#*/}.c"
+done
+LIMIT_ARGUMENTS=1024 ./many_parameters
 
 export LIMIT_GROUP=48 LIMIT_KERNEL_GROUP=20 LIMIT_LOCAL=32768
 sweep none blocked_loop
 unset LIMIT_KERNEL_GROUP
 
-# With so little room for arguments, nearly every launch spills them, and five streams are pooled.
-export LIMIT_LOCAL=1024 LIMIT_ARGUMENTS=200 LIMIT_BUFFER=5000000 LIMIT_PRECISION=1
+# With so little room for arguments, nearly every launch spills them, and four streams are pooled.
+export LIMIT_LOCAL=1024 LIMIT_ARGUMENTS=192 LIMIT_BUFFER=5000000 LIMIT_PRECISION=1
 sweep driver
 ./limits
