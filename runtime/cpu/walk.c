@@ -144,6 +144,21 @@ static void seek(brt_walker *self, size_t index)
     self->index = index;
 }
 
+/* Streaming stores need whole cache lines, and wrapped memory or a view may start within one. A
+ * long run then begins with a short span, up to the first output's next line. */
+static size_t cut_at_cache_line(const brt_walker *self, size_t length)
+{
+    enum { LINE = 64, LEAST_CUT = 2048 };
+    const brt_walk *walk = self->walk;
+    const brt_track *output = walk->tracks, *end = output + walk->track_count;
+    while (output < end && !output->is_written)
+        output++;
+    if (length < LEAST_CUT || output == end || output->staged)
+        return length;
+    size_t gap = -(uintptr_t)address_of(walk, output, self->position) % LINE;
+    return gap > 0 && gap % output->step[0] == 0 ? gap / output->step[0] : length;
+}
+
 void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
 {
     const brt_walk *walk = self->walk;
@@ -153,6 +168,8 @@ void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
         length = brt_min(count - done, walk->longest_span);
         if (!walk->joins_rows)
             length = brt_min(length, walk->range.extent[0] - self->position[0]);
+        if (walk->streaming)
+            length = cut_at_cache_line(self, length);
         if (length > walk->gang)
             length &= ~(walk->gang - 1);
         if (values)

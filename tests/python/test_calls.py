@@ -44,6 +44,21 @@ def test_odd_arrays(k):
     k.scale(2, floats(0), floats(0))
 
 
+@pytest.mark.once
+@pytest.mark.parametrize("start", [1, 4, 13])
+def test_large_outputs_that_start_within_a_cache_line(k, start):
+    n = 3_000_001
+    whole = np.full(n + 20, -1, np.float32)
+    k.mirror(floats(n), n - 1, whole[start : start + n])
+    assert np.array_equal(whole, np.r_[[-1] * start, floats(n)[::-1], [-1] * (20 - start)])
+
+    a = np.arange(n - 1, dtype=np.int32).reshape(-1, 3)
+    b = np.zeros_like(a)
+    k.shift(1, a[start:], b[start:])
+    assert np.array_equal(b[start:], a[start:] + 1)
+    assert not b[:start].any()
+
+
 @pytest.mark.parametrize("step", [1, 2])
 def test_an_output_keeps_what_is_not_written(k, step):
     low, high = (np.full(3 * step, 9, np.float32)[::step] for _ in range(2))
