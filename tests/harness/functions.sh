@@ -22,6 +22,7 @@ use_python() {
     "${PYTHON:=python3}" -c "import sys, $1; sys.exit(sys.version_info < (3, 10))" ||
         lacks "Python 3.10 with $1 (PYTHON names the interpreter)"
     [ -e "$BUILD_DIR/runtime/.libs/libbrook.so" ] || skip "the package needs a shared libbrook"
+    [ -z "${EMULATOR:-}" ] || skip "Python cannot load a library of another machine"
     case $CC in *-fsanitize*) skip "Python cannot load a sanitized library" ;; esac
     export PYTHONPATH="$SOURCE_DIR/runtime/python" PYTHONDONTWRITEBYTECODE=1
 }

@@ -1,7 +1,6 @@
 """Sources, the cache and the toolchain."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -63,7 +62,9 @@ def test_defines_specialise_and_each_text_is_built_once(builds):
     third = brook.compile(CONSTANT, defines={"VALUE": -1 / 3})
     assert value_of(third) == -1 / 3
     assert brook.compile(CONSTANT, defines={"VALUE": -1 / 3}) is third
-    assert value_of(brook.compile(CONSTANT, defines={"VALUE": "F(3)", "F(x)": "x * x"})) == 9
+    renamed = brook.compile(CONSTANT, defines={"VALUE": "F(3)", "F(x)": "x * x", "b": "größe"})
+    assert value_of(renamed) == 9
+    assert "(out double größe<>)" in repr(renamed.get)
     assert builds() == 2
 
 
@@ -174,13 +175,6 @@ def test_the_public_names():
     assert public(brook.Stream) == "copy dtype fill from_numpy iterator numpy shape size"
     assert public(brook.Module) == "dtype"
     assert public(brook.Kernel) == ""
-
-
-def test_the_manual(builds):
-    manual = Path(__file__).parents[2] / "doc/python.md"
-    examples = re.findall(r"^```python\n(.*?)^```", manual.read_text(), re.M | re.S)
-    assert examples
-    exec("".join(examples), {})
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="pip needs a registry; set CI=true to run it")

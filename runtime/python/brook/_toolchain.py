@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -103,6 +104,12 @@ def find() -> Toolchain:
     return _parse_toolchain(brcc, _run([brcc, "--binding"]).stdout)
 
 
+def _parse_description(line: bytes) -> Any:
+    """gcc's preprocessor has spelled the letters past ASCII as universal character names."""
+    text = line.decode(errors="replace")
+    return json.loads(re.sub(r"\\u005cU([0-9a-f]{8})", lambda name: chr(int(name[1], 16)), text))
+
+
 def translate(arguments: Sequence[str], folder: str | None = None) -> Translation:
     """Runs brcc, in a folder if one is given."""
     toolchain = find()
@@ -112,7 +119,7 @@ def translate(arguments: Sequence[str], folder: str | None = None) -> Translatio
     head, description, code = result.stdout.split(b"\n", 2)
     if _parse_toolchain(toolchain.brcc, head) != toolchain:
         raise ToolchainError("the Brook toolchain has changed while in use; start Python again")
-    return Translation(json.loads(description.decode(errors="replace")), code, _messages(result))
+    return Translation(_parse_description(description), code, _messages(result))
 
 
 def open_library(path: Path) -> ctypes.CDLL:
