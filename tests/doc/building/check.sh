@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+grep '^out.c:.* foo.br' out.d
