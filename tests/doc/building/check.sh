@@ -1,2 +1,3 @@
 # shellcheck shell=sh
-grep '^out.c:.* foo.br' out.d
+grep '^out.c:' out.d
+grep -w foo.br out.d
