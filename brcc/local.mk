@@ -1,12 +1,17 @@
 noinst_PROGRAMS += brcc/brcc
 brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc -I$(srcdir)/include
 brcc_brcc_LDADD = -lm
-brcc_brcc_SOURCES = \
+brcc_brcc_SOURCES =
+BUILT_SOURCES += brcc/syntax/parser.h
+
+brcc_brcc_SOURCES += \
 	brcc/base/arena.c brcc/base/arena.h \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
 	brcc/base/spelling.c brcc/base/spelling.h \
-	brcc/base/text.c brcc/base/text.h \
+	brcc/base/text.c brcc/base/text.h
+
+brcc_brcc_SOURCES += \
 	brcc/source/align.c \
 	brcc/source/command.c brcc/source/command.h \
 	brcc/source/cpp.c brcc/source/cpp.h \
@@ -17,7 +22,93 @@ brcc_brcc_SOURCES = \
 	brcc/source/scanner.h brcc/source/scanner.l \
 	brcc/source/scratch.c brcc/source/scratch.h \
 	brcc/source/token.h \
-	brcc/source/unit.h \
+	brcc/source/unit.h
+
+brcc_brcc_SOURCES += \
+	brcc/syntax/ast.c brcc/syntax/ast.h \
+	brcc/syntax/operators.def \
+	brcc/syntax/outline.c brcc/syntax/outline.h \
+	brcc/syntax/parse.c brcc/syntax/parse.h \
+	brcc/syntax/parser.y \
+	brcc/syntax/reader.c brcc/syntax/reader.h \
+	brcc/syntax/si.c brcc/syntax/si.h \
+	brcc/syntax/type.c brcc/syntax/type.h
+
+brcc_brcc_SOURCES += \
+	brcc/check/access.c \
+	brcc/check/associative.c \
+	brcc/check/builtin.c brcc/check/builtin.h \
+	brcc/check/builtins.def \
+	brcc/check/call.c \
+	brcc/check/check.c brcc/check/check.h \
+	brcc/check/checker.h \
+	brcc/check/constant.c \
+	brcc/check/conversion.c \
+	brcc/check/declaration.c \
+	brcc/check/expression.c \
+	brcc/check/hint.c \
+	brcc/check/initializer.c \
+	brcc/check/report.c \
+	brcc/check/scope.c \
+	brcc/check/signature.c \
+	brcc/check/statement.c \
+	brcc/check/usage.c
+
+brcc_brcc_SOURCES += \
+	brcc/ir/builder.c brcc/ir/builder.h \
+	brcc/ir/evaluate.c \
+	brcc/ir/fold.c brcc/ir/fold.h \
+	brcc/ir/ir.c brcc/ir/ir.h \
+	brcc/ir/ops.def \
+	brcc/ir/print.c \
+	brcc/ir/verify.c
+
+brcc_brcc_SOURCES += \
+	brcc/lower/arithmetic.c brcc/lower/arithmetic.h \
+	brcc/lower/array.c \
+	brcc/lower/atomic.c \
+	brcc/lower/builtin.c \
+	brcc/lower/doubt.c \
+	brcc/lower/expression.c \
+	brcc/lower/lower.c brcc/lower/lower.h \
+	brcc/lower/lowering.h \
+	brcc/lower/note.c \
+	brcc/lower/place.c \
+	brcc/lower/report.c \
+	brcc/lower/slots.c \
+	brcc/lower/statement.c \
+	brcc/lower/watch.c
+
+brcc_brcc_SOURCES += \
+	brcc/passes/blocking.c brcc/passes/blocking.h \
+	brcc/passes/commutes.c \
+	brcc/passes/contract.c \
+	brcc/passes/counter.c brcc/passes/counter.h \
+	brcc/passes/dead_code.c \
+	brcc/passes/effort.c \
+	brcc/passes/hoist.c \
+	brcc/passes/passes.h \
+	brcc/passes/predicate.c \
+	brcc/passes/rewrite.c brcc/passes/rewrite.h \
+	brcc/passes/runs.c \
+	brcc/passes/sharing.c \
+	brcc/passes/slices.c \
+	brcc/passes/sums.c \
+	brcc/passes/unroll.c \
+	brcc/passes/variance.c \
+	brcc/passes/whole.c
+
+brcc_brcc_SOURCES += \
+	brcc/emit/cpu.c \
+	brcc/emit/descriptor.c \
+	brcc/emit/emit.c brcc/emit/emit.h \
+	brcc/emit/forms.h \
+	brcc/emit/opencl.c \
+	brcc/emit/printer.c brcc/emit/printer.h \
+	brcc/emit/report.c \
+	brcc/emit/watched.c
+
+brcc_brcc_SOURCES += \
 	brcc/host/call.c \
 	brcc/host/declaration.c \
 	brcc/host/edit.c \
@@ -37,7 +128,9 @@ brcc_brcc_SOURCES = \
 	brcc/host/scope.c \
 	brcc/host/sequence.c \
 	brcc/host/statement.c \
-	brcc/host/stream.c \
+	brcc/host/stream.c
+
+brcc_brcc_SOURCES += \
 	brcc/driver/binding.c brcc/driver/binding.h \
 	brcc/driver/build.c brcc/driver/build.h \
 	brcc/driver/c_flags.c brcc/driver/c_flags.h \
@@ -48,8 +141,6 @@ brcc_brcc_SOURCES = \
 	brcc/driver/options.c brcc/driver/options.h \
 	brcc/driver/output.c brcc/driver/output.h \
 	brcc/driver/translate.c brcc/driver/translate.h
-
-include brcc/kernels.mk
 
 brcc/driver/configured.h: Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#define BRCC_%s "%s"\n' \
