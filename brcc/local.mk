@@ -104,8 +104,9 @@ brcc_brcc_SOURCES += \
 	brcc/emit/emit.c brcc/emit/emit.h \
 	brcc/emit/forms.h \
 	brcc/emit/opencl.c \
+	brcc/emit/pipeline.c brcc/emit/pipeline.h \
 	brcc/emit/printer.c brcc/emit/printer.h \
-	brcc/emit/report.c \
+	brcc/emit/speed.c \
 	brcc/emit/watched.c
 
 brcc_brcc_SOURCES += \

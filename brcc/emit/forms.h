@@ -4,27 +4,7 @@
 #define BRCC_EMIT_FORMS_H
 
 #include "base/text.h"
-#include "lower/lower.h"
-#include "passes/blocking.h"
-
-typedef struct CompiledKernel CompiledKernel;
-
-struct CompiledKernel {
-    const char *name;
-    Variant variant;
-    const Kernel *plain;    /* one element at a time */
-    const Kernel *unrolled; /* the same, for OpenCL */
-    const Kernel *simd;     /* NULL in a checker, and in a slice that has no such form */
-    const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
-    bool commutes;
-    bool is_sweep;
-    bool is_minor; /* takes too little of the time to be worth long code */
-    Blocking blocking;
-    const CompiledKernel *slices;   /* by Slice, if a loop is blocked */
-    const CompiledKernel *adder;    /* see make_adder; or NULL */
-    const char *whole_name;         /* of the kernel itself, also in its slices */
-    const char *reporter, *checker; /* the names of its probes, or NULL */
-};
+#include "emit/pipeline.h"
 
 typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 
@@ -45,7 +25,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
 /* For a kernel with vout parameters, which runs as two others. */
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher);
 
-/* report.c: what `brcc -v` says of a kernel. */
+/* speed.c: what `brcc -v` says of a kernel. */
 void report_speed(Text *out, const CompiledKernel *kernel);
 
 #endif

@@ -1,0 +1,241 @@
+/* The variants that each kernel is lowered to, and the order of their passes. */
+#include "emit/pipeline.h"
+
+#include "passes/passes.h"
+
+/* What C compilers, thread stacks and OpenCL's constant memory are sure to take. */
+enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 10 };
+
+typedef struct Pipeline {
+    Diagnostics *diagnostics;
+    FILE *dump;
+} Pipeline;
+
+/* For one optional form, whose failure is no error and must not stop any other. */
+static Diagnostics *unheard(Arena *arena)
+{
+    return diagnostics_new(arena, false);
+}
+
+static const Kernel *stage(const Pipeline *pipeline, const char *name, const Kernel *kernel)
+{
+    const Token *kernel_name = kernel->function->name;
+    if (pipeline->dump) {
+        fprintf(pipeline->dump, "%s, after %s:\n", kernel_name->text, name);
+        ir_print(pipeline->dump, kernel);
+    }
+    const char *fault = ir_verify(kernel);
+    if (fault)
+        report_error(pipeline->diagnostics, kernel_name, "internal error after %s: %s", name,
+                     fault);
+    return kernel;
+}
+
+static long array_bytes(const Kernel *kernel, Op reader)
+{
+    long bytes = 0;
+    const bool *is_used = ir_used_slots(kernel, reader, kernel->arrays.count);
+    for (int slot = 0; slot < kernel->arrays.count; slot++) {
+        const Array *array = &kernel->arrays.items[slot];
+        if (is_used[slot])
+            bytes += (long)array->length * ir_type_bits(array->type) / 8;
+    }
+    return bytes;
+}
+
+static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
+{
+    const Token *name = kernel->function->name;
+    long private_bytes = array_bytes(kernel, OP_LOAD), table_bytes = array_bytes(kernel, OP_TABLE);
+    if (kernel->body->depth > MAX_NESTING)
+        report_error(diagnostics, name, "'%s' nests branches and loops %d deep, and the most is %d",
+                     name->text, kernel->body->depth, MAX_NESTING);
+    if (private_bytes > MAX_PRIVATE_BYTES)
+        report_error(diagnostics, name, "the arrays of '%s' take %ld bytes, and the most is %d",
+                     name->text, private_bytes, MAX_PRIVATE_BYTES);
+    if (table_bytes > MAX_TABLE_BYTES)
+        report_error(diagnostics, name,
+                     "the constant tables of '%s' take %ld bytes, and the most is %d; use a gather",
+                     name->text, table_bytes, MAX_TABLE_BYTES);
+}
+
+/* What stands before the user's name is a digit, so it cannot make another kernel's name. */
+static const char *unique_name(const Kernel *kernel, Variant variant)
+{
+    const char *name = kernel->function->name->text;
+    return variant == VARIANT_WHOLE ? name : arena_format(kernel->arena, "%d_%s", variant, name);
+}
+
+static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)
+{
+    kernel = stage(pipeline, "find_runs", find_runs(kernel));
+    return stage(pipeline, "predicate", predicate(kernel));
+}
+
+/* The CPU gains nothing from sharing along a row alone, which a gang does already. */
+static const CompiledKernel *compile_slices(const Pipeline *pipeline, const CompiledKernel *whole)
+{
+    Arena *arena = whole->plain->arena;
+    bool sweeps = is_two_dimensional(&whole->blocking);
+    CompiledKernel *slices = NEW_ARRAY(arena, CompiledKernel, SLICE_COUNT);
+    for (Slice slice = 0; slice < SLICE_COUNT; slice++) {
+        if (slice == SLICE_SWEEP && !sweeps)
+            continue;
+        const char *name = slice_name(slice);
+        const Kernel *plain = stage(pipeline, arena_format(arena, "cutting slice %s", name),
+                                    cut_slice(&whole->blocking, slice));
+        bool has_simd = sweeps && slice != SLICE_STEP && slice != SLICE_PASSES;
+        slices[slice] = (CompiledKernel){
+            .name = arena_format(arena, "0%s_%s", name, whole->name),
+            .whole_name = whole->name,
+            .plain = plain,
+            .unrolled = stage(pipeline, "unroll", unroll(plain)),
+            .simd = has_simd ? vectorise(pipeline, plain) : NULL,
+            .is_sweep = slice == SLICE_SWEEP,
+            .is_minor = slice != SLICE_SWEEP,
+        };
+    }
+    return slices;
+}
+
+static const CompiledKernel *compile_adder(const Pipeline *pipeline, const CompiledKernel *whole)
+{
+    Arena *arena = whole->plain->arena;
+    const Kernel *plain = whole->variant == VARIANT_WHOLE ? make_adder(whole->plain) : NULL;
+    if (!plain)
+        return NULL;
+    CompiledKernel *adder = NEW(arena, CompiledKernel);
+    adder->name = arena_format(arena, "0adder_%s", whole->name);
+    adder->whole_name = whole->name;
+    adder->plain = stage(pipeline, "make_adder", plain);
+    adder->simd = vectorise(pipeline, plain);
+    return adder;
+}
+
+/* A form that only serves debugging is left out where it would pass a limit that the kernel itself
+ * keeps. It is not optimised, so that it costs the compilers little time. */
+static const Kernel *optional_form(const Pipeline *pipeline, const char *name, Kernel *lowered)
+{
+    if (!lowered)
+        return NULL;
+    remove_dead_code(lowered);
+    return lowered->body->depth <= MAX_NESTING ? stage(pipeline, name, lowered) : NULL;
+}
+
+static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
+{
+    const char *name = unique_name(lowered, variant);
+    CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
+    compiled.watched = optional_form(
+        pipeline, "lowering for a debugger",
+        lower_watched_kernel(lowered->arena, unheard(lowered->arena), lowered->function, variant));
+    remove_dead_code(lowered);
+    const Kernel *kernel = stage(pipeline, "lower", lowered);
+    kernel = stage(pipeline, "simplify", simplify(kernel));
+    check_limits(pipeline->diagnostics, kernel);
+    compiled.commutes = kernel->function->is_reduction && reduction_commutes(kernel);
+    kernel = stage(pipeline, "hoist", hoist(kernel));
+    kernel = stage(pipeline, "find_whole_numbers", find_whole_numbers(kernel));
+    compiled.plain = stage(pipeline, "contract", contract(kernel));
+    compiled.unrolled = stage(pipeline, "unroll", unroll(compiled.plain));
+    compiled.simd = vectorise(pipeline, compiled.plain);
+    if (variant == VARIANT_REPORTER)
+        return compiled;
+    compiled.adder = compile_adder(pipeline, &compiled);
+    compiled.blocking = find_blocking(compiled.plain);
+    if (compiled.blocking.loop && !compiled.blocking.obstacle)
+        compiled.slices = compile_slices(pipeline, &compiled);
+    return compiled;
+}
+
+static bool has_vout(const Function *function)
+{
+    FOR_EACH (parameter, function->parameters)
+        if ((*parameter)->kind == PARAMETER_VOUT)
+            return true;
+    return false;
+}
+
+/* These two return the probe's name, or NULL if there is none. */
+static const char *add_checker(const Pipeline *pipeline, CompiledKernels *kernels,
+                               const Kernel *kernel)
+{
+    if (kernel->function->is_reduction)
+        return NULL;
+    const Kernel *form = optional_form(
+        pipeline, "lowering the checker",
+        lower_kernel(kernel->arena, unheard(kernel->arena), kernel->function, VARIANT_CHECKER));
+    if (!form)
+        return NULL;
+    const char *name = unique_name(form, VARIANT_CHECKER);
+    LIST_ADD(kernel->arena, *kernels,
+             (CompiledKernel){.name = name,
+                              .whole_name = name,
+                              .variant = VARIANT_CHECKER,
+                              .plain = form,
+                              .unrolled = form});
+    return name;
+}
+
+static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kernels,
+                                const Kernel *kernel)
+{
+    if (!kernel->has_reports)
+        return NULL;
+    Kernel *lowered =
+        lower_kernel(kernel->arena, pipeline->diagnostics, kernel->function, VARIANT_REPORTER);
+    if (!lowered)
+        return NULL;
+    CompiledKernel reporter = run_passes(pipeline, lowered, VARIANT_REPORTER);
+    int log = lowered->parameters.count - 1;
+    const bool *is_scattered = ir_used_slots(reporter.plain, OP_SCATTER, log + 1);
+    if (!is_scattered[log]) /* all of them stand under `if (0)` */
+        return NULL;
+    LIST_ADD(kernel->arena, *kernels, reporter);
+    return reporter.name;
+}
+
+/* The counter and the pusher must agree, and only the pusher writes. */
+static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const Kernel *pusher)
+{
+    const Instr *read = find_disturbed_read(counter, pusher);
+    if (read)
+        report_error(diagnostics, read->source,
+                     "whether '%s' pushes cannot depend on '%s', which it changes; store to a "
+                     "scatter instead, as in 'list[atomicAdd(count[0], 1)] = value'",
+                     pusher->function->name->text, pusher->parameters.items[read->slot].name);
+}
+
+/* A descriptor names only those before it. */
+static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels *kernels,
+                         const Function *function)
+{
+    Variant variant = has_vout(function) ? VARIANT_PUSHER : VARIANT_WHOLE;
+    Kernel *lowered = lower_kernel(arena, pipeline->diagnostics, function, variant);
+    if (!lowered)
+        return;
+    const char *checker = add_checker(pipeline, kernels, lowered);
+    const char *reporter = add_reporter(pipeline, kernels, lowered);
+    Kernel *counter = variant == VARIANT_PUSHER
+                          ? lower_kernel(arena, pipeline->diagnostics, function, VARIANT_COUNTER)
+                          : NULL;
+    if (counter)
+        LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
+    CompiledKernel compiled = run_passes(pipeline, lowered, variant);
+    if (counter)
+        check_counts(pipeline->diagnostics, LIST_LAST(*kernels).plain, compiled.plain);
+    compiled.checker = checker;
+    compiled.reporter = reporter;
+    LIST_ADD(arena, *kernels, compiled);
+}
+
+CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program,
+                                FILE *dump)
+{
+    Pipeline pipeline = {diagnostics, dump};
+    CompiledKernels kernels = {0};
+    FOR_EACH (function, program->functions)
+        if ((*function)->body && !(*function)->not_callable)
+            add_variants(arena, &pipeline, &kernels, *function);
+    return kernels;
+}

@@ -1,0 +1,35 @@
+/* Takes checked kernels through lowering and the passes, to the IR of each form. */
+#ifndef BRCC_EMIT_PIPELINE_H
+#define BRCC_EMIT_PIPELINE_H
+
+#include "check/check.h"
+#include "lower/lower.h"
+#include "passes/blocking.h"
+
+typedef struct CompiledKernel CompiledKernel;
+
+struct CompiledKernel {
+    const char *name;
+    Variant variant;
+    const Kernel *plain;    /* one element at a time */
+    const Kernel *unrolled; /* the same, for OpenCL */
+    const Kernel *simd;     /* NULL in a checker, and in a slice that has no such form */
+    const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
+    bool commutes;
+    bool is_sweep;
+    bool is_minor; /* takes too little of the time to be worth long code */
+    Blocking blocking;
+    const CompiledKernel *slices;   /* by Slice, if a loop is blocked */
+    const CompiledKernel *adder;    /* see make_adder; or NULL */
+    const char *whole_name;         /* of the kernel itself, also in its slices */
+    const char *reporter, *checker; /* the names of its probes, or NULL */
+};
+
+typedef LIST(CompiledKernel) CompiledKernels;
+
+/* Every variant of each kernel that the host can call. A kernel's probes come before it, and a
+ * counter comes just before its pusher. */
+CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program,
+                                FILE *dump);
+
+#endif
