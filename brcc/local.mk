@@ -8,6 +8,7 @@ brcc_brcc_SOURCES += \
 	brcc/base/arena.c brcc/base/arena.h \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
+	brcc/base/path.c brcc/base/path.h \
 	brcc/base/spelling.c brcc/base/spelling.h \
 	brcc/base/text.c brcc/base/text.h
 

@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "driver/configured.h"
 #include "driver/output.h"
 #include "source/diagnostics.h"
-#include "source/file.h"
 #include "source/scratch.h"
 
 typedef struct Build {

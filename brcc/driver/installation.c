@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "driver/configured.h"
 #include "source/file.h"
 

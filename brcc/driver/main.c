@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "driver/binding.h"
 #include "driver/build.h"
 #include "driver/make_rule.h"

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/path.h"
 #include "driver/c_flags.h"
 #include "driver/old_flags.h"
 #include "source/diagnostics.h"
@@ -47,21 +48,9 @@ void print_help(void)
     fputs(help, stdout);
 }
 
-bool has_suffix(const char *path, const char *suffix)
-{
-    size_t length = strlen(path), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
-}
-
 bool is_prototype_file(const char *path)
 {
     return has_suffix(path, ".brh");
-}
-
-const char *without_suffix(Arena *arena, const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? arena_strndup(arena, path, (size_t)(dot - path)) : path;
 }
 
 static bool has_prefix(const char *word, const char *prefix)

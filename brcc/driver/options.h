@@ -34,8 +34,5 @@ void print_help(void);
 
 /* A .brh file, which becomes a header. */
 bool is_prototype_file(const char *path);
-bool has_suffix(const char *path, const char *suffix);
-/* The path without the suffix of its last part. */
-const char *without_suffix(Arena *arena, const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "driver/make_rule.h"
 #include "source/diagnostics.h"
 #include "source/file.h"

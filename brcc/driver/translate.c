@@ -1,5 +1,6 @@
 #include "driver/translate.h"
 
+#include "base/path.h"
 #include "driver/binding.h"
 #include "emit/emit.h"
 #include "host/host.h"

@@ -2,6 +2,7 @@
  * #include, and so does every file on the way to it. */
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "host/rewriter.h"
 
 typedef struct Printer {

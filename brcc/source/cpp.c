@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/path.h"
 #include "source/diagnostics.h"
 #include "source/scratch.h"
 

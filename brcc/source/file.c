@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "source/diagnostics.h"
@@ -135,49 +132,6 @@ bool starts_directive(const Token *token, const char *names)
 {
     return token->in_directive && token->starts_line && !token[1].starts_line &&
            token_is_one_of(token + 1, names);
-}
-
-const char *folder_of(Arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return arena_strndup(arena, path, slash ? (size_t)(slash + 1 - path) : 0);
-}
-
-bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static const char *real_folder_of(Arena *arena, const char *path)
-{
-    char real[PATH_MAX];
-    if (!realpath(arena_format(arena, "%s.", folder_of(arena, path)), real))
-        return NULL;
-    return arena_format(arena, "%s/", real[1] ? real : "");
-}
-
-const char *relative_path(Arena *arena, const char *folder, const char *path)
-{
-    size_t shared = 0;
-    for (size_t i = 0; folder[i] && folder[i] == path[i]; i++)
-        if (folder[i] == '/')
-            shared = i + 1;
-    Text way = {.arena = arena};
-    for (size_t i = shared; folder[i]; i++)
-        if (folder[i] == '/' && i > 0 && folder[i - 1] != '/')
-            text_add(&way, "../");
-    text_add(&way, path + shared);
-    return text_string(&way);
-}
-
-const char *way_between(Arena *arena, const char *from, const char *to)
-{
-    const char *start = real_folder_of(arena, from), *end = real_folder_of(arena, to);
-    if (!start || !end || strcmp(start, end) == 0)
-        return "";
-    return to[0] == '/' ? folder_of(arena, to) : relative_path(arena, start, end);
 }
 
 void add_line_directive(Text *text, int line, const char *path)

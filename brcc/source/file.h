@@ -44,15 +44,6 @@ const Token *last_token_of_line(const Token *token);
 /* Whether the token is the '#' of a directive with one of the names. */
 bool starts_directive(const Token *token, const char *names);
 
-/* The part of a path up to and including its last slash. */
-const char *folder_of(Arena *arena, const char *path);
-bool is_same_file(const char *a, const char *b);
-/* `path` as seen from `folder`, by their text alone. Both are absolute; `folder` ends in a slash.
- */
-const char *relative_path(Arena *arena, const char *folder, const char *path);
-/* What leads from one file's folder to another's: empty for the same, else it ends in a slash. It
- * is absolute if `to` is. */
-const char *way_between(Arena *arena, const char *from, const char *to);
 /* Adds a #line directive on a line of its own. */
 void add_line_directive(Text *text, int line, const char *path);
 
