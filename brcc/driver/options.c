@@ -101,6 +101,27 @@ static bool is_cluster(const char *word)
     return length > 1 && strspn(word + 1, "ANSbceknrstvxy") == length;
 }
 
+static bool read_option_with_value(Parser *parser, const char *word)
+{
+    Options *options = parser->options;
+    if (has_prefix(word, "-o"))
+        return read_value(parser, word, 2, &options->output);
+    if (has_prefix(word, "-MF")) {
+        options->writes_dependencies = true;
+        return read_value(parser, word, 3, &options->dependency_file);
+    }
+    if (has_prefix(word, "-I") || has_prefix(word, "-D") || has_prefix(word, "-U"))
+        return pass_on(parser, word, word, &options->preprocessor_flags);
+    if (strcmp(word, "-i") == 0) /* Brook+'s */
+        return pass_on(parser, word, "-I", &options->preprocessor_flags);
+    if (has_prefix(word, "-l") || has_prefix(word, "-L"))
+        return pass_on(parser, word, word, &options->linker_flags);
+    if (!has_prefix(word, "-O") && !has_prefix(word, "-g"))
+        return complain("unknown option '%s'; see brcc --help", word);
+    LIST_ADD(parser->arena, options->compiler_flags, word);
+    return true;
+}
+
 static bool read_option(Parser *parser, const char *word)
 {
     Options *options = parser->options;
@@ -141,22 +162,7 @@ static bool read_option(Parser *parser, const char *word)
             is_sound = read_option(parser, arena_format(parser->arena, "-%c", *letter));
         return is_sound;
     }
-    if (has_prefix(word, "-o"))
-        return read_value(parser, word, 2, &options->output);
-    if (has_prefix(word, "-MF")) {
-        options->writes_dependencies = true;
-        return read_value(parser, word, 3, &options->dependency_file);
-    }
-    if (has_prefix(word, "-I") || has_prefix(word, "-D") || has_prefix(word, "-U"))
-        return pass_on(parser, word, word, &options->preprocessor_flags);
-    if (strcmp(word, "-i") == 0) /* Brook+'s */
-        return pass_on(parser, word, "-I", &options->preprocessor_flags);
-    if (has_prefix(word, "-l") || has_prefix(word, "-L"))
-        return pass_on(parser, word, word, &options->linker_flags);
-    if (!has_prefix(word, "-O") && !has_prefix(word, "-g"))
-        return complain("unknown option '%s'; see brcc --help", word);
-    LIST_ADD(parser->arena, options->compiler_flags, word);
-    return true;
+    return read_option_with_value(parser, word);
 }
 
 static void add_input(Parser *parser, const char *path)
