@@ -14,11 +14,6 @@ Expr *integer_expr(Checker *checker, const Token *token, Scalar scalar, int64_t 
     return expr;
 }
 
-static bool has_prefix(const char *text, const char *prefix)
-{
-    return strncasecmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static Expr *check_floating(Checker *checker, Expr *expr)
 {
     const char *text = expr->token->text;
@@ -40,7 +35,7 @@ static Expr *check_integer(Checker *checker, Expr *expr)
 {
     static const char *const suffixes[] = {"", "u", "l", "ll", "ul", "lu", "ull", "llu"};
     const char *text = expr->token->text;
-    bool is_binary = has_prefix(text, "0b");
+    bool is_binary = strncasecmp(text, "0b", 2) == 0;
     char *suffix;
     errno = 0;
     uint64_t value = strtoull(is_binary ? text + 2 : text, &suffix, is_binary ? 2 : 0);
@@ -97,13 +92,12 @@ static Expr *check_character(Checker *checker, Expr *expr)
 
 Expr *check_literal(Checker *checker, Expr *expr)
 {
-    const char *text = expr->token->text;
     if (expr->token->kind == TOKEN_STRING)
         return REJECT(checker, expr, "kernels have no strings, except in printf");
     if (expr->token->kind == TOKEN_CHARACTER)
         return check_character(checker, expr);
-    bool is_floating = strpbrk(text, has_prefix(text, "0x") ? ".pP" : ".eE");
-    return is_floating ? check_floating(checker, expr) : check_integer(checker, expr);
+    return number_is_floating(expr->token) ? check_floating(checker, expr)
+                                           : check_integer(checker, expr);
 }
 
 static int64_t wrap(uint64_t value, const Type *type)

@@ -79,9 +79,8 @@ Guards *guards_new(Host *host)
 
 static bool is_integer_literal(const Token *token)
 {
-    bool is_hexadecimal = token->text[0] == '0' && strchr("xX", token->text[1]);
     return token->kind == TOKEN_CHARACTER ||
-           (token->kind == TOKEN_NUMBER && !strpbrk(token->text, is_hexadecimal ? ".pP" : ".eE"));
+           (token->kind == TOKEN_NUMBER && !number_is_floating(token));
 }
 
 static bool is_integer_expression(const Guards *guards, TokenRange body)

@@ -155,17 +155,6 @@ static const char *missing_header(const Host *host, const Token *name)
     return map_get(&host->variables, text) || map_get(&host->members, text) ? NULL : header;
 }
 
-static const Token *last_of_attribute(const Token *token)
-{
-    for (int depth = 0; token[1].kind != TOKEN_END;) {
-        token++;
-        depth += token_is(token, "(") - token_is(token, ")");
-        if (depth == 0)
-            break;
-    }
-    return token;
-}
-
 /* Where added headers go: after the main file's opening includes and feature macros, but before its
  * other macros and before the line that needs them. */
 static const Token *place_for_headers(const Host *host, const Token *need)
@@ -212,8 +201,8 @@ static void add_missing_headers(Host *host, Map *added)
         if (kernel < host->outline.kernels.count &&
             token == host->outline.kernels.items[kernel].first) {
             token = host->outline.kernels.items[kernel++].last;
-        } else if (token_is(token, "__attribute__")) {
-            token = last_of_attribute(token);
+        } else if (token_is(token, "__attribute__") && token_is(token + 1, "(")) {
+            token = closing_parenthesis(token + 1);
         } else if (!token->in_system_header) {
             const char *header = missing_header(host, token);
             if (!header || map_get(added, header))

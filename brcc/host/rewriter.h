@@ -168,7 +168,6 @@ void add_version_guard(Text *output);
 
 /* sequence.c */
 Sequence *sequence_host_code(Host *host);
-bool is_opener(const Token *token);
 /* A closing bracket or the end of the sequence. */
 bool is_closer(const Token *token);
 /* The next token, or the one after the group that this one opens. */

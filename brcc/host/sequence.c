@@ -11,20 +11,14 @@ typedef struct Builder {
     Sequence *skipped; /* since the last live token, or NULL */
 } Builder;
 
-bool is_opener(const Token *token)
-{
-    return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
-}
-
 bool is_closer(const Token *token)
 {
-    return token->kind == TOKEN_END ||
-           (token->kind == TOKEN_PUNCTUATOR && strchr(")]}", token->text[0]));
+    return token->kind == TOKEN_END || token_closes(token);
 }
 
 const Token *skip(const Token *token)
 {
-    if (is_opener(token))
+    if (token_opens(token))
         token = token->partner;
     return token + (token->kind != TOKEN_END);
 }
@@ -38,7 +32,7 @@ const Token *skip_to(const Token *token, const char *stops)
 
 const Token *enclosing_opener(const Token *token)
 {
-    while (is_opener(token))
+    while (token_opens(token))
         token = skip(token);
     return token->partner;
 }
@@ -88,7 +82,7 @@ static void close_sequence(Arena *arena, Sequence *sequence)
     Token *end = &sequence->tokens.items[length];
     LIST(Token *) open = {0};
     for (Token *token = sequence->tokens.items; token < end; token++) {
-        if (is_opener(token)) {
+        if (token_opens(token)) {
             token->partner = end;
             LIST_ADD(arena, open, token);
         } else if (is_closer(token) && open.count > 0) {

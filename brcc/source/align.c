@@ -28,18 +28,8 @@ static bool takes_arguments(const Aligner *aligner, const Macro *macro, const To
     return false;
 }
 
-static Token *closing_parenthesis(Token *token)
-{
-    for (int depth = 0; token[1].kind != TOKEN_END; token++) {
-        depth += token_is(token, "(") - token_is(token, ")");
-        if (depth == 0)
-            break;
-    }
-    return token;
-}
-
 /* The last token of the macro use that starts here, or NULL. */
-static Token *end_of_macro_use(const Aligner *aligner, Token *name, const Token *at)
+static const Token *end_of_macro_use(const Aligner *aligner, const Token *name, const Token *at)
 {
     if (name->kind != TOKEN_NAME)
         return NULL;
@@ -57,7 +47,8 @@ static const Token *split_line(Aligner *aligner, Token *first, const Token *at)
 {
     aligner->pieces.count = 0;
     for (Token *token = first;; token++) {
-        Token *use_end = end_of_macro_use(aligner, token, at), *last = use_end ? use_end : token;
+        const Token *use_end = end_of_macro_use(aligner, token, at),
+                    *last = use_end ? use_end : token;
         if (use_end && token > first && LIST_LAST(aligner->pieces).is_macro_use)
             LIST_LAST(aligner->pieces).raw.last = last;
         else
@@ -76,8 +67,8 @@ static Token *step(Token *token, const Token *end, bool by_groups)
 {
     int depth = 0;
     do {
-        if (by_groups && token->kind == TOKEN_PUNCTUATOR)
-            depth += token_is_one_of(token, "( [ {") - token_is_one_of(token, ") ] }");
+        if (by_groups)
+            depth += token_opens(token) - token_closes(token);
         token++;
     } while (depth > 0 && token < end);
     return token;

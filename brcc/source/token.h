@@ -60,4 +60,33 @@ static inline bool token_is_one_of(const Token *token, const char *words)
     return false;
 }
 
+static inline bool token_opens(const Token *token)
+{
+    return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
+}
+
+static inline bool token_closes(const Token *token)
+{
+    return token->kind == TOKEN_PUNCTUATOR && strchr(")]}", token->text[0]);
+}
+
+/* The match of a '(', or the last token before the end if it has none. */
+static inline const Token *closing_parenthesis(const Token *token)
+{
+    for (int depth = 0; token[1].kind != TOKEN_END; token++) {
+        depth += token_is(token, "(") - token_is(token, ")");
+        if (depth == 0)
+            break;
+    }
+    return token;
+}
+
+/* Takes a TOKEN_NUMBER. */
+static inline bool number_is_floating(const Token *number)
+{
+    const char *text = number->text;
+    bool is_hexadecimal = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    return strpbrk(text, is_hexadecimal ? ".pP" : ".eE") != NULL;
+}
+
 #endif

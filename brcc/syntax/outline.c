@@ -1,15 +1,5 @@
 #include "syntax/outline.h"
 
-static bool opens(const Token *token)
-{
-    return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);
-}
-
-static bool closes(const Token *token)
-{
-    return token->kind == TOKEN_PUNCTUATOR && strchr(")]}", token->text[0]);
-}
-
 static bool is_kernel_word(const Token *token)
 {
     return token_is(token, "kernel") || token_is(token, "reduce");
@@ -63,7 +53,7 @@ static const Token *find_last_token(const Token *first)
             if (token_is(token, "{") && !has_data_braces)
                 in_function = token == first || token_is(token - 1, ")");
         }
-        depth += opens(token) - (closes(token) && depth > 0);
+        depth += token_opens(token) - (token_closes(token) && depth > 0);
         if (depth == 0 && in_function)
             return token;
     }
@@ -112,7 +102,7 @@ static bool is_type_word(const Token *token)
 static const Token *end_of_shape(const Token *token, const Token *last)
 {
     for (int depth = 0; token < last; token++) {
-        depth += opens(token) - closes(token);
+        depth += token_opens(token) - token_closes(token);
         if (depth == 0 && token_is(token, ">") && ends_declarator(token + 1))
             break;
     }
@@ -157,7 +147,7 @@ static void declare_names(Outline *outline, TokenRange range)
     for (const Token *token = range.first; token < range.last; token++) {
         if (is_tag_keyword(token))
             declare_tag(outline, token, range);
-        depth += opens(token) - closes(token);
+        depth += token_opens(token) - token_closes(token);
         if (depth > 0)
             continue;
         in_initializer = token_is(token, "=") || (in_initializer && !token_is(token, ","));
