@@ -11,11 +11,6 @@ static int count_word(TokenRange words, const char *word)
     return count;
 }
 
-static const Type *unsigned_type(const Type *type)
-{
-    return vector_type(type->scalar + 1, type->width); /* each follows its signed twin */
-}
-
 static const Type *type_named(const Token *word)
 {
     if (token_is(word, "void"))

@@ -54,7 +54,7 @@ static void add_type(Text *text, const Type *type)
 static void add_parameter(Text *text, const Variable *parameter)
 {
     open_named(text, parameter->name->text);
-    text_format(text, ", \"role\": \"%s\", \"sizes\": [", parameter_role(parameter));
+    text_format(text, ", \"role\": \"%s\", \"sizes\": [", role_name(parameter->kind));
     for (int d = parameter->rank - 1; d >= 0 && parameter->extents[d] > 0; d--) {
         separate(text);
         text_format(text, "%d", parameter->extents[d]);
@@ -90,7 +90,7 @@ void add_program_binding(Text *text, const Program *program, const Text *kernel_
     Text table = {.arena = text->arena};
     text_add(text, "{\"kernels\": [");
     FOR_EACH (function, program->functions) {
-        if (!(*function)->body || (*function)->not_callable)
+        if (!is_entry_point(*function))
             continue;
         separate(text);
         add_kernel(text, *function);

@@ -2,24 +2,17 @@
 #include "emit/forms.h"
 #include "passes/passes.h"
 
-static const char *role_name(VariableKind kind)
+static void add_capitals(Text *out, const char *prefix, const char *word)
 {
-    static const char *const names[] = {
-        [PARAMETER_CONSTANT] = "CONSTANT", [PARAMETER_INPUT] = "INPUT",
-        [PARAMETER_ITERATOR] = "ITERATOR", [PARAMETER_OUTPUT] = "OUTPUT",
-        [PARAMETER_GATHER] = "GATHER",     [PARAMETER_SCATTER] = "SCATTER",
-        [PARAMETER_REDUCE] = "REDUCE",     [PARAMETER_VOUT] = "VOUT",
-    };
-    return names[kind];
+    text_add(out, prefix);
+    for (; *word; word++)
+        text_format(out, "%c", *word - 'a' + 'A');
 }
 
 static void add_scalar_name(Text *out, const Type *type)
 {
-    text_add(out, "BRT_");
-    for (const char *letter = type->kind == TYPE_VECTOR ? scalar_type(type->scalar)->name
-                                                        : "struct";
-         *letter; letter++)
-        text_format(out, "%c", *letter - 'a' + 'A');
+    add_capitals(out, "BRT_",
+                 type->kind == TYPE_VECTOR ? scalar_type(type->scalar)->name : "struct");
 }
 
 static void add_flag(Text *out, bool is_set, const char *name)
@@ -32,7 +25,8 @@ static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old
 {
     text_add(out, "    {");
     text_add_quoted(out, parameter->name, strlen(parameter->name));
-    text_format(out, ", BRT_ROLE_%s, {", role_name(parameter->kind));
+    add_capitals(out, ", BRT_ROLE_", role_name(parameter->kind));
+    text_add(out, ", {");
     add_scalar_name(out, parameter->type);
     text_format(out, ", %d}, ", parameter->type->size);
     add_flag(out, reads_old, "BRT_PARAMETER_READS_OLD");
@@ -174,7 +168,7 @@ static void emit_slice_forms(Text *out, const CompiledKernel *kernel)
     text_format(out, "    .sweep_rows = %d,\n    .cpu = {\n", sweep_rows(&kernel->blocking));
     for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
         text_format(out, "%s        [%d] = {\n", isa == ISA_AVX2 ? "#if BRT_X86\n" : "", isa);
-        for (size_t i = 0; i < sizeof slices / sizeof *slices; i++) {
+        for (size_t i = 0; i < COUNT_OF(slices); i++) {
             const CompiledKernel *slice = &kernel->slices[slices[i]];
             text_format(out, "            {brt_%s_run_%s, %d},\n", isa_name(isa), slice->name,
                         gang_size(slice, isa));

@@ -235,7 +235,7 @@ CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Pr
     Pipeline pipeline = {diagnostics, dump};
     CompiledKernels kernels = {0};
     FOR_EACH (function, program->functions)
-        if ((*function)->body && !(*function)->not_callable)
+        if (is_entry_point(*function))
             add_variants(arena, &pipeline, &kernels, *function);
     return kernels;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "source/file.h"
+
 bool is_vector(const Printer *printer, const Instr *value)
 {
     if (!printer->dialect->vectors)
@@ -44,11 +46,8 @@ Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, i
 void print_line(Printer *printer, const char *format, ...)
 {
     Text *out = printer->out;
-    if (printer->dialect->maps_lines && printer->source) {
-        text_format(out, "#line %d ", printer->source->line);
-        text_add_quoted(out, printer->source->path, strlen(printer->source->path));
-        text_add(out, "\n");
-    }
+    if (printer->dialect->maps_lines && printer->source)
+        add_line_directive(out, printer->source->line, printer->source->path);
     text_format(out, "%*s", 4 * printer->indent, "");
     va_list arguments;
     va_start(arguments, format);

@@ -79,9 +79,7 @@ static const char *leaf_path(const Printer *printer, const char *path, const Typ
     if (type->kind == TYPE_ARRAY)
         return leaf_path(printer, FORMAT(printer, "%s[%d]", path, leaf / type->element->leaves),
                          type->element, leaf % type->element->leaves);
-    const Field *field = &LIST_LAST(type->fields);
-    while (field->first_leaf > leaf)
-        field--;
+    const Field *field = field_with_leaf(type, leaf);
     if (!field->name)
         return NULL;
     return leaf_path(printer, FORMAT(printer, "%s.%s", path, safe_name(printer, field->name)),

@@ -75,8 +75,7 @@ const char *signed_vector_name(const Token *sign)
     if (!type || type->width == 1 || !scalar_is_signed(type->scalar) ||
         sign->in_directive != sign[1].in_directive || token_is_one_of(sign + 2, "; = ["))
         return NULL;
-    /* Each unsigned scalar follows its signed twin. */
-    return vector_type(type->scalar + token_is(sign, "unsigned"), type->width)->name;
+    return (token_is(sign, "unsigned") ? unsigned_type(type) : type)->name;
 }
 
 /* The vector type that a name stands for, also through a typedef or a macro; or NULL. */

@@ -18,7 +18,7 @@ static void add_parameter_tag(Text *text, const Variable *parameter)
 {
     bool is_table = is_sized_gather(parameter);
     text_format(text, "::brook::detail::param::%s<%s",
-                is_table ? "table" : parameter_role(parameter), parameter->type->name);
+                is_table ? "table" : role_name(parameter->kind), parameter->type->name);
     for (int d = 0; is_table && d < parameter->rank; d++)
         text_format(text, d ? " * %d" : ", %dUL", parameter->extents[d]);
     text_add(text, ">");
@@ -161,7 +161,7 @@ static void add_exports(const Host *host, Text *text)
     FOR_EACH (function, host->program->functions) {
         const char *name = (*function)->name->text;
         const Kernel *kernel = map_get(&host->kernels, name);
-        if (!(*function)->body || (*function)->not_callable)
+        if (!is_entry_point(*function))
             continue;
         if (kernel->is_static) {
             if (!(*function)->is_static && !kernel->function->is_static)

@@ -59,7 +59,7 @@ void expr_add_operand(Arena *arena, Expr *expr, Expr *added)
         expr->depth = added->depth + 1;
 }
 
-const char *parameter_role(const Variable *parameter)
+const char *role_name(VariableKind kind)
 {
     static const char *const roles[] = {
         [PARAMETER_CONSTANT] = "constant", [PARAMETER_INPUT] = "input",
@@ -67,5 +67,5 @@ const char *parameter_role(const Variable *parameter)
         [PARAMETER_GATHER] = "gather",     [PARAMETER_SCATTER] = "scatter",
         [PARAMETER_REDUCE] = "reduce",     [PARAMETER_VOUT] = "vout",
     };
-    return roles[parameter->kind];
+    return roles[kind];
 }

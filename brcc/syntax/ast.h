@@ -190,8 +190,14 @@ bool variable_is_parameter(const Variable *variable);
 bool variable_is_stream(const Variable *variable);
 /* A gather or a scatter. */
 bool variable_is_indexed(const Variable *variable);
-/* Its kind in one word, such as "gather". */
-const char *parameter_role(const Variable *parameter);
+/* A parameter's kind in one word, such as "gather". */
+const char *role_name(VariableKind kind);
+
+/* A definition that the host can call, and so one that gets code of its own. */
+static inline bool is_entry_point(const Function *function)
+{
+    return function->body && !function->not_callable;
+}
 
 /* Absent operands are NULL. */
 Expr *expr_new(Arena *arena, ExprKind kind, const Token *token, Expr *a, Expr *b);

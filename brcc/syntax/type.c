@@ -41,6 +41,11 @@ const Type *scalar_type(Scalar scalar)
     return vector_type(scalar, 1);
 }
 
+const Type *unsigned_type(const Type *type)
+{
+    return vector_type(type->scalar + 1, type->width); /* each follows its signed twin */
+}
+
 const Type *builtin_type(const char *name)
 {
     for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++) {
@@ -127,7 +132,7 @@ const Field *struct_field(const Type *type, const char *name)
     return index ? &type->fields.items[*index] : NULL;
 }
 
-static const Field *field_with_leaf(const Type *type, int leaf)
+const Field *field_with_leaf(const Type *type, int leaf)
 {
     int low = 0, high = type->fields.count - 1;
     while (low < high) {

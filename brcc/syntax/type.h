@@ -70,6 +70,8 @@ extern const Type error_type, void_type;
 
 const Type *vector_type(Scalar scalar, int width);
 const Type *scalar_type(Scalar scalar);
+/* Takes a vector of signed integers. */
+const Type *unsigned_type(const Type *type);
 /* Brook's own names, "float" and "uint3" alike; NULL for any other. */
 const Type *builtin_type(const char *name);
 const Type *array_type(Arena *arena, const Type *element, int length);
@@ -84,6 +86,7 @@ void struct_add_field(Arena *arena, Type *type, const char *name, const Type *fi
 void struct_close(Arena *arena, Type *type);
 const Field *struct_field(const Type *type, const char *name);
 
+const Field *field_with_leaf(const Type *type, int leaf);
 Leaf type_leaf(const Type *type, int index);
 
 bool scalar_is_floating(Scalar scalar);
