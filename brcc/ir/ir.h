@@ -38,8 +38,11 @@ typedef struct OpInfo {
 
 extern const OpInfo op_info[];
 
-/* The most neighbours that the SIMD form computes in one pass. */
-enum { MAX_GANG = 64 };
+/* Every whole number up to this is an f32. */
+enum { EXACT_FLOATS = 1 << 24 };
+
+/* Lowering adds this to a float index before it drops the fraction, and passes look for it. */
+#define INDEX_BIAS 0.25
 
 typedef struct Instr Instr;
 typedef LIST(Instr *) InstrList;

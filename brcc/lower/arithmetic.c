@@ -156,7 +156,7 @@ Instr *apply_binary(Builder *builder, Operator op, Scalar scalar, Instr *a, Inst
 
 static Instr *biased(Builder *builder, Instr *index)
 {
-    return ir_binary(builder, OP_ADD, index, ir_float(builder, index->type, 0.25));
+    return ir_binary(builder, OP_ADD, index, ir_float(builder, index->type, INDEX_BIAS));
 }
 
 Instr *plain_index(Builder *builder, Instr *index, Scalar scalar)

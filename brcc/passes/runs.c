@@ -3,9 +3,11 @@
  * The index is followed back to the x position. Each step is redone on the first lane alone, in
  * integers, along with the test that it keeps the lanes consecutive: no clamp bites, and floats
  * stay whole and exact. When all tests pass the gang loads a run; else it gathers as written. */
+#include <brook/private/kernel.h>
+
 #include "passes/rewrite.h"
 
-enum { MAX_STEPS = 24, EXACT_FLOATS = 1 << 24 };
+enum { MAX_STEPS = 24 };
 
 typedef struct RunFinder {
     Rewriter rewriter;
@@ -82,7 +84,7 @@ static Instr *constant(const Run *run, int64_t value)
 
 static void require_exact(Run *run, Instr *whole)
 {
-    enum { LIMIT = EXACT_FLOATS - MAX_GANG };
+    enum { LIMIT = EXACT_FLOATS - BRT_MAX_GANG };
     require(run, OP_ULE, ir_binary(run->builder, OP_ADD, whole, constant(run, LIMIT)),
             constant(run, 2 * (int64_t)LIMIT));
 }
@@ -107,7 +109,7 @@ static void follow_integer_step(Run *run, Op op, Instr *other, Instr *third)
         break;
     case OP_SMAX:
         require(run, OP_SLE, other, run->first);
-        require(run, OP_SLE, run->first, constant(run, INT32_MAX - MAX_GANG));
+        require(run, OP_SLE, run->first, constant(run, INT32_MAX - BRT_MAX_GANG));
         break;
     case OP_SMIN:
     case OP_UMIN: {
@@ -142,7 +144,7 @@ static void follow_float_step(Run *run, Op op, Instr *other, Instr *third)
 /* The bias of a float index, `(int)(v + 0.25f)`, changes no whole number from 0 up. */
 static bool is_index_bias(const Instr *step, const Instr *user)
 {
-    return step->op == OP_ADD && ir_is_float(arg(step, 1), 0.25) && user->op == OP_FTOS;
+    return step->op == OP_ADD && ir_is_float(arg(step, 1), INDEX_BIAS) && user->op == OP_FTOS;
 }
 
 static Run follow(RunFinder *finder, const Instr **steps, int count)

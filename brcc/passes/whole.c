@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 enum {
-    EXACT_FLOATS = 1 << 24,
     /* `indexof` comes right up to EXACT_FLOATS. An index a little beyond, as in g[p.x + 3], is
      * taken exactly where a float would have rounded. */
     INDEX_MARGIN = 1 << 12,
@@ -122,7 +121,7 @@ static bool is_float_position(const Kernel *kernel, const Instr *position)
 /* Of `index + 0.25`, the index. */
 static Whole unbiased(const WholeFinder *finder, const Instr *old)
 {
-    bool is_biased = old->op == OP_ADD && ir_is_float(arg(old, 1), 0.25);
+    bool is_biased = old->op == OP_ADD && ir_is_float(arg(old, 1), INDEX_BIAS);
     return is_biased ? whole_of(finder, arg(old, 0)) : (Whole){0};
 }
 
