@@ -153,7 +153,7 @@ static bool is_macro_parameter(const Host *host, const Token *name)
 }
 
 /* Where the host has the kernel's name too, the arguments tell the two apart. */
-static bool means_renamed_kernel(const Host *host, const Kernel *kernel, const Token *name)
+static bool means_renamed_kernel(const Host *host, const HostKernel *kernel, const Token *name)
 {
     const Function *function = kernel->function;
     if (function->not_callable)
@@ -185,7 +185,7 @@ static void check_operator(Host *host, const Function *function, const Token *na
                    name->text);
 }
 
-void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name)
+void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name)
 {
     const Function *function = kernel->function;
     bool is_call = token_is(name + 1, "(");

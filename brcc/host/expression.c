@@ -215,7 +215,7 @@ static void walk_member(Host *host, const Token *name)
 
 static void walk_name(Host *host, const Token *name)
 {
-    const Kernel *kernel = map_get(&host->kernels, name->text);
+    const HostKernel *kernel = map_get(&host->kernels, name->text);
     if (kernel)
         rewrite_kernel_use(host, kernel, name);
     if (token_is(name, "as") && !is_member(name))

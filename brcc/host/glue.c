@@ -32,7 +32,7 @@ const char *host_type_name(const Type *type)
     return type == scalar_type(SCALAR_BOOL) ? "_Bool" : type->name;
 }
 
-static void add_head(Text *text, const Kernel *kernel, Form form)
+static void add_head(Text *text, const HostKernel *kernel, Form form)
 {
     const Function *function = kernel->function;
     text_add(text, kernel->is_static ? "BRT_UNUSED static void " : "void ");
@@ -52,7 +52,7 @@ static void add_head(Text *text, const Kernel *kernel, Form form)
     text_add(text, ")");
 }
 
-static void add_definition(Text *text, const Kernel *kernel, const Token *place, Form form)
+static void add_definition(Text *text, const HostKernel *kernel, const Token *place, Form form)
 {
     const Function *function = kernel->function;
     add_line_directive(text, place->line, place->path);
@@ -104,7 +104,7 @@ static void add_macro_argument(Text *text, const Variable *parameter, int index)
     text_format(text, ", brt_%d)", index);
 }
 
-static void add_call_macro(Text *text, const Kernel *kernel)
+static void add_call_macro(Text *text, const HostKernel *kernel)
 {
     const Function *function = kernel->function;
     const char *name = function->name->text;
@@ -124,13 +124,13 @@ static void add_call_macro(Text *text, const Kernel *kernel)
     text_add(text, ")\n");
 }
 
-static void add_describer_head(Text *text, const Kernel *kernel)
+static void add_describer_head(Text *text, const HostKernel *kernel)
 {
     text_format(text, "%sconst brt_kernel *brt_describe_%s(void)",
                 kernel->is_static ? "BRT_UNUSED static " : "", kernel->function->name->text);
 }
 
-void add_glue_declarations(Text *text, const Kernel *kernel)
+void add_glue_declarations(Text *text, const HostKernel *kernel)
 {
     add_describer_head(text, kernel);
     text_add(text, "; ");
@@ -145,7 +145,7 @@ void add_glue_declarations(Text *text, const Kernel *kernel)
                     kernel->function->name->text);
 }
 
-void add_glue_definitions(Text *text, const Kernel *kernel, const Token *place)
+void add_glue_definitions(Text *text, const HostKernel *kernel, const Token *place)
 {
     add_definition(text, kernel, place, FORM_LAUNCH);
     add_definition(text, kernel, place, FORM_FUNCTION);

@@ -37,7 +37,7 @@ static void add_cxx_object(Text *text, const Function *function, bool is_overloa
     text_add(text, ")\n");
 }
 
-void add_exported_kernel(const Host *host, Text *text, const Kernel *kernel)
+void add_exported_kernel(const Host *host, Text *text, const HostKernel *kernel)
 {
     const char *name = kernel->function->name->text;
     const char *library_header = standard_header_of(host, name);
@@ -50,7 +50,7 @@ void add_exported_kernel(const Host *host, Text *text, const Kernel *kernel)
     add_cxx_object(text, kernel->function, library_header != NULL);
     text_add(text, "#else\n");
 
-    Kernel exported = *kernel;
+    HostKernel exported = *kernel;
     exported.is_renamed = library_header != NULL;
     exported.host_name = library_header ? kernel->host_name : name;
     add_glue_declarations(text, &exported);
@@ -160,7 +160,7 @@ static void add_exports(const Host *host, Text *text)
     bool is_first = true;
     FOR_EACH (function, host->program->functions) {
         const char *name = (*function)->name->text;
-        const Kernel *kernel = map_get(&host->kernels, name);
+        const HostKernel *kernel = map_get(&host->kernels, name);
         if (!is_entry_point(*function))
             continue;
         if (kernel->is_static) {

@@ -1,7 +1,7 @@
 /* Takes each kernel's text out of the host code, and puts what the host calls in its place. */
 #include "host/rewriter.h"
 
-static void add_glue(Host *host, Text *text, Kernel *kernel, const Function *function)
+static void add_glue(Host *host, Text *text, HostKernel *kernel, const Function *function)
 {
     const Token *place = function->name;
     if (host->makes_header) {
@@ -25,12 +25,12 @@ static void add_glue(Host *host, Text *text, Kernel *kernel, const Function *fun
 static void register_kernel(Host *host, const Function *function)
 {
     const char *name = function->name->text;
-    Kernel *kernel = map_get(&host->kernels, name);
+    HostKernel *kernel = map_get(&host->kernels, name);
     if (!kernel) {
         bool clashes = map_get(&host->outline.names, name) || find_macro(host, name) ||
                        standard_header_of(host, name);
-        kernel = NEW(host->arena, Kernel);
-        *kernel = (Kernel){
+        kernel = NEW(host->arena, HostKernel);
+        *kernel = (HostKernel){
             .function = function,
             .host_name = clashes ? arena_format(host->arena, "brt_function_%s", name) : name,
             .is_renamed = clashes,
@@ -92,7 +92,7 @@ static void replace_kernel(Host *host, Guards *guards, int index, Text *text)
                      "a kernel must lie within one file, outside system headers and #line");
         return;
     }
-    Kernel *kernel = map_get(&host->kernels, function->name->text);
+    HostKernel *kernel = map_get(&host->kernels, function->name->text);
     if (function == kernel->function)
         edit_of(host, first)->declares = kernel;
     bool shares_first = edit_of(host, first)->is_removed;

@@ -48,7 +48,7 @@ static void rewrite_view(Host *host, const Token *first, const Token *member)
 
 static void rewrite_launch_domain(Host *host, const Token *name, const Token *member)
 {
-    const Kernel *kernel = map_get(&host->kernels, name->text);
+    const HostKernel *kernel = map_get(&host->kernels, name->text);
     const Symbol *symbol = find_symbol(host, name);
     if ((!kernel || symbol) && !cannot_be_member(host, member))
         return;

@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "host/rewriter.h"
 
-typedef struct Printer {
+typedef struct FilePrinter {
     Host *host;
     Text *output;
     StringList inlined; /* paths */
-} Printer;
+} FilePrinter;
 
 /* The name in an #include, or NULL if a macro gives it. */
 static const char *header_name(Arena *arena, const Token *hash)
@@ -37,7 +37,7 @@ static bool ends_with_name(const char *path, const char *name)
 }
 
 /* The preprocessor passed over this #include, but the C compiler does not know an inlined file. */
-static bool repeats_inlined_file(const Printer *printer, const Token *hash)
+static bool repeats_inlined_file(const FilePrinter *printer, const Token *hash)
 {
     const char *name = header_name(printer->host->arena, hash);
     if (!name || printer->inlined.count == 0)
@@ -57,7 +57,7 @@ static void erase_directive(Host *host, const Token *hash)
 }
 
 /* Decides whether a file is inlined, which its includes may bring about. */
-static bool plan_inlining(Printer *printer, const SourceFile *file)
+static bool plan_inlining(FilePrinter *printer, const SourceFile *file)
 {
     Host *host = printer->host;
     const bool *has_changes = &host->files[file->index].has_changes;
@@ -77,7 +77,7 @@ static bool plan_inlining(Printer *printer, const SourceFile *file)
     return *has_changes;
 }
 
-static void print_file(Printer *printer, const SourceFile *file, const char *folder);
+static void print_file(FilePrinter *printer, const SourceFile *file, const char *folder);
 
 /* Line markers, unlike #line, tell the compiler that the text is a header's. */
 static void add_line_marker(Text *output, int line, const char *path, int flag)
@@ -89,7 +89,7 @@ static void add_line_marker(Text *output, int line, const char *path, int flag)
 
 /* `folder` leads from where the C compiler looks for headers to the file that holds the directive.
  */
-static void print_include(Printer *printer, const Token *hash, const char *folder)
+static void print_include(FilePrinter *printer, const Token *hash, const char *folder)
 {
     Arena *arena = printer->host->arena;
     const char *name = header_name(arena, hash);
@@ -106,7 +106,7 @@ static void print_include(Printer *printer, const Token *hash, const char *folde
 }
 
 /* Erased tokens leave no blanks behind, but lines keep their numbers. */
-static void print_gap(Printer *printer, const Token *token, size_t start)
+static void print_gap(FilePrinter *printer, const Token *token, size_t start)
 {
     const char *gap = token->file->text + start;
     size_t length = token->offset - start;
@@ -133,7 +133,7 @@ static void print_token(Text *output, const Token *token, const char *replacemen
         text_add(output, "\\\n");
 }
 
-static void print_file(Printer *printer, const SourceFile *file, const char *folder)
+static void print_file(FilePrinter *printer, const SourceFile *file, const char *folder)
 {
     size_t printed = 0;
     FOR_EACH (token, file->tokens) {
@@ -154,7 +154,7 @@ static void print_file(Printer *printer, const SourceFile *file, const char *fol
 
 void plan_includes(Host *host)
 {
-    plan_inlining(&(Printer){.host = host}, host->unit->files.items[0]);
+    plan_inlining(&(FilePrinter){.host = host}, host->unit->files.items[0]);
 }
 
 const char *include_line_for(const Host *host, const SourceFile *file)
@@ -174,6 +174,6 @@ void print_edited_text(Host *host, Text *output)
 {
     const SourceFile *file = host->unit->files.items[0];
     add_line_directive(output, 1, file->path);
-    print_file(&(Printer){.host = host, .output = output}, file, host->way_to_source);
+    print_file(&(FilePrinter){.host = host, .output = output}, file, host->way_to_source);
     text_add(output, "\n");
 }

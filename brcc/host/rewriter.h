@@ -16,12 +16,12 @@
 #include "host/host.h"
 #include "syntax/outline.h"
 
-typedef struct Kernel {
+typedef struct HostKernel {
     const Function *function;
     const char *host_name; /* its own, unless host code has that name too */
     bool is_renamed, is_static, is_declared;
     int position; /* of its first declaration, among the live tokens */
-} Kernel;
+} HostKernel;
 
 /* What becomes of one raw token. */
 typedef struct Edit {
@@ -29,7 +29,7 @@ typedef struct Edit {
     bool is_removed; /* with the space around it, so a #line must follow */
     unsigned char insertions;
     int preprocessed; /* 1 + the index of the unit's first token that comes from it, or 0 */
-    Kernel *declares;
+    HostKernel *declares;
     const SourceFile *enters; /* for the '#' of an #include */
 } Edit;
 
@@ -94,7 +94,7 @@ struct Host {
     const char *way_to_source;
     bool makes_header; /* of a .brh file's prototypes, in place of a translation */
     FileEdits *files;  /* by SourceFile.index */
-    Map kernels;       /* to Kernel */
+    Map kernels;       /* to HostKernel */
     Map system_names;  /* each name in a system header, to a token */
 
     /* The state of the walk. */
@@ -137,15 +137,15 @@ void add_spelling(Text *text, const Token *first, const Token *end);
 void replace_kernels(Host *host);
 
 /* glue.c */
-void add_glue_declarations(Text *text, const Kernel *kernel);
-void add_glue_definitions(Text *text, const Kernel *kernel, const Token *place);
+void add_glue_declarations(Text *text, const HostKernel *kernel);
+void add_glue_definitions(Text *text, const HostKernel *kernel, const Token *place);
 const char *host_type_name(const Type *type);
 bool is_sized_gather(const Variable *parameter);
 /* Whether some argument may be either a stream or host memory. */
 bool takes_host_memory(const Function *function);
 
 /* header.c */
-void add_exported_kernel(const Host *host, Text *text, const Kernel *kernel);
+void add_exported_kernel(const Host *host, Text *text, const HostKernel *kernel);
 /* Adds the macros that make generated headers skip what the translation declares itself. */
 void add_header_claims(const Host *host, Text *text);
 
@@ -293,7 +293,7 @@ void walk_macro_body(Host *host, Sequence *body);
 void follow_macro_use(Host *host, const Sequence *body, const Token *use);
 
 /* call.c */
-void rewrite_kernel_use(Host *host, const Kernel *kernel, const Token *name);
+void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name);
 /* Makes each argument of a call fit to be an argument of a macro. */
 void shield_arguments(Host *host, const Token *opener);
 

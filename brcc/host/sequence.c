@@ -5,11 +5,11 @@
 
 enum { LOOKAHEAD = 4 };
 
-typedef struct Builder {
+typedef struct Sequencer {
     Host *host;
     Sequence *live;
     Sequence *skipped; /* since the last live token, or NULL */
-} Builder;
+} Sequencer;
 
 bool is_closer(const Token *token)
 {
@@ -116,10 +116,10 @@ static const Token *add_token(Host *host, Sequence *sequence, const Token *token
     return token;
 }
 
-static void add_macro(Builder *builder, const Token *name, const Token *last)
+static void add_macro(Sequencer *sequencer, const Token *name, const Token *last)
 {
-    Arena *arena = builder->host->arena;
-    Sequence *body = open_aside(arena, builder->live);
+    Arena *arena = sequencer->host->arena;
+    Sequence *body = open_aside(arena, sequencer->live);
     body->macro_name = name;
     const Token *token = name + 1;
     if (token_is(token, "(") && token->offset == token_end_offset(name)) {
@@ -128,57 +128,57 @@ static void add_macro(Builder *builder, const Token *name, const Token *last)
         body->parameters = (TokenRange){name + 1, token++};
     }
     for (; token <= last; token++) {
-        token = add_token(builder->host, body, token);
+        token = add_token(sequencer->host, body, token);
         LIST_LAST(body->tokens).is_live = false;
     }
     close_sequence(arena, body);
 }
 
-static void end_skipped_text(Builder *builder)
+static void end_skipped_text(Sequencer *sequencer)
 {
-    if (builder->skipped)
-        close_sequence(builder->host->arena, builder->skipped);
-    builder->skipped = NULL;
+    if (sequencer->skipped)
+        close_sequence(sequencer->host->arena, sequencer->skipped);
+    sequencer->skipped = NULL;
 }
 
 /* Adds the tokens up to the next directive, and returns the last. The preprocessor takes or skips
  * them together, though only those on lines that it printed something for are marked. */
-static const Token *add_run(Builder *builder, const Token *first)
+static const Token *add_run(Sequencer *sequencer, const Token *first)
 {
-    Arena *arena = builder->host->arena;
+    Arena *arena = sequencer->host->arena;
     const Token *end = first;
     bool is_live = false;
     for (; end->kind != TOKEN_END && !end->in_directive; end++)
         is_live |= end->is_live;
 
     if (is_live)
-        end_skipped_text(builder);
-    else if (!builder->skipped)
-        builder->skipped = open_aside(arena, builder->live);
-    Sequence *sequence = is_live ? builder->live : builder->skipped;
+        end_skipped_text(sequencer);
+    else if (!sequencer->skipped)
+        sequencer->skipped = open_aside(arena, sequencer->live);
+    Sequence *sequence = is_live ? sequencer->live : sequencer->skipped;
     for (const Token *token = first; token < end; token++) {
-        const Edit *edit = edit_of(builder->host, token);
+        const Edit *edit = edit_of(sequencer->host, token);
         if (edit->declares)
-            edit->declares->position = builder->live->tokens.count;
+            edit->declares->position = sequencer->live->tokens.count;
         if (!edit->is_removed)
-            token = add_token(builder->host, sequence, token);
+            token = add_token(sequencer->host, sequence, token);
     }
     return end - 1;
 }
 
-static void add_file(Builder *builder, const SourceFile *file)
+static void add_file(Sequencer *sequencer, const SourceFile *file)
 {
     for (const Token *token = file->tokens.items; token->kind != TOKEN_END; token++) {
         if (!token->in_directive) {
-            token = add_run(builder, token);
+            token = add_run(sequencer, token);
             continue;
         }
         const Token *last = last_token_of_line(token);
-        const Edit *edit = edit_of(builder->host, token);
+        const Edit *edit = edit_of(sequencer->host, token);
         if (edit->enters && !edit->is_removed)
-            add_file(builder, edit->enters);
+            add_file(sequencer, edit->enters);
         else if (starts_directive(token, "define") && last > token + 2)
-            add_macro(builder, token + 2, last);
+            add_macro(sequencer, token + 2, last);
         token = last;
     }
 }
@@ -188,9 +188,9 @@ Sequence *sequence_host_code(Host *host)
     int room = 1 + LOOKAHEAD; /* so that the longest sequence is never moved */
     FOR_EACH (file, host->unit->files)
         room += (*file)->tokens.count;
-    Builder builder = {.host = host, .live = open_sequence(host->arena, room)};
-    add_file(&builder, host->unit->files.items[0]);
-    end_skipped_text(&builder);
-    close_sequence(host->arena, builder.live);
-    return builder.live;
+    Sequencer sequencer = {.host = host, .live = open_sequence(host->arena, room)};
+    add_file(&sequencer, host->unit->files.items[0]);
+    end_skipped_text(&sequencer);
+    close_sequence(host->arena, sequencer.live);
+    return sequencer.live;
 }
