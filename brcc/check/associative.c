@@ -1,6 +1,5 @@
 /* Warns of reductions that are plainly not associative. It knows the common mistakes, in bodies of
  * one assignment, and says nothing of any other. */
-#include "check/builtin.h"
 #include "check/checker.h"
 
 static const Expr *unconverted(const Expr *expr)

@@ -27,7 +27,7 @@ bool takes_host_memory(const Function *function)
     return false;
 }
 
-const char *host_type_name(const Type *type)
+static const char *host_type_name(const Type *type)
 {
     return type == scalar_type(SCALAR_BOOL) ? "_Bool" : type->name;
 }

@@ -6,7 +6,7 @@
  *   stream.c       edits stream declarations, and call.c checks kernel calls
  *   method.c       edits `s.domain(...)` and `k.domainSize(...)`
  *   quantity.c     edits `8.92 as nm`
- *   habit.c        mends what the old compilers let pass
+ *   habit.c        mends what the old compilers let pass, with library.c's view of the C library
  *   macro.c        carries what a macro does to streams over to its uses
  *   print.c        prints the text with its edits, and header.c a header for callers
  */
@@ -139,7 +139,6 @@ void replace_kernels(Host *host);
 /* glue.c */
 void add_glue_declarations(Text *text, const HostKernel *kernel);
 void add_glue_definitions(Text *text, const HostKernel *kernel, const Token *place);
-const char *host_type_name(const Type *type);
 bool is_sized_gather(const Variable *parameter);
 /* Whether some argument may be either a stream or host memory. */
 bool takes_host_memory(const Function *function);

@@ -1,5 +1,4 @@
 /* What the two probes share: numbered notes, the values that go with them, and cells of state. */
-#include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
 Instr *add_note(Lowering *lowering, Note note)

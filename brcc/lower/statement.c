@@ -3,7 +3,6 @@
  * A jump sets a flag, and the statements after it stand in a branch on the flags being clear. Once
  * lowering is back in the loop's own block, a set `break` or `return` flag becomes a real exit. The
  * flags are constants wherever no jump can have happened, and then all of this folds away. */
-#include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
 static Instr *flag(const Lowering *lowering, int slot)

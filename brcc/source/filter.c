@@ -48,6 +48,7 @@ static void become_filter(const Command *command, const Filter *filter, int give
 Filter filter_start(Command *command, const Text *input)
 {
     Filter filter = {.name = command->words.items[0],
+                     .child = -1,
                      .messages = command->is_silent ? tmpfile() : NULL,
                      .seconds = limit_unless_set(RLIMIT_CPU, MOST_SECONDS),
                      .kilobytes = limit_unless_set(RLIMIT_DATA, MOST_KILOBYTES)};

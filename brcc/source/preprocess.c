@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "source/cpp.h"
-#include "source/diagnostics.h"
 #include "source/unit.h"
 
 typedef struct Reader {

@@ -225,7 +225,7 @@ BRT_VECTOR void V(store_i64)(char *base, brt_size_t size, brt_size_t offset, vi6
 
 BRT_VECTOR void V(store_f64)(char *base, brt_size_t size, brt_size_t offset, vf64 value)
 {
-    V(store_i64)(base, size, offset, V(bits_of_f64)(value));
+    V(store_i64)(base, size, offset, V(bits_f64_i64)(value));
 }
 
 /* The narrow leaf of `bytes` bytes that starts `offset` bytes into each word, extended. */

@@ -10,7 +10,6 @@ typedef vi32 vbool;
 typedef brt_i64 hi64 BRT_LANES_OF(brt_i64, BRT_LANES / 2);
 typedef brt_s64 hs64 BRT_LANES_OF(brt_s64, BRT_LANES / 2);
 typedef brt_f64 hf64 BRT_LANES_OF(brt_f64, BRT_LANES / 2);
-typedef brt_s32 V(half_s32) BRT_LANES_OF(brt_s32, BRT_LANES / 2);
 
 /* Not one vector of twice the width: gcc would compare that lane by lane. */
 typedef struct {

@@ -11,11 +11,6 @@ BRT_VECTOR vf64 V(splat_f64)(brt_f64 a)
     return (vf64){V(splat_h64)(a), V(splat_h64)(a)};
 }
 
-BRT_VECTOR vi64 V(bits_of_f64)(vf64 a)
-{
-    return (vi64){(hi64)a.low, (hi64)a.high};
-}
-
 BRT_VECTOR vf64 V(f64_of_bits)(vi64 a)
 {
     return (vf64){(hf64)a.low, (hf64)a.high};
@@ -30,7 +25,7 @@ BRT_VECTOR vi64 V(select_i64)(vbool mask, vi64 a, vi64 b)
 
 BRT_VECTOR vf64 V(select_f64)(vbool mask, vf64 a, vf64 b)
 {
-    return V(f64_of_bits)(V(select_i64)(mask, V(bits_of_f64)(a), V(bits_of_f64)(b)));
+    return V(f64_of_bits)(V(select_i64)(mask, V(bits_f64_i64)(a), V(bits_f64_i64)(b)));
 }
 
 BRT_VECTOR vi64 V(not_i64)(vi64 a)
