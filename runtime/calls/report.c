@@ -69,11 +69,59 @@ static bool read_log(brt_inquiry *self, const brt_stream streams[2])
 
 static bool run_with_room(brt_inquiry *self, brt_stream streams[2], size_t room)
 {
+    if (room > INT_MAX) {
+        brt_describe(&self->error, "printf and assert have 2^31 things or more to say");
+        return brt_give_up(self);
+    }
     const brt_kernel *reporter = self->request->kernel->reporter;
     brt_release(streams[LOG]);
     streams[LOG] = brt_probe_stream(self, &reporter->parameters[reporter->parameter_count - 1],
                                     (size_t[]){room, 1, 1, 1}, NULL);
     return streams[LOG] ? brt_run_probe(self, reporter, streams) : brt_give_up(self);
+}
+
+/* The most entries that any element made, or 0 if each kept within its room. */
+static size_t room_needed(const unsigned *starts, const unsigned *ends, size_t count, size_t total)
+{
+    size_t most = 0;
+    bool has_overrun = false;
+    for (size_t i = 0; i < count; i++) {
+        most = brt_max(most, ends[i] - starts[i]);
+        has_overrun |= ends[i] > (i + 1 < count ? starts[i + 1] : total);
+    }
+    return has_overrun ? most : 0;
+}
+
+/* Elements that race for a scatter may trade what they have to say from one run to the next. If
+ * that shows, each gets as much room as any has needed. */
+static bool run_racing(brt_inquiry *self, brt_stream streams[2], unsigned *starts, size_t total)
+{
+    size_t count = brt_volume(self->launch);
+    while (run_with_room(self, streams, total)) {
+        unsigned *ends = brt_host_copy(streams[PLACES], &self->error);
+        if (!ends)
+            return brt_give_up(self);
+        size_t room = room_needed(starts, ends, count, total);
+        free(ends);
+        if (room == 0)
+            return true;
+        for (size_t i = 0; i < count; i++)
+            starts[i] = (unsigned)(i * room);
+        total = count * room;
+        if (!brt_stream_upload(self->request->site, streams[PLACES], starts, &self->error))
+            return brt_give_up(self);
+    }
+    return false;
+}
+
+static bool fill_log(brt_inquiry *self, brt_stream streams[2], size_t total)
+{
+    if (!(self->request->kernel->reporter->flags & BRT_KERNEL_REREADS))
+        return run_with_room(self, streams, total);
+    unsigned *starts = brt_host_copy(streams[PLACES], &self->error);
+    bool is_filled = starts ? run_racing(self, streams, starts, total) : brt_give_up(self);
+    free(starts);
+    return is_filled;
 }
 
 static bool collect(brt_inquiry *self, brt_stream streams[2])
@@ -83,11 +131,7 @@ static bool collect(brt_inquiry *self, brt_stream streams[2])
         return false;
     if (!brt_find_places(streams[PLACES], &total, &self->error))
         return brt_give_up(self);
-    if (total > INT_MAX) {
-        brt_describe(&self->error, "printf and assert have 2^31 things or more to say");
-        return brt_give_up(self);
-    }
-    return total == 0 || (run_with_room(self, streams, total) && read_log(self, streams));
+    return total == 0 || (fill_log(self, streams, total) && read_log(self, streams));
 }
 
 bool brt_run_reporter(brt_inquiry *self)

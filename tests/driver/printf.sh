@@ -107,6 +107,35 @@ for target in ${TARGETS:-$(present_targets)}; do
     prints "$(printf '5 2 3 7 %s\n0\n5 2 2' "$failure")" on_target "$target" ./p handled
 done
 
+# Which element draws a ticket changes from run to run, but one of them does.
+cat >race.br <<'END'
+#include <stdio.h>
+kernel void draw(int room, out int ticket<>, out int next[])
+{
+    ticket = atomicAdd(next[0], 1);
+    if (ticket == 200000)
+        printf("%d of %d;", ticket, room);
+    assert(ticket < room);
+}
+static void count(const char *message) { (void)message; putchar('!'); }
+int main(void)
+{
+    int ticket<300000>;
+    brt_set_error_handler(count);
+    for (int i = 0; i < 12; i++) {
+        int next<1>;
+        draw(i % 2 ? 299999 : 300000, ticket, next);
+    }
+}
+END
+"$BRCC" -Werror race.br
+compile -o race race.c
+for target in ${TARGETS:-$(present_targets)}; do
+    on_target "$target" env BRT_THREADS=4 ./race >printed
+    [ "$(grep -o '200000 of 300000;' printed | wc -l)" -eq 6 ] || fail "$target: $(cat printed)"
+    prints '!!!!!!' tr -cd '!' <printed
+done
+
 # NDEBUG counts as in C, with or without the header.
 for header in '' '#include <assert.h>'; do
     printf '%s\nkernel void f(out int o<>) { o = 1; assert(o == 2); }\n' "$header" >n.br
