@@ -113,18 +113,45 @@ static bool run_checker(brt_inquiry *self)
     return passed;
 }
 
-/* Sets `element` to the first that holds a NaN, or to SIZE_MAX. */
-static bool find_nan(brt_inquiry *self, int argument, const unsigned char *leaves, size_t *element)
+/* The first element that holds a NaN, or SIZE_MAX. */
+static size_t first_nan(const brt_lanes *lanes)
 {
-    *element = SIZE_MAX;
+    for (brt_lane lane = {0}; brt_next_lane(lanes, &lane);)
+        if (isnan(lane.value))
+            return lane.element;
+    return SIZE_MAX;
+}
+
+/* Of structs, only the total's leaves are known, and the input shares its type. */
+static const unsigned char *leaves_for(const brt_kernel *reduction, int argument)
+{
+    int target = brt_find_role(reduction, BRT_ROLE_REDUCE);
+    bool are_known = argument == target || argument == brt_find_input(reduction);
+    return are_known && reduction->leaves ? reduction->leaves[target] : NULL;
+}
+
+static bool find_nan(brt_inquiry *self, int argument, size_t *element)
+{
     brt_lanes lanes;
     if (!brt_copy_lanes(&lanes, self->request, argument, &self->error))
         return brt_give_up(self);
-    lanes.leaves = leaves;
-    for (brt_lane lane = {0}; *element == SIZE_MAX && brt_next_lane(&lanes, &lane);)
-        if (isnan(lane.value))
-            *element = lane.element;
+    lanes.leaves = leaves_for(self->request->kernel, argument);
+    *element = first_nan(&lanes);
     free(lanes.bytes);
+    return true;
+}
+
+/* In the value that a scan starts from, in the input, or in another parameter. */
+static bool find_given_nan(brt_inquiry *self, size_t *element)
+{
+    const brt_request *request = self->request;
+    const brt_kernel *kernel = request->kernel;
+    int input = brt_find_input(kernel);
+    *element = first_nan(&(brt_lanes){(char *)request->first, request->first != NULL,
+                                      kernel->parameters[input].type, leaves_for(kernel, input)});
+    for (int i = 0; *element == SIZE_MAX && i < brt_argument_count(kernel); i++)
+        if (!brt_is_written(kernel->parameters[i].role) && !find_nan(self, i, element))
+            return false;
     return true;
 }
 
@@ -132,19 +159,17 @@ static bool find_nan(brt_inquiry *self, int argument, const unsigned char *leave
 static bool check_reduction(brt_inquiry *self)
 {
     const brt_request *request = self->request;
-    const brt_kernel *kernel = request->kernel;
-    int target = brt_find_role(kernel, BRT_ROLE_REDUCE);
-    const unsigned char *leaves = kernel->leaves ? kernel->leaves[target] : NULL;
+    int target = brt_find_role(request->kernel, BRT_ROLE_REDUCE);
     size_t given, made;
-    if (!find_nan(self, brt_find_input(kernel), leaves, &given) || !brt_submit(request) ||
-        !find_nan(self, target, leaves, &made))
+    if (!find_given_nan(self, &given) || !brt_submit(request) || !find_nan(self, target, &made))
         return false;
     if (made == SIZE_MAX || given != SIZE_MAX)
         return true;
     brt_stream stream = request->arguments[target].stream;
     if (stream)
-        brt_describe(&self->error, "element %s: the reduction makes a NaN",
-                     brt_element_label(stream->storage->rank, stream->box.extent, made).text);
+        brt_describe(&self->error, "element %s: the %s makes a NaN",
+                     brt_element_label(stream->storage->rank, stream->box.extent, made).text,
+                     request->scans ? "scan" : "reduction");
     else
         brt_describe(&self->error, "the reduction makes a NaN");
     return complain(self, request->site);

@@ -83,6 +83,26 @@ prints 1110 exits 0 env BRT_CHECK=0 ./c g m n r
 exits 1 env BRT_CHECK=yes ./c
 says "BRT_CHECK is 'yes', but must be 0, 1, warn or compare"
 
+# A NaN that a scan starts from, or that a reduction's parameter holds, is only passed on.
+cat >given.br <<'END'
+#include <math.h>
+reduce void sum(float a<>, reduce float r<>) { r += a; }
+reduce void capped(float cap, float a<>, reduce float r<>) { r = r + a < 2 ? r + a : cap; }
+int main(void)
+{
+    float infinite[] = {1, INFINITY, -INFINITY}, a<3>, r<3>, total;
+    streamFill(a, 1);
+    streamScanExclusive(r, a, sum, NAN);
+    capped(NAN, a, total);
+    streamRead(a, infinite);
+    streamScan(a, a, sum);
+}
+END
+"$BRCC" -Werror given.br
+compile -o given given.c
+exits 1 env BRT_CHECK=1 ./given
+prints "given.br:11: error: kernel 'sum': element 2: the scan makes a NaN" cat messages
+
 # A kernel at the limit of nesting leaves no room for the checks.
 {
     echo 'kernel void deep(int a<>, out int o<>) {'
