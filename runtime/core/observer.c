@@ -18,6 +18,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The work that this thread has under way. */
 static _Thread_local double started, build_seconds;
+static _Thread_local bool is_launching;
 
 static void publish(const brt_event *event)
 {
@@ -65,10 +66,11 @@ static bool end_transfer(const char *name, size_t bytes, brt_error *error)
     return end((brt_event){"transfer", name, .bytes = bytes}, error);
 }
 
+/* A buffer that a launch makes for its own arguments is a part of that launch. */
 static bool allocate(brt_buffer *buffer, const void *contents, brt_error *error)
 {
-    if (!contents)
-        return real->allocate(buffer, NULL, error);
+    if (!contents || is_launching)
+        return real->allocate(buffer, contents, error);
     begin();
     if (!real->allocate(buffer, contents, error))
         return false;
@@ -161,7 +163,10 @@ static bool end_launch(const brt_record *record, brt_error *error)
 static bool map(const brt_record *record, brt_error *error)
 {
     begin();
-    return real->map(record, error) && end_launch(record, error);
+    is_launching = true;
+    bool done = real->map(record, error);
+    is_launching = false;
+    return done && end_launch(record, error);
 }
 
 /* The folds of one reduction are one event. */
@@ -173,7 +178,10 @@ static bool fold(const brt_record *record, const brt_fold *step, brt_error *erro
     bool is_last = results == (target->host ? 1 : brt_volume(target->region.extent));
     if (results * step->length == brt_volume(input->region.extent))
         begin();
-    return real->fold(record, step, error) && (!is_last || end_launch(record, error));
+    is_launching = true;
+    bool done = real->fold(record, step, error);
+    is_launching = false;
+    return done && (!is_last || end_launch(record, error));
 }
 
 static bool scan(const brt_record *record, const brt_scan *work, brt_error *error)
@@ -183,7 +191,10 @@ static bool scan(const brt_record *record, const brt_scan *work, brt_error *erro
     brt_event event = {"kernel", name, .site = record->site,
                        .bytes = 2 * work->rows * work->length * work->element_size};
     begin();
-    return real->scan(record, work, error) && end(event, error);
+    is_launching = true;
+    bool done = real->scan(record, work, error);
+    is_launching = false;
+    return done && end(event, error);
 }
 
 static bool sort(const brt_sorting *sorting, brt_error *error)

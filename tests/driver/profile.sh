@@ -73,6 +73,19 @@ for target in $(present_targets); do
     has_events 5 '"bytes":3000,"file":"a\u0022b\u005cc\u0009dé\ufffd.br","line":70}'
 done
 
+# An argument that is too large to pass goes into a buffer, which is no transfer of the program's.
+cat >large.br <<'END'
+typedef struct { int at[1200]; } Table;
+kernel void pick(Table table, out int o<>) { o = table.at[7]; }
+int main(void) { static Table table; int o<1000>; pick(table, o); }
+END
+"$BRCC" large.br
+compile -o large large.c
+for target in $(present_targets); do
+    exits 0 on_target "$target" env BRT_PROFILE=1 ./large
+    has_rows "1 0.004 kernel pick"
+done
+
 export BRT_RUNTIME=cpu
 works env BRT_PROFILE=1 BRT_FUSION=0 ./work
 has_rows "6 8.015 kernel product" "3 12.001 kernel sum" "$uploads" "$download"
