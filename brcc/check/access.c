@@ -131,8 +131,10 @@ static Expr *check_subscript(Checker *checker, Expr *expr, Expr *whole)
         return failed(expr);
     if (whole->kind == EXPR_NAME && variable_is_stream(whole->variable) && type->width == 1)
         return REJECT(checker, whole,
-                      "'%s' is one element of its stream; to index it, declare a gather, '%s %s[]'",
-                      whole->token->text, type->name, whole->token->text);
+                      "'%s' is one element of its stream; to index it, declare a %s%s %s[]'",
+                      whole->token->text,
+                      whole->variable->kind == PARAMETER_OUTPUT ? "scatter, 'out " : "gather, '",
+                      type->name, whole->token->text);
     if (type->kind != TYPE_ARRAY && (type->kind != TYPE_VECTOR || type->width == 1))
         return REJECT(checker, expr, "%s cannot be indexed", type->name);
 

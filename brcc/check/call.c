@@ -199,9 +199,10 @@ static Expr *reject_unknown_callee(Checker *checker, Expr *call)
         return REJECT(checker, call, "unknown function '%s'%s", name,
                       hint_for_name(checker, call->token, USE_CALL));
     bool is_own = host->kind == HOST_FUNCTION && !host->declaration.first->in_system_header;
-    return REJECT(checker, call, "'%s' is host code, which kernels cannot call; %s", name,
-                  is_own ? "write 'kernel' before its definition"
-                         : "call it on the host, and pass the results as a parameter");
+    const char *hint =
+        is_own ? "; write 'kernel' before its definition" : foreign_hint(call->token);
+    return REJECT(checker, call, "'%s' is host code, which kernels cannot call%s", name,
+                  hint ? hint : "; call it on the host, and pass the results as a parameter");
 }
 
 Expr *check_call(Checker *checker, Expr *call, bool is_value_used)

@@ -56,6 +56,8 @@ void consider_declared(const Checker *checker, Guess *guess);
 
 /* hint.c */
 typedef enum NameUse { USE_VALUE, USE_CALL, USE_TYPE, USE_TAG } NameUse;
+/* The end of the message about a name from the C library or another language, or NULL. */
+const char *foreign_hint(const Token *name);
 /* The end of the message about an unknown name; it may be empty. */
 const char *hint_for_name(const Checker *checker, const Token *name, NameUse use);
 void report_missing_field(Checker *checker, const Type *type, const Token *name);
@@ -105,6 +107,8 @@ Expr *check_assert(Checker *checker, Expr *call);
 
 /* conversion.c */
 bool require_number(Checker *checker, const Expr *expr);
+/* Of `1/2`, whatever it is used for; `convert` warns of other fractions that are dropped. */
+void warn_of_zero_quotient(Checker *checker, const Expr *expr);
 Expr *convert(Checker *checker, Expr *expr, const Type *type);
 /* As written by the user: the same, without warnings. */
 Expr *cast(Checker *checker, Expr *expr, const Type *type);

@@ -33,14 +33,44 @@ Expr *cast(Checker *checker, Expr *expr, const Type *type)
     return conversion;
 }
 
-/* `3/2` where a float is wanted. The division itself warns of `1/2`. */
-static bool drops_fraction(const Expr *expr)
+typedef struct Division {
+    int64_t dividend, divisor, quotient;
+} Division;
+
+/* Whether this divides integer literals, and leaves a remainder. */
+static bool drops_fraction(const Expr *expr, Division *division)
 {
-    int64_t quotient, dividend, divisor;
     return expr->kind == EXPR_BINARY && expr->op == OPERATOR_DIVIDE && expr->is_literal &&
-           evaluate_integer(expr, &quotient) && evaluate_integer(operand(expr, 0), &dividend) &&
-           evaluate_integer(operand(expr, 1), &divisor) && quotient != 0 &&
-           (uint64_t)quotient * (uint64_t)divisor != (uint64_t)dividend;
+           evaluate_integer(expr, &division->quotient) &&
+           evaluate_integer(operand(expr, 0), &division->dividend) &&
+           evaluate_integer(operand(expr, 1), &division->divisor) && division->divisor != 0 &&
+           (uint64_t)division->quotient * (uint64_t)division->divisor !=
+               (uint64_t)division->dividend;
+}
+
+static bool has_macro(const Expr *expr)
+{
+    FOR_EACH (item, expr->operands)
+        if (has_macro(*item))
+            return true;
+    return expr->token->is_expanded;
+}
+
+/* Nobody writes `1/2` for 0, but `WIDTH/2` may well mean that. */
+static bool is_plainly_zero(const Expr *expr, const Division *division)
+{
+    return division->quotient == 0 && !has_macro(expr);
+}
+
+void warn_of_zero_quotient(Checker *checker, const Expr *expr)
+{
+    Division division;
+    if (!drops_fraction(expr, &division) || !is_plainly_zero(expr, &division))
+        return;
+    long long dividend = division.dividend, divisor = division.divisor;
+    report_warning(checker->diagnostics, expr->token,
+                   "%lld/%lld divides integers and gives 0; write %lld.0/%lld for the fraction",
+                   dividend, divisor, dividend, divisor);
 }
 
 Expr *convert(Checker *checker, Expr *expr, const Type *type)
@@ -50,7 +80,9 @@ Expr *convert(Checker *checker, Expr *expr, const Type *type)
             report_warning(checker->diagnostics, expr->token,
                            "this %s is widened to %d lanes by repeating its last one",
                            expr->type->name, type->width);
-        if (scalar_is_floating(type->scalar) && drops_fraction(expr))
+        Division division;
+        if (scalar_is_floating(type->scalar) && drops_fraction(expr, &division) &&
+            !is_plainly_zero(expr, &division))
             report_warning(checker->diagnostics, expr->token,
                            "this divides integers, so the fraction is lost");
     }

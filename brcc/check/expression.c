@@ -62,26 +62,15 @@ static const Type *operation_type(Checker *checker, const Expr *expr)
     return type;
 }
 
-static void warn_of_zero_quotient(Checker *checker, const Expr *division)
-{
-    int64_t quotient, dividend, divisor;
-    if (evaluate_integer(division, &quotient) && quotient == 0 &&
-        evaluate_integer(operand(division, 0), &dividend) && dividend != 0 &&
-        evaluate_integer(operand(division, 1), &divisor) && divisor != 0)
-        report_warning(checker->diagnostics, division->token,
-                       "%lld/%lld divides integers and gives 0; write %lld.0/%lld for the fraction",
-                       (long long)dividend, (long long)divisor, (long long)dividend,
-                       (long long)divisor);
-}
-
 static Expr *check_operator(Checker *checker, Expr *expr)
 {
     if (expr->kind == EXPR_UNARY && expr->op == OPERATOR_MULTIPLY)
         return REJECT(checker, expr,
                       "kernels have no pointers; name a parameter without '*', or index a gather");
     if (expr->kind == EXPR_UNARY && expr->op == OPERATOR_BIT_AND)
-        return REJECT(checker, expr,
-                      "kernels have no pointers; pass the variable itself to an 'out' parameter");
+        return REJECT(
+            checker, expr,
+            "kernels have no pointers; leave out the '&' to pass the variable or element");
     const Type *type = check_number_operands(checker, expr) ? operation_type(checker, expr) : NULL;
     if (!type)
         return failed(expr);
@@ -91,8 +80,7 @@ static Expr *check_operator(Checker *checker, Expr *expr)
         *item = convert(checker, *item, type);
     }
     expr->type = operator_compares(expr->op) ? vector_type(SCALAR_BOOL, type->width) : type;
-    if (expr->op == OPERATOR_DIVIDE && expr->is_literal)
-        warn_of_zero_quotient(checker, expr);
+    warn_of_zero_quotient(checker, expr);
     return expr;
 }
 
@@ -157,9 +145,25 @@ static Expr *check_comma(Checker *checker, Expr *expr)
     return expr;
 }
 
+/* `(void)name` marks a gather or a scatter as unused, though it has no value to drop. */
+static bool mark_unused_stream(Checker *checker, Expr *expr)
+{
+    const Expr *name = operand(expr, 0);
+    Variable *variable = name->kind == EXPR_NAME ? find_name(checker, name->token) : NULL;
+    if (!variable || !variable_is_indexed(variable))
+        return false;
+    expr->kind = EXPR_ZERO;
+    expr->type = &void_type;
+    expr->operands.count = 0;
+    expr->variable = variable;
+    return true;
+}
+
 static Expr *check_cast(Checker *checker, Expr *expr)
 {
     const Type *type = check_type_spec(checker, expr->spec);
+    if (type == &void_type && mark_unused_stream(checker, expr))
+        return expr;
     if (operand(expr, 0)->kind == EXPR_BRACES)
         return type == &void_type ? REJECT(checker, expr, "void has no values")
                                   : check_initializer(checker, operand(expr, 0), type);

@@ -3,16 +3,38 @@
 #include "check/builtin.h"
 #include "check/checker.h"
 
-/* What CUDA, OpenCL C and GLSL have taught people to write. */
-static const char *foreign_hint(const Token *name)
+/* What C, CUDA, OpenCL C, GLSL and Brook's own host code have taught people to write. */
+static const struct {
+    const char *names, *hint;
+} habits[] = {
+    {"threadIdx blockIdx blockDim get_global_id gl_GlobalInvocationID",
+     "; an element's position is 'instance()'"},
+    {"__syncthreads barrier", "; elements cannot wait for each other, so use two kernels"},
+    {"atomicSub atomicInc atomicDec atomic_sub atomic_inc atomic_dec",
+     "; write it with 'atomicAdd'"},
+    {"mix", "; did you mean 'lerp'?"},
+    {"inversesqrt", "; did you mean 'rsqrt'?"},
+    {"sincos sincosf", "; call 'sin' and 'cos'"},
+    {"make_float2 make_float3 make_float4 make_int2 make_int3 make_int4 vec2 vec3 vec4",
+     "; vectors are named and made as in 'float2(x, y)'"},
+    {"puts putchar fputs fprintf", "; a kernel prints with 'printf'"},
+    {"exit abort", "; a kernel stops the program with 'assert'"},
+    {"malloc calloc free", "; declare an array of fixed size, or pass a stream"},
+    {"memcpy memmove memset", "; assign the values, in a loop if there are many"},
+    {"rand random drand48", "; <brook/random.brh> has random numbers for kernels"},
+    {"streamSize streamExtent streamCount",
+     "; call it on the host, and pass the result as a parameter"},
+    {"streamRead streamWrite streamCopy streamFill streamSwap streamPrint streamScan "
+     "streamScanExclusive streamSort streamSortBy streamGatherOp streamScatterOp",
+     "; it works on whole streams, so call it on the host"},
+};
+
+const char *foreign_hint(const Token *name)
 {
-    if (token_is_one_of(name, "threadIdx blockIdx blockDim get_global_id gl_GlobalInvocationID"))
-        return "; an element's position is 'instance()'";
-    if (token_is_one_of(name, "atomicSub atomicInc atomicDec atomic_sub atomic_inc atomic_dec"))
-        return "; write it with 'atomicAdd'";
-    return token_is(name, "mix")           ? "; did you mean 'lerp'?"
-           : token_is(name, "inversesqrt") ? "; did you mean 'rsqrt'?"
-                                           : NULL;
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (token_is_one_of(name, habits[i].names))
+            return habits[i].hint;
+    return NULL;
 }
 
 static void consider_values(const Checker *checker, Guess *guess)

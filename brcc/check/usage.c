@@ -80,6 +80,8 @@ static void walk_expr(Walk *walk, const Expr *expr)
         return;
     if (expr->kind == EXPR_NAME)
         note_read(walk, expr);
+    if (expr->kind == EXPR_ZERO && expr->variable) /* `(void)scatter` */
+        walk->usages[expr->variable->index].is_set = true;
     bool updates =
         (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_POSTFIX) && expr->op != OPERATOR_NONE;
     bool branches =
@@ -160,6 +162,15 @@ static const Variable *shaping_output(const Function *function)
     return writes_elsewhere ? first : NULL;
 }
 
+/* A reduction that leaves its total alone picks the first element, and a kernel that returns a
+ * value has no other way to read its caller's scatter. */
+static bool should_be_written(const Function *function, const Variable *parameter)
+{
+    if (parameter->kind == PARAMETER_SCATTER)
+        return function->result == &void_type;
+    return parameter->kind == PARAMETER_OUTPUT || parameter->kind == PARAMETER_VOUT;
+}
+
 void warn_of_usage(Checker *checker, const Function *function)
 {
     Walk walk = {NEW_ARRAY(checker->arena, Usage, function->variable_count),
@@ -169,9 +180,8 @@ void warn_of_usage(Checker *checker, const Function *function)
     const Variable *shaping = shaping_output(function);
     FOR_EACH (item, function->parameters) {
         const Variable *parameter = *item;
-        /* A reduction that leaves its total alone picks the first element. */
-        if (is_written(parameter->kind) && parameter->kind != PARAMETER_REDUCE &&
-            parameter != shaping && !walk.usages[parameter->index].is_set)
+        if (should_be_written(function, parameter) && parameter != shaping &&
+            !walk.usages[parameter->index].is_set)
             report_warning(checker->diagnostics, parameter->name,
                            "output '%s' is never written; assign to it, or remove it",
                            parameter->name->text);
