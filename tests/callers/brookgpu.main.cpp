@@ -35,7 +35,7 @@ static void check_handles()
     streamRead(line, values);
     line = line.domain(1, 3);
     EXPECT_STREAM(line, float, 3, 4, 5, 6);
-    streamFill(empty, 7);
+    streamFill(empty, 7.0L);
     streamCopy(empty.domain(int2(0, 1), int2(1, 2)), line.domain(0, 1));
     EXPECT_STREAM(empty, float, 7, 7, 3, 4);
     stream depths = stream::create<float>(3), names = stream::create<unsigned>(3);

@@ -51,8 +51,16 @@ template <class T> constexpr brt_type type_of()
     return {scalar_of<T>::value, sizeof(T)};
 }
 
+// A number of a type that kernels lack, such as a long double, becomes the nearest that they have.
 template <class Given, class T = typename std::decay<Given>::type>
-constexpr brt_type type_of_value()
+using passed_as = typename std::conditional<
+    scalar_of<T>::value != BRT_STRUCT, T,
+    typename std::conditional<
+        std::is_floating_point<T>::value, double,
+        typename std::conditional<std::is_integral<T>::value && sizeof(T) <= sizeof(long long),
+                                  long long, T>::type>::type>::type;
+
+template <class T> constexpr brt_type type_of_value()
 {
     static_assert(!std::is_pointer<T>::value, "this takes a value, not a pointer or a stream");
     return type_of<T>();

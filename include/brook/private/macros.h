@@ -19,7 +19,8 @@
 
 #define BRT_VALUE(T, value) (::brook::detail::address_of<T>(value))
 #define BRT_TYPED(value)                                                                           \
-    (::brook::detail::type_of_value<decltype(value)>()), (::brook::detail::address_of(value))
+    (::brook::detail::type_of_value<::brook::detail::passed_as<decltype(value)>>()),               \
+        BRT_VALUE(::brook::detail::passed_as<decltype(value)>, value)
 #define BRT_EXTENTS(...) (::brook::detail::numbers(__VA_ARGS__).at)
 
 #else
@@ -55,8 +56,18 @@
 /* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
 #define BRT_VALUE(T, value) ((const T[]){1 ? (value) : *(T *)0})
 
+/* A number of a type that kernels lack, such as a long double or a bit-field, becomes the nearest
+ * that they have. */
+#define BRT_IS_ODD(T, like)                                                                        \
+    (BRT_SCALAR_OF(T) == BRT_STRUCT &&                                                             \
+     __builtin_classify_type(*(T *)0) == __builtin_classify_type(like))
+#define BRT_PASSED_AS(T)                                                                           \
+    __typeof__(__builtin_choose_expr(                                                              \
+        BRT_IS_ODD(T, 0.0), 0.0,                                                                   \
+        __builtin_choose_expr(BRT_IS_ODD(T, 0) && sizeof(T) <= sizeof(long long), 0LL, *(T *)0)))
+
 /* Two arguments: the type of a value, and its address. The comma drops its qualifiers. */
-#define BRT_TYPED(value) BRT_TYPED_AS(__typeof__((void)0, value), value)
+#define BRT_TYPED(value) BRT_TYPED_AS(BRT_PASSED_AS(__typeof__((void)0, value)), value)
 #define BRT_TYPED_AS(T, value)                                                                     \
     __extension__({                                                                                \
         _Static_assert(__builtin_classify_type(*(T *)0) != __builtin_classify_type(""),            \
