@@ -4,6 +4,7 @@
 #include "core/machine.h"
 #include "cpu/elements.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,7 +154,10 @@ static bool run(operation *self, brt_error *error)
 {
     if (!prepare(self, error))
         return false;
+    fenv_t environment;
+    feholdexcept(&environment); /* a kernel never traps */
     run_loop(self);
+    fesetenv(&environment);
     return brt_stream_upload(self->site, self->target, self->target_copy, error) &&
            (!self->changes_source ||
             brt_stream_upload(self->site, self->source, self->source_copy, error));

@@ -3,8 +3,48 @@
 #include "core/machine.h"
 #include "cpu/cpu.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+/* Every call asks, so this is one instruction. Other processors seldom have such traps. */
+static bool are_traps_on(void)
+{
+#ifdef __SSE__
+    return _MM_GET_EXCEPTION_MASK() != _MM_MASK_MASK;
+#else
+    return false;
+#endif
+}
+
+/* Lanes that a branch leaves out still compute, so the program's floating-point traps are held off
+ * while a kernel runs. */
+#define RETURN_WITHOUT_TRAPS(call)                                                                 \
+    if (!are_traps_on())                                                                           \
+        return call;                                                                               \
+    fenv_t environment;                                                                            \
+    feholdexcept(&environment);                                                                    \
+    bool done = call;                                                                              \
+    fesetenv(&environment);                                                                        \
+    return done
+
+static bool map(const brt_record *record, brt_error *error)
+{
+    RETURN_WITHOUT_TRAPS(brt_cpu_map(record, error));
+}
+
+static bool fold(const brt_record *record, const brt_fold *step, brt_error *error)
+{
+    RETURN_WITHOUT_TRAPS(brt_cpu_fold(record, step, error));
+}
+
+static bool scan(const brt_record *record, const brt_scan *work, brt_error *error)
+{
+    RETURN_WITHOUT_TRAPS(brt_cpu_scan(record, work, error));
+}
 
 static bool finish(brt_device *device, brt_error *error)
 {
@@ -33,9 +73,9 @@ static const brt_backend backend = {
     .copy = brt_cpu_copy,
     .fill = brt_cpu_fill,
     .can_fuse = can_fuse,
-    .map = brt_cpu_map,
-    .fold = brt_cpu_fold,
-    .scan = brt_cpu_scan,
+    .map = map,
+    .fold = fold,
+    .scan = scan,
     .sort = brt_cpu_sort,
     .finish = finish,
     .forked = forked,
