@@ -132,6 +132,7 @@ static const unsigned char *leaves_for(const brt_kernel *reduction, int argument
 
 static bool find_nan(brt_inquiry *self, int argument, size_t *element)
 {
+    *element = SIZE_MAX;
     brt_lanes lanes;
     if (!brt_copy_lanes(&lanes, self->request, argument, &self->error))
         return brt_give_up(self);

@@ -18,9 +18,9 @@
 #ifdef __cplusplus
 
 #define BRT_VALUE(T, value) (::brook::detail::address_of<T>(value))
-#define BRT_TYPED(value)                                                                           \
-    (::brook::detail::type_of_value<::brook::detail::passed_as<decltype(value)>>()),               \
-        BRT_VALUE(::brook::detail::passed_as<decltype(value)>, value)
+#define BRT_TYPED(value) BRT_TYPED_AS(::brook::detail::passed_as<decltype(value)>, value)
+#define BRT_TYPED_AS(T, value)                                                                     \
+    (::brook::detail::type_of_value<T>()), BRT_VALUE(T, static_cast<T>(value))
 #define BRT_EXTENTS(...) (::brook::detail::numbers(__VA_ARGS__).at)
 
 #else
