@@ -9,7 +9,7 @@
 
 {
     gsub(/"([^"\\]|\\.)*"/, "")
-    while (match($0, /[A-Za-z0-9_]+|::|[^ \t]/)) {
+    while (match($0, /[A-Za-z0-9_]+|::|<=|[^ \t]/)) {
         token_end = RSTART + RLENGTH
         take(substr($0, RSTART, RLENGTH))
         $0 = substr($0, token_end)
