@@ -1,6 +1,6 @@
 #include "core/checking.h"
 
-#include "core/device.h"
+#include "core/setting.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "core/checking.h"
 #include "core/observer.h"
 #include "core/request.h"
+#include "core/setting.h"
 #include "core/unload.h"
 
 #include <brook/private/cxx.h>
@@ -20,12 +21,6 @@ static brt_error start_error;
 
 /* The argument of `start`, which pthread_once cannot pass. NULL leaves it to the environment. */
 static _Thread_local const brt_device_choice *choice;
-
-const char *brt_setting(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
 
 bool brt_device_init(brt_device *device, const brt_backend *backend, brt_error *error)
 {

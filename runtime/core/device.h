@@ -27,7 +27,4 @@ bool brt_device_init(brt_device *, const brt_backend *, brt_error *);
 /* Makes exit wait for queued work, ahead of every exit handler registered so far. */
 void brt_finish_at_exit(void);
 
-/* An environment variable, or NULL if it is unset or empty. */
-const char *brt_setting(const char *name);
-
 #endif

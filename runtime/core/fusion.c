@@ -1,11 +1,10 @@
 /* Decides which recipes a call absorbs, and whether it becomes one itself. Either way it computes
  * the same values, so these are only matters of speed and memory. */
 #include "core/checking.h"
-#include "core/device.h"
 #include "core/request.h"
+#include "core/setting.h"
 
 #include <stdint.h>
-#include <string.h>
 
 enum {
     /* Beyond this the stores hardly show, and computing a result twice would. */
@@ -21,11 +20,9 @@ static bool enabled = true;
 
 bool brt_choose_fusion(brt_error *error)
 {
-    const char *setting = brt_setting("BRT_FUSION");
-    if (setting && strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0)
-        return BRT_FAIL(error, "BRT_FUSION is '%s', but must be 0 or 1", setting);
-    enabled = (!setting || *setting == '1') && !brt_checking;
-    return true;
+    bool is_valid = brt_read_switch("BRT_FUSION", &enabled, error);
+    enabled &= !brt_checking;
+    return is_valid;
 }
 
 /* The stream that the call reads through an argument, or NULL. */

@@ -36,6 +36,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/resolve.c \
 	runtime/core/run.c \
 	runtime/core/scan.c \
+	runtime/core/setting.c \
+	runtime/core/setting.h \
 	runtime/core/shape.c \
 	runtime/core/shape.h \
 	runtime/core/sort.h \

@@ -1,7 +1,8 @@
 /* What the CPU is, and BRT_ISA and BRT_THREADS with their defaults. */
 #include "core/machine.h"
 
-#include "core/device.h"
+#include "core/backend.h"
+#include "core/setting.h"
 
 #include <limits.h>
 #include <sched.h>

@@ -3,7 +3,7 @@
 #include "core/observer.h"
 
 #include "core/clock.h"
-#include "core/device.h"
+#include "core/setting.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -217,10 +217,8 @@ static void forked(brt_device *device)
 
 bool brt_choose_observers(brt_error *error)
 {
-    const char *setting = brt_setting("BRT_PROFILE");
-    if (setting && strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0)
-        return BRT_FAIL(error, "BRT_PROFILE is '%s', but must be 0 or 1", setting);
-    profiles = setting && *setting == '1';
+    if (!brt_read_switch("BRT_PROFILE", &profiles, error))
+        return false;
     /* A set-user-ID program must not write where its caller says. */
     const char *path = secure_getenv("BRT_TRACE");
     traces = path && *path;

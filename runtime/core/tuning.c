@@ -2,9 +2,10 @@
  * caches and most noise. */
 #include "core/tuning.h"
 
+#include "core/backend.h"
 #include "core/clock.h"
-#include "core/device.h"
 #include "core/hash.h"
+#include "core/setting.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,11 +28,9 @@ typedef struct brt_contest {
 
 bool brt_tuner_init(brt_tuner *tuner, brt_error *error)
 {
-    const char *setting = brt_setting("BRT_TUNE");
-    *tuner = (brt_tuner){.enabled = setting && strcmp(setting, "1") == 0};
+    *tuner = (brt_tuner){0};
     pthread_mutex_init(&tuner->lock, NULL);
-    return !setting || tuner->enabled || strcmp(setting, "0") == 0 ||
-           BRT_FAIL(error, "BRT_TUNE is '%s', but must be 0 or 1", setting);
+    return brt_read_switch("BRT_TUNE", &tuner->enabled, error);
 }
 
 /* If another thread was halfway through a change, the child starts afresh. */

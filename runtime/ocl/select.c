@@ -1,7 +1,7 @@
 /* Chooses among the devices of all platforms, which are numbered from 0 in the loader's order. */
 #include "ocl/ocl.h"
 
-#include "core/device.h"
+#include "core/setting.h"
 
 #include <stdio.h>
 #include <stdlib.h>
