@@ -42,16 +42,4 @@ brt_stream brt_stream_clone(brt_stream, brt_device *, brt_error *);
 /* host_copy.c: a stream's elements in host memory, to be freed. Returns NULL after an error. */
 void *brt_host_copy(brt_stream, brt_error *);
 
-size_t brt_scalar_size(brt_scalar);
-
-/* Of a type that is not a struct: its lanes, and lane `index` of an array of it, as a kernel would
- * see that. */
-size_t brt_lane_count(brt_type);
-long double brt_lane_value(brt_scalar, const void *lanes, size_t index);
-
-static inline bool brt_same_type(brt_type a, brt_type b)
-{
-    return a.scalar == b.scalar && a.size == b.size;
-}
-
 #endif

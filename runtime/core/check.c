@@ -88,8 +88,7 @@ static bool check_kind(const checker *self, int index)
         return reject(self, index, "must not be a stream");
 
     const brt_storage *storage = argument->stream->storage;
-    if (storage->type.scalar != parameter->type.scalar ||
-        storage->type.size != parameter->type.size)
+    if (!brt_same_type(storage->type, parameter->type))
         return reject(self, index, "holds %s, but must hold %s", brt_type_label(storage->type).text,
                       brt_type_label(parameter->type).text);
     if (parameter->role == BRT_ROLE_ITERATOR && !storage->is_iterator)

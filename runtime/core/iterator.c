@@ -4,16 +4,6 @@
 #include <brook/private/call.h>
 #include <stdlib.h>
 
-static size_t count_lanes(brt_type type)
-{
-    return type.size / (type.scalar == BRT_DOUBLE ? sizeof(double) : sizeof(float));
-}
-
-static double load(brt_scalar scalar, const void *values, size_t index)
-{
-    return scalar == BRT_DOUBLE ? ((const double *)values)[index] : ((const float *)values)[index];
-}
-
 static void store(brt_scalar scalar, void *values, size_t index, double value)
 {
     if (scalar == BRT_DOUBLE)
@@ -26,10 +16,11 @@ static void store(brt_scalar scalar, void *values, size_t index, double value)
 static void fill(const brt_storage *plan, void *values, const void *low, const void *high)
 {
     brt_scalar scalar = plan->type.scalar;
-    size_t lanes = count_lanes(plan->type), count = brt_volume(plan->extent);
+    size_t lanes = brt_lane_count(plan->type), count = brt_volume(plan->extent);
     for (size_t lane = 0; lane < lanes; lane++) {
         size_t d = plan->rank == 1 ? 0 : lane;
-        double start = load(scalar, low, lane), length = load(scalar, high, lane) - start;
+        double start = (double)brt_lane_value(scalar, low, lane);
+        double length = (double)brt_lane_value(scalar, high, lane) - start;
         for (size_t i = 0; i < count; i++) {
             size_t step = i / plan->pitch[d] % plan->extent[d];
             store(scalar, values, i * lanes + lane,
@@ -43,7 +34,7 @@ static bool check_type(const brt_storage *plan, brt_error *error)
     if (plan->type.scalar != BRT_FLOAT && plan->type.scalar != BRT_DOUBLE)
         return BRT_FAIL(error, "an iterator holds floats or doubles, not %s",
                         brt_type_label(plan->type).text);
-    if (plan->rank > 1 && count_lanes(plan->type) != (size_t)plan->rank)
+    if (plan->rank > 1 && brt_lane_count(plan->type) != (size_t)plan->rank)
         return BRT_FAIL(error, "an iterator of shape %s needs %d lanes, but holds %s",
                         brt_shape_label(plan->rank, plan->extent).text, plan->rank,
                         brt_type_label(plan->type).text);

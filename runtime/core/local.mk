@@ -51,5 +51,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/transfer.c \
 	runtime/core/tuning.c \
 	runtime/core/tuning.h \
+	runtime/core/type.c \
+	runtime/core/type.h \
 	runtime/core/unload.c \
 	runtime/core/unload.h

@@ -13,8 +13,7 @@ static bool is_plain(brt_stream stream, const brt_parameter *parameter)
         return false;
     const brt_storage *storage = stream->storage;
     const brt_buffer *buffer = storage->buffer;
-    return storage->type.scalar == parameter->type.scalar &&
-           storage->type.size == parameter->type.size && !brt_has_recipe(buffer) &&
+    return brt_same_type(storage->type, parameter->type) && !brt_has_recipe(buffer) &&
            !atomic_load_explicit(&buffer->blank, memory_order_acquire) && !*buffer->spoiled.text;
 }
 

@@ -19,9 +19,8 @@ typedef struct brt_label {
     char text[96];
 } brt_label;
 
-/* As a program writes them: "<3,4>" and "float4". */
+/* As a program writes it: "<3,4>". */
 brt_label brt_shape_label(int rank, const size_t extent[BRT_RANK]);
-brt_label brt_type_label(brt_type);
 
 bool brt_boxes_overlap(const brt_box *, const brt_box *);
 

@@ -4,6 +4,7 @@
 #define BROOK_CORE_STREAM_H
 
 #include "core/buffer.h"
+#include "core/type.h"
 
 #include <string.h>
 

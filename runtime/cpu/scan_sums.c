@@ -1,5 +1,6 @@
 /* Scans a tile under a plain sum. The runtime can add by itself, so the values stay in registers
  * and need no grid. */
+#include "core/type.h"
 #include "cpu/scan_tile.h"
 
 #include <stdint.h>
@@ -95,9 +96,8 @@ SUMMERS(avx512, 16, 8, __attribute__((target("avx512f"))))
 brt_summer *brt_find_summer(const brt_kernel *kernel, brt_isa isa)
 {
     brt_type type = kernel->parameters[0].type;
-    bool is_wide = type.scalar == BRT_DOUBLE || type.scalar == BRT_LONG || type.scalar == BRT_ULONG;
     if (!(kernel->flags & (BRT_KERNEL_ADDS | BRT_KERNEL_COUNTS)) ||
-        type.size != (is_wide ? 8 : 4) || isa == BRT_ISA_SCALAR)
+        type.size != brt_scalar_size(type.scalar) || isa == BRT_ISA_SCALAR)
         return NULL;
 #ifdef __x86_64__
     if (isa != BRT_ISA_BASELINE)
