@@ -12,7 +12,7 @@ brt_stream brt_scratch_stream(brt_device *device, const char *name, brt_type typ
     brt_storage plan;
     if (!brt_storage_plan(&plan, name, type, BRT_RANK, declared, error))
         return NULL;
-    size_t bytes = brt_volume(extent) * type.size;
+    size_t bytes = brt_storage_bytes(&plan);
     brt_buffer *buffer = contents && bytes ? brt_buffer_create(device, bytes, contents, error)
                                            : brt_buffer_promise(device, bytes, error);
     return buffer ? brt_stream_adopt(&plan, buffer, error) : NULL;

@@ -23,7 +23,7 @@ static brt_stream wrap(brt_storage *plan, void *memory, brt_error *error)
         brt_describe(error, "only the cpu runtime can wrap host memory; use streamRead");
         return NULL;
     }
-    size_t bytes = brt_volume(plan->extent) * plan->type.size;
+    size_t bytes = brt_storage_bytes(plan);
     if (!memory && bytes > 0) {
         brt_describe(error, "the pointer is null");
         return NULL;

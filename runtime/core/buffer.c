@@ -153,8 +153,7 @@ bool brt_has_period(const void *element, size_t size, size_t period)
 bool brt_region_allocate(brt_region *region, brt_device *device, const void *contents,
                          brt_error *error)
 {
-    size_t bytes = brt_volume(region->extent) * region->element_size;
-    region->buffer = brt_buffer_create(device, bytes, contents, error);
+    region->buffer = brt_buffer_create(device, brt_region_bytes(region), contents, error);
     return region->buffer && brt_buffer_overwrite(region->buffer, error);
 }
 

@@ -93,6 +93,12 @@ void brt_buffers_unlock(void);
 /* A dense region without a buffer. */
 brt_region brt_dense_region(size_t element_size, const size_t extent[BRT_RANK]);
 
+/* Of its elements, without the gaps. */
+static inline size_t brt_region_bytes(const brt_region *region)
+{
+    return brt_volume(region->extent) * region->element_size;
+}
+
 static inline bool brt_has_gaps(const brt_region *region)
 {
     return !brt_is_dense(region->extent, region->pitch);

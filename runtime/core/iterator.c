@@ -43,7 +43,7 @@ static bool check_type(const brt_storage *plan, brt_error *error)
 
 static brt_stream create(brt_storage *plan, const void *low, const void *high, brt_error *error)
 {
-    size_t bytes = brt_volume(plan->extent) * plan->type.size;
+    size_t bytes = brt_storage_bytes(plan);
     void *values = malloc(brt_max(bytes, 1));
     if (!values) {
         brt_describe(error, "cannot allocate %zu bytes", bytes);

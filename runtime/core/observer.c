@@ -56,11 +56,6 @@ void brt_observe_build(double start)
     publish(&(brt_event){"runtime", "build", .start = start - origin, .seconds = seconds});
 }
 
-static size_t bytes_of(const brt_region *region)
-{
-    return brt_volume(region->extent) * region->element_size;
-}
-
 static bool end_transfer(const char *name, size_t bytes, brt_error *error)
 {
     return end((brt_event){"transfer", name, .bytes = bytes}, error);
@@ -84,21 +79,21 @@ static bool upload(const brt_region *target, const void *source, brt_error *erro
 {
     begin();
     return real->upload(target, source, error) &&
-           end_transfer("host to stream", bytes_of(target), error);
+           end_transfer("host to stream", brt_region_bytes(target), error);
 }
 
 static bool download(void *target, const brt_region *source, brt_error *error)
 {
     begin();
     return real->download(target, source, error) &&
-           end_transfer("stream to host", bytes_of(source), error);
+           end_transfer("stream to host", brt_region_bytes(source), error);
 }
 
 static bool copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
     begin();
     return real->copy(target, source, error) &&
-           end_transfer("stream to stream", bytes_of(source), error);
+           end_transfer("stream to stream", brt_region_bytes(source), error);
 }
 
 static bool fill(const brt_region *target, const void *element, brt_error *error)
@@ -106,7 +101,8 @@ static bool fill(const brt_region *target, const void *element, brt_error *error
     bool is_zero = *(const char *)element == 0 && brt_has_period(element, target->element_size, 1);
     begin();
     return real->fill(target, element, error) &&
-           end_transfer(is_zero ? "zeros to stream" : "value to stream", bytes_of(target), error);
+           end_transfer(is_zero ? "zeros to stream" : "value to stream", brt_region_bytes(target),
+                        error);
 }
 
 static bool is_read(const brt_parameter *parameter)
@@ -137,7 +133,7 @@ static size_t traffic(const brt_record *const *steps, int count, int step, int i
     if (!binding->region.buffer || binding->producer ||
         (is_read(parameter) ? is_read_earlier(steps, step, index) : step < count - 1))
         return 0;
-    size_t bytes = bytes_of(&binding->region);
+    size_t bytes = brt_region_bytes(&binding->region);
     if (!brt_is_streamed(parameter->role))
         return bytes;
     bytes = brt_min(bytes, brt_volume(record->range.extent) * binding->region.element_size);
@@ -199,8 +195,9 @@ static bool scan(const brt_record *record, const brt_scan *work, brt_error *erro
 
 static bool sort(const brt_sorting *sorting, brt_error *error)
 {
-    brt_event event = {"runtime", brt_sort_name(sorting->values.buffer), sorting->site,
-                       .bytes = 2 * (bytes_of(&sorting->keys) + bytes_of(&sorting->values))};
+    brt_event event = {
+        "runtime", brt_sort_name(sorting->values.buffer), sorting->site,
+        .bytes = 2 * (brt_region_bytes(&sorting->keys) + brt_region_bytes(&sorting->values))};
     begin();
     return real->sort(sorting, error) && end(event, error);
 }

@@ -70,12 +70,11 @@ static bool run_folds(const brt_record *record, brt_region *values, const brt_bi
         folds[0].producer = record->bindings[brt_find_input(record->kernel)].producer;
 
     /* With nothing to fold, the copy to the target must still come from another buffer. */
-    if ((!brt_is_dense(values->extent, values->pitch) ||
-         (count == 0 && values->buffer == region->buffer)) &&
+    if ((brt_has_gaps(values) || (count == 0 && values->buffer == region->buffer)) &&
         !brt_region_snapshot(values, error))
         return false;
     for (int i = 0; i < count; i++) {
-        if (i == count - 1 && (target->host || brt_is_dense(region->extent, region->pitch))) {
+        if (i == count - 1 && (target->host || !brt_has_gaps(region))) {
             folds[i].host = target->host;
             return fold_into(record, &folds[i], values, region, error);
         }

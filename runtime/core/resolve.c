@@ -166,8 +166,7 @@ void brt_follow_launch(brt_record *record)
         brt_binding *binding = &record->bindings[i];
         const brt_region *region = &binding->region;
         binding->resized = !brt_same(region->extent, record->extent);
-        binding->contiguous =
-            range_is_dense && !binding->resized && brt_is_dense(region->extent, region->pitch);
+        binding->contiguous = range_is_dense && !binding->resized && !brt_has_gaps(region);
         for (int d = 0; binding->resized && d < BRT_RANK; d++)
             binding->ratio[d] = brt_resize_ratio(region->extent[d], record->extent[d]);
     }

@@ -82,7 +82,7 @@ brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_
     brt_device *device = brt_default_device(error);
     if (!device)
         return NULL;
-    size_t bytes = brt_volume(plan->extent) * plan->type.size;
+    size_t bytes = brt_storage_bytes(plan);
     brt_buffer *buffer = contents ? brt_buffer_create(device, bytes, contents, error)
                                   : brt_buffer_promise(device, bytes, error);
     return buffer ? brt_stream_adopt(plan, buffer, error) : NULL;

@@ -83,6 +83,11 @@ void brt_stream_note_write(brt_stream, bool succeeded, bool whole, const char *w
 bool brt_stream_upload(brt_site, brt_stream, const void *source, brt_error *);
 bool brt_stream_download(brt_stream, void *target, brt_error *);
 
+static inline size_t brt_storage_bytes(const brt_storage *storage)
+{
+    return brt_volume(storage->extent) * storage->type.size;
+}
+
 static inline bool brt_stream_is_whole(brt_stream stream)
 {
     return brt_same(stream->box.extent, stream->storage->extent);

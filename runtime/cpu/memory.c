@@ -143,7 +143,7 @@ static void move_elements(const transfer *self, size_t first, size_t end)
 {
     const brt_region *to = self->target_layout;
     const brt_region *from = self->source_layout ? self->source_layout : to;
-    if (brt_is_dense(to->extent, to->pitch) && brt_is_dense(from->extent, from->pitch)) {
+    if (!brt_has_gaps(to) && !brt_has_gaps(from)) {
         move_run(self, first, first, end - first);
         return;
     }
@@ -207,8 +207,8 @@ bool brt_cpu_fill(const brt_region *target, const void *element, brt_error *erro
 {
     brt_device *device = target->buffer->device;
     size_t size = target->element_size;
-    transfer self = {
-        brt_cpu_corner(target), element, target, .is_one_byte = brt_has_period(element, size, 1),
-        .streaming = brt_outgrows_cache((brt_cpu *)device, brt_volume(target->extent) * size)};
+    transfer self = {brt_cpu_corner(target), element, target,
+                     .is_one_byte = brt_has_period(element, size, 1),
+                     .streaming = brt_outgrows_cache((brt_cpu *)device, brt_region_bytes(target))};
     return run_transfer(device, &self, error);
 }

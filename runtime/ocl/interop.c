@@ -75,7 +75,7 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
 
 static brt_stream wrap(brt_storage *plan, void *memory, brt_error *error)
 {
-    size_t bytes = brt_volume(plan->extent) * plan->type.size;
+    size_t bytes = brt_storage_bytes(plan);
     brt_device *device = brt_default_device(error);
     const brt_ocl *ocl = device ? as_ocl(device, error) : NULL;
     if (!ocl || !check_memory(ocl, memory, bytes, error))

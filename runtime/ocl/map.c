@@ -72,8 +72,7 @@ static void find_filter(plan *self, brt_kind *kinds)
     for (int i = 0; i < record->binding_count; i++) {
         const brt_region *region = &record->bindings[i].region;
         if (kinds[i] == BRT_KIND_GATHER && brt_volume(region->extent) <= MOST_FILTER_ELEMENTS &&
-            region->extent[2] * region->extent[3] == 1 &&
-            brt_is_dense(region->extent, region->pitch)) {
+            region->extent[2] * region->extent[3] == 1 && !brt_has_gaps(region)) {
             kinds[i] = BRT_KIND_FILTER;
             self->variant.filter[0] = region->extent[0];
             self->variant.filter[1] = region->extent[1];

@@ -117,8 +117,8 @@ static cl_int try_move(brt_ocl *ocl, const brt_region *target, const brt_region 
     const size_t *extent = target->extent;
     size_t size = target->element_size, box[3] = {extent[0] * size, extent[1], extent[2]};
     side to = side_of(target), from = side_of(source);
-    if (brt_is_dense(extent, target->pitch) && brt_is_dense(extent, source->pitch))
-        return move_bytes(ocl, &to, &from, host, brt_volume(extent) * size);
+    if (!brt_has_gaps(target) && !brt_has_gaps(source))
+        return move_bytes(ocl, &to, &from, host, brt_region_bytes(target));
     cl_int status = CL_SUCCESS;
     for (size_t w = 0; w < extent[3] && status == CL_SUCCESS; w++)
         status = move_box(ocl->queue, &to, &from, host, box, w);

@@ -77,7 +77,7 @@ static bool move_by_map(const brt_region *target, brt_binding source, brt_error 
 static bool is_worth_a_map(const brt_region *region)
 {
     return !brt_ocl_of(region->buffer)->limits.shares_memory &&
-           brt_volume(region->extent) * region->element_size >= LEAST_MAPPED_BYTES;
+           brt_region_bytes(region) >= LEAST_MAPPED_BYTES;
 }
 
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *error)
@@ -95,9 +95,9 @@ static bool fill_by_driver(const brt_region *region, const void *element, brt_er
         return false;
     cl_int status;
     do
-        status = clEnqueueFillBuffer(ocl->queue, region->buffer->memory, element, size,
-                                     region->offset * size, brt_volume(region->extent) * size, 0,
-                                     NULL, NULL);
+        status =
+            clEnqueueFillBuffer(ocl->queue, region->buffer->memory, element, size,
+                                region->offset * size, brt_region_bytes(region), 0, NULL, NULL);
     while (brt_ocl_make_room(ocl, status));
     return brt_ocl_leave(ocl, brt_ocl_check(status, "filling a buffer", error), error);
 }
@@ -107,7 +107,7 @@ static bool fill_periodic(const brt_region *region, const char *element, size_t 
                           brt_error *error)
 {
     size_t offset = region->offset * region->element_size;
-    size_t bytes = brt_volume(region->extent) * region->element_size;
+    size_t bytes = brt_region_bytes(region);
     char word[sizeof(cl_uint)];
     for (size_t i = 0; i < sizeof word; i++)
         word[i] = element[i % period];
