@@ -15,10 +15,9 @@ static bool check_alike(brt_stream target, brt_stream source, brt_error *error)
 
 static bool copy_elements(brt_stream target, brt_stream source, brt_error *error)
 {
-    if (!brt_stream_ready_for_writing(target, error))
-        return false;
     brt_region to, from;
-    brt_stream_locate(target, &to);
+    if (!brt_stream_begin_write(target, &to, error))
+        return false;
     brt_stream_locate(source, &from);
     brt_buffer_retain(from.buffer);
     bool done = (brt_regions_are_apart(&to, &from) || brt_region_snapshot(&from, error)) &&
@@ -34,9 +33,7 @@ static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error 
     if (brt_volume(target->box.extent) == 0 || brt_streams_coincide(target, source))
         return true;
     bool done = brt_stream_ready_for_reading(source, error) && copy_elements(target, source, error);
-    brt_stream_note_write(target, done, brt_stream_is_whole(target), "streamCopy", site);
-    brt_report_late_failures();
-    return done;
+    return brt_stream_end_write(target, done, "streamCopy", site);
 }
 
 void brt_copy(brt_site site, brt_stream target, brt_stream source)
@@ -51,15 +48,10 @@ static bool fill(brt_site site, brt_stream stream, const void *element, brt_erro
 {
     if (brt_volume(stream->box.extent) == 0)
         return true;
-    bool done = brt_stream_ready_for_writing(stream, error);
-    if (done) {
-        brt_region region;
-        brt_stream_locate(stream, &region);
-        done = region.buffer->device->backend->fill(&region, element, error);
-    }
-    brt_stream_note_write(stream, done, brt_stream_is_whole(stream), "streamFill", site);
-    brt_report_late_failures();
-    return done;
+    brt_region region;
+    bool done = brt_stream_begin_write(stream, &region, error) &&
+                region.buffer->device->backend->fill(&region, element, error);
+    return brt_stream_end_write(stream, done, "streamFill", site);
 }
 
 void brt_fill(brt_site site, brt_stream stream, brt_type type, const void *value)

@@ -118,8 +118,8 @@ static bool run(const sort_call *self, brt_error *error)
                 sorting.keys.buffer->device->backend->sort(&sorting, error);
     brt_buffer_release(sorting.spare_keys.buffer);
     brt_buffer_release(sorting.spare_values.buffer);
-    for (int i = 0; i < self->count; i++)
-        brt_stream_note_write(self->streams[i], done, false, brt_sort_name(values), self->site);
+    for (int i = 0; !done && i < self->count; i++)
+        brt_stream_spoil(self->streams[i], brt_sort_name(values), self->site);
     return done;
 }
 

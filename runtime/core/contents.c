@@ -79,7 +79,7 @@ bool brt_stream_ready_for_reading(brt_stream stream, brt_error *error)
            brt_buffer_settle(stream->storage->buffer, error);
 }
 
-bool brt_stream_ready_for_writing(brt_stream stream, brt_error *error)
+static bool ready_for_writing(brt_stream stream, brt_error *error)
 {
     brt_storage *storage = stream->storage;
     brt_tidy_recipes();
@@ -100,11 +100,21 @@ void brt_stream_spoil(brt_stream stream, const char *writer, brt_site site)
         brt_buffer_spoil(storage->buffer, brt_blame(writer, site));
 }
 
-void brt_stream_note_write(brt_stream stream, bool succeeded, bool whole, const char *writer,
-                           brt_site site)
+bool brt_stream_begin_write(brt_stream stream, brt_region *region, brt_error *error)
+{
+    if (!ready_for_writing(stream, error))
+        return false;
+    brt_stream_locate(stream, region);
+    return true;
+}
+
+/* A failure spoils the stream, and writing all of it mends it. */
+bool brt_stream_end_write(brt_stream stream, bool succeeded, const char *writer, brt_site site)
 {
     if (!succeeded)
         brt_stream_spoil(stream, writer, site);
-    else if (whole)
+    else if (brt_stream_is_whole(stream))
         *stream->storage->buffer->spoiled.text = '\0';
+    brt_report_late_failures();
+    return succeeded;
 }

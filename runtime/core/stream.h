@@ -67,17 +67,16 @@ bool brt_stream_unshare(brt_stream, brt_error *);
 
 /* For reading only, which is safe while other threads read it. */
 bool brt_stream_ready_for_reading(brt_stream, brt_error *);
-/* For giving each of its elements a new value. The caller reports late failures. */
-bool brt_stream_ready_for_writing(brt_stream, brt_error *);
+/* These stand around giving each of its elements a new value, in the region that the first finds.
+ * The second is needed even if the first fails, and passes `succeeded` on. */
+bool brt_stream_begin_write(brt_stream, brt_region *, brt_error *);
+bool brt_stream_end_write(brt_stream, bool succeeded, const char *writer, brt_site);
 
 /* Gives the storage a blank buffer, and leaves the old one to those who hold it. */
 bool brt_storage_rename(brt_storage *, brt_error *);
 
 /* After a failure: it cannot be read until it is rewritten. */
 void brt_stream_spoil(brt_stream, const char *writer, brt_site);
-
-/* Notes how a write ended: a failure spoils the stream, and writing all of it mends it. */
-void brt_stream_note_write(brt_stream, bool succeeded, bool whole, const char *writer, brt_site);
 
 /* streamRead and streamWrite, for callers that report errors themselves. */
 bool brt_stream_upload(brt_site, brt_stream, const void *source, brt_error *);

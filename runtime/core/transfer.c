@@ -12,15 +12,10 @@ bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt
     if (!source)
         return BRT_FAIL(error, "the pointer is null");
 
-    bool done = brt_stream_ready_for_writing(stream, error);
-    if (done) {
-        brt_region region;
-        brt_stream_locate(stream, &region);
-        done = region.buffer->device->backend->upload(&region, source, error);
-    }
-    brt_stream_note_write(stream, done, brt_stream_is_whole(stream), "streamRead", site);
-    brt_report_late_failures();
-    return done;
+    brt_region region;
+    bool done = brt_stream_begin_write(stream, &region, error) &&
+                region.buffer->device->backend->upload(&region, source, error);
+    return brt_stream_end_write(stream, done, "streamRead", site);
 }
 
 bool brt_stream_download(brt_stream stream, void *target, brt_error *error)
