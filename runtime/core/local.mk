@@ -20,6 +20,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/fusion.c \
 	runtime/core/hash.h \
 	runtime/core/iterator.c \
+	runtime/core/late_failures.c \
+	runtime/core/late_failures.h \
 	runtime/core/machine.c \
 	runtime/core/machine.h \
 	runtime/core/observer.c \
@@ -30,6 +32,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/profile.c \
 	runtime/core/recipe.c \
 	runtime/core/recipe.h \
+	runtime/core/record.c \
 	runtime/core/record.h \
 	runtime/core/reduce.c \
 	runtime/core/request.h \

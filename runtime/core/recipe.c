@@ -4,7 +4,6 @@
 
 #include "core/backend.h"
 
-#include <brook/private/cxx.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -23,20 +22,12 @@ typedef struct brt_recipe {
     bool quiet; /* its failure only spoils the result */
 } recipe;
 
-typedef struct failure {
-    struct failure *next;
-    brt_site site;
-    const char *kernel;
-    brt_error error;
-} failure;
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
 static recipe *newest;
 static size_t recipe_count, last_serial, launches_running;
 static atomic_size_t unabsorbed_count;
 static atomic_bool untidy;
-static _Thread_local failure *failures; /* oldest first */
 
 /* A recipe that fork copied half run would stay so in the child. */
 static void before_fork(void)
@@ -198,17 +189,6 @@ static bool run(brt_record *record, brt_error *error)
     }
 }
 
-/* Without memory for the message, reading the spoiled result still tells of the failure. */
-static void keep_failure(const brt_record *record, const brt_error *error)
-{
-    failure **end = &failures;
-    while (*end)
-        end = &(*end)->next;
-    *end = malloc(sizeof **end);
-    if (*end)
-        **end = (failure){NULL, record->site, record->kernel->name, *error};
-}
-
 /* Runs a recipe, or waits a while for the thread that has it. Either way the recipes may change,
  * so the caller looks again. */
 static void advance(recipe *self)
@@ -222,7 +202,7 @@ static void advance(recipe *self)
     if (!run(self->record, &error)) {
         brt_buffer_spoil(self->result, brt_blame(self->record->kernel->name, self->record->site));
         if (!self->quiet)
-            keep_failure(self->record, &error);
+            brt_keep_late_failure(self->record, &error);
     }
     discard(self);
     collect_garbage();
@@ -450,17 +430,4 @@ void brt_edit_recipes(void (*edit)(brt_record *))
         if (!each->busy)
             edit(each->record);
     pthread_mutex_unlock(&lock); /* leave() could free buffers */
-}
-
-void brt_report_late_failures(void)
-{
-    while (failures) {
-        failure first = *failures;
-        free(failures);
-        failures = first.next;
-        /* It is no failure of the brook::Stream that this thread may be working on. */
-        brt_catcher *catcher = brt_catch(NULL);
-        brt_report(first.site, &first.error, "kernel '%s'", first.kernel);
-        brt_catch(catcher);
-    }
 }

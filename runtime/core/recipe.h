@@ -7,6 +7,7 @@
 #ifndef BROOK_CORE_RECIPE_H
 #define BROOK_CORE_RECIPE_H
 
+#include "core/late_failures.h"
 #include "core/record.h"
 
 /* What a call adds up to with all that it has absorbed. */
@@ -49,7 +50,5 @@ void brt_collect_recipes(void);
 
 /* Runs the recipes that keep too much abandoned memory alive. */
 void brt_tidy_recipes(void);
-
-void brt_report_late_failures(void);
 
 #endif

@@ -134,6 +134,12 @@ static inline int brt_find_step(const brt_record *const *steps, int count, const
 /* Works out from its extents and regions how each stream follows the launch. */
 void brt_follow_launch(brt_record *);
 
+/* The bytes that a constant takes after the bindings. */
+static inline size_t brt_constant_room(const brt_parameter *constant)
+{
+    return brt_round_up(constant->type.size, sizeof(double));
+}
+
 size_t brt_record_size(const brt_kernel *);
 /* A copy on the heap, with counts of its own; NULL if memory ran out. */
 brt_record *brt_record_copy(const brt_record *);

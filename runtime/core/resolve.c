@@ -1,59 +1,8 @@
-/* Turns a checked call into a record: binds each argument to memory, keeps what the call reads
- * apart from what it writes, and works out how each stream follows the launch. */
+/* Turns a checked call into a record: binds each argument to memory, and keeps what the call reads
+ * apart from what it writes. */
 #include "core/request.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-enum { CONSTANT_ALIGNMENT = sizeof(double) };
-
-size_t brt_record_size(const brt_kernel *kernel)
-{
-    int count = brt_argument_count(kernel);
-    size_t size = sizeof(brt_record) + (size_t)count * sizeof(brt_binding);
-    for (int i = 0; i < count; i++)
-        if (kernel->parameters[i].role == BRT_ROLE_CONSTANT)
-            size += brt_round_up(kernel->parameters[i].type.size, CONSTANT_ALIGNMENT);
-    return size;
-}
-
-brt_record *brt_record_copy(const brt_record *record)
-{
-    size_t size = brt_record_size(record->kernel);
-    brt_record *copy = malloc(size);
-    if (!copy)
-        return NULL;
-    memcpy(copy, record, size);
-    for (int i = 0; i < copy->binding_count; i++) {
-        brt_binding *binding = &copy->bindings[i];
-        if (binding->region.buffer)
-            brt_buffer_retain(binding->region.buffer);
-        else if (record->kernel->parameters[i].role == BRT_ROLE_CONSTANT)
-            binding->host = (char *)copy + ((const char *)binding->host - (const char *)record);
-    }
-    return copy;
-}
-
-void brt_record_release(brt_record *record)
-{
-    for (int i = 0; i < record->binding_count; i++)
-        brt_buffer_release(record->bindings[i].region.buffer);
-}
-
-brt_ratio brt_resize_ratio(size_t input_extent, size_t launch_extent)
-{
-    if (input_extent == launch_extent)
-        return (brt_ratio){1, 1};
-    if (input_extent == 1)
-        return (brt_ratio){0, 1};
-    size_t divisor = input_extent;
-    for (size_t rest = launch_extent; rest > 0;) {
-        size_t remainder = divisor % rest;
-        divisor = rest;
-        rest = remainder;
-    }
-    return (brt_ratio){input_extent / divisor, launch_extent / divisor};
-}
 
 bool brt_overwrites(const brt_request *request, int argument)
 {
@@ -103,7 +52,7 @@ static bool bind_sources(brt_record *record, const brt_request *request, brt_err
             continue;
         if (parameter->role == BRT_ROLE_CONSTANT) {
             record->bindings[i].host = memcpy(constants, argument->host, parameter->type.size);
-            constants += brt_round_up(parameter->type.size, CONSTANT_ALIGNMENT);
+            constants += brt_constant_room(parameter);
         } else if (!(argument->stream
                          ? brt_buffer_settle(bind_stream(&record->bindings[i], argument->stream),
                                              error)
@@ -151,25 +100,6 @@ static bool bind_target(brt_record *record, const brt_request *request, int targ
     if (overwrites)
         *buffer->spoiled.text = '\0';
     return overwrites || brt_buffer_settle(buffer, error);
-}
-
-void brt_follow_launch(brt_record *record)
-{
-    size_t pitch[BRT_RANK];
-    brt_dense_pitches(pitch, record->extent);
-    record->first = brt_offset(record->range.origin, pitch);
-    bool range_is_dense = brt_is_dense(record->range.extent, pitch);
-
-    for (int i = 0; i < record->binding_count; i++) {
-        if (!brt_is_streamed(record->kernel->parameters[i].role))
-            continue;
-        brt_binding *binding = &record->bindings[i];
-        const brt_region *region = &binding->region;
-        binding->resized = !brt_same(region->extent, record->extent);
-        binding->contiguous = range_is_dense && !binding->resized && !brt_has_gaps(region);
-        for (int d = 0; binding->resized && d < BRT_RANK; d++)
-            binding->ratio[d] = brt_resize_ratio(region->extent[d], record->extent[d]);
-    }
 }
 
 bool brt_resolve(brt_record *record, const brt_request *request, int shaper, bool defers,

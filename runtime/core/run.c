@@ -1,22 +1,6 @@
 /* Hands a record to the backend, once its outputs have memory. */
 #include "core/backend.h"
 
-static int append_steps(const brt_record *record, const brt_record **steps, int count)
-{
-    for (int i = 0; i < record->binding_count; i++) {
-        const brt_record *producer = record->bindings[i].producer;
-        if (producer && brt_find_step(steps, count, producer) < 0)
-            count = append_steps(producer, steps, count);
-    }
-    steps[count] = record;
-    return count + 1;
-}
-
-int brt_list_steps(const brt_record *record, const brt_record *steps[BRT_MOST_STEPS])
-{
-    return append_steps(record, steps, 0);
-}
-
 /* Whether the record has every count on the buffer, and reads it element for element. */
 static bool consumes(const brt_record *record, const brt_buffer *buffer)
 {
