@@ -4,6 +4,9 @@
 
 #include "core/request.h"
 
+/* call.c: runs a call of the program's, and looks into it if that is asked for. */
+void brt_submit_call(const brt_request *);
+
 /* range.c: what domainOffset and domainSize asked of one call. */
 typedef struct brt_range_wish {
     uint4 offset, size;

@@ -4,13 +4,6 @@
 
 #include <brook/private/cxx.h>
 
-void brt_raise(brt_site site, const char *subject, const char *text)
-{
-    brt_error error;
-    brt_describe(&error, "%s", text);
-    brt_report(site, &error, "%s", subject);
-}
-
 int brt_rank(brt_stream stream)
 {
     return stream ? stream->storage->rank : 0;

@@ -6,9 +6,6 @@
 
 #include <stdint.h>
 
-/* call.c: runs a call of the program's, and looks into it if that is asked for. */
-void brt_submit_call(const brt_request *);
-
 /* debug.c */
 void brt_submit_debugged(const brt_request *);
 
@@ -21,7 +18,7 @@ typedef struct brt_inquiry {
     brt_error error;
 } brt_inquiry;
 
-/* Reports the error at the call, and is false. */
+/* inquiry.c: reports the error at the call, and is false. */
 bool brt_give_up(brt_inquiry *);
 /* "5" or "(x 5, y 2)", for the element with this row-major number. */
 brt_label brt_element_label(int rank, const size_t extent[BRT_RANK], size_t element);

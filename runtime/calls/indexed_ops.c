@@ -48,13 +48,11 @@ static bool check_indices(const operation *self, brt_error *error)
 
 static bool check(const operation *self, brt_error *error)
 {
-    if (!brt_check_operator(self->kernel, error))
+    if (!brt_check_operator(self->kernel, error) ||
+        !brt_check_given("target", self->target, error) ||
+        !brt_check_given("index", self->indices, error) ||
+        !brt_check_given("source", self->source, error))
         return false;
-    if (!self->target || !self->indices || !self->source)
-        return BRT_FAIL(error, "the %s is null",
-                        !self->target    ? "target"
-                        : !self->indices ? "index"
-                                         : "source");
     if (self->changes_source && brt_streams_overlap(self->target, self->source))
         return BRT_FAIL(error, "target and source overlap in '%s'", self->target->storage->name);
     return brt_check_operand(self->kernel, "target", self->target, true, error) &&

@@ -13,6 +13,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/held_views.c \
 	runtime/calls/host_copy.c \
 	runtime/calls/indexed_ops.c \
+	runtime/calls/inquiry.c \
 	runtime/calls/lanes.c \
 	runtime/calls/operator.c \
 	runtime/calls/operator.h \

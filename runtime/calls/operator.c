@@ -9,6 +9,13 @@ bool brt_check_operator(const brt_kernel *kernel, brt_error *error)
            BRT_FAIL(error, "'%s' is not a reduction with two parameters", kernel->name);
 }
 
+bool brt_check_written(const char *role, brt_stream stream, brt_error *error)
+{
+    return !stream->storage->is_iterator ||
+           BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
+                    stream->storage->name);
+}
+
 bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_stream stream,
                        bool is_written, brt_error *error)
 {
@@ -18,8 +25,5 @@ bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_stream st
         return BRT_FAIL(error, "%s '%s' holds %s, but '%s' takes %s", role, storage->name,
                         brt_type_label(storage->type).text, kernel->name,
                         brt_type_label(type).text);
-    if (is_written && storage->is_iterator)
-        return BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
-                        storage->name);
-    return true;
+    return !is_written || brt_check_written(role, stream, error);
 }

@@ -1,14 +1,11 @@
 /* streamScan and streamScanExclusive. Each is a call of its reduction, marked as a scan. */
-#include "calls/debug.h"
 #include "calls/operator.h"
 
 static bool check(brt_stream target, brt_stream source, const brt_kernel *kernel, brt_error *error)
 {
-    if (!brt_check_operator(kernel, error))
-        return false;
-    if (!target || !source)
-        return BRT_FAIL(error, "the %s is null", target ? "source" : "target");
-    if (!brt_check_operand(kernel, "target", target, true, error) ||
+    if (!brt_check_operator(kernel, error) || !brt_check_given("target", target, error) ||
+        !brt_check_given("source", source, error) ||
+        !brt_check_operand(kernel, "target", target, true, error) ||
         !brt_check_operand(kernel, "source", source, false, error))
         return false;
     return brt_same(target->box.extent, source->box.extent) ||

@@ -1,6 +1,7 @@
 /* streamSort and streamSortBy: checks the streams, says how their keys are ordered, and readies
  * them for the backend. */
 #include "calls/debug.h"
+#include "calls/operator.h"
 #include "core/backend.h"
 #include "core/checking.h"
 
@@ -37,15 +38,13 @@ static brt_key_order order_of(brt_type type)
 
 static bool check_stream(brt_stream stream, const char *role, brt_error *error)
 {
-    if (!stream)
-        return BRT_FAIL(error, "the %s is null", role);
+    if (!brt_check_given(role, stream, error))
+        return false;
     const size_t *extent = stream->box.extent;
     if (!brt_same(extent, (size_t[]){extent[0], 1, 1, 1}))
         return BRT_FAIL(error, "%s '%s' %s is not of rank 1", role, stream->storage->name,
                         brt_stream_label(stream).text);
-    return !stream->storage->is_iterator ||
-           BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
-                    stream->storage->name);
+    return brt_check_written(role, stream, error);
 }
 
 /* Two streams may wrap the same memory, and a sort whose keys changed under it would go astray. */

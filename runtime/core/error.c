@@ -74,3 +74,10 @@ void brt_report(brt_site site, const brt_error *error, const char *subject, ...)
 
     deliver(message);
 }
+
+void brt_raise(brt_site site, const char *subject, const char *text)
+{
+    brt_error error;
+    brt_describe(&error, "%s", text);
+    brt_report(site, &error, "%s", subject);
+}

@@ -5,6 +5,7 @@
 #include "core/recipe.h"
 
 #include <brook/private/call.h>
+#include <brook/private/cxx.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,12 +187,9 @@ void brt_swap(brt_stream *a, brt_stream *b)
 
 bool brt_stream_exists(brt_site site, brt_stream stream, const char *function)
 {
-    if (stream)
-        return true;
-    brt_error error;
-    brt_describe(&error, "the stream is null");
-    brt_report(site, &error, "%s", function);
-    return false;
+    if (!stream)
+        brt_raise(site, function, "the stream is null");
+    return stream;
 }
 
 float4 brt_size(brt_site site, brt_stream stream)
