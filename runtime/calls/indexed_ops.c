@@ -1,15 +1,16 @@
 /* streamGatherOp and streamScatterOp. They are defined by a loop in row-major order, so on every
  * backend they run on the host, where the reduction's CPU form takes them a batch at a time. */
 #include "calls/operator.h"
+#include "core/elements.h"
 #include "core/machine.h"
-#include "cpu/elements.h"
+#include "core/span.h"
 
 #include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH = BRT_MAX_GANG, OPERANDS = BRT_OPERATOR_PARAMETERS };
+enum { BATCH = BRT_MAX_GANG };
 
 typedef struct operation {
     brt_site site;
@@ -77,12 +78,12 @@ static void run_batch(operation *self)
 {
     if (self->count == 0)
         return;
-    brt_operand operands[OPERANDS] = {[OPERANDS - 1].data = self->earlier};
-    operands[brt_find_role(self->kernel, BRT_ROLE_REDUCE)].data = self->earlier;
-    operands[brt_find_input(self->kernel)].data = self->later;
+    brt_operand operands[BRT_OPERATOR_PARAMETERS] = {0};
+    brt_pairing pairing = {.span = {.operands = operands, .extent = {1, 1, 1, 1}}};
+    brt_pairing_init(&pairing, self->kernel, operands);
     brt_pad(self->earlier, self->count, (size_t)self->form.gang, self->size);
     brt_pad(self->later, self->count, (size_t)self->form.gang, self->size);
-    self->form.run(&(brt_span){.operands = operands, .count = self->count, .extent = {1, 1, 1, 1}});
+    brt_run_pairing(&pairing, &self->form, self->earlier, self->earlier, self->later, self->count);
     for (size_t i = 0; i < self->count; i++)
         memcpy(self->homes[i], self->earlier + i * self->size, self->size);
     self->count = 0;
@@ -126,9 +127,7 @@ static bool prepare(operation *self, brt_error *error)
     brt_isa isa;
     if (!brt_choose_isa(&isa, error))
         return false;
-    while (!self->kernel->cpu[isa].run)
-        isa--;
-    self->form = self->kernel->cpu[isa];
+    self->form = brt_best_form(self->kernel, isa);
     self->size = self->target->storage->type.size;
     self->earlier = malloc(BATCH * self->size);
     self->later = malloc(BATCH * self->size);

@@ -4,9 +4,6 @@
 
 #include "calls/calls.h"
 
-/* Its own two, and the result that brcc adds. */
-enum { BRT_OPERATOR_PARAMETERS = 3 };
-
 bool brt_check_operator(const brt_kernel *, brt_error *);
 
 /* `role` is what a message calls the stream. */

@@ -99,6 +99,12 @@ static inline size_t brt_region_bytes(const brt_region *region)
     return brt_volume(region->extent) * region->element_size;
 }
 
+/* Its first element, if its buffer's memory is an address. */
+static inline char *brt_host_corner(const brt_region *region)
+{
+    return (char *)region->buffer->memory + region->offset * region->element_size;
+}
+
 static inline bool brt_has_gaps(const brt_region *region)
 {
     return !brt_is_dense(region->extent, region->pitch);

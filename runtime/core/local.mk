@@ -15,6 +15,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/contents.c \
 	runtime/core/device.c \
 	runtime/core/device.h \
+	runtime/core/elements.c \
+	runtime/core/elements.h \
 	runtime/core/error.c \
 	runtime/core/error.h \
 	runtime/core/fusion.c \
@@ -44,6 +46,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/shape.c \
 	runtime/core/shape.h \
 	runtime/core/sort.h \
+	runtime/core/span.h \
 	runtime/core/spares.c \
 	runtime/core/spares.h \
 	runtime/core/stream.c \

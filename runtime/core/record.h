@@ -37,6 +37,9 @@ typedef struct brt_record {
     brt_binding bindings[];  /* followed by the constants */
 } brt_record;
 
+/* Of a reduction that can be an operator: its own two, and the result that brcc adds. */
+enum { BRT_OPERATOR_PARAMETERS = 3 };
+
 /* Marks the runtime's own reduction, a sum of uints that stops at the highest. */
 enum { BRT_KERNEL_COUNTS = 1 << 30 };
 

@@ -3,9 +3,9 @@
  * column values into a panel that stays in the second-level cache, and sweeps that with a few rows
  * at a time, whose states stay in registers. */
 #include "core/blocking.h"
+#include "core/elements.h"
 #include "core/machine.h"
 #include "cpu/cpu.h"
-#include "cpu/elements.h"
 
 #include <string.h>
 
@@ -71,7 +71,7 @@ static char *stream_row(const tile *self, int parameter, size_t row)
     const brt_region *region = &self->launch->record->bindings[parameter].region;
     size_t position[BRT_RANK] = {self->corner[0], y_of(self, row), self->corner[2],
                                  self->corner[3]};
-    return brt_cpu_corner(region) + brt_offset(position, region->pitch) * region->element_size;
+    return brt_host_corner(region) + brt_offset(position, region->pitch) * region->element_size;
 }
 
 /* Begins or finishes a row. Its streams pass through scratch memory, which has room for a tail. */
@@ -80,11 +80,9 @@ static void run_ends(tile *self, brt_slice slice, size_t row)
     const brt_record *record = self->launch->record;
     const brt_parameter *parameters = record->kernel->parameters;
     for (int i = 0; i < record->binding_count; i++)
-        if (brt_is_loaded(&parameters[i])) {
-            size_t size = parameters[i].type.size;
-            memcpy(self->operands[i].data, stream_row(self, i, row), self->width * size);
-            brt_pad(self->operands[i].data, self->width, gang_of(self, slice), size);
-        }
+        if (brt_is_loaded(&parameters[i]))
+            brt_stage(self->operands[i].data, stream_row(self, i, row), self->width,
+                      gang_of(self, slice), parameters[i].type.size);
     bundle_operand(self, BRT_BUNDLE_STATE, 0)->data = line_of(self, BRT_BUNDLE_STATE, row);
     run_slice(self, slice, self->corner[0], y_of(self, row), self->width);
     for (int i = 0; slice == BRT_SLICE_FINISH && i < record->binding_count; i++)

@@ -1,7 +1,7 @@
 /* Both trees keep their operands in order, and their shapes depend only on their sizes. */
 #include "cpu/combine.h"
 
-#include "cpu/elements.h"
+#include "core/elements.h"
 
 #include <string.h>
 
@@ -12,31 +12,11 @@ void brt_combiner_init(brt_combiner *self, const brt_record *record, brt_operand
                        char *tail)
 {
     const brt_kernel *kernel = record->kernel;
-    int result = kernel->parameter_count - 1;
     self->form = brt_cpu_choose_form(record);
-    brt_cpu_describe(record, &self->span, operands);
-    self->earlier = &operands[brt_find_role(kernel, BRT_ROLE_REDUCE)];
-    self->later = &operands[brt_find_input(kernel)];
-    self->result = &operands[result];
-    self->size = kernel->parameters[result].type.size;
+    brt_cpu_describe(record, &self->pairing.span, operands);
+    brt_pairing_init(&self->pairing, kernel, operands);
+    self->size = kernel->parameters[kernel->parameter_count - 1].type.size;
     self->tail = tail;
-}
-
-static void run_span(brt_combiner *self, char *result, const char *earlier, const char *later,
-                     size_t count)
-{
-    self->earlier->data = (char *)earlier;
-    self->later->data = (char *)later;
-    self->result->data = result;
-    self->span.count = count;
-    self->form.run(&self->span);
-}
-
-static char *stage(const brt_combiner *self, char *staging, const char *source, size_t count)
-{
-    memcpy(staging, source, count * self->size);
-    brt_pad(staging, count, (size_t)self->form.gang, self->size);
-    return staging;
 }
 
 static __attribute__((noinline)) void combine_tail(brt_combiner *self, char *result,
@@ -45,9 +25,9 @@ static __attribute__((noinline)) void combine_tail(brt_combiner *self, char *res
 {
     size_t gang = (size_t)self->form.gang;
     size_t done = whole * self->size;
-    char *first = stage(self, self->tail, earlier + done, rest);
-    char *second = stage(self, self->tail + gang * self->size, later + done, rest);
-    run_span(self, first, first, second, rest);
+    char *first = brt_stage(self->tail, earlier + done, rest, gang, self->size);
+    char *second = brt_stage(self->tail + gang * self->size, later + done, rest, gang, self->size);
+    brt_run_pairing(&self->pairing, &self->form, first, first, second, rest);
     memcpy(result + done, first, rest * self->size);
 }
 
@@ -56,7 +36,7 @@ static inline void combine(brt_combiner *self, char *result, const char *earlier
 {
     size_t rest = count & ((size_t)self->form.gang - 1);
     if (count > rest)
-        run_span(self, result, earlier, later, count - rest);
+        brt_run_pairing(&self->pairing, &self->form, result, earlier, later, count - rest);
     if (rest > 0)
         combine_tail(self, result, earlier, later, count - rest, rest);
 }

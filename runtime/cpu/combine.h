@@ -7,8 +7,7 @@
 /* One thread's means of calling the span function. */
 typedef struct brt_combiner {
     brt_cpu_form form;
-    brt_span span;
-    brt_operand *earlier, *later, *result;
+    brt_pairing pairing;
     size_t size;
     char *tail; /* room for two gangs */
 } brt_combiner;

@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/pool.h"
+#include "core/span.h"
 
 typedef struct brt_cpu {
     brt_device device;
@@ -15,11 +16,6 @@ typedef struct brt_cpu {
 static inline brt_pool *brt_cpu_pool(brt_device *device)
 {
     return &((brt_cpu *)device)->pool;
-}
-
-static inline char *brt_cpu_corner(const brt_region *region)
-{
-    return (char *)region->buffer->memory + region->offset * region->element_size;
 }
 
 /* Whether so many bytes are better stored past the cache. */

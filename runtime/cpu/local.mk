@@ -4,8 +4,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/combine.h \
 	runtime/cpu/cpu.h \
 	runtime/cpu/device.c \
-	runtime/cpu/elements.c \
-	runtime/cpu/elements.h \
 	runtime/cpu/feed.c \
 	runtime/cpu/feed.h \
 	runtime/cpu/fold.c \

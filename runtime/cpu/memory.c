@@ -1,6 +1,6 @@
 /* The CPU's buffers, and copies to, from and between them. */
+#include "core/elements.h"
 #include "cpu/cpu.h"
-#include "cpu/elements.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -120,7 +120,7 @@ static void repeat_element(char *target, const char *element, size_t count, size
     size_t bytes = count * size, lead = -(uintptr_t)target % BRT_CACHE_LINE;
     size_t period = brt_round_up(PATTERN_BYTES / size + 1, BRT_CACHE_LINE) * size;
     size_t seeds = brt_min(count, brt_divide_up(lead + period, size));
-    brt_resample(target, element, 0, (brt_ratio){0, 1}, seeds, size);
+    brt_repeat(target, element, seeds, size);
     for (size_t done = lead + period; done < bytes; done += period)
         if (streaming && done + period <= bytes)
             stream_lines(target + done, target + lead, period);
@@ -183,22 +183,22 @@ static bool run_transfer(brt_device *device, const transfer *self, brt_error *er
 bool brt_cpu_upload(const brt_region *target, const void *source, brt_error *error)
 {
     brt_region host = brt_dense_region(target->element_size, target->extent);
-    return run_transfer(target->buffer->device,
-                        &(transfer){brt_cpu_corner(target), source, target, .source_layout = &host},
-                        error);
+    return run_transfer(
+        target->buffer->device,
+        &(transfer){brt_host_corner(target), source, target, .source_layout = &host}, error);
 }
 
 bool brt_cpu_download(void *target, const brt_region *source, brt_error *error)
 {
     brt_region host = brt_dense_region(source->element_size, source->extent);
-    return run_transfer(source->buffer->device,
-                        &(transfer){target, brt_cpu_corner(source), &host, .source_layout = source},
-                        error);
+    return run_transfer(
+        source->buffer->device,
+        &(transfer){target, brt_host_corner(source), &host, .source_layout = source}, error);
 }
 
 bool brt_cpu_copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
-    transfer self = {brt_cpu_corner(target), brt_cpu_corner(source), target,
+    transfer self = {brt_host_corner(target), brt_host_corner(source), target,
                      .source_layout = source};
     return run_transfer(target->buffer->device, &self, error);
 }
@@ -207,7 +207,7 @@ bool brt_cpu_fill(const brt_region *target, const void *element, brt_error *erro
 {
     brt_device *device = target->buffer->device;
     size_t size = target->element_size;
-    transfer self = {brt_cpu_corner(target), element, target,
+    transfer self = {brt_host_corner(target), element, target,
                      .is_one_byte = brt_has_period(element, size, 1),
                      .streaming = brt_outgrows_cache((brt_cpu *)device, brt_region_bytes(target))};
     return run_transfer(device, &self, error);

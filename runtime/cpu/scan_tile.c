@@ -6,7 +6,7 @@
  * real values, so that they meet no slow or endless case of their own. */
 #include "cpu/scan_tile.h"
 
-#include "cpu/elements.h"
+#include "core/elements.h"
 
 #include <string.h>
 
@@ -57,25 +57,15 @@ size_t brt_tile_scratch_bytes(const brt_tiling *tiling, size_t length)
 void brt_tile_init(brt_tile *self, const brt_tiling *tiling, char *scratch)
 {
     self->tiling = tiling;
-    self->span = (brt_span){.operands = self->operands};
-    self->earlier = &self->operands[brt_find_role(tiling->kernel, BRT_ROLE_REDUCE)];
-    self->later = &self->operands[brt_find_input(tiling->kernel)];
+    self->pairing.span = (brt_span){.operands = self->operands};
+    brt_pairing_init(&self->pairing, tiling->kernel, self->operands);
     self->scratch = scratch;
-}
-
-static void run_form(brt_tile *self, brt_cpu_form form, char *result, const char *earlier,
-                     const char *later, size_t count)
-{
-    self->earlier->data = (char *)earlier;
-    self->later->data = (char *)later;
-    self->operands[2].data = result;
-    self->span.count = count;
-    form.run(&self->span);
 }
 
 void brt_tile_combine(brt_tile *self, char *result, const char *earlier, const char *later)
 {
-    run_form(self, self->tiling->kernel->cpu[BRT_ISA_SCALAR], result, earlier, later, 1);
+    brt_run_pairing(&self->pairing, &self->tiling->kernel->cpu[BRT_ISA_SCALAR], result, earlier,
+                    later, 1);
 }
 
 /* The processor cannot foresee loads that go from row to row, so this asks for the next tile. */
@@ -89,16 +79,10 @@ static void prefetch(brt_tile *self, size_t bytes)
     self->ahead[1] += bytes;
 }
 
-/* It runs on to a whole gang. */
 static void combine(brt_tile *self, char *result, const char *earlier, const char *later,
                     size_t count)
 {
-    run_form(self, self->tiling->form, result, earlier, later, count);
-}
-
-static void repeat(char *target, const char *value, size_t count, size_t size)
-{
-    brt_resample(target, value, 0, (brt_ratio){0, 1}, count, size);
+    brt_run_pairing(&self->pairing, &self->tiling->form, result, earlier, later, count);
 }
 
 /* Moves `count` runs of `length` values, which start `gap` apart, to or from neighbouring lanes. */
@@ -148,8 +132,8 @@ static void scan_totals(brt_tile *self)
     size_t gang = (size_t)self->tiling->form.gang;
     char *from = self->totals, *to = self->spare;
     memcpy(from, self->grid + (self->run - 1) * self->pitch, lanes * size);
-    repeat(from + lanes * size, from, gang, size);
-    repeat(to + lanes * size, from, gang, size);
+    brt_repeat(from + lanes * size, from, gang, size);
+    brt_repeat(to + lanes * size, from, gang, size);
     for (size_t step = self->rows; step < lanes; step *= 2) {
         char *done = to;
         memcpy(to, from, step * size);
@@ -190,7 +174,7 @@ static void find_befores(brt_tile *self, char *befores, const char *carry)
 {
     size_t size = self->tiling->size, width = self->pitch / size, rows = self->rows;
     size_t followers = rows * (self->runs - 1);
-    repeat(befores, carry ? carry : self->grid, width, size);
+    brt_repeat(befores, carry ? carry : self->grid, width, size);
     if (followers == 0)
         return;
     if (carry)

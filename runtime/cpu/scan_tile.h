@@ -37,8 +37,8 @@ size_t brt_tile_scratch_bytes(const brt_tiling *, size_t length);
 
 typedef struct brt_tile {
     const brt_tiling *tiling;
-    brt_span span;
-    brt_operand operands[3], *earlier, *later;
+    brt_pairing pairing;
+    brt_operand operands[BRT_OPERATOR_PARAMETERS];
     char *scratch;
 
     size_t rows, length, run, runs;

@@ -1,6 +1,6 @@
 /* Runs a map that is one short run of dense streams, on the caller's thread and without a plan. */
+#include "core/elements.h"
 #include "cpu/cpu.h"
-#include "cpu/elements.h"
 
 #include <string.h>
 
@@ -34,10 +34,8 @@ static void run_tail(const brt_record *record, brt_cpu_form form, const brt_span
         if (!brt_is_streamed(parameters[i].role))
             continue;
         size_t size = parameters[i].type.size;
-        if (brt_is_loaded(&parameters[i])) {
-            memcpy(staging + used, operands[i].data + first * size, count * size);
-            brt_pad(staging + used, count, gang, size);
-        }
+        if (brt_is_loaded(&parameters[i]))
+            brt_stage(staging + used, operands[i].data + first * size, count, gang, size);
         operands[i].data = staging + used;
         used += gang * size;
     }
@@ -45,7 +43,7 @@ static void run_tail(const brt_record *record, brt_cpu_form form, const brt_span
     for (int i = 0; i < record->binding_count; i++) {
         const brt_region *region = &record->bindings[i].region;
         if (parameters[i].role == BRT_ROLE_OUTPUT)
-            memcpy(brt_cpu_corner(region) + first * region->element_size, operands[i].data,
+            memcpy(brt_host_corner(region) + first * region->element_size, operands[i].data,
                    count * region->element_size);
     }
 }

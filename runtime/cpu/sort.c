@@ -297,8 +297,8 @@ static void sort_run(const sorter *self, run part)
 static brt_pairs pairs_of(const brt_region *keys, const brt_region *values, brt_key_order order)
 {
     return (brt_pairs){
-        .keys = brt_cpu_corner(keys),
-        .values = values->buffer ? brt_cpu_corner(values) : NULL,
+        .keys = brt_host_corner(keys),
+        .values = values->buffer ? brt_host_corner(values) : NULL,
         .key_size = keys->element_size,
         .value_size = values->element_size,
         .sign = order.sign,

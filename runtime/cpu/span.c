@@ -3,10 +3,7 @@
 
 brt_cpu_form brt_cpu_choose_form(const brt_record *record)
 {
-    brt_isa isa = ((const brt_cpu *)record->device)->isa;
-    while (!record->kernel->cpu[isa].run)
-        isa--;
-    return record->kernel->cpu[isa];
+    return brt_best_form(record->kernel, ((const brt_cpu *)record->device)->isa);
 }
 
 size_t brt_cpu_cost(const brt_kernel *kernel)
@@ -17,20 +14,5 @@ size_t brt_cpu_cost(const brt_kernel *kernel)
 
 void brt_cpu_describe(const brt_record *record, brt_span *span, brt_operand *operands)
 {
-    *span = (brt_span){.operands = operands};
-    for (int d = 0; d < BRT_RANK; d++)
-        span->extent[d] = (unsigned)record->extent[d];
-    for (int i = 0; i < record->binding_count; i++) {
-        const brt_region *region = &record->bindings[i].region;
-        if (!region->buffer) {
-            operands[i].data = record->bindings[i].host;
-            continue;
-        }
-        operands[i].data = region->buffer->memory ? brt_cpu_corner(region) : NULL;
-        operands[i].is_shared = false;
-        for (int d = 0; d < BRT_RANK; d++) {
-            operands[i].extent[d] = (unsigned)region->extent[d];
-            operands[i].pitch[d] = (unsigned)region->pitch[d];
-        }
-    }
+    brt_describe_span(span, record, operands, true);
 }

@@ -56,7 +56,7 @@ void brt_cpu_merge_tallies(const brt_record *record, const brt_operand *operands
         if (operands[i].is_shared)
             continue;
         brt_tally tally = brt_tally_of(record->kernel, i);
-        char *target = brt_cpu_corner(&record->bindings[i].region);
+        char *target = brt_host_corner(&record->bindings[i].region);
         for (size_t at = 0, end = brt_tally_bytes(record, i); at < end; at += sizeof(brt_word))
             if (brt_load_i32(operands[i].data, 0, at, 0) != brt_tally_identity(tally))
                 merge_word(tally, target + at, operands[i].data + at);

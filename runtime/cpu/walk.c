@@ -1,7 +1,7 @@
 /* Cuts a run of elements into spans, and points each step's operands at them. */
 #include "cpu/walk.h"
 
-#include "cpu/elements.h"
+#include "core/elements.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -148,14 +148,14 @@ static void seek(brt_walker *self, size_t index)
  * long run then begins with a short span, up to the first output's next line. */
 static size_t cut_at_cache_line(const brt_walker *self, size_t length)
 {
-    enum { LINE = 64, LEAST_CUT = 2048 };
+    enum { LEAST_CUT = 2048 };
     const brt_walk *walk = self->walk;
     const brt_track *output = walk->tracks, *end = output + walk->track_count;
     while (output < end && !output->is_written)
         output++;
     if (length < LEAST_CUT || output == end || output->staged)
         return length;
-    size_t gap = -(uintptr_t)address_of(walk, output, self->position) % LINE;
+    size_t gap = -(uintptr_t)address_of(walk, output, self->position) % BRT_CACHE_LINE;
     return gap > 0 && gap % output->step[0] == 0 ? gap / output->step[0] : length;
 }
 

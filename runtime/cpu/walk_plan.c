@@ -22,7 +22,7 @@ int brt_walk_room(const brt_record *record)
 static void place_track(brt_track *track, const brt_box *range)
 {
     const brt_binding *binding = track->binding;
-    track->start = brt_cpu_corner(&binding->region);
+    track->start = brt_host_corner(&binding->region);
     track->resampled = binding->resized && !brt_resizes_by_pitch(binding);
     for (int d = 0; d < BRT_RANK; d++) {
         track->step[d] = binding->region.pitch[d] * binding->region.element_size;

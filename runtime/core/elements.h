@@ -1,16 +1,32 @@
-/* Moving elements of any size, with loops of their own for the common sizes. */
-#ifndef BROOK_CPU_ELEMENTS_H
-#define BROOK_CPU_ELEMENTS_H
+/* Moving elements of any size in host memory, with loops of their own for the common sizes. */
+#ifndef BROOK_CORE_ELEMENTS_H
+#define BROOK_CORE_ELEMENTS_H
 
 #include "core/record.h"
+
+#include <string.h>
 
 /* target[i] = source[(first + i) * ratio] */
 void brt_resample(char *target, const char *source, size_t first, brt_ratio, size_t count,
                   size_t size);
 
+static inline void brt_repeat(char *target, const char *element, size_t count, size_t size)
+{
+    brt_resample(target, element, 0, (brt_ratio){0, 1}, count, size);
+}
+
 /* Repeats the last of `count` elements up to a whole gang. Spare lanes so compute what a real one
  * does, and meet no slow or endless case of their own. */
 void brt_pad(char *elements, size_t count, size_t gang, size_t size);
+
+/* A padded copy of elements that fill no whole gangs. Returns `staging`. */
+static inline char *brt_stage(char *staging, const char *source, size_t count, size_t gang,
+                              size_t size)
+{
+    memcpy(staging, source, count * size);
+    brt_pad(staging, count, gang, size);
+    return staging;
+}
 
 /* Deals the pairs of each row to `earlier` and `later`, leaving out the last of an odd length. */
 void brt_split_pairs(char *earlier, char *later, const char *source, size_t rows, size_t length,

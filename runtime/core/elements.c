@@ -1,6 +1,6 @@
 /* Each loop is written once for any size, then inlined for the common ones, where a memcpy becomes
  * a single move. */
-#include "cpu/elements.h"
+#include "core/elements.h"
 
 #include <stdint.h>
 #include <string.h>
