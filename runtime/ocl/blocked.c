@@ -10,8 +10,7 @@ enum {
     SQUARE_SIDE = 16, /* of a group whose rows and columns both share, in items */
     SQUARE_STAGED_PASSES = 8,
     LEAST_LINE = 128,
-    STATE_BYTES = 256,      /* of all of an item's elements */
-    LOCAL_BYTES = 32 << 10, /* which OpenCL promises */
+    STATE_BYTES = 256, /* of all of an item's elements */
     UNROLLED_COST = 2048,
 };
 
@@ -71,7 +70,7 @@ static size_t staged_passes(const brt_kernel *kernel, shape tile)
         bytes = (tile_height(kernel, tile) + 4) * sizes[BRT_BUNDLE_ROW] +
                 (tile_width(kernel, tile) + 4) * sizes[BRT_BUNDLE_COLUMN];
     }
-    while (2 * passes * bytes > LOCAL_BYTES)
+    while (2 * passes * bytes > BRT_PROMISED_LOCAL_BYTES)
         passes /= 2;
     return passes;
 }
@@ -185,7 +184,8 @@ static bool prepare(void *context, int choice)
 size_t brt_ocl_blocked_passes(const brt_record *record)
 {
     const brt_kernel *kernel = record->kernel;
-    if (!kernel->blocking || ((const brt_ocl *)record->device)->limits.local_bytes < LOCAL_BYTES)
+    if (!kernel->blocking ||
+        ((const brt_ocl *)record->device)->limits.local_bytes < BRT_PROMISED_LOCAL_BYTES)
         return 0;
     bool fills_group = has_columns(kernel) ? record->range.extent[1] >= SQUARE_SIDE
                                            : record->range.extent[0] >= LEAST_LINE;

@@ -4,7 +4,6 @@
 #include "core/device.h"
 #include "core/machine.h"
 #include "ocl/process.h"
-#include "ocl/sort.h"
 
 #include <stdint.h>
 #include <stdio.h>

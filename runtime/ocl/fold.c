@@ -4,8 +4,6 @@
 
 enum {
     GROUP = 256,
-    MOST_LOCAL_BYTES = 32 << 10,
-    PACK_BYTES = 16,
     MOST_ROW_ELEMENT = 32, /* bytes; a larger element fills a memory sector by itself */
     ENOUGH_GROUPS = 16384,
     LONGEST_RUN = 16, /* values combined one after another, few enough to keep a tree's accuracy */
@@ -29,27 +27,24 @@ static size_t choose_batch(const brt_kernel *kernel, size_t size)
 {
     if (size > MOST_ROW_ELEMENT)
         return 1;
-    if (size > PACK_BYTES)
+    if (size > BRT_LOAD_BYTES)
         return 2;
     return size <= sizeof(float) && !(kernel->flags & BRT_KERNEL_COMMUTES) ? 8 : 4;
 }
 
 static brt_program *find_program(const brt_steps *steps, bool wide, brt_error *error)
 {
-    const brt_record *record = steps->records[steps->count - 1];
+    const brt_record *record = brt_last_step(steps);
     brt_ocl *ocl = (brt_ocl *)record->device;
     size_t size = record->kernel->parameters[record->kernel->parameter_count - 1].type.size;
     brt_kind kinds[steps->parameter_count];
-    brt_variant variant =
-        brt_variant_of(steps, BRT_FOLD, PACK_BYTES % size == 0 ? PACK_BYTES / size : 1, kinds);
+    brt_variant variant = brt_variant_of(
+        steps, BRT_FOLD, BRT_LOAD_BYTES % size == 0 ? BRT_LOAD_BYTES / size : 1, kinds);
     variant.wide |= wide;
-    variant.group = GROUP;
     variant.batch = choose_batch(record->kernel, size);
     /* Each item has a part; in fold_rows also its packs, and less than one more for padding. */
     size_t item_bytes = size * (variant.batch == 1 ? 1 : variant.batch + 2);
-    while (variant.group > 1 &&
-           variant.group * item_bytes > brt_min(ocl->limits.local_bytes, MOST_LOCAL_BYTES))
-        variant.group /= 2;
+    variant.group = brt_fit_group(ocl, GROUP, item_bytes);
     return brt_ocl_program(ocl, &variant, error);
 }
 

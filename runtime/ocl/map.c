@@ -45,11 +45,6 @@ typedef struct tiling {
     size_t shift;
 } tiling;
 
-static const brt_record *last_step(const plan *self)
-{
-    return self->steps.records[self->steps.count - 1];
-}
-
 static size_t groups_to_fill(const brt_record *record)
 {
     return ((const brt_ocl *)record->device)->limits.compute_units * GROUPS_TO_FILL_UNIT;
@@ -66,7 +61,7 @@ static bool is_wide_stencil(const plan *self)
 /* A large launch of a wide stencil is worth a program for the shape of its weights. */
 static void find_filter(plan *self, brt_kind *kinds)
 {
-    const brt_record *record = last_step(self);
+    const brt_record *record = brt_last_step(&self->steps);
     if (!is_wide_stencil(self) || brt_volume(record->range.extent) < LEAST_FILTERED_ELEMENTS)
         return;
     for (int i = 0; i < record->binding_count; i++) {
@@ -94,7 +89,7 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
                 self.widest = brt_max(self.widest, kernel->parameters[i].type.size);
             }
     }
-    const brt_record *last = last_step(&self);
+    const brt_record *last = brt_last_step(steps);
     brt_kind *own_kinds = kinds + steps->parameter_count - last->kernel->parameter_count;
     find_filter(&self, own_kinds);
     self.variant.tally_bytes = brt_ocl_find_tallies(last, groups_to_fill(last), own_kinds);
@@ -103,7 +98,7 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
 
 static size_t usual_batch(const plan *self)
 {
-    const brt_record *record = last_step(self);
+    const brt_record *record = brt_last_step(&self->steps);
     size_t units = ((const brt_ocl *)record->device)->limits.compute_units;
     if (self->loops) {
         bool is_large = brt_volume(record->range.extent) >= units * LEAST_LOOP_BATCHED_ELEMENTS;
@@ -119,7 +114,7 @@ static size_t usual_batch(const plan *self)
 /* A launch too small to fill the device with batches gets a program without them. */
 static bool fills_batches(const plan *self, const brt_variant *variant)
 {
-    const brt_record *record = last_step(self);
+    const brt_record *record = brt_last_step(&self->steps);
     return brt_volume(record->range.extent) >=
                groups_to_fill(record) * variant->group * variant->batch &&
            (variant->depth == 1 || record->range.extent[1] >= variant->batch);
@@ -178,7 +173,7 @@ static tiling tile_grid(const brt_box *range, size_t group, size_t batch, size_t
 
 static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error *error)
 {
-    const brt_record *record = last_step(self);
+    const brt_record *record = brt_last_step(&self->steps);
     brt_program *program = find_program(self, how, error);
     if (!program)
         return false;

@@ -51,10 +51,10 @@ static const brt_kernel *find_mover(brt_ocl *ocl, size_t size, brt_role role, br
         found = found->next;
     if (!found && (found = create_mover(size, role, ocl->movers)))
         ocl->movers = found;
-    pthread_mutex_unlock(&ocl->lock);
-    if (!found)
-        brt_describe(error, "out of memory");
-    return found ? &found->kernel : NULL;
+    if (brt_ocl_unlock(ocl, found))
+        return &found->kernel;
+    brt_describe(error, "out of memory");
+    return NULL;
 }
 
 static bool move_by_map(const brt_region *target, brt_binding source, brt_error *error)

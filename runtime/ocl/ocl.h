@@ -8,7 +8,11 @@
 #include <CL/cl.h>
 #include <pthread.h>
 
-enum { BRT_PROGRAM_BUCKETS = 256 };
+enum {
+    BRT_PROGRAM_BUCKETS = 256,
+    BRT_PROMISED_LOCAL_BYTES = 32 << 10,
+    BRT_LOAD_BYTES = 16, /* the most that an item loads at once */
+};
 
 typedef struct brt_ocl_limits {
     size_t group;          /* items */
@@ -105,12 +109,13 @@ bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
-/* map.c, fold.c and scan.c */
+/* map.c, fold.c, scan.c and sort.c */
 bool brt_ocl_map(const brt_record *, brt_error *);
 bool brt_ocl_fold(const brt_record *, const brt_fold *, brt_error *);
+bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
+bool brt_ocl_sort(const brt_sorting *, brt_error *);
 /* Whether the record's program builds. These need the lock. */
 bool brt_ocl_builds_map(const brt_record *);
 bool brt_ocl_builds_fold(const brt_record *);
-bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
 
 #endif

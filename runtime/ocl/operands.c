@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { LOAD_BYTES = 16, MOST_PACK_BYTES = 64 };
+enum { MOST_PACK_BYTES = 64 };
 
 brt_steps brt_steps_of(const brt_record *record)
 {
@@ -34,8 +34,8 @@ static brt_kind kind_of_input(const brt_parameter *parameter, const brt_binding 
             return binding->ratio[0].numerator == 0 ? BRT_KIND_COLUMN : BRT_KIND_RESIZED;
     }
     size_t bytes = pack * parameter->type.size;
-    if (pack == 1 || bytes % LOAD_BYTES != 0 || bytes > MOST_PACK_BYTES ||
-        binding->region.offset * parameter->type.size % LOAD_BYTES != 0)
+    if (pack == 1 || bytes % BRT_LOAD_BYTES != 0 || bytes > MOST_PACK_BYTES ||
+        binding->region.offset * parameter->type.size % BRT_LOAD_BYTES != 0)
         return BRT_KIND_INPUT;
     if (binding->contiguous)
         return BRT_KIND_PACKED;
@@ -94,7 +94,7 @@ static int depth_of(const brt_box *range)
 brt_variant brt_variant_of(const brt_steps *steps, brt_skeleton skeleton, size_t pack,
                            brt_kind *kinds)
 {
-    const brt_record *last = steps->records[steps->count - 1];
+    const brt_record *last = brt_last_step(steps);
     brt_variant variant = {
         .kernel = last->kernel,
         .producer_count = steps->count - 1,

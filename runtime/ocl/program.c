@@ -50,21 +50,21 @@ static bool create_entry(const brt_ocl *ocl, cl_program program, const char *nam
 static bool create_entries(const brt_ocl *ocl, cl_program built, brt_program *program,
                            brt_error *error)
 {
-    cl_kernel *entries = program->entries;
-    size_t *group = &program->variant.group;
-    if (program->variant.skeleton == BRT_SORT)
-        return create_entry(ocl, built, "sort_tiles", &entries[BRT_ENTRY_TILE], group, error) &&
-               create_entry(ocl, built, "merge_tiles", &entries[BRT_ENTRY_MERGE], group, error) &&
-               create_entry(ocl, built, "count_digits", &entries[BRT_ENTRY_COUNT], group, error) &&
-               create_entry(ocl, built, "sum_counts", &entries[BRT_ENTRY_SUM], group, error) &&
-               create_entry(ocl, built, "scatter", &entries[BRT_ENTRY_SCATTER], group, error);
-    if (program->variant.skeleton == BRT_SCAN)
-        return create_entry(ocl, built, "scan", &entries[BRT_ENTRY_SCAN], group, error);
-    if (program->variant.skeleton != BRT_FOLD)
-        return create_entry(ocl, built, "map", &entries[BRT_ENTRY_MAP], group, error);
-    return create_entry(ocl, built, "fold_columns", &entries[BRT_ENTRY_COLUMNS], group, error) &&
-           (program->variant.batch == 1 ||
-            create_entry(ocl, built, "fold_rows", &entries[BRT_ENTRY_ROWS], group, error));
+    static const char *const names[][BRT_MOST_ENTRIES] = {
+        [BRT_MAP] = {"map"},
+        [BRT_BLOCKED] = {"map"},
+        [BRT_FOLD] = {"fold_columns", "fold_rows"},
+        [BRT_SCAN] = {"scan"},
+        [BRT_SORT] = {"sort_tiles", "merge_tiles", "count_digits", "sum_counts", "scatter"},
+    };
+    brt_variant *variant = &program->variant;
+    bool lacks_rows = variant->skeleton == BRT_FOLD && variant->batch == 1;
+    int most = lacks_rows ? BRT_ENTRY_ROWS : BRT_MOST_ENTRIES;
+    for (int i = 0; i < most && names[variant->skeleton][i]; i++)
+        if (!create_entry(ocl, built, names[variant->skeleton][i], &program->entries[i],
+                          &variant->group, error))
+            return false;
+    return true;
 }
 
 static void release_entries(brt_program *program)
@@ -168,4 +168,12 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error
     }
     program->next = *bucket;
     return *bucket = program;
+}
+
+size_t brt_fit_group(const brt_ocl *ocl, size_t group, size_t item_bytes)
+{
+    while (group > 1 &&
+           group * item_bytes > brt_min(ocl->limits.local_bytes, BRT_PROMISED_LOCAL_BYTES))
+        group /= 2;
+    return group;
 }

@@ -57,18 +57,12 @@ static inline const brt_kernel *brt_variant_step(const brt_variant *variant, int
     return step < variant->producer_count ? variant->producers[step] : variant->kernel;
 }
 
-enum {
-    BRT_ENTRY_MAP = 0,
-    BRT_ENTRY_SCAN = 0,
-    BRT_ENTRY_COLUMNS = 0,
-    BRT_ENTRY_ROWS = 1,
-    BRT_ENTRY_TILE = 0,
-    BRT_ENTRY_COUNT = 1,
-    BRT_ENTRY_SUM = 2,
-    BRT_ENTRY_SCATTER = 3,
-    BRT_ENTRY_MERGE = 4,
-    BRT_MOST_ENTRIES
-};
+/* Each skeleton numbers its own entries. */
+enum { BRT_ENTRY_MAP };
+enum { BRT_ENTRY_COLUMNS, BRT_ENTRY_ROWS };
+enum { BRT_ENTRY_SCAN };
+enum { BRT_ENTRY_TILE, BRT_ENTRY_MERGE, BRT_ENTRY_COUNT, BRT_ENTRY_SUM, BRT_ENTRY_SCATTER };
+enum { BRT_MOST_ENTRIES = BRT_ENTRY_SCATTER + 1 };
 
 /* The first values that an entry was last given, one after another. Passing one costs the driver
  * more than comparing it does. */
@@ -88,6 +82,10 @@ typedef struct brt_program {
 
 /* Builds it on first use. Returns NULL after an error. */
 brt_program *brt_ocl_program(brt_ocl *, const brt_variant *, brt_error *);
+
+/* Halves a group until its items' local memory is within what the device has and OpenCL promises.
+ */
+size_t brt_fit_group(const brt_ocl *, size_t group, size_t item_bytes);
 
 /* spill.c: sets `spills` and `pools` if the arguments would take more than so many bytes. */
 void brt_fit_arguments(brt_variant *, size_t room);

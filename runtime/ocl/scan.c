@@ -5,7 +5,6 @@
 
 enum {
     GROUP = 128,
-    MOST_LOCAL_BYTES = 32 << 10,
     MOST_PASSED_BYTES = 64, /* of an element that is an argument, and of which items hold runs */
     MOST_LIGHT_COST = 64,
     LEAST_SHARE = 16,
@@ -44,12 +43,9 @@ static brt_program *find_program(const brt_record *record, const brt_scan *scan,
     brt_kind kinds[steps.parameter_count];
     brt_variant variant = brt_variant_of(&steps, BRT_SCAN, 1, kinds);
     variant.wide |= brt_needs_wide(brt_max(scan->source_offset, scan->target_offset));
-    variant.group = GROUP;
     variant.batch = choose_batch(record->kernel, scan->element_size);
     size_t item_bytes = scan->element_size * (variant.batch + 2);
-    while (variant.group > 1 &&
-           variant.group * item_bytes > brt_min(ocl->limits.local_bytes, MOST_LOCAL_BYTES))
-        variant.group /= 2;
+    variant.group = brt_fit_group(ocl, GROUP, item_bytes);
     return brt_ocl_program(ocl, &variant, error);
 }
 

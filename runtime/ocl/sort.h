@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-bool brt_ocl_sort(const brt_sorting *, brt_error *);
-
 /* The keys' order, its glue and the skeleton. */
 void brt_ocl_print_sort(FILE *, const brt_variant *);
 

@@ -10,7 +10,6 @@ enum {
     LEAST_BYTES = 8,      /* 1024 bytes are promised to hold only 128 arguments */
     MOST_ALIGNMENT = 32,
     MOST_STREAM_SLOTS = 4,
-    LOAD_BYTES = 16,
 };
 
 static size_t append(size_t used, size_t size)
@@ -93,7 +92,7 @@ static bool fill_pool(spill *self, brt_ocl *ocl, brt_error *error)
         size_t size = each->home->element_size;
         brt_region *copy = &each->binding.region;
         *copy = brt_dense_region(size, each->home->extent);
-        copy->offset = brt_round_up(brt_divide_up(bytes, size), LOAD_BYTES);
+        copy->offset = brt_round_up(brt_divide_up(bytes, size), BRT_LOAD_BYTES);
         bytes = (copy->offset + brt_volume(copy->extent)) * size;
         streams++;
     }

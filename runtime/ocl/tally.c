@@ -4,8 +4,7 @@
 
 enum {
     USUAL_BYTES = 8 << 10, /* for all of a group's tallies, so that a unit holds many groups */
-    MOST_BYTES = 32 << 10,
-    LEAST_BYTES = 16, /* the largest element */
+    LEAST_BYTES = 16,      /* the largest element */
     LEAST_ELEMENTS = 1 << 16,
 };
 
@@ -17,8 +16,8 @@ static const unsigned char tally_text[] = {
 static size_t largest_copy(const brt_record *record, size_t groups, size_t tallies)
 {
     const brt_ocl *ocl = (const brt_ocl *)record->device;
-    size_t count = brt_volume(record->range.extent), share = MOST_BYTES;
-    while (share * tallies > brt_min(MOST_BYTES, ocl->limits.local_bytes))
+    size_t count = brt_volume(record->range.extent), share = BRT_PROMISED_LOCAL_BYTES;
+    while (share * tallies > brt_min(BRT_PROMISED_LOCAL_BYTES, ocl->limits.local_bytes))
         share /= 2;
     if (count < LEAST_ELEMENTS || share < LEAST_BYTES)
         return 0;
