@@ -58,6 +58,16 @@ def test_errors_carry_the_text_of_brcc(tmp_path):
         brook.load(tmp_path / "absent.br")
 
 
+def test_a_missing_kernel_is_explained():
+    misspelt = "kernal void f(out float b<>) { b = 1; }\n"
+    why = "host code.*unless it begins with 'kernel' or 'reduce'.*returns a value"
+    with pytest.raises(brook.CompileError, match=f"no kernel to call.*{why}"):
+        brook.compile(misspelt)
+    module = brook.compile(misspelt + CONSTANT, defines={"VALUE": 1})
+    with pytest.raises(AttributeError, match=f"no kernel 'f' to call, only 'get'.*{why}"):
+        module.f()
+
+
 def test_defines_specialise_and_each_text_is_built_once(builds):
     third = brook.compile(CONSTANT, defines={"VALUE": -1 / 3})
     assert value_of(third) == -1 / 3

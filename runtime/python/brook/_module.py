@@ -24,6 +24,10 @@ Defines = Mapping[str, int | float | str]
 
 _MACRO = re.compile(r"(?!\d)\w+(\([\w\s,.]*\))?")
 _TEXT_FILE = "<string>.br"
+_WHY_MISSING = (
+    "A function is host code, and left out, unless it begins with 'kernel' or 'reduce'. "
+    "A kernel that returns a value or has no stream to run over is only for other kernels."
+)
 
 
 class Module:
@@ -47,7 +51,8 @@ class Module:
         return described_element(struct).dtype
 
     def __getattr__(self, name: str) -> Kernel:
-        raise AttributeError(f"there is no kernel '{name}' to call, but {list(vars(self))}")
+        known = ", ".join(map(repr, vars(self)))
+        raise AttributeError(f"there is no kernel '{name}' to call, only {known}. {_WHY_MISSING}")
 
     def __repr__(self) -> str:
         return f"<brook.Module of {', '.join(vars(self))}>"
@@ -86,9 +91,8 @@ def _flags(defines: Defines | None, include_dirs: Iterable[PathName]) -> list[st
 
 def _module_of(translation: Translation, file: str) -> Module:
     if not translation.description["kernels"]:
-        raise CompileError(
-            f"{file}: error: there is no kernel to call\n{translation.warnings}".strip()
-        )
+        message = f"{file}: error: there is no kernel to call. {_WHY_MISSING}"
+        raise CompileError(f"{message}\n{translation.warnings}".strip())
     if translation.warnings:
         warnings.warn(translation.warnings, CompileWarning, stacklevel=3)
     key = repr(translation.description), translation.code
