@@ -217,6 +217,19 @@ def test_misfitting_arguments(k):
         k.scael()
 
 
+def test_a_masked_array_is_not_written(k):
+    masked = np.ma.array(np.float32([3, 1, 2]), mask=[True, False, False])
+    for write in brook.sort, lambda array: k.scale(2, floats(3), array):
+        with pytest.raises(TypeError, match="mask"):
+            write(masked)
+    assert masked.tolist() == [None, 1, 2]
+
+
+def test_a_field_named_mask_is_no_mask():
+    records = np.rec.fromrecords([(1, 2)], dtype=[("mask", "i4"), ("bits", "i4")])
+    assert Stream.from_numpy(records).numpy().tolist() == [(1, 2)]
+
+
 def test_a_run_time_error_names_the_call_and_changes_nothing(k):
     target = floats(3)
     text = r"test_calls.py:\d+: error: kernel 'sum': target 'total' .* does not evenly divide"

@@ -89,9 +89,13 @@ def _from_objects(value: object, target: np.dtype[Any], subject: str) -> Array:
     return _to_integers(array, target, subject)
 
 
-def _convert(value: Any, target: np.dtype[Any], rounds: bool, subject: str) -> Array:
-    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
+def refuse_mask(value: object, subject: str) -> None:
+    if isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"{subject}: a masked array would lose its mask; use .filled()")
+
+
+def _convert(value: Any, target: np.dtype[Any], rounds: bool, subject: str) -> Array:
+    refuse_mask(value, subject)
     if target.names and isinstance(value, tuple):
         if len(value) != len(target.names):
             raise TypeError(f"{subject}: {len(target.names)} fields are wanted, not {len(value)}")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ._bridge import address_of, place_of_memory
-from ._convert import Array, convert, dense, is_dense, one_element, shape_as_stream
+from ._convert import Array, convert, dense, is_dense, one_element, refuse_mask, shape_as_stream
 from ._element import Element, element_of
 from ._stream import Stream, place_of
 
@@ -98,6 +98,7 @@ def pack_output(element: Element, subject: str, is_read: bool) -> Pack:
             raise TypeError(
                 f"{subject}: a stream or an array is wanted, not {type(value).__name__}"
             )
+        refuse_mask(value, subject)
         array = value
         if value.dtype != base and element_of(value.dtype).base != base:
             raise TypeError(f"{subject}: an output must hold {base}, not {value.dtype}")
