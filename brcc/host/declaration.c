@@ -3,6 +3,8 @@
  * only a type can is taken for one. */
 #include "host/rewriter.h"
 
+#include "base/spelling.h"
+
 static const char storage_words[] = "static extern typedef register auto _Thread_local __thread";
 static const char qualifier_words[] = "const volatile restrict inline _Noreturn _Atomic __const "
                                       "__restrict __restrict__ __inline __inline__ __extension__";
@@ -117,6 +119,19 @@ static bool precedes_type(const Host *host, const Token *token)
            (token[2].kind == TOKEN_NAME && !is_applied(token + 2, attribute_words));
 }
 
+/* Otherwise the errors would be about the body, as host code. */
+static void warn_if_misspelt(Host *host, const Token *word)
+{
+    if (host->unit->lacks_headers || find_macro(host, word->text) || !starts_type(host, word + 1))
+        return;
+    Guess guess = {.typed = word->text};
+    guess_consider(&guess, "kernel");
+    guess_consider(&guess, "reduce");
+    if (guess.best)
+        HOST_WARNING(host, word, "'%s' is not declared, so this is host code%s", word->text,
+                     guess_hint(host->arena, &guess));
+}
+
 static Specifiers read_specifiers(Host *host, const Token *token, Context context)
 {
     Specifiers specifiers = {.first = token};
@@ -136,6 +151,8 @@ static Specifiers read_specifiers(Host *host, const Token *token, Context contex
         } else if (token_is_one_of(token, qualifier_words) ||
                    (!last_word && precedes_type(host, token))) {
             specifiers.iter = token_is(token, "iter") ? token : specifiers.iter;
+            if (context == IN_STATEMENT)
+                warn_if_misspelt(host, token);
         } else if (!last_word && context == IN_STATEMENT && mend_implicit_int(host, token)) {
             text_add(&spelling, "int");
             break;

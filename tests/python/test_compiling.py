@@ -59,11 +59,12 @@ def test_errors_carry_the_text_of_brcc(tmp_path):
 
 
 def test_a_missing_kernel_is_explained():
-    misspelt = "kernal void f(out float b<>) { b = 1; }\n"
+    misspelt = "kernal void f(float a<>, out float b<>) { b = a; }\n"
     why = "host code.*unless it begins with 'kernel' or 'reduce'.*returns a value"
-    with pytest.raises(brook.CompileError, match=f"no kernel to call.*{why}"):
+    with pytest.raises(brook.CompileError, match=f"(?s)no kernel to call.*{why}.*mean 'kernel'"):
         brook.compile(misspelt)
-    module = brook.compile(misspelt + CONSTANT, defines={"VALUE": 1})
+    with pytest.warns(brook.CompileWarning, match="did you mean 'kernel'"):
+        module = brook.compile(misspelt + CONSTANT, defines={"VALUE": 1})
     with pytest.raises(AttributeError, match=f"no kernel 'f' to call, only 'get'.*{why}"):
         module.f()
 
