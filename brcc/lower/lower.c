@@ -247,14 +247,17 @@ static Parameter kernel_parameter(const Variable *declared, Variant variant)
 
 static void add_probe_parameters(Kernel *kernel, Variant variant)
 {
-    const Type *entry = vector_type(SCALAR_ULONG, 2);
-    Parameter output = {.name = "finding", .kind = PARAMETER_OUTPUT, .type = entry};
+    Parameter output = {
+        .name = "finding", .kind = PARAMETER_OUTPUT, .type = vector_type(SCALAR_ULONG, 2)};
     Parameter indexed = {
         .name = "muted", .kind = PARAMETER_GATHER, .type = scalar_type(SCALAR_UCHAR), .rank = 1};
     if (variant == VARIANT_REPORTER) {
-        output = (Parameter){
-            .name = "place", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)};
-        indexed = (Parameter){.name = "log", .kind = PARAMETER_SCATTER, .type = entry, .rank = 1};
+        output =
+            (Parameter){.name = "last", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)};
+        indexed = (Parameter){.name = "log",
+                              .kind = PARAMETER_SCATTER,
+                              .type = vector_type(SCALAR_UINT, 4),
+                              .rank = 1};
     }
     LIST_ADD(kernel->arena, kernel->parameters, output);
     LIST_ADD(kernel->arena, kernel->parameters, indexed);

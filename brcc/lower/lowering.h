@@ -63,7 +63,7 @@ typedef struct Cell {
 } Cell;
 
 typedef struct Reporter {
-    Cell place, failed;
+    Cell last, failed;
     bool can_fail; /* an assert has been lowered */
 } Reporter;
 

@@ -2,35 +2,59 @@
  * evaluates their arguments. */
 #include "lower/lowering.h"
 
-enum { PLACE, LOG }; /* the reporter's added parameters */
+enum { LAST, LOG };             /* the reporter's added parameters */
+enum { NOTE, LINK, LOW, HIGH }; /* the lanes of the log */
 
 void start_reporter(Lowering *lowering)
 {
-    Builder *builder = lowering->builder;
-    Instr *start = ir_build(builder, OP_INPUT, IR_I32, probe_parameter(lowering, PLACE), 0, NULL);
-    lowering->reporter.place = new_cell(lowering, start);
-    lowering->reporter.failed = new_cell(lowering, ir_integer(builder, IR_I32, 0));
+    Instr *zero = ir_integer(lowering->builder, IR_I32, 0);
+    lowering->reporter.last = new_cell(lowering, zero);
+    lowering->reporter.failed = new_cell(lowering, zero);
 }
 
 void finish_reporter(Lowering *lowering)
 {
-    Instr *end = get_cell(lowering, lowering->reporter.place);
-    ir_build(lowering->builder, OP_OUTPUT, IR_VOID, probe_parameter(lowering, PLACE), 0, &end);
+    Instr *last = get_cell(lowering, lowering->reporter.last);
+    ir_build(lowering->builder, OP_OUTPUT, IR_VOID, probe_parameter(lowering, LAST), 0, &last);
 }
 
+static void store_in_log(Lowering *lowering, Instr *place, int lane, Instr *value, Instr *condition)
+{
+    ir_build(lowering->builder, OP_SCATTER, IR_VOID, probe_parameter(lowering, LOG), lane,
+             (Instr *[]){place, value, condition});
+}
+
+static void store_bits(Lowering *lowering, Instr *place, Instr *value, Instr *condition)
+{
+    Builder *builder = lowering->builder;
+    Instr *bits = note_bits(builder, value);
+    store_in_log(lowering, place, LOW, ir_convert(builder, OP_NARROW, IR_I32, bits), condition);
+    if (value->type == IR_I64 || value->type == IR_F64) {
+        bits = ir_binary(builder, OP_USHR, bits, ir_integer(builder, IR_I64, 32));
+        store_in_log(lowering, place, HIGH, ir_convert(builder, OP_NARROW, IR_I32, bits),
+                     condition);
+    }
+}
+
+/* Places are drawn as they are needed. A count from an earlier run would not hold, since what an
+ * element says may depend on the order of atomics. */
 static void append(Lowering *lowering, Note note, Instr *value)
 {
     Builder *builder = lowering->builder;
     int log = probe_parameter(lowering, LOG);
-    Instr *place = get_cell(lowering, lowering->reporter.place);
+    Instr *head = ir_integer(builder, IR_I32, 0), *one = ir_integer(builder, IR_I32, 1);
+    Instr *always = ir_bool(builder, true);
+    Instr *drawn =
+        ir_build(builder, OP_ATOMIC_ADD, IR_I32, log, LINK, (Instr *[]){head, one, always});
+    Instr *place = ir_binary(builder, OP_ADD, drawn, one);
     Instr *has_room =
         ir_binary(builder, OP_ULT, place, ir_build(builder, OP_EXTENT, IR_I32, log, 0, NULL));
-    Instr *entry[] = {add_note(lowering, note), value};
-    for (int leaf = 0; leaf < 2; leaf++)
-        ir_build(builder, OP_SCATTER, IR_VOID, log, leaf,
-                 (Instr *[]){place, note_bits(builder, entry[leaf]), has_room});
-    set_cell(lowering, lowering->reporter.place,
-             ir_binary(builder, OP_ADD, place, ir_integer(builder, IR_I32, 1)));
+    store_in_log(lowering, ir_select(builder, has_room, place, head), NOTE,
+                 add_note(lowering, note), always);
+    store_in_log(lowering, place, LINK, get_cell(lowering, lowering->reporter.last), has_room);
+    if (value)
+        store_bits(lowering, place, value, has_room);
+    set_cell(lowering, lowering->reporter.last, place);
 }
 
 /* Returns whether this variant is the one that reports. */

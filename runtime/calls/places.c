@@ -1,7 +1,5 @@
-/* Where each element's pushes or notes start: a scan of their counts, under a reduction that the
- * runtime describes itself. Its sums stop at the highest uint, so that too many never look like
- * few.
- */
+/* Where each element's pushes start: a scan of their counts, under a reduction that the runtime
+ * describes itself. Its sums stop at the highest uint, so that too many never look like few. */
 #include "calls/operator.h"
 #include "core/backend.h"
 

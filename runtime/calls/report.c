@@ -1,12 +1,16 @@
-/* printf and assert, as a compaction: the reporter runs once to count each element's entries, and
- * if there are any, again to store them in the order of the elements. The host formats them. */
+/* printf and assert. The reporter chains each element's entries in a log, and runs again if that
+ * was too small. The host formats them, in the order of the elements. */
 #include "calls/debug.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PLACES, LOG };
+enum { LOG = 1, FIRST_ROOM = 256 };
+
+typedef struct log_entry {
+    uint32_t note, link, low, high;
+} log_entry;
 
 static bool print_note(brt_inquiry *self, const brt_note *note, uint64_t bits)
 {
@@ -25,122 +29,97 @@ static bool print_note(brt_inquiry *self, const brt_note *note, uint64_t bits)
     return true;
 }
 
-/* Each element's place is by now the end of its entries. */
-static bool report_fault(brt_inquiry *self, const brt_note *note, brt_stream places, size_t entry)
+/* Makes a chain run from its first entry to its last, and returns the first's place. */
+static uint32_t reverse_chain(log_entry *log, uint32_t last)
 {
-    unsigned *ends = brt_host_copy(places, &self->error);
-    if (!ends)
-        return brt_give_up(self);
-    size_t element = 0;
-    while (element + 1 < brt_volume(self->launch) && ends[element] <= entry)
-        element++;
-    free(ends);
-    brt_describe_fault(self, note, 0, element);
-    fflush(stdout);
-    brt_report(note->site, &self->error, "kernel '%s'", self->request->kernel->name);
-    return false;
+    uint32_t first = 0;
+    while (last != 0) {
+        uint32_t earlier = log[last].link;
+        log[last].link = first;
+        first = last;
+        last = earlier;
+    }
+    return first;
 }
 
-static bool read_log(brt_inquiry *self, const brt_stream streams[2])
+/* Stops at a failed assert, and leaves its note in `fault`. */
+static bool print_chain(brt_inquiry *self, log_entry *log, uint32_t last, const brt_note **fault)
 {
-    brt_entry *entries = brt_host_copy(streams[LOG], &self->error);
-    if (!entries)
+    const brt_note *notes = self->request->kernel->reporter->notes;
+    for (uint32_t at = reverse_chain(log, last); at != 0 && !*fault; at = log[at].link) {
+        const brt_note *note = &notes[log[at].note - 1];
+        if (note->is_fault)
+            *fault = note;
+        else if (!print_note(self, note, (uint64_t)log[at].high << 32 | log[at].low))
+            return false;
+    }
+    return true;
+}
+
+static bool print_log(brt_inquiry *self, log_entry *log, brt_stream last)
+{
+    uint32_t *lasts = brt_host_copy(last, &self->error);
+    if (!lasts)
         return brt_give_up(self);
-    const brt_note *notes = self->request->kernel->reporter->notes, *fault = NULL;
-    size_t count = streams[LOG]->box.extent[0], next = 0;
+    const brt_note *fault = NULL;
+    size_t count = brt_volume(self->launch), next = 0;
     bool is_printed = true;
     flockfile(stdout);
-    for (; next < count && is_printed && !fault; next++) {
-        /* Elements that race for a scatter may use less room than they asked for. */
-        if (entries[next].note == 0)
-            continue;
-        const brt_note *note = &notes[entries[next].note - 1];
-        if (note->is_fault)
-            fault = note;
-        else
-            is_printed = print_note(self, note, entries[next].bits);
-    }
+    while (next < count && is_printed && !fault)
+        is_printed = print_chain(self, log, lasts[next++], &fault);
     funlockfile(stdout);
-    free(entries);
-    if (fault)
-        return report_fault(self, fault, streams[PLACES], next - 1);
-    return is_printed || brt_give_up(self);
-}
-
-static bool run_with_room(brt_inquiry *self, brt_stream streams[2], size_t room)
-{
-    if (room > INT_MAX) {
-        brt_describe(&self->error, "printf and assert have 2^31 things or more to say");
-        return brt_give_up(self);
-    }
-    const brt_kernel *reporter = self->request->kernel->reporter;
-    brt_release(streams[LOG]);
-    streams[LOG] = brt_probe_stream(self, &reporter->parameters[reporter->parameter_count - 1],
-                                    (size_t[]){room, 1, 1, 1}, NULL);
-    return streams[LOG] ? brt_run_probe(self, reporter, streams) : brt_give_up(self);
-}
-
-/* The most entries that any element made, or 0 if each kept within its room. */
-static size_t room_needed(const unsigned *starts, const unsigned *ends, size_t count, size_t total)
-{
-    size_t most = 0;
-    bool has_overrun = false;
-    for (size_t i = 0; i < count; i++) {
-        most = brt_max(most, ends[i] - starts[i]);
-        has_overrun |= ends[i] > (i + 1 < count ? starts[i + 1] : total);
-    }
-    return has_overrun ? most : 0;
-}
-
-/* Elements that race for a scatter may trade what they have to say from one run to the next. If
- * that shows, each gets as much room as any has needed. */
-static bool run_racing(brt_inquiry *self, brt_stream streams[2], unsigned *starts, size_t total)
-{
-    size_t count = brt_volume(self->launch);
-    while (run_with_room(self, streams, total)) {
-        unsigned *ends = brt_host_copy(streams[PLACES], &self->error);
-        if (!ends)
-            return brt_give_up(self);
-        size_t room = room_needed(starts, ends, count, total);
-        free(ends);
-        if (room == 0)
-            return true;
-        for (size_t i = 0; i < count; i++)
-            starts[i] = (unsigned)(i * room);
-        total = count * room;
-        if (!brt_stream_upload(self->request->site, streams[PLACES], starts, &self->error))
-            return brt_give_up(self);
-    }
+    free(lasts);
+    if (!fault)
+        return is_printed || brt_give_up(self);
+    brt_describe_fault(self, fault, 0, next - 1);
+    fflush(stdout);
+    brt_report(fault->site, &self->error, "kernel '%s'", self->request->kernel->name);
     return false;
 }
 
-static bool fill_log(brt_inquiry *self, brt_stream streams[2], size_t total)
+/* Returns the log, or NULL after an error. */
+static log_entry *run_with_room(brt_inquiry *self, brt_stream last, size_t room)
 {
-    if (!(self->request->kernel->reporter->flags & BRT_KERNEL_REREADS))
-        return run_with_room(self, streams, total);
-    unsigned *starts = brt_host_copy(streams[PLACES], &self->error);
-    bool is_filled = starts ? run_racing(self, streams, starts, total) : brt_give_up(self);
-    free(starts);
-    return is_filled;
+    const brt_kernel *reporter = self->request->kernel->reporter;
+    const brt_parameter *parameter = &reporter->parameters[reporter->parameter_count - 1];
+    brt_stream streams[2] = {last,
+                             brt_probe_stream(self, parameter, (size_t[]){room, 1, 1, 1}, NULL)};
+    log_entry *log = NULL;
+    if (streams[LOG] ? brt_run_probe(self, reporter, streams) : brt_give_up(self)) {
+        log = brt_host_copy(streams[LOG], &self->error);
+        if (!log)
+            brt_give_up(self);
+    }
+    brt_release(streams[LOG]);
+    return log;
 }
 
-static bool collect(brt_inquiry *self, brt_stream streams[2])
+/* The count may differ from run to run, or have wrapped, so the room grows by half at least. */
+static bool collect(brt_inquiry *self, brt_stream last)
 {
-    unsigned total;
-    if (!run_with_room(self, streams, 0))
-        return false;
-    if (!brt_find_places(streams[PLACES], &total, &self->error))
-        return brt_give_up(self);
-    return total == 0 || (fill_log(self, streams, total) && read_log(self, streams));
+    for (size_t room = FIRST_ROOM; room <= INT_MAX;) {
+        log_entry *log = run_with_room(self, last, room);
+        if (!log)
+            return false;
+        size_t count = log[0].link;
+        if (log[0].note == 0) {
+            bool passed = count == 0 || print_log(self, log, last);
+            free(log);
+            return passed;
+        }
+        free(log);
+        room = brt_max(count + 1, room + room / 2);
+    }
+    brt_describe(&self->error, "printf and assert have 2^31 things or more to say");
+    return brt_give_up(self);
 }
 
 bool brt_run_reporter(brt_inquiry *self)
 {
     const brt_kernel *reporter = self->request->kernel->reporter;
-    brt_stream streams[2] = {brt_probe_stream(
-        self, &reporter->parameters[reporter->parameter_count - 2], self->launch, NULL)};
-    bool passed = streams[PLACES] ? collect(self, streams) : brt_give_up(self);
-    brt_release(streams[PLACES]);
-    brt_release(streams[LOG]);
+    brt_stream last = brt_probe_stream(self, &reporter->parameters[reporter->parameter_count - 2],
+                                       self->launch, NULL);
+    bool passed = last ? collect(self, last) : brt_give_up(self);
+    brt_release(last);
     return passed;
 }

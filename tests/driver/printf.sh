@@ -107,13 +107,14 @@ for target in ${TARGETS:-$(present_targets)}; do
     prints "$(printf '5 2 3 7 %s\n0\n5 2 2' "$failure")" on_target "$target" ./p handled
 done
 
-# Which element draws a ticket changes from run to run, but one of them does.
+# Which element draws a ticket changes from run to run, but one of them does. It says more than
+# every element could be given room for.
 cat >race.br <<'END'
 #include <stdio.h>
 kernel void draw(int room, out int ticket<>, out int next[])
 {
     ticket = atomicAdd(next[0], 1);
-    if (ticket == 200000)
+    for (int i = 0; ticket == 200000 && i < 3000; i++)
         printf("%d of %d;", ticket, room);
     assert(ticket < room);
 }
@@ -132,7 +133,7 @@ END
 compile -o race race.c
 for target in ${TARGETS:-$(present_targets)}; do
     on_target "$target" env BRT_THREADS=4 ./race >printed
-    [ "$(grep -o '200000 of 300000;' printed | wc -l)" -eq 6 ] || fail "$target: $(cat printed)"
+    [ "$(grep -o '200000 of 300000;' printed | wc -l)" -eq 18000 ] || fail "$target lost some text"
     prints '!!!!!!' tr -cd '!' <printed
 done
 

@@ -137,14 +137,16 @@ typedef struct brt_kernel {
 
     /* Probes are maps that run before the kernel, to tell what it will do. They take its arguments
      * in its order, but an OUTPUT is an INPUT and a VOUT a CONSTANT of one byte, and change none of
-     * them unless they are marked REREADS. They give entries, ulong2 that hold the number of one of
-     * their `notes`, counted from 1, and the bits of its value.
+     * them unless they are marked REREADS. They give entries, which hold the number of one of their
+     * `notes`, counted from 1, and the bits of its value.
      *
      * `reporter` is there if the kernel has printf or assert. It adds an OUTPUT of uint and a
-     * SCATTER of entries. An element's entries start where that uint says, which moves past them.
+     * SCATTER of uint4, the log, which starts as zeros. An entry there is a note, the place of the
+     * element's entry before it or 0, and the low and high bits. The OUTPUT gets the place of the
+     * last. Place 0 is no entry: its x gets a note that found no room, and its y counts them all.
      *
-     * `checker` is missing only in reductions and in the very largest kernels. It adds an OUTPUT
-     * that gets the element's first doubtful operation, or zeros, and a GATHER of uchar that is 1
+     * `checker` is missing only in reductions and in the very largest kernels. It adds an OUTPUT of
+     * ulong2 for the element's first doubtful operation, or zeros, and a GATHER of uchar that is 1
      * for 0 and for the number of each note to pass over. */
     const struct brt_kernel *reporter, *checker;
     const brt_note *notes;
