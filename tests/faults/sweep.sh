@@ -39,11 +39,16 @@ for call in $(nm -u "$runtime" | grep -ow 'cl[A-Z][A-Za-z]*' | grep -v clGetPlat
     grep -qF "X($call)" "$here/driver.c" || fail "the driver lacks $call"
 done
 mkdir vendors
+unset BRT_DEVICE OCL_ICD_FILENAMES
+export OCL_ICD_VENDORS="$SCRATCH/vendors/"
+if present_targets | grep -qw ocl; then
+    [ -z "${CI:-}" ] || fail "the ICD loader ignores OCL_ICD_VENDORS"
+    skip "the rest needs an ICD loader that follows OCL_ICD_VENDORS"
+fi
 echo "$driver" >vendors/driver.icd
 REAL_DRIVER=$(cat /etc/OpenCL/vendors/pocl.icd)
 # The basic device runs commands on the calling thread, which is quicker for so many small ones.
-export REAL_DRIVER OCL_ICD_VENDORS="$SCRATCH/vendors" POCL_DEVICES=basic BRT_RUNTIME=ocl
-unset BRT_DEVICE
+export REAL_DRIVER POCL_DEVICES=basic BRT_RUNTIME=ocl
 sweep driver
 sweep heap
 
