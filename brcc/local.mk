@@ -69,13 +69,16 @@ brcc_brcc_SOURCES += \
 	brcc/lower/array.c \
 	brcc/lower/atomic.c \
 	brcc/lower/builtin.c \
+	brcc/lower/call.c \
 	brcc/lower/doubt.c \
 	brcc/lower/expression.c \
 	brcc/lower/lower.c brcc/lower/lower.h \
 	brcc/lower/lowering.h \
 	brcc/lower/note.c \
 	brcc/lower/place.c \
+	brcc/lower/push.c \
 	brcc/lower/report.c \
+	brcc/lower/signature.c \
 	brcc/lower/slots.c \
 	brcc/lower/statement.c \
 	brcc/lower/watch.c

@@ -1,4 +1,4 @@
-/* Whole kernels, the calls that are inlined into them, and the limits on both. */
+/* Whole kernels, from their inputs to their outputs, and the limits on their size. */
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
@@ -27,135 +27,6 @@ bool spend(Lowering *lowering, int steps)
     return false;
 }
 
-static Frame new_frame(Lowering *lowering, const Function *function)
-{
-    spend(lowering, function->variable_count);
-    return (Frame){
-        .function = function,
-        .bindings = NEW_ARRAY(lowering->arena, Binding, function->variable_count),
-        .result = bind_slots(lowering, function->result, NULL),
-        .returned = new_slot(lowering, ir_bool(lowering->builder, false)),
-        .broke = NO_SLOT,
-        .continued = NO_SLOT,
-    };
-}
-
-static void run_frame(Lowering *lowering, Frame *frame)
-{
-    Frame *caller = lowering->frame;
-    const Token *source = lowering->builder->source;
-    lowering->frame = frame;
-    WatchScope scope = open_watch_scope(lowering);
-    FOR_EACH (parameter, frame->function->parameters)
-        watch_variable(lowering, *parameter, &frame->bindings[(*parameter)->index]);
-    lower_statement(lowering, frame->function->body);
-    lowering->frame = caller;
-    lowering->builder->source = source;
-    close_watch_scope(lowering, scope, source);
-}
-
-static Value read_binding(Lowering *lowering, const Binding *binding)
-{
-    Place place = whole_place(binding);
-    return read_place(lowering, &place);
-}
-
-static bool is_copied_out(const Variable *parameter)
-{
-    return parameter->kind == PARAMETER_OUTPUT || parameter->kind == PARAMETER_REDUCE;
-}
-
-/* The stream whose position travels with an argument. */
-static int origin(const Lowering *lowering, const Expr *argument)
-{
-    while (argument->kind == EXPR_CONVERT || argument->kind == EXPR_MEMBER ||
-           argument->kind == EXPR_SWIZZLE)
-        argument = operand(argument, 0);
-    if (argument->kind != EXPR_NAME || !variable_is_parameter(argument->variable))
-        return NO_STREAM;
-    return lowering->frame->bindings[argument->variable->index].stream;
-}
-
-/* Arguments are copied in, and outputs are copied back when the callee is done. */
-Value lower_call(Lowering *lowering, const Expr *call)
-{
-    const Function *callee = call->callee;
-    Frame frame = new_frame(lowering, callee);
-    Place *targets = NEW_ARRAY(lowering->arena, Place, call->operands.count);
-    for (int i = 0; i < call->operands.count; i++) {
-        const Variable *parameter = callee->parameters.items[i];
-        const Expr *argument = operand(call, i);
-        if (argument->type->kind == TYPE_ARRAY) {
-            Variable copy = {.type = argument->type, .is_const = true, .has_computed_index = true};
-            frame.bindings[i] = bind_variable(lowering, &copy, lower_expr(lowering, argument));
-            continue;
-        }
-        if (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT) {
-            frame.bindings[i] = lowering->frame->bindings[argument->variable->index];
-            continue;
-        }
-        if (is_copied_out(parameter))
-            targets[i] = lower_place(lowering, argument);
-        Value value = is_copied_out(parameter) ? read_place(lowering, &targets[i])
-                                               : lower_expr(lowering, argument);
-        trace_computed(lowering, call->token, value, argument->type->leaves);
-        frame.bindings[i] = bind_variable(
-            lowering, parameter, convert_value(lowering, value, argument->type, parameter->type));
-        frame.bindings[i].stream = origin(lowering, argument);
-    }
-    run_frame(lowering, &frame);
-    for (int i = 0; i < call->operands.count; i++) {
-        const Binding *binding = &frame.bindings[i];
-        if (is_copied_out(callee->parameters.items[i]))
-            write_place(lowering, &targets[i],
-                        convert_value(lowering, read_binding(lowering, binding), binding->type,
-                                      targets[i].type));
-    }
-    return read_binding(lowering, &frame.result);
-}
-
-static int push_count_slot(const Binding *vout)
-{
-    return vout->first_slot + vout->slot_count - 1;
-}
-
-/* The pusher's added inputs come in the order of the vouts. */
-static Instr *first_push_position(Lowering *lowering, int vout)
-{
-    VariableList declared = lowering->kernel->function->parameters;
-    int slot = declared.count;
-    for (int i = 0; i < vout; i++)
-        slot += declared.items[i]->kind == PARAMETER_VOUT;
-    return ir_build(lowering->builder, OP_INPUT, IR_I32, slot, 0, NULL);
-}
-
-Value lower_push(Lowering *lowering, const Expr *push)
-{
-    Builder *builder = lowering->builder;
-    const Binding *vout = &lowering->frame->bindings[push->variable->index];
-    Instr *count = get_slot(lowering, push_count_slot(vout));
-    int bound = lowering->kernel->function->parameters.items[vout->stream]->max_pushes;
-    /* Without a bound the count sticks at its highest, which no stream can hold. */
-    Instr *has_room =
-        ir_binary(builder, OP_NE, count, ir_integer(builder, IR_I32, bound ? bound : -1));
-    if (lowering->variant == VARIANT_CHECKER)
-        doubt_result(lowering, read_binding(lowering, vout), vout->type->leaves);
-    if (lowering->variant == VARIANT_PUSHER) {
-        Place place = whole_place(vout);
-        place.root.storage = STORAGE_STREAM;
-        place.element =
-            ir_binary(builder, OP_ADD, first_push_position(lowering, vout->stream), count);
-        Instr *room = ir_build(builder, OP_EXTENT, IR_I32, vout->stream, 0, NULL);
-        place.is_in_range =
-            ir_binary(builder, OP_AND, has_room, ir_binary(builder, OP_ULT, place.element, room));
-        write_place(lowering, &place, read_binding(lowering, vout));
-    }
-    set_slot(lowering, push_count_slot(vout),
-             ir_binary(builder, OP_ADD, count,
-                       convert_scalar(builder, has_room, SCALAR_BOOL, SCALAR_UINT)));
-    return new_value(lowering, &void_type);
-}
-
 static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
 {
     const Type *type = parameter->type;
@@ -163,13 +34,8 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
     if (variable_is_indexed(parameter))
         return (Binding){.storage = STORAGE_STREAM, .type = type, .stream = slot};
 
-    if (parameter->kind == PARAMETER_VOUT) {
-        Binding vout = bind_slots(lowering, type, NULL);
-        new_slot(lowering, ir_integer(lowering->builder, IR_I32, 0));
-        vout.slot_count++;
-        vout.stream = slot;
-        return vout;
-    }
+    if (parameter->kind == PARAMETER_VOUT)
+        return bind_vout(lowering, parameter);
 
     bool is_constant = parameter->kind == PARAMETER_CONSTANT;
     Value value = new_value(lowering, type);
@@ -197,7 +63,7 @@ static Value stored_output(Lowering *lowering, const Frame *frame, int slot)
         value[leaf] =
             to_stored(lowering->builder, type_leaf(binding->type, leaf).scalar, value[leaf]);
     if (declared.items[slot]->kind == PARAMETER_VOUT)
-        *value = get_slot(lowering, push_count_slot(binding));
+        *value = push_count(lowering, binding);
     return value;
 }
 
@@ -220,69 +86,6 @@ static void doubt_outputs(Lowering *lowering, const Frame *frame)
         if ((*parameter)->kind == PARAMETER_OUTPUT)
             doubt_result(lowering, read_binding(lowering, &frame->bindings[(*parameter)->index]),
                          (*parameter)->type->leaves);
-}
-
-static Parameter kernel_parameter(const Variable *declared, Variant variant)
-{
-    Parameter parameter = {.name = declared->name->text,
-                           .kind = declared->kind,
-                           .type = declared->type,
-                           .rank = declared->rank};
-    memcpy(parameter.extents, declared->extents, sizeof parameter.extents);
-    if (variant == VARIANT_PUSHER && declared->kind == PARAMETER_VOUT) {
-        parameter.kind = PARAMETER_SCATTER;
-        parameter.rank = 1;
-    } else if (variant == VARIANT_COUNTER && declared->kind == PARAMETER_VOUT) {
-        parameter.kind = PARAMETER_OUTPUT;
-        parameter.type = scalar_type(SCALAR_UINT);
-    } else if (is_probe(variant) && declared->kind == PARAMETER_VOUT) {
-        parameter.kind = PARAMETER_CONSTANT;
-        parameter.type = scalar_type(SCALAR_UCHAR);
-    } else if ((variant == VARIANT_COUNTER || is_probe(variant)) &&
-               declared->kind == PARAMETER_OUTPUT) {
-        parameter.kind = PARAMETER_INPUT;
-    }
-    return parameter;
-}
-
-static void add_probe_parameters(Kernel *kernel, Variant variant)
-{
-    Parameter output = {
-        .name = "finding", .kind = PARAMETER_OUTPUT, .type = vector_type(SCALAR_ULONG, 2)};
-    Parameter indexed = {
-        .name = "muted", .kind = PARAMETER_GATHER, .type = scalar_type(SCALAR_UCHAR), .rank = 1};
-    if (variant == VARIANT_REPORTER) {
-        output =
-            (Parameter){.name = "last", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)};
-        indexed = (Parameter){.name = "log",
-                              .kind = PARAMETER_SCATTER,
-                              .type = vector_type(SCALAR_UINT, 4),
-                              .rank = 1};
-    }
-    LIST_ADD(kernel->arena, kernel->parameters, output);
-    LIST_ADD(kernel->arena, kernel->parameters, indexed);
-}
-
-static Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant)
-{
-    Kernel *kernel = NEW(arena, Kernel);
-    *kernel = (Kernel){.arena = arena, .function = function};
-    FOR_EACH (declared, function->parameters)
-        LIST_ADD(arena, kernel->parameters, kernel_parameter(*declared, variant));
-    FOR_EACH (declared, function->parameters) {
-        Parameter added = {
-            .name = (*declared)->name->text, .kind = PARAMETER_OUTPUT, .type = (*declared)->type};
-        if ((*declared)->kind == PARAMETER_VOUT && variant == VARIANT_PUSHER) {
-            added.kind = PARAMETER_INPUT;
-            added.type = scalar_type(SCALAR_UINT);
-        } else if ((*declared)->kind != PARAMETER_REDUCE) {
-            continue;
-        }
-        LIST_ADD(arena, kernel->parameters, added);
-    }
-    if (is_probe(variant))
-        add_probe_parameters(kernel, variant);
-    return kernel;
 }
 
 static void lower_body(Lowering *lowering, const Function *function)

@@ -101,12 +101,24 @@ typedef struct Lowering {
 } Lowering;
 
 /* lower.c */
-Value lower_call(Lowering *lowering, const Expr *call);
-Value lower_push(Lowering *lowering, const Expr *push);
 /* Counts work against the limits. False once one is passed; the caller then builds nothing. */
 bool spend(Lowering *lowering, int steps);
 #define FAIL_AT(lowering, token, ...)                                                              \
     ((lowering)->has_failed = true, report_error((lowering)->diagnostics, token, __VA_ARGS__))
+
+/* signature.c: the kernel, without a body yet. */
+Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant);
+
+/* call.c */
+Frame new_frame(Lowering *lowering, const Function *function);
+/* Lowers the body, once the parameters are bound. */
+void run_frame(Lowering *lowering, Frame *frame);
+Value lower_call(Lowering *lowering, const Expr *call);
+
+/* push.c */
+Binding bind_vout(Lowering *lowering, const Variable *parameter);
+Instr *push_count(const Lowering *lowering, const Binding *vout);
+Value lower_push(Lowering *lowering, const Expr *push);
 
 /* slots.c: the current value of each leaf of each variable, through branches. */
 typedef struct Branch {
@@ -147,6 +159,7 @@ Instr *is_shifted_by(Builder *builder, const Place *place, int shift);
 /* False in the forms that run before a kernel, and so must change nothing. */
 bool writes_scatters(const Lowering *lowering);
 Value read_place(Lowering *lowering, const Place *place);
+Value read_binding(Lowering *lowering, const Binding *binding);
 void write_place(Lowering *lowering, const Place *place, Value value);
 
 /* array.c: variables in STORAGE_ARRAYS. */

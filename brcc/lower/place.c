@@ -226,6 +226,12 @@ Value read_place(Lowering *lowering, const Place *place)
     return value;
 }
 
+Value read_binding(Lowering *lowering, const Binding *binding)
+{
+    Place place = whole_place(binding);
+    return read_place(lowering, &place);
+}
+
 bool writes_scatters(const Lowering *lowering)
 {
     return is_probe(lowering->variant) ? lowering->kernel->rereads
