@@ -49,7 +49,7 @@ brcc_brcc_SOURCES += \
 	brcc/check/expression.c \
 	brcc/check/hint.c \
 	brcc/check/initializer.c \
-	brcc/check/report.c \
+	brcc/check/printf.c \
 	brcc/check/scope.c \
 	brcc/check/signature.c \
 	brcc/check/statement.c \

@@ -111,9 +111,7 @@ static Expr *check_array_argument(Checker *checker, Expr *argument, const Variab
 static Expr *check_whole_stream(Checker *checker, Expr *argument, const Variable *parameter)
 {
     const char *name = parameter->name->text;
-    const char *role = parameter->kind == PARAMETER_GATHER    ? "gather"
-                       : parameter->kind == PARAMETER_SCATTER ? "scatter"
-                                                              : "vout";
+    const char *role = role_name(parameter->kind);
     const Variable *stream = named_parameter(checker, argument, parameter->kind);
     if (!stream && parameter->kind == PARAMETER_GATHER)
         return check_array_argument(checker, argument, parameter);

@@ -101,7 +101,7 @@ bool check_assignable(Checker *checker, const Expr *target);
 /* call.c */
 Expr *check_call(Checker *checker, Expr *call, bool is_value_used);
 
-/* report.c */
+/* printf.c */
 Expr *check_printf(Checker *checker, Expr *call);
 Expr *check_assert(Checker *checker, Expr *call);
 
