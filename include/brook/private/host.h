@@ -16,8 +16,6 @@ __attribute__((__destructor__(101))) static void brt_before_closing(void)
 }
 #endif
 
-#define BRT_UNUSED __attribute__((__unused__))
-
 /* A static assertion as an expression. */
 #define BRT_REQUIRE(condition, message) __extension__({ _Static_assert(condition, message); })
 

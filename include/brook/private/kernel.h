@@ -8,6 +8,8 @@
 /* Raised whenever generated code must be generated again. */
 #define BRT_ABI_VERSION 1
 
+#define BRT_UNUSED __attribute__((__unused__))
+
 typedef enum brt_isa {
     BRT_ISA_SCALAR,
     BRT_ISA_BASELINE,

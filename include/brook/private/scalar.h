@@ -59,7 +59,6 @@
 /* Gives a line an instruction for a breakpoint. */
 #define BRT_STEP __asm__ __volatile__("nop")
 
-#define BRT_UNUSED __attribute__((__unused__))
 #define BRT_INLINE static inline __attribute__((__always_inline__, __unused__))
 
 /* A type as it lies in a stream: at any address, and an alias of anything. */
