@@ -124,8 +124,10 @@ BRT_INTEGER_OPERATIONS(i64, brt_s64)
 #if __has_builtin(__builtin_elementwise_sqrt)
 #define BRT_SQRT(type, builtin, instruction, a) __builtin_elementwise_sqrt(a)
 #elif BRT_X86
+/* NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type */
 #define BRT_SQRT(type, builtin, instruction, a)                                                    \
     __builtin_ia32_##instruction((type __attribute__((__vector_size__(16)))){a})[0]
+/* NOLINTEND(bugprone-macro-parentheses) */
 #else
 #define BRT_SQRT(type, builtin, instruction, a) __builtin_##builtin(a)
 #endif
