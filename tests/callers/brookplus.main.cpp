@@ -163,6 +163,22 @@ static void check_other_outputs()
     sum(bad, total);
     EXPECT_ERROR_WITH("its rank is 0");
     EXPECT_EQUAL(total, 7);
+
+    Stream<long> source(1, other);
+    brook::stream target = brook::stream::create<long>(5);
+    streamFill(source, 2);
+    streamCopy(target, source);
+    streamScan(target, source, sum);
+    streamScanExclusive(target, source, sum, 1);
+    streamFill(source, 3);
+    source.read(NULL);
+    streamCopy(target, source);
+    EXPECT_ERROR_WITH("the pointer is null");
+    streamScan(static_cast<brt_stream>(target), source, sum);
+    EXPECT_ERROR_WITH("the pointer is null");
+    streamScanExclusive(target, source, sum, 0);
+    EXPECT_ERROR_WITH("the pointer is null");
+    EXPECT_STREAM(target, long, 1, 3, 5, 7, 9);
 }
 
 static void check_sorts()

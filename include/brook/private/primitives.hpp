@@ -30,17 +30,24 @@ template <class T> operand any_stream(const Stream<T> &stream)
     return operand(stream);
 }
 
+// Passes on a stream's error, if it has one, as that of the operation named.
+inline bool raise_error_of(const operand &stream, brt_site site, const char *operation)
+{
+    if (!stream.log || stream.log->code == BR_NO_ERROR)
+        return false;
+    std::string cause = stream.log->text.substr(0, stream.log->text.find('\n'));
+    brt_raise(site, operation, ("a stream has an error: " + cause).c_str());
+    return true;
+}
+
 // Both streams are read and written, so an error of either stops the sort and attaches to both. It
 // goes to the handler unless each is a brook::Stream.
 inline void sort_by(brt_site site, const operand &keys, const operand &values)
 {
     auto sort = [&] {
-        for (const error_log *log : {keys.log, values.log})
-            if (log && log->code != BR_NO_ERROR) {
-                std::string cause = log->text.substr(0, log->text.find('\n'));
-                return brt_raise(site, "streamSortBy", ("a stream has an error: " + cause).c_str());
-            }
-        brt_sort_by(site, keys.argument.stream, values.argument.stream);
+        if (!raise_error_of(keys, site, "streamSortBy") &&
+            !raise_error_of(values, site, "streamSortBy"))
+            brt_sort_by(site, keys.argument.stream, values.argument.stream);
     };
     if (!keys.log || !values.log)
         return sort();
@@ -89,6 +96,33 @@ void brt_scan_exclusive(brt_site site, const brook::Stream<T> &target, const Sou
            [&](brt_stream to, brt_stream from) {
                brt_scan_exclusive(site, to, from, kernel, type, first);
            });
+}
+
+// Where the target is no brook::Stream, an error of the source goes to the handler.
+
+template <class T> void brt_copy(brt_site site, brt_stream target, const brook::Stream<T> &source)
+{
+    brook::detail::operand from(source);
+    if (!raise_error_of(from, site, "streamCopy"))
+        brt_copy(site, target, from.argument.stream);
+}
+
+template <class T>
+void brt_scan_inclusive(brt_site site, brt_stream target, const brook::Stream<T> &source,
+                        const brt_kernel *kernel)
+{
+    brook::detail::operand from(source);
+    if (!raise_error_of(from, site, "streamScan"))
+        brt_scan_inclusive(site, target, from.argument.stream, kernel);
+}
+
+template <class T>
+void brt_scan_exclusive(brt_site site, brt_stream target, const brook::Stream<T> &source,
+                        const brt_kernel *kernel, brt_type type, const void *first)
+{
+    brook::detail::operand from(source);
+    if (!raise_error_of(from, site, "streamScanExclusive"))
+        brt_scan_exclusive(site, target, from.argument.stream, kernel, type, first);
 }
 
 template <class T> void brt_sort(brt_site site, const brook::Stream<T> &keys)
