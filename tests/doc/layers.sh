@@ -14,8 +14,7 @@ crossings() {
         split($1, path, "/")
         may_use[$1, path[2]] = is_listed[$1] = 1
         for (i = 2; i <= NF; i++) {
-            split($i, used, "/")
-            if (!((path[1] "/" used[1]) in is_listed))
+            if (!((path[1] "/" $i) in is_listed))
                 print $1 " may use " $i ", which is not above it"
             may_use[$1, $i] = 1
         }
@@ -26,7 +25,7 @@ crossings() {
         split($0, quoted, "\"")
         split(quoted[2], used, "/")
         folder = path[1] "/" path[2]
-        if (!((folder, used[1]) in may_use || (folder, quoted[2]) in may_use) || quoted[2] ~ /\.\./)
+        if (!((folder, used[1]) in may_use) || quoted[2] ~ /\.\./)
             print
     }' layers -
 }
