@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -72,28 +73,43 @@ Filter filter_start(Command *command, const Text *input)
     return filter;
 }
 
+static bool has_said(Filter filter, const char *words)
+{
+    char start[4096] = "";
+    return filter.messages && pread(fileno(filter.messages), start, sizeof start - 1, 0) > 0 &&
+           strstr(start, words);
+}
+
 static double seconds_of(struct timeval time)
 {
     return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
+/* The limit counts clock ticks, and on a busy machine those run well ahead of the time that is
+ * reported. A compiler's driver outlives the part that is killed, and says so. */
+static bool ran_out_of_time(Filter filter, int status, const struct rusage *used)
+{
+    bool was_killed =
+        (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) || has_said(filter, ": Killed");
+    double seconds = seconds_of(used->ru_utime) + seconds_of(used->ru_stime);
+    return filter.seconds && seconds > (was_killed ? 0.1 : 0.95) * (double)filter.seconds;
+}
+
 /* Whether it ended as a compiler does that finds fault with its input, or never began. */
 static bool has_reported_error(Filter filter, int status)
 {
-    char start[4096] = "";
-    if (!filter.messages || pread(fileno(filter.messages), start, sizeof start - 1, 0) < 0)
+    if (!filter.messages)
         return true;
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     return (code == 1 || code == STATUS_NOT_RUN) &&
-           (strstr(start, "error:") || strstr(start, "included from"));
+           (has_said(filter, "error:") || has_said(filter, "included from"));
 }
 
 /* Each compiler breaks down in its own way when memory runs out, and an array that failed to grow
  * may have left most of it unused. */
 static FilterEnd reason_for_failure(Filter filter, int status, const struct rusage *used)
 {
-    double seconds = seconds_of(used->ru_utime) + seconds_of(used->ru_stime);
-    if (filter.seconds && seconds > 0.95 * (double)filter.seconds)
+    if (ran_out_of_time(filter, status, used))
         return FILTER_RAN_OUT_OF_TIME;
     if (filter.kilobytes && used->ru_maxrss > filter.kilobytes / 5 &&
         !has_reported_error(filter, status))
