@@ -41,9 +41,10 @@ static void find_roots(Liveness *liveness, const Block *block, Instr *enclosing)
 
 static void follow(Liveness *liveness, const Instr *instr)
 {
-    mark_all(liveness, instr->args);
-    FOR_EACH (value, instr->args)
+    FOR_EACH (value, instr->args) {
         liveness->is_operand[(*value)->id] = true;
+        mark(liveness, *value);
+    }
     mark(liveness, instr->owner);
     mark(liveness, liveness->enclosing[instr->id]);
     if (instr->control)
