@@ -16,6 +16,12 @@ static const struct {
     {{BRT_SHORT, 2}, 1}, {{BRT_ULONG, 8}, 0},  {{BRT_FLOAT, 4}, 0},      {{BRT_DOUBLE, 8}, 8},
     {{BRT_FIXED, 1}, 4}, {{BRT_UINT, 4}, 300}, {{BRT_SHORTFIXED, 2}, 8},
 };
+#if defined __has_feature
+#define UNDER_TSAN __has_feature(thread_sanitizer)
+#else
+#define UNDER_TSAN 0
+#endif
+
 enum { UINTS, CHARS, DOUBLES, FLOATS };
 
 typedef enum pattern {
@@ -345,8 +351,8 @@ static int finds_gpu(void)
 static void add_tests(TCase *tests, bool opencl)
 {
     /* Each pairing takes PoCL seconds to build, and a GPU a fraction of one. Floats and doubles
-     * have tests of their own there. */
-    bool takes_all = !opencl || status_of(finds_gpu) == 1;
+     * have tests of their own there. Under TSan the other pairings are slow, and share no more. */
+    bool takes_all = opencl ? status_of(finds_gpu) == 1 : !UNDER_TSAN;
     tcase_add_loop_test(tests, every_key_sorts_stably, 0,
                         takes_all ? (int)COUNT(pairings) : CHARS + 1);
     tcase_add_test(tests, millions_of_keys_sort);
