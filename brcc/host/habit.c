@@ -72,14 +72,6 @@ bool mend_implicit_int(Host *host, const Token *name)
     return true;
 }
 
-/* A macro's body counts if its definition is the one that the preprocessor last took. */
-static bool is_compiled(const Host *host, const Token *token)
-{
-    const Token *macro_name = host->sequence->macro_name;
-    const Macro *macro = macro_name ? find_macro(host, macro_name->text) : NULL;
-    return macro ? macro->directive == macro_name - 2 : token->is_live;
-}
-
 void mend_cast(Host *host, const Token *keyword)
 {
     const Token *close = token_is(keyword + 1, "<") ? skip_to(keyword + 2, "> ;") : keyword;

@@ -18,11 +18,14 @@ static bool ends_operand(const Host *host, const Token *token)
     return !token_is_one_of(token, "return sizeof");
 }
 
-/* These would apply before the unit does. */
-static bool is_prefix(const Host *host, const Token *token)
+static bool is_sign(const Host *host, const Token *token)
 {
-    return token_is_one_of(token, "! ~ sizeof") || ends_cast(host, token) ||
-           (token_is_one_of(token, "+ -") && !ends_operand(host, token - 1));
+    return token_is_one_of(token, "+ -") && !ends_operand(host, token - 1);
+}
+
+static bool opens_macro_body(const Host *host, const Token *token)
+{
+    return host->sequence->macro_name && token == host->sequence->tokens.items + 1;
 }
 
 static void scale_number(Host *host, const Token *first, const Token *number, SiUnit unit)
@@ -47,14 +50,16 @@ void rewrite_quantity(Host *host, const Token *as)
     SiUnit unit = si_unit(host->arena, symbol->text);
     if (unit.factor == 0)
         unit = si_unit(host->arena, meaning(host, symbol)->text);
-    const Token *first =
-        number - (token_is_one_of(number - 1, "+ -") && is_prefix(host, number - 1));
 
     if (unit.factor == 0) {
         if (number->kind == TOKEN_NUMBER && as->is_live)
             report_unknown_unit(host->arena, host->diagnostics, symbol);
-    } else if (number->kind == TOKEN_NUMBER && !is_prefix(host, first - 1)) {
-        scale_number(host, first, number, unit);
+    } else if (number->kind == TOKEN_NUMBER) {
+        if (unit.zero != 0 && opens_macro_body(host, number) && is_compiled(host, number))
+            report_error(host->diagnostics, number,
+                         "a sign before this macro would join the number; write '(%s as %s)'",
+                         number->text, symbol->text);
+        scale_number(host, number - is_sign(host, number - 1), number, unit);
     } else if (ends_operand(host, number) && !find_symbol(host, as)) {
         HOST_ERROR(host, as, "in host code only a plain number takes a unit; %s",
                    unit.zero == 0 ? arena_format(host->arena, "multiply by '1 as %s'", symbol->text)

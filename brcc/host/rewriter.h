@@ -193,6 +193,8 @@ void forbid_jumps_past(Host *host, Symbol *stream);
 Symbol *find_symbol(const Host *host, const Token *name);
 /* Its last definition, wherever that is. */
 const Macro *find_macro(const Host *host, const char *name);
+/* A macro's body counts if its definition is the one that the preprocessor last took. */
+bool is_compiled(const Host *host, const Token *token);
 /* What a macro of one word stands for, as in `#define PRIVATE static`; else the token itself. */
 const Token *meaning(const Host *host, const Token *token);
 /* Whether the name occurs in a system header that the program includes. */

@@ -62,6 +62,13 @@ const Macro *find_macro(const Host *host, const char *name)
     return macro;
 }
 
+bool is_compiled(const Host *host, const Token *token)
+{
+    const Token *macro_name = host->sequence->macro_name;
+    const Macro *macro = macro_name ? find_macro(host, macro_name->text) : NULL;
+    return macro ? macro->directive == macro_name - 2 : token->is_live;
+}
+
 const Token *meaning(const Host *host, const Token *token)
 {
     const Macro *macro = find_macro(host, token->text);

@@ -111,6 +111,23 @@ static Expr *in_base_units(Reader *reader, Expr *value, const Token *symbol)
     return unit.zero == 0 ? value : with_constant(reader, value, OPERATOR_ADD, symbol, unit.zero);
 }
 
+static bool is_signed_number(const Expr *expr)
+{
+    if (expr->kind == EXPR_UNARY && (expr->op == OPERATOR_ADD || expr->op == OPERATOR_SUBTRACT))
+        expr = operand(expr, 0);
+    return expr->kind == EXPR_LITERAL;
+}
+
+/* A number, its sign and its unit are one literal, as in host code, so casts apply to the whole. */
+static Expr *quantity(Reader *reader, Expr *value, const Token *symbol)
+{
+    Expr **inner = &value;
+    while (reader->unit_follows_number && (*inner)->operands.count && !is_signed_number(*inner))
+        inner = &(*inner)->operands.items[0];
+    *inner = in_base_units(reader, *inner, symbol);
+    return value;
+}
+
 static Stmt *statement(Reader *reader, StmtKind kind, const Token *token, Expr *expr, Stmt *body)
 {
     Stmt *stmt = NEW(reader->arena, Stmt);
@@ -441,10 +458,10 @@ binary
     | binary OR binary                          { $$ = binary(reader, $1, $2, $3); }
     ;
 
-/* A sign applies before the unit, as -40 as degC needs. */
+/* A sign applies before the unit, which -40 as degC needs. */
 quantity
     : cast
-    | cast AS_UNIT                              { $$ = in_base_units(reader, $1, $2); }
+    | cast AS_UNIT                              { $$ = quantity(reader, $1, $2); }
     ;
 
 cast

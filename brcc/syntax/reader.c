@@ -196,6 +196,7 @@ static void warn_of_compound_unit(Reader *reader, const Token *symbol)
 /* `as` and its unit are one symbol, whose token is the unit. */
 static int read_unit(Reader *reader, const Token *as)
 {
+    reader->unit_follows_number = as[-1].kind == TOKEN_NUMBER;
     const Token *symbol = unit_under_macro(reader, as);
     while (symbol && reader->next <= reader->tokens.last && reader->next->written.first == symbol)
         reader->next++;

@@ -16,6 +16,7 @@ typedef struct Reader {
     int start_symbol;     /* tells the grammar what to parse; 0 once it is read */
     int symbol, previous_symbol;
     bool in_signature;
+    bool unit_follows_number; /* the latest unit, with only its `as` between */
     int brace_depth;
     /* Local names that hide a type, or that are types; innermost last. */
     LIST(struct LocalName *) local_names;
