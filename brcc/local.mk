@@ -19,6 +19,7 @@ brcc_brcc_SOURCES += \
 	brcc/source/diagnostics.c brcc/source/diagnostics.h \
 	brcc/source/file.c brcc/source/file.h \
 	brcc/source/filter.c brcc/source/filter.h \
+	brcc/source/measure.c brcc/source/measure.h \
 	brcc/source/preprocess.c \
 	brcc/source/scanner.h brcc/source/scanner.l \
 	brcc/source/scratch.c brcc/source/scratch.h \

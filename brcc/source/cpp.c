@@ -51,7 +51,7 @@ static Text preprocessor_input(Arena *arena, const SourceFile *file)
 {
     Input input = {file, {.arena = arena}, 0};
     add_line_directive(&input.text, 1, file->path);
-    count_tokens(file->text, file->length, adapt_directive, &input);
+    count_tokens(file->text, file->length, (TokenVisitor){&input, adapt_directive, NULL});
     text_add(&input.text, file->text + input.copied);
     return input.text;
 }
@@ -143,4 +143,20 @@ bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bo
         end = run_with_stand_ins(compiler, &input, output);
     }
     return explain(end, file->path);
+}
+
+const char *path_in_line_marker(Arena *arena, const char *quoted)
+{
+    char *path = arena_alloc(arena, strlen(quoted)), *end = path;
+    for (const char *at = quoted + 1; at[1]; at++) {
+        if (*at != '\\') {
+            *end++ = *at;
+        } else if (strspn(++at, "01234567") >= 3) {
+            *end++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
+            at += 2;
+        } else {
+            *end++ = (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at);
+        }
+    }
+    return path;
 }

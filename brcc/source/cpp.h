@@ -14,6 +14,15 @@
  * scanned yet. Errors are printed. */
 bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins);
 
+/* Takes the string, with its quotes. */
+const char *path_in_line_marker(Arena *arena, const char *quoted);
+
+/* Unlike <built-in>. */
+static inline bool is_real_path(const char *path)
+{
+    return path[0] != '<';
+}
+
 /* Returns false. */
 bool complain_of_size(const char *path, int most, const char *unit);
 

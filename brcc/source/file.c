@@ -80,7 +80,7 @@ bool source_file_read(Arena *arena, SourceFile *file)
         return complain("'%s' holds a null byte, so it is not a text file", file->path);
     set_clean_text(arena, file, bytes, saved.length);
     file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
-    file->token_count = count_tokens(file->text, file->length, NULL, NULL);
+    file->token_count = count_tokens(file->text, file->length, (TokenVisitor){0});
     return file->token_count <= MAX_TOKENS ||
            complain("'%s' is too large: the most is %d tokens", file->path, MAX_TOKENS);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "source/cpp.h"
+#include "source/measure.h"
 #include "source/unit.h"
 
 typedef struct Reader {
@@ -15,28 +16,6 @@ typedef struct Reader {
     LIST(int) saved_packings;
 } Reader;
 
-static const char *unquote_path(Arena *arena, const char *quoted)
-{
-    char *path = arena_alloc(arena, strlen(quoted)), *end = path;
-    for (const char *at = quoted + 1; at[1]; at++) {
-        if (*at != '\\') {
-            *end++ = *at;
-        } else if (strspn(++at, "01234567") >= 3) {
-            *end++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
-            at += 2;
-        } else {
-            *end++ = (char)(*at == 'n' ? '\n' : *at == 't' ? '\t' : *at);
-        }
-    }
-    return path;
-}
-
-/* Unlike <built-in>. */
-static bool is_real(const char *path)
-{
-    return path[0] != '<';
-}
-
 static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
 {
     /* A library of kernels is Brook source wherever it is installed. */
@@ -49,7 +28,7 @@ static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
                          .is_system = is_system};
     LIST_ADD(reader->arena, reader->unit->files, file);
     reader->file = file;
-    if (is_system || !is_real(path))
+    if (is_system || !is_real_path(path))
         return true;
     if (!source_file_read(reader->arena, file))
         return false;
@@ -63,7 +42,7 @@ static bool read_line_marker(Reader *reader, const Token *hash)
 {
     int line = (int)strtol(hash[1].text, NULL, 10);
     reader->line_shift = line - (hash->line + 1);
-    reader->path = unquote_path(reader->arena, hash[2].text);
+    reader->path = path_in_line_marker(reader->arena, hash[2].text);
     const Token *flag = hash + 3;
     if (flag->starts_line)
         return true;
@@ -98,6 +77,9 @@ static void link_macro(Macro *macro, const Macro *earlier)
 
 static void read_macro(Reader *reader, const Token *hash)
 {
+    /* The unit's tokens will overwrite these. */
+    hash = arena_copy(reader->arena, hash,
+                      (size_t)(last_token_of_line(hash) + 2 - hash) * sizeof *hash);
     const Token *name = hash + 2, *body = name + 1, *last = last_token_of_line(hash);
     bool has_parameters = token_is(body, "(") && body->offset == token_end_offset(name);
     while (has_parameters && body <= last && !token_is(body - 1, ")"))
@@ -154,12 +136,11 @@ static bool read_directive(Reader *reader, const Token *hash)
     return true;
 }
 
+/* The unit's tokens take the place of the output's, closing the gaps that directives leave. */
 static bool read_output(Reader *reader, TokenList output)
 {
-    /* The unit's tokens are never more than the output's, so they need not move. */
     TokenList *tokens = &reader->unit->tokens;
-    tokens->items = NEW_ARRAY(reader->arena, Token, output.count + 1);
-    tokens->items++->text = ""; /* so that the first token has one before it */
+    tokens->items = output.items;
     FOR_EACH (token, output) {
         if (token->in_directive) {
             if (token->starts_line && !read_directive(reader, token))
@@ -178,49 +159,9 @@ static bool read_output(Reader *reader, TokenList output)
     return true;
 }
 
-/* The user's files together. A header counts each time that it is entered. */
-typedef struct Size {
-    const char *output;
-    size_t bytes;
-    int tokens;
-    bool has_failed;
-} Size;
-
-static void measure_header(void *context, const Directive *marker)
-{
-    Size *size = context;
-    if (marker->count != 4 || marker->name.kind != TOKEN_NUMBER ||
-        marker->operand.kind != TOKEN_STRING || !token_is(&marker->last, "1") || size->has_failed ||
-        size->bytes > MAX_SOURCE_BYTES || size->tokens > MAX_TOKENS)
-        return;
-    Arena *arena = arena_new();
-    const char *quoted =
-        arena_strndup(arena, size->output + marker->operand.offset, (size_t)marker->operand.length);
-    SourceFile header = {.path = unquote_path(arena, quoted)};
-    size->has_failed = is_real(header.path) && !source_file_read(arena, &header);
-    size->bytes += header.length;
-    size->tokens += header.token_count;
-    arena_free(arena);
-}
-
-/* The count of the output's tokens; or -1 if they, or the files that made them, are too many. */
-static int measure(const SourceFile *file, const Text *output)
-{
-    /* The file's text may have gained a last newline. */
-    Size size = {text_string(output), file->length - (file->length > 0), file->token_count, false};
-    int count = count_tokens(size.output, output->length, measure_header, &size);
-    if (size.bytes > MAX_SOURCE_BYTES)
-        complain_of_size(file->path, MAX_SOURCE_BYTES >> 20, "MiB");
-    else if (count > MAX_TOKENS || size.tokens > MAX_TOKENS)
-        complain_of_size(file->path, MAX_TOKENS, "tokens");
-    else if (!size.has_failed)
-        return count;
-    return -1;
-}
-
 Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
 {
-    int count = measure(file, output);
+    int count = measure_preprocessed(file, output);
     if (count < 0)
         return NULL;
     if (file->text)

@@ -18,12 +18,18 @@ typedef struct Directive {
     int count;
 } Directive;
 
-typedef void DirectiveVisitor(void *context, const Directive *directive);
+/* Either function may be NULL. */
+typedef struct TokenVisitor {
+    void *context;
+    void (*directive)(void *context, const Directive *directive);
+    void (*other_token)(void *context, const Token *token);
+} TokenVisitor;
 
-/* Stops once the count is past MAX_TOKENS. The visitor may be NULL. */
-int count_tokens(const char *text, size_t length, DirectiveVisitor *visit, void *context);
+/* Stops once the count is past MAX_TOKENS. */
+int count_tokens(const char *text, size_t length, TokenVisitor visitor);
 
-/* Takes the count. The list is closed by a TOKEN_END, which starts a line. */
+/* Takes the count. An empty token stands before the list, and a TOKEN_END, which starts a line,
+ * closes it. */
 TokenList scan_tokens(Arena *arena, const char *text, size_t length, int count);
 
 #endif

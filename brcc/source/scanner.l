@@ -17,8 +17,7 @@ typedef struct Scan {
     TokenList tokens;
 
     /* Where they are only counted. */
-    DirectiveVisitor *visit;
-    void *context;
+    TokenVisitor visitor;
     Directive directive;
     char texts[4][16];
 } Scan;
@@ -36,7 +35,7 @@ static void follow_directive(Scan *scan, Token token)
 {
     Directive *directive = &scan->directive;
     if (token.starts_line && directive->count > 0) {
-        scan->visit(scan->context, directive);
+        scan->visitor.directive(scan->visitor.context, directive);
         directive->count = 0;
     }
     if (!token.in_directive)
@@ -61,8 +60,10 @@ static void add_plain_token(Scan *scan, TokenKind kind, const char *text)
                    .length = (int)(scan->end - scan->start)};
     scan->at_line_start = false;
     scan->count += kind != TOKEN_END;
-    if (scan->visit)
+    if (scan->visitor.directive)
         follow_directive(scan, token);
+    if (scan->visitor.other_token && !token.in_directive)
+        scan->visitor.other_token(scan->visitor.context, &token);
     if (scan->arena) {
         token.text = arena_strndup(scan->arena, text, strlen(text));
         LIST_ADD(scan->arena, scan->tokens, token);
@@ -150,16 +151,18 @@ static void scan_all(Scan *scan, const char *text, size_t length)
     add_plain_token(scan, TOKEN_END, "");
 }
 
-int count_tokens(const char *text, size_t length, DirectiveVisitor *visit, void *context)
+int count_tokens(const char *text, size_t length, TokenVisitor visitor)
 {
-    Scan scan = {.visit = visit, .context = context};
+    Scan scan = {.visitor = visitor};
     scan_all(&scan, text, length);
     return scan.count;
 }
 
 TokenList scan_tokens(Arena *arena, const char *text, size_t length, int count)
 {
-    Scan scan = {.arena = arena, .tokens = {NEW_ARRAY(arena, Token, count + 1), 0, count + 1}};
+    Token *before = NEW_ARRAY(arena, Token, count + 2);
+    before->text = "";
+    Scan scan = {.arena = arena, .tokens = {before + 1, 0, count + 1}};
     scan_all(&scan, text, length);
     return scan.tokens;
 }

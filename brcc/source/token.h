@@ -60,6 +60,11 @@ static inline bool token_is_one_of(const Token *token, const char *words)
     return false;
 }
 
+static inline bool is_kernel_word(const Token *token)
+{
+    return token_is(token, "kernel") || token_is(token, "reduce");
+}
+
 static inline bool token_opens(const Token *token)
 {
     return token->kind == TOKEN_PUNCTUATOR && strchr("([{", token->text[0]);

@@ -1,10 +1,5 @@
 #include "syntax/outline.h"
 
-static bool is_kernel_word(const Token *token)
-{
-    return token_is(token, "kernel") || token_is(token, "reduce");
-}
-
 bool precedes_kernel_word(const Token *token)
 {
     return token_is(token, "void") && is_kernel_word(token + 1) && token[2].kind == TOKEN_NAME &&

@@ -34,6 +34,14 @@ blanks $((12 * 1024 * 1024)) | accepts
 blanks $((12 * 1024 * 1024 + 1)) | refuses "'large.br' is too large: the most is 12 MiB"
 blanks 4000001 | tr ' ' ';' | refuses "'large.br' is too large: the most is 4000000 tokens"
 
+# padded_kernel TOKENS: a host table does not count, even if its type is named kernel.
+padded_kernel() {
+    echo "typedef int kernel; kernel table[] = {$(repeat 1000 '%d,')};"
+    kernel "o = a; $(blanks "$1" | tr ' ' ';')"
+}
+padded_kernel 399950 | accepts
+padded_kernel 400000 | refuses "the kernels of 'large.br' are too large: the most for one file is 400000"
+
 # tenfold TEXT LEVELS: macros that repeat the text 10^LEVELS times.
 tenfold() {
     echo "#define M0 $1"

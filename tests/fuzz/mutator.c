@@ -74,7 +74,7 @@ static void choose_change(Mutator *mutator, Span *place, Span *copy)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
-    int count = seed % 3 ? count_tokens((const char *)data, size, NULL, NULL) : 0;
+    int count = seed % 3 ? count_tokens((const char *)data, size, (TokenVisitor){0}) : 0;
     if (count == 0)
         return LLVMFuzzerMutate(data, size, most);
     Arena *arena = arena_new();
