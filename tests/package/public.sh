@@ -30,8 +30,8 @@ fi
 
 "$BRCC" --help | grep -oE '(^|[ [])--?[A-Za-z]+' | tr -d ' [' | is_promised options
 
-grep -rhoE '(getenv|setting|read_switch)\("[A-Z_]+' --include='*.c' "$SOURCE_DIR/brcc" "$SOURCE_DIR/runtime" |
-    sed 's/.*"//' | is_promised environment
+grep -rhoE '(getenv|setting|read_switch|environ\.get)\("[A-Z_]+' --include='*.c' --include='_*.py' \
+    "$SOURCE_DIR/brcc" "$SOURCE_DIR/runtime" | sed 's/.*"//' | is_promised environment
 
 cat "$SOURCE_DIR"/doc/*.md | grep -oE '[A-Za-z_][A-Za-z0-9_]*' >words
 (listed c && listed c++ && listed environment) | sed 's/.*:://; s/^BROOK_//' | grep -v '[234]$' |
