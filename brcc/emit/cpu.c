@@ -2,6 +2,8 @@
 #include "emit/forms.h"
 #include "emit/printer.h"
 
+enum { QUAD_BYTES = 16 };
+
 typedef struct SpanPrinter {
     Printer printer;
     const char *name;
@@ -123,22 +125,66 @@ static bool is_made_of_words(const Type *type)
     return true;
 }
 
+/* The values of `count` outputs from this one on, as bits and each after a comma. */
+static const char *output_bits(Printer *printer, const Instr *output, int count, int copy)
+{
+    const char *vectors = printer->dialect->vectors, *list = "";
+    for (; count > 0; count--, output = output->next) {
+        const char *value = operand_name(printer, output, 0, copy);
+        IrType type = arg(output, 0)->type;
+        if (type == IR_F64)
+            value = FORMAT(printer, "%s_bits_f64_i64(%s)", vectors, value);
+        else if (type == IR_F32)
+            value = FORMAT(printer, "(%s_i32)%s", vectors, value);
+        list = FORMAT(printer, "%s, %s", list, value);
+    }
+    return list;
+}
+
+static int leaf_size(const Type *type, int leaf)
+{
+    return scalar_type(type_leaf(type, leaf).scalar)->size;
+}
+
+/* Whether 16 bytes of such leaves, and no others, start at `first`. */
+static bool starts_quad(const Type *type, int first, int size)
+{
+    for (int leaf = first; leaf < first + QUAD_BYTES / size; leaf++)
+        if (size < 4 || leaf < 0 || leaf >= type->leaves || leaf_size(type, leaf) != size)
+            return false;
+    return true;
+}
+
+/* A run of words or longs is stored in quads, of which the last may overlap the one before. */
+static const char *store_leaf(Printer *printer, const Instr *output, int copy)
+{
+    const Type *type = ir_element_type(printer->kernel, output->slot);
+    const char *first = at_copy(printer, "done", copy);
+    int leaf = output->part, size = leaf_size(type, leaf), count = QUAD_BYTES / size;
+    if (starts_quad(type, leaf, size) && (leaf % count == 0 || !starts_quad(type, leaf - 1, size) ||
+                                          !starts_quad(type, leaf + 1, size)))
+        return FORMAT(printer, "%s_store_quad_of_%s(data%d + %s * %d, %d, %d%s)",
+                      printer->dialect->vectors, size == 4 ? "words" : "longs", output->slot, first,
+                      type->size, type->size, type_leaf(type, leaf).offset,
+                      output_bits(printer, output, count, copy));
+    for (int start = leaf - count + 1; start <= leaf; start++)
+        if (starts_quad(type, start, size))
+            return NULL;
+    return access_leaf(printer, output, "store", first, operand_list(printer, output, 0, 1, copy));
+}
+
 /* Elements of up to four words are stored whole, by the OUTPUT of their first leaf. */
 static const char *store_vectors(Printer *printer, const Instr *output, int copy)
 {
     const Type *type = ir_element_type(printer->kernel, output->slot);
-    const char *vectors = printer->dialect->vectors, *first = at_copy(printer, "done", copy);
     if (!is_made_of_words(type))
-        return access_leaf(printer, output, "store", first,
-                           operand_list(printer, output, 0, 1, copy));
+        return store_leaf(printer, output, copy);
     if (output->part > 0)
         return NULL;
-    const char *words = "";
-    for (const Instr *leaf = output; leaf && leaf->slot == output->slot; leaf = leaf->next)
-        words =
-            FORMAT(printer, "%s, (%s_i32)%s", words, vectors, operand_name(printer, leaf, 0, copy));
-    return FORMAT(printer, "%s_store_words%d(data%d + %s * %d, streaming%s)", vectors, type->leaves,
-                  output->slot, first, type->size, words);
+    return FORMAT(printer, "%s_store_words%d(data%d + %s * %d, streaming%s)",
+                  printer->dialect->vectors, type->leaves, output->slot,
+                  at_copy(printer, "done", copy), type->size,
+                  output_bits(printer, output, type->leaves, copy));
 }
 
 static const char *lane_numbers(Printer *printer, const char *start, int copy)

@@ -19,6 +19,7 @@
     LEAF(f32, f32, 4, 0, 4, 0) LEAF(f32, f32, 4, 0, 20, 16)                                        \
     WORD_LEAF(LEAF, 28, 8) WORD_LEAF(LEAF, 28, 16) WORD_LEAF(LEAF, 36, 20)                         \
     LEAF(i64, i64, 8, 0, 8, 0) LEAF(f64, f64, 8, 0, 8, 0) LEAF(f64, f64, 8, 0, 24, 16)             \
+    LEAF(i64, i64, 8, 0, 16, 8) LEAF(i64, i64, 8, 0, 24, 0)                                        \
     NARROW_LEAVES(LEAF, 8, 1, 0) NARROW_LEAVES(LEAF, 8, 2, 1) NARROW_LEAVES(LEAF, 8, 3, 2)         \
     NARROW_LEAVES(LEAF, 8, 4, 1) NARROW_LEAVES(LEAF, 8, 12, 11)                                    \
     NARROW_LEAVES(LEAF, 16, 2, 0) NARROW_LEAVES(LEAF, 16, 4, 2) NARROW_LEAVES(LEAF, 16, 6, 4)

@@ -4,48 +4,7 @@
 
 #define BRT_GATHER_LANE(lane, format) brt_load_##format(base, size, offset, index[lane])
 
-typedef brt_f32 V(quad) BRT_LANES_OF(brt_f32, 4);
-typedef V(quad) V(stored_quad) BRT_IN_MEMORY;
-
-/* Four words of the element of lane `row`, then of lane `row` + 4, and so on. */
-BRT_VECTOR vf32 V(gather_quads)(const char *base, brt_size_t size, vi32 index, int row)
-{
-#define BRT_QUAD(lane) *(const V(stored_quad) *)(base + index[row + (lane)] * size)
-#define BRT_TWO_QUADS(lane)                                                                        \
-    __builtin_shufflevector(BRT_QUAD(lane), BRT_QUAD((lane) + 4), 0, 1, 2, 3, 4, 5, 6, 7)
-#if BRT_LANES == 4
-    return BRT_QUAD(0);
-#elif BRT_LANES == 8
-    return BRT_TWO_QUADS(0);
-#else
-    return BRT_JOIN(BRT_TWO_QUADS(0), BRT_TWO_QUADS(8));
-#endif
-}
-
-/* Every second word of each four, from one vector and then from another. */
-#define BRT_UNZIPPED_QUADS(lane, odd)                                                              \
-    ((lane) / 4 * 4 + (lane) % 2 * 2 + (odd) + (lane) % 4 / 2 * BRT_LANES)
-
-BRT_VECTOR vf32 V(unzip_quads)(vf32 a, vf32 b, brt_size_t odd)
-{
-    return odd ? __builtin_shufflevector(a, b, BRT_EACH_LANE(BRT_UNZIPPED_QUADS, 1))
-               : __builtin_shufflevector(a, b, BRT_EACH_LANE(BRT_UNZIPPED_QUADS, 0));
-}
-
-/* Loads the four words around the leaf and transposes them. The C compiler shares that between
- * the leaves of an element, as gcc would not share a gather instruction. */
-BRT_VECTOR vi32 V(gather_in_quad)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
-{
-    brt_size_t start = offset / 16 * 16 + 16 <= size ? offset / 16 * 16 : size - 16;
-    brt_size_t word = (offset - start) / 4;
-    vf32 low = V(unzip_quads)(V(gather_quads)(base + start, size, index, 0),
-                              V(gather_quads)(base + start, size, index, 1), word % 2);
-    vf32 high = V(unzip_quads)(V(gather_quads)(base + start, size, index, 2),
-                               V(gather_quads)(base + start, size, index, 3), word % 2);
-    return (vi32)V(unzip_quads)(low, high, word / 2);
-}
-
-/* Likewise with two words, for elements of two or three. */
+/* For elements of two or three words, which move two at a time, much as quads do. */
 BRT_VECTOR vi32 V(gather_in_pair)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {
     brt_bool is_second = offset > 0;
@@ -59,7 +18,7 @@ BRT_VECTOR vi32 V(gather_in_pair)(const char *base, brt_size_t size, brt_size_t 
 BRT_VECTOR vi32 V(gather_i32)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {
     if (size >= 16)
-        return V(gather_in_quad)(base, size, offset, index);
+        return V(word_in_quad)(base, size, offset, index);
     if (size > 4)
         return V(gather_in_pair)(base, size, offset, index);
 #ifdef BRT_NATIVE_GATHER
@@ -73,6 +32,8 @@ BRT_VECTOR vi32 V(gather_i32)(const char *base, brt_size_t size, brt_size_t offs
 
 BRT_VECTOR vi64 V(gather_i64)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {
+    if (size >= 16)
+        return V(long_in_quad)(base, size, offset, index);
 #ifdef BRT_NATIVE_WIDE_GATHER
     const void *first = base + offset;
     vi64 wide = V(zext_i32_i64)(index);

@@ -5,7 +5,8 @@
  *
  * Elements of 2 to 4 words are moved whole, as that many "rows" of one register each, and shuffled.
  * Each block of a row holds what it would if the register were one block wide, so that no shuffle
- * crosses blocks. The C compiler shares the rows between the leaves of an element. */
+ * crosses blocks. The C compiler shares the rows between the leaves of an element. Larger ones
+ * move as simd_quads.h says. */
 
 typedef vf32 V(stored_row) BRT_IN_MEMORY;
 typedef hi64 V(stored_half) BRT_IN_MEMORY;
@@ -135,7 +136,7 @@ BRT_VECTOR vf32 V(load_f32)(const char *base, brt_size_t size, brt_size_t offset
     case 16:
         return V(load_word_of_four)(base, offset / 4);
     default:
-        return (vf32){BRT_EACH_LANE(BRT_LOAD_LANE, f32)};
+        return (vf32)V(word_in_quad)(base, size, offset, V(iota)());
     }
 }
 
@@ -149,7 +150,7 @@ BRT_VECTOR vi64 V(load_i64)(const char *base, brt_size_t size, brt_size_t offset
     const V(stored_half) *halves = (const V(stored_half) *)base;
     if (size == 8)
         return (vi64){halves[0], halves[1]};
-    return (vi64){{BRT_LOW_LANES(BRT_LOAD_LANE, i64)}, {BRT_HIGH_LANES(BRT_LOAD_LANE, i64)}};
+    return V(long_in_quad)(base, size, offset, V(iota)());
 }
 
 BRT_VECTOR vf64 V(load_f64)(const char *base, brt_size_t size, brt_size_t offset)

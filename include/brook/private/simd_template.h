@@ -28,6 +28,7 @@
 #include <brook/private/simd_convert.h>
 #include <brook/private/simd_integer.h>
 #include <brook/private/simd_wide.h>
+#include <brook/private/simd_quads.h>
 #include <brook/private/simd_memory.h>
 #include <brook/private/simd_gather.h>
 #include <brook/private/simd_atomic.h>
