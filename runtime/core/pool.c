@@ -55,14 +55,20 @@ static void claim_chunks(const shared_job *shared, size_t home, char *scratch)
         job->run(job->context, 0, job->count, scratch);
         return;
     }
+    bool has_entered = false;
     for (size_t i = 0; i < shared->stretch_count; i++) {
         stretch *from = &shared->stretches[(home + i) % shared->stretch_count];
         for (size_t chunk; atomic_load(&from->next) < from->end &&
                            (chunk = atomic_fetch_add(&from->next, 1)) < from->end;) {
+            if (job->enter && !has_entered)
+                job->enter(job->context, scratch);
+            has_entered = true;
             size_t first = chunk * shared->chunk;
             job->run(job->context, first, brt_min(first + shared->chunk, job->count), scratch);
         }
     }
+    if (job->leave && has_entered)
+        job->leave(job->context, scratch);
 }
 
 /* Scratch memory that is too large for the stack. */

@@ -37,19 +37,13 @@ static void run_tiles(brt_walker *walker, size_t first, size_t end)
 static void run_chunk(const void *context, size_t first, size_t end, char *scratch)
 {
     const brt_walk *walk = context;
-    const brt_record *record = walk->records[walk->step_count - 1];
     brt_walker *walker = brt_walker_start(walk, scratch);
-    brt_operand *operands = &walker->operands[walk->steps[walk->step_count - 1].first_operand];
-    bool shares_atomics = record->kernel->flags & BRT_KERNEL_ATOMICS &&
-                          end - first < brt_volume(record->range.extent);
-    if (shares_atomics)
-        brt_cpu_open_tallies(record, end - first, operands, scratch + walk->scratch_bytes);
+    if (end - first < brt_volume(walk->range.extent))
+        brt_cpu_share_scatters(walk, walker, scratch);
     if (is_tiled(walk))
         run_tiles(walker, first, end);
     else
         brt_walker_run(walker, first, end - first, NULL);
-    if (shares_atomics)
-        brt_cpu_merge_tallies(record, operands);
     if (walk->streaming)
         brt_fence_streaming_stores();
 }
@@ -81,11 +75,13 @@ static bool run_walk(void *context, int choice, brt_error *error)
     walk->streaming ^= choice == 1;
     brt_job job = {
         .run = run_chunk,
+        .enter = brt_cpu_open_tallies,
+        .leave = brt_cpu_merge_tallies,
         .context = walk,
         .count = brt_volume(record->range.extent),
         .cost = walk->cost,
         .multiple = BRT_MAX_GANG,
-        .scratch_bytes = walk->scratch_bytes + brt_cpu_tally_room(record),
+        .scratch_bytes = walk->scratch_bytes + brt_cpu_tally_room(walk),
     };
     if (is_tiled(walk)) {
         size_t threads = (size_t)brt_cpu_pool(record->device)->threads;

@@ -163,7 +163,12 @@ static void scan_tiles(const void *context, size_t first, size_t end, char *scra
 static bool share_out(const plan *self, void (*run)(const void *, size_t, size_t, char *),
                       size_t count, size_t values, brt_error *error)
 {
-    brt_job job = {run, self, count, values * self->cost, 1, self->tile_bytes + chain_bytes(self)};
+    brt_job job = {.run = run,
+                   .context = self,
+                   .count = count,
+                   .cost = values * self->cost,
+                   .multiple = 1,
+                   .scratch_bytes = self->tile_bytes + chain_bytes(self)};
     return brt_pool_run(brt_cpu_pool(self->scan->target->device), &job, error);
 }
 
