@@ -28,8 +28,11 @@ static void run_tiles(brt_walker *walker, size_t first, size_t end)
             for (size_t row = band; row < band_end; row += width) {
                 size_t from = brt_max(first, row + x);
                 size_t to = brt_min(end, row + brt_min(x + tile_width, width));
-                if (from < to)
-                    brt_walker_run(walker, from, to - from, NULL);
+                if (from >= to)
+                    continue;
+                brt_walker_run(walker, from, to - from, NULL);
+                size_t below = from == row + x ? (band_end - to) / width : 0;
+                row += width * brt_walker_repeat_below(walker, to - from, below);
             }
     }
 }

@@ -178,6 +178,30 @@ void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
     }
 }
 
+size_t brt_walker_repeat_below(brt_walker *self, size_t count, size_t most)
+{
+    const brt_walk *walk = self->walk;
+    const brt_track *end = walk->tracks + walk->track_count;
+    if (count != self->spans[0].count || count < walk->gang)
+        return 0;
+    for (const brt_track *track = walk->tracks; track < end; track++) {
+        if (track->staged || track->resampled)
+            return 0;
+        if (track->is_written && track->step[1] % BRT_CACHE_LINE != 0)
+            self->spans[walk->step_count - 1].streaming = false;
+    }
+    size_t rows = brt_min(most, walk->range.extent[1] - 1 - self->position[1]);
+    for (size_t row = 0; row < rows; row++) {
+        for (const brt_track *track = walk->tracks; track < end; track++)
+            self->operands[track->operand].data += track->step[1];
+        for (int i = 0; i < walk->step_count; i++) {
+            self->spans[i].position[1]++;
+            walk->steps[i].form.run(&self->spans[i]);
+        }
+    }
+    return rows;
+}
+
 size_t brt_walker_repeats(const brt_walker *self, size_t count)
 {
     const brt_walk *walk = self->walk;

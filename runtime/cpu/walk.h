@@ -60,6 +60,10 @@ brt_walker *brt_walker_start(const brt_walk *, char *scratch);
  * has room for a gang more. */
 void brt_walker_run(brt_walker *, size_t first, size_t count, char *values);
 
+/* After a run of `count` within a row: does the same in up to `most` rows below it, for less than
+ * runs of their own would cost. Returns how many it did. */
+size_t brt_walker_repeat_below(brt_walker *, size_t count, size_t most);
+
 /* After a run of `count`: how many more such runs its spans would do, if only their tracks'
  * operands were moved on along the row. */
 size_t brt_walker_repeats(const brt_walker *, size_t count);
