@@ -48,24 +48,28 @@ void brt_pool_forked(brt_pool *pool)
     brt_pool_init(pool, pool->threads);
 }
 
+static void run_chunk(const shared_job *shared, size_t first, size_t end, char *scratch,
+                      bool *has_entered)
+{
+    const brt_job *job = shared->job;
+    if (job->enter && !*has_entered)
+        job->enter(job->context, scratch, shared->stretches != NULL);
+    *has_entered = true;
+    job->run(job->context, first, brt_min(end, job->count), scratch);
+}
+
 static void claim_chunks(const shared_job *shared, size_t home, char *scratch)
 {
     const brt_job *job = shared->job;
-    if (!shared->stretches) {
-        job->run(job->context, 0, job->count, scratch);
-        return;
-    }
     bool has_entered = false;
+    if (!shared->stretches)
+        run_chunk(shared, 0, job->count, scratch, &has_entered);
     for (size_t i = 0; i < shared->stretch_count; i++) {
         stretch *from = &shared->stretches[(home + i) % shared->stretch_count];
         for (size_t chunk; atomic_load(&from->next) < from->end &&
-                           (chunk = atomic_fetch_add(&from->next, 1)) < from->end;) {
-            if (job->enter && !has_entered)
-                job->enter(job->context, scratch);
-            has_entered = true;
-            size_t first = chunk * shared->chunk;
-            job->run(job->context, first, brt_min(first + shared->chunk, job->count), scratch);
-        }
+                           (chunk = atomic_fetch_add(&from->next, 1)) < from->end;)
+            run_chunk(shared, chunk * shared->chunk, (chunk + 1) * shared->chunk, scratch,
+                      &has_entered);
     }
     if (job->leave && has_entered)
         job->leave(job->context, scratch);

@@ -18,8 +18,9 @@ typedef struct brt_job {
     size_t cost;     /* roughly the instructions that one index takes */
     size_t multiple; /* a power of two that divides every `first` */
     size_t scratch_bytes;
-    /* If given, these stand around all the runs of one thread, when the job is shared out. */
-    void (*enter)(const void *context, char *scratch), (*leave)(const void *context, char *scratch);
+    /* If given, these stand around all the runs of one thread. */
+    void (*enter)(const void *context, char *scratch, bool is_shared);
+    void (*leave)(const void *context, char *scratch);
 } brt_job;
 
 typedef struct brt_pool {

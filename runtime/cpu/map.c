@@ -37,18 +37,28 @@ static void run_tiles(brt_walker *walker, size_t first, size_t end)
     }
 }
 
-static void run_chunk(const void *context, size_t first, size_t end, char *scratch)
+static void run_elements(brt_walker *walker, size_t first, size_t end)
 {
-    const brt_walk *walk = context;
-    brt_walker *walker = brt_walker_start(walk, scratch);
-    if (end - first < brt_volume(walk->range.extent))
-        brt_cpu_share_scatters(walk, walker, scratch);
-    if (is_tiled(walk))
+    if (is_tiled(walker->walk))
         run_tiles(walker, first, end);
     else
         brt_walker_run(walker, first, end - first, NULL);
-    if (walk->streaming)
+    if (walker->walk->streaming)
         brt_fence_streaming_stores();
+}
+
+static void run_chunk(const void *walk, size_t first, size_t end, char *scratch)
+{
+    run_elements(brt_walker_start(walk, scratch), first, end);
+}
+
+static void run_chunk_with_atomics(const void *walk, size_t first, size_t end, char *scratch)
+{
+    brt_walker *walker = brt_walker_start(walk, scratch);
+    for (size_t count; first < end; first += count) {
+        count = brt_cpu_aim_atomics(walker, scratch, end - first);
+        run_elements(walker, first, first + count);
+    }
 }
 
 /* Bypassing the cache pays when the outputs would not stay in it, and were not just read. */
@@ -78,14 +88,18 @@ static bool run_walk(void *context, int choice, brt_error *error)
     walk->streaming ^= choice == 1;
     brt_job job = {
         .run = run_chunk,
-        .enter = brt_cpu_open_tallies,
-        .leave = brt_cpu_merge_tallies,
         .context = walk,
         .count = brt_volume(record->range.extent),
         .cost = walk->cost,
         .multiple = BRT_MAX_GANG,
-        .scratch_bytes = walk->scratch_bytes + brt_cpu_tally_room(walk),
+        .scratch_bytes = walk->scratch_bytes,
     };
+    if (record->kernel->flags & BRT_KERNEL_ATOMICS) {
+        job.run = run_chunk_with_atomics;
+        job.enter = brt_cpu_open_tallies;
+        job.leave = brt_cpu_merge_tallies;
+        job.scratch_bytes += brt_cpu_tally_room(walk);
+    }
     if (is_tiled(walk)) {
         size_t threads = (size_t)brt_cpu_pool(record->device)->threads;
         job.multiple = brt_round_up(
