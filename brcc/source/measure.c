@@ -16,7 +16,8 @@ typedef struct Size {
 
     int kernel_tokens;
     int brace_depth;
-    bool follows_kernel_word, in_kernel;
+    int missing_names; /* before what may be a kernel is one */
+    bool follows_void, in_kernel;
 } Size;
 
 static void measure_header(void *context, const Directive *marker)
@@ -36,20 +37,28 @@ static void measure_header(void *context, const Directive *marker)
     arena_free(arena);
 }
 
-/* A kernel runs from its first word, at file scope, to its ';' or '}'. An '=' shows that the word
- * was a host variable's type instead. */
+/* A kernel starts `kernel TYPE NAME` or `void kernel NAME`, as a host type of that name does not.
+ */
+static bool starts_kernel(Size *size, const Token *token)
+{
+    bool is_name = token->kind == TOKEN_NAME, starts = is_name && size->missing_names == 1;
+    if (is_kernel_word(token))
+        size->missing_names = size->follows_void ? 1 : 2;
+    else
+        size->missing_names = is_name && size->missing_names == 2;
+    size->follows_void = token_is(token, "void");
+    return starts;
+}
+
 static void measure_kernels(void *context, const Token *token)
 {
     Size *size = context;
-    size->in_kernel |= size->follows_kernel_word && token->kind == TOKEN_NAME;
-    size->kernel_tokens += size->in_kernel;
     const char *mark = token->kind == TOKEN_PUNCTUATOR ? token->text : "";
     size->brace_depth += (*mark == '{') - (*mark == '}' && size->brace_depth > 0);
-    if (size->brace_depth > 0)
-        return;
-    if (*mark == ';' || *mark == '}' || *mark == '=')
-        size->in_kernel = false;
-    size->follows_kernel_word = is_kernel_word(token);
+    if (size->brace_depth == 0)
+        size->in_kernel =
+            starts_kernel(size, token) || (size->in_kernel && *mark != ';' && *mark != '}');
+    size->kernel_tokens += size->in_kernel;
 }
 
 int measure_preprocessed(const SourceFile *file, const Text *output)

@@ -5,7 +5,7 @@
 #include "source/file.h"
 
 /* The count of the tokens in what the preprocessor printed for the file. -1, with a message, if
- * they are too many, or those of the kernels among them, or of the files that made them. */
+ * that output, its kernels or the user's files are too large. */
 int measure_preprocessed(const SourceFile *file, const Text *output);
 
 #endif

@@ -34,9 +34,10 @@ blanks $((12 * 1024 * 1024)) | accepts
 blanks $((12 * 1024 * 1024 + 1)) | refuses "'large.br' is too large: the most is 12 MiB"
 blanks 4000001 | tr ' ' ';' | refuses "'large.br' is too large: the most is 4000000 tokens"
 
-# padded_kernel TOKENS: a host table does not count, even if its type is named kernel.
+# padded_kernel TOKENS: host code does not count, even with a type named kernel.
 padded_kernel() {
     echo "typedef int kernel; kernel table[] = {$(repeat 1000 '%d,')};"
+    echo "kernel host(kernel k) { $(repeat 1000 ';') return k; }"
     kernel "o = a; $(blanks "$1" | tr ' ' ';')"
 }
 padded_kernel 399950 | accepts
