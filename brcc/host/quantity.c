@@ -6,15 +6,16 @@
 static bool ends_cast(const Host *host, const Token *token)
 {
     const Token *opener = token->partner;
-    return token_is(token, ")") && opener &&
-           is_parenthesised((TokenRange){opener + 1, token - 1}) &&
-           (is_specifier_word(opener + 1) || names_type(host, opener + 1));
+    if (!token_is(token, ")") || !opener || !is_parenthesised((TokenRange){opener + 1, token - 1}))
+        return false;
+    const Token *word = meaning(host, opener + 1);
+    return is_specifier_word(word) || names_type(host, word);
 }
 
 static bool ends_operand(const Host *host, const Token *token)
 {
     if (token->kind == TOKEN_PUNCTUATOR)
-        return token_is_one_of(token, ") ] ++ --") && !ends_cast(host, token);
+        return token_is_one_of(token, ") ] } ++ --") && !ends_cast(host, token);
     return !token_is_one_of(token, "return sizeof");
 }
 
