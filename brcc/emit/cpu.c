@@ -146,23 +146,35 @@ static int leaf_size(const Type *type, int leaf)
     return scalar_type(type_leaf(type, leaf).scalar)->size;
 }
 
-/* Whether 16 bytes of such leaves, and no others, start at `first`. */
+/* Whether 16 bytes of such words or longs start at `first`. Leaves have no gaps between them, since
+ * padding is made of leaves too. */
 static bool starts_quad(const Type *type, int first, int size)
 {
-    for (int leaf = first; leaf < first + QUAD_BYTES / size; leaf++)
-        if (size < 4 || leaf < 0 || leaf >= type->leaves || leaf_size(type, leaf) != size)
+    int end = first + QUAD_BYTES / size;
+    if (size < 4 || first < 0 || end > type->leaves)
+        return false;
+    for (int leaf = first; leaf < end; leaf++)
+        if (leaf_size(type, leaf) != size)
             return false;
     return true;
 }
 
-/* A run of words or longs is stored in quads, of which the last may overlap the one before. */
+/* A run of words or longs is covered by its first quad, its last, and evenly spaced ones between.
+ */
+static bool stores_quad(const Type *type, int leaf, int size)
+{
+    return starts_quad(type, leaf, size) &&
+           (!starts_quad(type, leaf - 1, size) || !starts_quad(type, leaf + 1, size) ||
+            leaf % (QUAD_BYTES / size) == 0);
+}
+
+/* NULL if the quad of an earlier leaf covers it. */
 static const char *store_leaf(Printer *printer, const Instr *output, int copy)
 {
     const Type *type = ir_element_type(printer->kernel, output->slot);
     const char *first = at_copy(printer, "done", copy);
     int leaf = output->part, size = leaf_size(type, leaf), count = QUAD_BYTES / size;
-    if (starts_quad(type, leaf, size) && (leaf % count == 0 || !starts_quad(type, leaf - 1, size) ||
-                                          !starts_quad(type, leaf + 1, size)))
+    if (stores_quad(type, leaf, size))
         return FORMAT(printer, "%s_store_quad_of_%s(data%d + %s * %d, %d, %d%s)",
                       printer->dialect->vectors, size == 4 ? "words" : "longs", output->slot, first,
                       type->size, type->size, type_leaf(type, leaf).offset,

@@ -1,7 +1,8 @@
 /* Part of simd_template.h: loads and stores of one leaf of neighbouring elements.
  *
  * Lane l's leaf lies at base + l * size + offset. Size and offset are constants, so all but one
- * branch of each function folds away. Nothing outside the lanes' elements is touched.
+ * branch of each function folds away. Nothing outside the lanes' elements is touched. A leaf's size
+ * divides both, so an element that holds a long and more has 16 bytes at least.
  *
  * Elements of 2 to 4 words are moved whole, as that many "rows" of one register each, and shuffled.
  * Each block of a row holds what it would if the register were one block wide, so that no shuffle
