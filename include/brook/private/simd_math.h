@@ -65,13 +65,12 @@ BRT_LANEWISE_BINARY(pow_f64)
 BRT_LANEWISE_BINARY(fmod_f64)
 BRT_LANEWISE_BINARY(hypot_f64)
 
+#define BRT_LDEXP_LANE(lane, half) brt_ldexp_f64(a.half[(lane) % (BRT_LANES / 2)], b[lane])
+
+/* Not in place, or gcc 12 may warn that the halves are uninitialised. */
 BRT_VECTOR vf64 V(ldexp_f64)(vf64 a, vi32 b)
 {
-    for (int lane = 0; lane < BRT_LANES / 2; lane++) {
-        a.low[lane] = brt_ldexp_f64(a.low[lane], b[lane]);
-        a.high[lane] = brt_ldexp_f64(a.high[lane], b[BRT_LANES / 2 + lane]);
-    }
-    return a;
+    return (vf64){{BRT_LOW_LANES(BRT_LDEXP_LANE, low)}, {BRT_HIGH_LANES(BRT_LDEXP_LANE, high)}};
 }
 
 BRT_VECTOR vi32 V(exponent_f64)(vf64 a)
