@@ -58,19 +58,25 @@ static void run_chunk(const shared_job *shared, size_t first, size_t end, char *
     job->run(job->context, first, brt_min(end, job->count), scratch);
 }
 
-static void claim_chunks(const shared_job *shared, size_t home, char *scratch)
+static void claim_chunks(const shared_job *shared, size_t home, char *scratch, bool *has_entered)
 {
-    const brt_job *job = shared->job;
-    bool has_entered = false;
-    if (!shared->stretches)
-        run_chunk(shared, 0, job->count, scratch, &has_entered);
     for (size_t i = 0; i < shared->stretch_count; i++) {
         stretch *from = &shared->stretches[(home + i) % shared->stretch_count];
         for (size_t chunk; atomic_load(&from->next) < from->end &&
                            (chunk = atomic_fetch_add(&from->next, 1)) < from->end;)
             run_chunk(shared, chunk * shared->chunk, (chunk + 1) * shared->chunk, scratch,
-                      &has_entered);
+                      has_entered);
     }
+}
+
+static void run_part(const shared_job *shared, size_t home, char *scratch)
+{
+    const brt_job *job = shared->job;
+    bool has_entered = false;
+    if (shared->stretches)
+        claim_chunks(shared, home, scratch, &has_entered);
+    else
+        run_chunk(shared, 0, job->count, scratch, &has_entered);
     if (job->leave && has_entered)
         job->leave(job->context, scratch);
 }
@@ -86,7 +92,7 @@ static bool take_part_in(room *kept, const shared_job *shared, size_t home)
     size_t bytes = brt_round_up(shared->job->scratch_bytes + 1, BRT_CACHE_LINE);
     if (bytes <= MOST_STACK_SCRATCH) {
         _Alignas(BRT_CACHE_LINE) char scratch[bytes];
-        claim_chunks(shared, home, scratch);
+        run_part(shared, home, scratch);
         return true;
     }
     if (kept->bytes < bytes) {
@@ -95,7 +101,7 @@ static bool take_part_in(room *kept, const shared_job *shared, size_t home)
         kept->bytes = kept->memory ? bytes : 0;
     }
     if (kept->memory)
-        claim_chunks(shared, home, kept->memory);
+        run_part(shared, home, kept->memory);
     return kept->memory != NULL;
 }
 
