@@ -29,21 +29,23 @@
         return as_float(seen);                                                                     \
     }
 
-#define BRT_ATOMIC(space, name, type, value, ...)                                                  \
-    BRT_DEFINE(type, brt_atomic_##name##_##space, value, volatile space type *leaf, __VA_ARGS__)
+#define BRT_ATOMIC(space, name, type, value)                                                       \
+    BRT_DEFINE(type, brt_atomic_##name##_##space, (volatile space type * leaf, type b), value)
+#define BRT_REPLACE(space, name, type, value)                                                      \
+    BRT_DEFINE(type, brt_atomic_##name##_##space, (volatile space type * leaf, type a, type b),    \
+               value)
 
 #define BRT_ATOMICS(space)                                                                         \
-    BRT_ATOMIC(space, add_i32, uint, atomic_add(leaf, b), uint b)                                  \
-    BRT_ATOMIC(space, smin_i32, uint, atomic_min((volatile space int *)leaf, (int)b), uint b)      \
-    BRT_ATOMIC(space, smax_i32, uint, atomic_max((volatile space int *)leaf, (int)b), uint b)      \
-    BRT_ATOMIC(space, umin_i32, uint, atomic_min(leaf, b), uint b)                                 \
-    BRT_ATOMIC(space, umax_i32, uint, atomic_max(leaf, b), uint b)                                 \
-    BRT_ATOMIC(space, exchange_i32, uint, atomic_xchg(leaf, b), uint b)                            \
-    BRT_ATOMIC(space, replace_i32, uint, atomic_cmpxchg(leaf, a, b), uint a, uint b)               \
-    BRT_ATOMIC(space, exchange_f32, float, atomic_xchg(leaf, b), float b)                          \
-    BRT_ATOMIC(space, replace_f32, float,                                                          \
-               as_float(atomic_cmpxchg((volatile space uint *)leaf, as_uint(a), as_uint(b))),      \
-               float a, float b)                                                                   \
+    BRT_ATOMIC(space, add_i32, uint, atomic_add(leaf, b))                                          \
+    BRT_ATOMIC(space, smin_i32, uint, atomic_min((volatile space int *)leaf, (int)b))              \
+    BRT_ATOMIC(space, smax_i32, uint, atomic_max((volatile space int *)leaf, (int)b))              \
+    BRT_ATOMIC(space, umin_i32, uint, atomic_min(leaf, b))                                         \
+    BRT_ATOMIC(space, umax_i32, uint, atomic_max(leaf, b))                                         \
+    BRT_ATOMIC(space, exchange_i32, uint, atomic_xchg(leaf, b))                                    \
+    BRT_REPLACE(space, replace_i32, uint, atomic_cmpxchg(leaf, a, b))                              \
+    BRT_ATOMIC(space, exchange_f32, float, atomic_xchg(leaf, b))                                   \
+    BRT_REPLACE(space, replace_f32, float,                                                         \
+                as_float(atomic_cmpxchg((volatile space uint *)leaf, as_uint(a), as_uint(b))))     \
     BRT_RETRY(space, brt_retried_add_##space, a + b)                                               \
     BRT_RETRY(space, brt_atomic_min_f32_##space, fmin(a, b))                                       \
     BRT_RETRY(space, brt_atomic_max_f32_##space, fmax(a, b))
@@ -51,7 +53,7 @@
 BRT_ATOMICS(global)
 BRT_ATOMICS(local)
 
-BRT_ATOMIC(local, add_f32, float, brt_retried_add_local(leaf, b), float b)
+BRT_ATOMIC(local, add_f32, float, brt_retried_add_local(leaf, b))
 
 /* NVIDIA's own sum needs no retries, but flushes denormals. Beside a `b` that is large enough, a
  * denormal operand is lost in rounding anyway, and the sum is never one. */

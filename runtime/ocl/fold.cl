@@ -33,15 +33,15 @@
 /* The source and the kernels' own arguments, which go wherever values are fetched or combined. */
 #ifdef PRODUCED
 #define SOURCE INDEX4 shape
-#define WITH_EXTRAS(...) (__VA_ARGS__, shape PARAMETERS(FORWARD))
+#define EXTRAS shape PARAMETERS(FORWARD)
 #else
 #define SOURCE global const value *restrict source
-#define WITH_EXTRAS(...) (__VA_ARGS__, source PARAMETERS(FORWARD))
+#define EXTRAS source PARAMETERS(FORWARD)
 #endif
-#define TAKING_EXTRAS(...) (__VA_ARGS__, SOURCE PARAMETERS(DECLARE))
-#define COMBINE(earlier, later) combine WITH_EXTRAS(earlier, later)
+#define TAKES_EXTRAS SOURCE PARAMETERS(DECLARE)
+#define COMBINE(earlier, later) combine(earlier, later, EXTRAS)
 
-INLINE value combine TAKING_EXTRAS(value earlier, value later)
+INLINE value combine(value earlier, value later, TAKES_EXTRAS)
 {
     RETURN_COMBINATION;
 }
@@ -52,10 +52,10 @@ typedef struct {
     INDEX4 at;
 } cursor;
 
-#define LOCATE(index) locate WITH_EXTRAS(index)
-#define MOVE(from, by) move WITH_EXTRAS(from, by)
+#define LOCATE(index) locate(index, EXTRAS)
+#define MOVE(from, by) move(from, by, EXTRAS)
 
-INLINE cursor locate TAKING_EXTRAS(INDEX index)
+INLINE cursor locate(INDEX index, TAKES_EXTRAS)
 {
 #if DEPTH == 1
     return (cursor){index, (INDEX4)(index, 0, 0, 0)};
@@ -68,7 +68,7 @@ INLINE cursor locate TAKING_EXTRAS(INDEX index)
 #endif
 }
 
-INLINE cursor move TAKING_EXTRAS(cursor from, cursor by)
+INLINE cursor move(cursor from, cursor by, TAKES_EXTRAS)
 {
     INDEX4 at = from.at + by.at;
 #if DEPTH > 1
@@ -92,7 +92,7 @@ INLINE cursor move TAKING_EXTRAS(cursor from, cursor by)
             type elements[PACK];                                                                   \
         } pack;                                                                                    \
         _Pragma("unroll") for (uint i = 0; i < PACK * sizeof(type) / 16; i++) pack.bits[i] =       \
-            ((global const uint4 *)(address))[i];                                                  \
+            *NTH(global const, uint4, address, i);                                                 \
         _Pragma("unroll") for (uint i = 0; i < PACK; i++) values[i] = pack.elements[i];            \
     }
 
@@ -123,18 +123,18 @@ INLINE cursor move TAKING_EXTRAS(cursor from, cursor by)
     }                                                                                              \
     return total;
 
-INLINE value fetch TAKING_EXTRAS(cursor here){FETCH(1)}
+INLINE value fetch(cursor here, TAKES_EXTRAS){FETCH(1)}
 
-INLINE value combine_pack TAKING_EXTRAS(cursor here){FETCH(PACK)}
+INLINE value combine_pack(cursor here, TAKES_EXTRAS){FETCH(PACK)}
 
 #else
 
-INLINE value fetch TAKING_EXTRAS(cursor here)
+INLINE value fetch(cursor here, TAKES_EXTRAS)
 {
     return source[here.index];
 }
 
-INLINE value combine_pack TAKING_EXTRAS(cursor here)
+INLINE value combine_pack(cursor here, TAKES_EXTRAS)
 {
 #if PACK > 1
     value values[PACK];
@@ -151,21 +151,21 @@ INLINE value combine_pack TAKING_EXTRAS(cursor here)
 
 #endif
 
-INLINE value combine_run TAKING_EXTRAS(INDEX first, uint count, INDEX stride)
+INLINE value combine_run(INDEX first, uint count, INDEX stride, TAKES_EXTRAS)
 {
     cursor here = LOCATE(first), step = LOCATE(stride);
-    value total = fetch WITH_EXTRAS(here);
+    value total = fetch(here, EXTRAS);
     for (uint i = 1; i < count; i++) {
         here = MOVE(here, step);
-        total = COMBINE(total, fetch WITH_EXTRAS(here));
+        total = COMBINE(total, fetch(here, EXTRAS));
     }
     return total;
 }
 
 /* Leaves in part[0] the combination of `count` values. Each of `lanes` items calls it, and every
  * item of the group with the same `lanes`. */
-INLINE void combine_parts TAKING_EXTRAS(SHARED value *part, uint count, uint stride, uint lane,
-                                        uint lanes)
+INLINE void combine_parts(SHARED value *part, uint count, uint stride, uint lane, uint lanes,
+                          TAKES_EXTRAS)
 {
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint step = 1; step < lanes; step *= 2) {
@@ -194,10 +194,10 @@ SKELETON fold_columns(INDEX source_offset, global value *restrict target, INDEX 
     uint count = has_work ? min(length - start, (INDEX)(lanes * run)) : 0;
     if (lane * run < count) {
         INDEX first = source_offset + (row * length + start + lane * run) * inner + column;
-        part[item] = combine_run WITH_EXTRAS(first, min(count - lane * run, run), inner);
+        part[item] = combine_run(first, min(count - lane * run, run), inner, EXTRAS);
     }
-    combine_parts WITH_EXTRAS(part + (item - lane * columns), (count + run - 1) / run, columns,
-                              lane, lanes);
+    combine_parts(part + (item - lane * columns), (count + run - 1) / run, columns, lane, lanes,
+                  EXTRAS);
     if (has_work && lane == 0)
         target[target_offset + piece * inner + column] = part[item];
 }
@@ -209,13 +209,13 @@ SKELETON fold_columns(INDEX source_offset, global value *restrict target, INDEX 
 #define STAGED_PACKS 1
 
 /* With a constant `count`, all the loads are in flight at once. */
-INLINE value combine_packs TAKING_EXTRAS(cursor *here, cursor step, uint count)
+INLINE value combine_packs(cursor *here, cursor step, uint count, TAKES_EXTRAS)
 {
     value total;
 #pragma unroll
     for (uint k = 0; k < BATCH; k++)
         if (k < count) {
-            value next = combine_pack WITH_EXTRAS(*here);
+            value next = combine_pack(*here, EXTRAS);
             total = k == 0 ? next : COMBINE(total, next);
             *here = MOVE(*here, step);
         }
@@ -224,8 +224,8 @@ INLINE value combine_packs TAKING_EXTRAS(cursor *here, cursor step, uint count)
 
 /* Each of a team's lanes keeps its own total, and the team meets only once. Packs are aligned in
  * the buffer, so some loose values may lie before the first and after the last. */
-INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, SHARED value *part,
-                                           SHARED value *packs)
+INLINE value combine_segment(INDEX begin, INDEX end, uint lanes, SHARED value *part,
+                             SHARED value *packs, TAKES_EXTRAS)
 {
     uint item = get_local_id(0), lane = item & (lanes - 1);
     uint lead = min((PACK - begin % PACK) % PACK, end - begin);
@@ -234,21 +234,21 @@ INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, S
     cursor here = LOCATE(begin + lead + lane * PACK), step = LOCATE(lanes * PACK);
     uint at = lane;
     for (; at + (BATCH - 1) * lanes < count; at += BATCH * lanes) {
-        value run = combine_packs WITH_EXTRAS(&here, step, BATCH);
+        value run = combine_packs(&here, step, BATCH, EXTRAS);
         total = at == lane ? run : COMBINE(total, run);
     }
     for (; at < count; at += lanes) {
-        value run = combine_packs WITH_EXTRAS(&here, step, 1);
+        value run = combine_packs(&here, step, 1, EXTRAS);
         total = at == lane ? run : COMBINE(total, run);
     }
     for (at = lane; at < loose; at += lanes) {
-        value next = fetch WITH_EXTRAS(LOCATE(begin + at + (at < lead ? 0 : count * PACK)));
+        value next = fetch(LOCATE(begin + at + (at < lead ? 0 : count * PACK)), EXTRAS);
         total = at == lane && lane >= count ? next : COMBINE(total, next);
     }
     uint busy = min(max(count, loose), lanes);
     if (lane < busy)
         part[item] = total;
-    combine_parts WITH_EXTRAS(part + (item - lane), busy, 1, lane, lanes);
+    combine_parts(part + (item - lane), busy, 1, lane, lanes, EXTRAS);
     return part[item];
 }
 
@@ -259,12 +259,12 @@ INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, S
 #define STAGED_PACKS PADDED(GROUP *BATCH)
 
 /* Packs are aligned in the buffer, so the first and the last of a segment may be cut short. */
-INLINE value combine_cut_pack TAKING_EXTRAS(INDEX pack, INDEX begin, INDEX end)
+INLINE value combine_cut_pack(INDEX pack, INDEX begin, INDEX end, TAKES_EXTRAS)
 {
     INDEX low = max(pack, begin), high = min(pack + PACK, end);
     if (high - low == PACK)
-        return combine_pack WITH_EXTRAS(LOCATE(low));
-    return combine_run WITH_EXTRAS(low, high - low, 1);
+        return combine_pack(LOCATE(low), EXTRAS);
+    return combine_run(low, high - low, 1, EXTRAS);
 }
 
 INLINE uint count_packs(INDEX tile, INDEX end)
@@ -272,30 +272,30 @@ INLINE uint count_packs(INDEX tile, INDEX end)
     return (min(end - tile, (INDEX)TILE) + PACK - 1) / PACK;
 }
 
-INLINE void load_tile TAKING_EXTRAS(SHARED value *packs, INDEX tile, INDEX begin, INDEX end)
+INLINE void load_tile(SHARED value *packs, INDEX tile, INDEX begin, INDEX end, TAKES_EXTRAS)
 {
     uint item = get_local_id(0);
     if (tile >= begin && end - tile >= TILE) {
         cursor here = LOCATE(tile + item * PACK), step = LOCATE(GROUP * PACK);
 #pragma unroll
         for (uint k = 0; k < BATCH; k++, here = MOVE(here, step))
-            packs[PADDED(k * GROUP + item)] = combine_pack WITH_EXTRAS(here);
+            packs[PADDED(k * GROUP + item)] = combine_pack(here, EXTRAS);
     } else {
         for (uint i = item; i < count_packs(tile, end); i += GROUP)
-            packs[PADDED(i)] = combine_cut_pack WITH_EXTRAS(tile + i * PACK, begin, end);
+            packs[PADDED(i)] = combine_cut_pack(tile + i * PACK, begin, end, EXTRAS);
     }
 }
 
 /* The team is the group. A tile's packs change hands through local memory, so that each item then
  * holds neighbours. */
-INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, SHARED value *part,
-                                           SHARED value *packs)
+INLINE value combine_segment(INDEX begin, INDEX end, uint lanes, SHARED value *part,
+                             SHARED value *packs, TAKES_EXTRAS)
 {
     uint item = get_local_id(0), own = item * BATCH;
     value total;
     for (INDEX tile = begin - begin % PACK; tile < end; tile += TILE) {
         uint count = count_packs(tile, end);
-        load_tile WITH_EXTRAS(packs, tile, begin, end);
+        load_tile(packs, tile, begin, end, EXTRAS);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (own < count) {
             value run = packs[PADDED(own)];
@@ -305,7 +305,7 @@ INLINE value combine_segment TAKING_EXTRAS(INDEX begin, INDEX end, uint lanes, S
                     run = COMBINE(run, packs[PADDED(own + k)]);
             part[item] = run;
         }
-        combine_parts WITH_EXTRAS(part, (count + BATCH - 1) / BATCH, 1, item, GROUP);
+        combine_parts(part, (count + BATCH - 1) / BATCH, 1, item, GROUP, EXTRAS);
         if (item == 0)
             total = tile <= begin ? part[0] : COMBINE(total, part[0]);
     }
@@ -330,7 +330,7 @@ SKELETON fold_rows(INDEX source_offset, global value *restrict target, INDEX tar
     INDEX row = piece / segments, start = piece % segments * segment;
     INDEX begin = source_offset + row * length + start;
     INDEX end = begin + (row < outer ? min(segment, length - start) : 0);
-    value total = combine_segment WITH_EXTRAS(begin, end, lanes, part, packs);
+    value total = combine_segment(begin, end, lanes, part, packs, EXTRAS);
     if (row < outer && (item & (lanes - 1)) == 0)
         target[target_offset + piece] = total;
 }

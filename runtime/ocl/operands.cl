@@ -21,6 +21,10 @@
 #define SKELETON kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define PARAMETERS(X) PRODUCER_PARAMETERS(X) OWN_PARAMETERS(X)
 
+/* The address of the i-th `type` from `start`, which points to something else. Mesa 22's rusticl
+ * can lose an index that follows such a cast, but not one that counts bytes. */
+#define NTH(space, type, start, i) ((space type *)((space char *)(start) + (i) * sizeof(type)))
+
 #define AS_PARAMETER(type, name) , type name
 #define DECLARE(kind, n) TAKES_##kind(n, AS_PARAMETER, AS_PARAMETER)
 #define LOAD(kind, n) LOAD_##kind(n)

@@ -16,57 +16,57 @@ typedef uint brt_i32;
 typedef ulong brt_i64;
 typedef float brt_f32;
 
-#define BRT_DEFINE(result, name, value, ...)                                                       \
-    static inline result name(__VA_ARGS__)                                                         \
+#define BRT_DEFINE(result, name, parameters, value)                                                \
+    static inline result name parameters                                                           \
     {                                                                                              \
         return value;                                                                              \
     }
 
-BRT_DEFINE(brt_bool, brt_not_bool, !a, brt_bool a)
-BRT_DEFINE(uint, brt_umulhi_i32, (uint)((ulong)a *b >> 32), uint a, uint b)
-BRT_DEFINE(uint, brt_resize_i32, b == c ? a : (uint)((ulong)a * b / c), uint a, uint b, uint c)
-BRT_DEFINE(ulong, brt_sext_i32_i64, (int)a, uint a)
-BRT_DEFINE(ulong, brt_zext_i32_i64, a, uint a)
-BRT_DEFINE(uint, brt_narrow_i64_i32, (uint)a, ulong a)
+BRT_DEFINE(brt_bool, brt_not_bool, (brt_bool a), !a)
+BRT_DEFINE(uint, brt_umulhi_i32, (uint a, uint b), (uint)((ulong)a *b >> 32))
+BRT_DEFINE(uint, brt_resize_i32, (uint a, uint b, uint c), b == c ? a : (uint)((ulong)a * b / c))
+BRT_DEFINE(ulong, brt_sext_i32_i64, (uint a), (int)a)
+BRT_DEFINE(ulong, brt_zext_i32_i64, (uint a), a)
+BRT_DEFINE(uint, brt_narrow_i64_i32, (ulong a), (uint)a)
 
 /* U and S are the unsigned and the signed type. */
 #define BRT_INTEGER_OPERATIONS(type, U, S)                                                         \
-    BRT_DEFINE(U, brt_not_##type, ~a, U a)                                                         \
-    BRT_DEFINE(U, brt_sdiv_##type, (S)a / (S)b, U a, U b)                                          \
-    BRT_DEFINE(U, brt_udiv_##type, a / b, U a, U b)                                                \
-    BRT_DEFINE(U, brt_srem_##type, (S)a % (S)b, U a, U b)                                          \
-    BRT_DEFINE(U, brt_urem_##type, a % b, U a, U b)                                                \
-    BRT_DEFINE(U, brt_sshr_##type, (S)a >> b, U a, U b)                                            \
-    BRT_DEFINE(U, brt_smin_##type, min((S)a, (S)b), U a, U b)                                      \
-    BRT_DEFINE(U, brt_smax_##type, max((S)a, (S)b), U a, U b)                                      \
-    BRT_DEFINE(U, brt_umin_##type, min(a, b), U a, U b)                                            \
-    BRT_DEFINE(U, brt_umax_##type, max(a, b), U a, U b)                                            \
-    BRT_DEFINE(brt_bool, brt_slt_##type, (S)a < (S)b, U a, U b)                                    \
-    BRT_DEFINE(brt_bool, brt_sle_##type, (S)a <= (S)b, U a, U b)
+    BRT_DEFINE(U, brt_not_##type, (U a), ~a)                                                       \
+    BRT_DEFINE(U, brt_sdiv_##type, (U a, U b), (S)a / (S)b)                                        \
+    BRT_DEFINE(U, brt_udiv_##type, (U a, U b), a / b)                                              \
+    BRT_DEFINE(U, brt_srem_##type, (U a, U b), (S)a % (S)b)                                        \
+    BRT_DEFINE(U, brt_urem_##type, (U a, U b), a % b)                                              \
+    BRT_DEFINE(U, brt_sshr_##type, (U a, U b), (S)a >> b)                                          \
+    BRT_DEFINE(U, brt_smin_##type, (U a, U b), min((S)a, (S)b))                                    \
+    BRT_DEFINE(U, brt_smax_##type, (U a, U b), max((S)a, (S)b))                                    \
+    BRT_DEFINE(U, brt_umin_##type, (U a, U b), min(a, b))                                          \
+    BRT_DEFINE(U, brt_umax_##type, (U a, U b), max(a, b))                                          \
+    BRT_DEFINE(brt_bool, brt_slt_##type, (U a, U b), (S)a < (S)b)                                  \
+    BRT_DEFINE(brt_bool, brt_sle_##type, (U a, U b), (S)a <= (S)b)
 
 BRT_INTEGER_OPERATIONS(i32, uint, int)
 BRT_INTEGER_OPERATIONS(i64, ulong, long)
 
 /* NVIDIA's saturating conversions do not all turn a NaN into 0. */
 #define BRT_CONVERSIONS(real, F, type, U, S)                                                       \
-    BRT_DEFINE(F, brt_stof_##type##_##real, (F)(S)a, U a)                                          \
-    BRT_DEFINE(F, brt_utof_##type##_##real, (F)a, U a)                                             \
-    BRT_DEFINE(U, brt_ftos_##real##_##type, a == a ? convert_##S##_sat(a) : 0, F a)                \
-    BRT_DEFINE(U, brt_ftou_##real##_##type, a == a ? convert_##U##_sat(a) : 0, F a)
+    BRT_DEFINE(F, brt_stof_##type##_##real, (U a), (F)(S)a)                                        \
+    BRT_DEFINE(F, brt_utof_##type##_##real, (U a), (F)a)                                           \
+    BRT_DEFINE(U, brt_ftos_##real##_##type, (F a), a == a ? convert_##S##_sat(a) : 0)              \
+    BRT_DEFINE(U, brt_ftou_##real##_##type, (F a), a == a ? convert_##U##_sat(a) : 0)
 
-#define BRT_MATH1(name, real, F) BRT_DEFINE(F, brt_##name##_##real, name(a), F a)
-#define BRT_MATH2(name, real, F) BRT_DEFINE(F, brt_##name##_##real, name(a, b), F a, F b)
+#define BRT_MATH1(name, real, F) BRT_DEFINE(F, brt_##name##_##real, (F a), name(a))
+#define BRT_MATH2(name, real, F) BRT_DEFINE(F, brt_##name##_##real, (F a, F b), name(a, b))
 
 #define BRT_FLOAT_OPERATIONS(real, F)                                                              \
     BRT_CONVERSIONS(real, F, i32, uint, int)                                                       \
     BRT_CONVERSIONS(real, F, i64, ulong, long)                                                     \
-    BRT_DEFINE(F, brt_neg_##real, -a, F a)                                                         \
-    BRT_DEFINE(F, brt_abs_##real, fabs(a), F a)                                                    \
-    BRT_DEFINE(F, brt_min_##real, fmin(a, b), F a, F b)                                            \
-    BRT_DEFINE(F, brt_max_##real, fmax(a, b), F a, F b)                                            \
-    BRT_DEFINE(F, brt_fma_##real, fma(a, b, c), F a, F b, F c)                                     \
-    BRT_DEFINE(F, brt_ldexp_##real, ldexp(a, clamp((int)b, -2200, 2200)), F a, uint b)             \
-    BRT_DEFINE(uint, brt_exponent_##real, isfinite(a) && a != 0 ? ilogb(a) + 1 : 0, F a)           \
+    BRT_DEFINE(F, brt_neg_##real, (F a), -a)                                                       \
+    BRT_DEFINE(F, brt_abs_##real, (F a), fabs(a))                                                  \
+    BRT_DEFINE(F, brt_min_##real, (F a, F b), fmin(a, b))                                          \
+    BRT_DEFINE(F, brt_max_##real, (F a, F b), fmax(a, b))                                          \
+    BRT_DEFINE(F, brt_fma_##real, (F a, F b, F c), fma(a, b, c))                                   \
+    BRT_DEFINE(F, brt_ldexp_##real, (F a, uint b), ldexp(a, clamp((int)b, -2200, 2200)))           \
+    BRT_DEFINE(uint, brt_exponent_##real, (F a), isfinite(a) && a != 0 ? ilogb(a) + 1 : 0)         \
     BRT_MATH1(rsqrt, real, F)                                                                      \
     BRT_MATH1(sqrt, real, F)                                                                       \
     BRT_MATH1(floor, real, F)                                                                      \
@@ -103,7 +103,7 @@ BRT_INTEGER_OPERATIONS(i64, ulong, long)
     BRT_MATH2(hypot, real, F)
 
 BRT_FLOAT_OPERATIONS(f32, float)
-BRT_DEFINE(uint, brt_bits_f32_i32, as_uint(a), float a)
+BRT_DEFINE(uint, brt_bits_f32_i32, (float a), as_uint(a))
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -111,7 +111,7 @@ BRT_DEFINE(uint, brt_bits_f32_i32, as_uint(a), float a)
 typedef double brt_f64;
 
 BRT_FLOAT_OPERATIONS(f64, double)
-BRT_DEFINE(ulong, brt_bits_f64_i64, as_ulong(a), double a)
-BRT_DEFINE(double, brt_ftof_f32_f64, a, float a)
-BRT_DEFINE(float, brt_ftof_f64_f32, (float)a, double a)
+BRT_DEFINE(ulong, brt_bits_f64_i64, (double a), as_ulong(a))
+BRT_DEFINE(double, brt_ftof_f32_f64, (float a), a)
+BRT_DEFINE(float, brt_ftof_f64_f32, (double a), (float)a)
 #endif

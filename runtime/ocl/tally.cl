@@ -23,14 +23,14 @@ static inline uint reach(uint4 extent, uint4 pitch)
     uint count##n = clamp(CAPACITY(n) / stride##n, 1u, (uint)GROUP);                               \
     local TYPE(n) *own##n = copies##n + (uint)get_local_id(0) % count##n * stride##n;              \
     for (uint i = get_local_id(0); i < CAPACITY(n) * LANES(n); i += GROUP)                         \
-        ((local uint *)copies##n)[i] = IDENTITY##n;
+        *NTH(local, uint, copies##n, i) = IDENTITY##n;
 
 /* Each word has one item, which gathers it in the first copy and then merges that. */
 #define CLOSE_TALLY(n, leaf)                                                                       \
     for (uint i = get_local_id(0); i < length##n * LANES(n); i += GROUP) {                         \
-        local leaf *first = (local leaf *)copies##n + i;                                           \
+        local leaf *first = NTH(local, leaf, copies##n, i);                                        \
         for (uint copy = 1; copy < count##n; copy++)                                               \
-            BRT_IN(local, MERGE##n)(first, first[copy * stride##n * LANES(n)]);                    \
+            BRT_IN(local, MERGE##n)(first, *NTH(local, leaf, copies##n + copy * stride##n, i));    \
         if (as_uint(*first) != IDENTITY##n)                                                        \
-            BRT_IN(global, MERGE##n)((global leaf *)(memory##n + corner##n) + i, *first);          \
+            BRT_IN(global, MERGE##n)(NTH(global, leaf, memory##n + corner##n, i), *first);         \
     }
