@@ -78,7 +78,7 @@ threaded_units = tests/unit/runtime_memory tests/unit/runtime_process
 .PHONY: check-threads
 check-threads: runtime/libbrook.la tests/harness/targets$(EXEEXT) $(runtime_units)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS="baseline ocl" \
-		TESTS="$(threaded_units) tests/programs/threads.br"
+		TESTS="$(threaded_units) tests/programs/threads.br tests/programs/released.br"
 	CK_RUN_CASE=cpu $(MAKE) check-TESTS check_PROGRAMS= \
 		TESTS="$(filter-out $(threaded_units),$(runtime_units))"
 

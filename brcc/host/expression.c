@@ -170,7 +170,8 @@ static void rewrite_stream_use(Host *host, Operand stream)
     if (token_is(next, "=")) {
         check_assigned_value(host, stream.symbol, next + 1);
         rewrite_assignment(host, stream.tokens,
-                           host->sequence->macro_name ? "BRT_ASSIGN_ANY(" : "brt_assign(&");
+                           host->sequence->macro_name ? "BRT_ASSIGN_ANY("
+                                                      : "brt_assign_at(BRT_HERE, &");
     } else if (token_is(next, "[") && !ends_offsetof(next)) {
         HOST_ERROR(host, next, "host code cannot index stream '%s'; copy it out with streamWrite",
                    name);
@@ -254,8 +255,8 @@ static const Token *walk_embedded_statement(Host *host, const Token *token)
                            token_is(token + 2, "<") && names_type(host, token);
     if (!declares_stream || !nest(host, token))
         return NULL;
-    const Token *next =
-        walk_declaration(host, token, token_is(token + 3, ">") ? IN_PARAMETERS : IN_STATEMENT);
+    bool is_parameter = token_is(token + 3, ">") && !token_is(token + 4, "=");
+    const Token *next = walk_declaration(host, token, is_parameter ? IN_PARAMETERS : IN_STATEMENT);
     host->nesting--;
     return next;
 }

@@ -6,7 +6,7 @@
 #include <brook/private/macros.h>
 #include <brook/vectors.h>
 
-/* A counted handle. */
+/* A counted handle. It is no address, and using one that has been released is an error. */
 typedef struct brt_stream_handle *brt_stream;
 
 typedef enum brt_scalar {
@@ -75,6 +75,11 @@ BRT_API brt_stream brt_view(brt_site, brt_stream, int count, const long long *co
 
 BRT_API brt_stream brt_retain(brt_stream);
 BRT_API void brt_release(brt_stream);
+BRT_API brt_stream brt_retain_at(brt_site, brt_stream);
+BRT_API void brt_release_at(brt_site, brt_stream);
+
+#define brt_retain(...) brt_retain_at(BRT_HERE, __VA_ARGS__)
+#define brt_release(...) brt_release_at(BRT_HERE, __VA_ARGS__)
 
 BRT_API void brt_read(brt_site, brt_stream, const void *);
 BRT_API void brt_write(brt_site, brt_stream, void *);

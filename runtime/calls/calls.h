@@ -25,7 +25,7 @@ bool brt_submit_vout(const brt_request *);
 
 /* places.c: turns a whole stream of counts into the places where they start. A total that is too
  * large is the highest uint. */
-bool brt_find_places(brt_stream, unsigned *total, brt_error *);
+bool brt_find_places(brt_window *, unsigned *total, brt_error *);
 
 static inline bool brt_submit_plainly(const brt_request *request)
 {
@@ -37,12 +37,12 @@ static inline bool brt_submit_plainly(const brt_request *request)
 const void *brt_convert(brt_type to, brt_type from, const void *value, double4 *room, brt_error *);
 
 /* scratch.c: these return NULL after an error. Without contents a stream holds zeros. */
-brt_stream brt_scratch_stream(brt_device *, const char *name, brt_type,
-                              const size_t extent[BRT_RANK], const void *contents, brt_error *);
+brt_window *brt_scratch_stream(brt_device *, const char *name, brt_type,
+                               const size_t extent[BRT_RANK], const void *contents, brt_error *);
 /* A dense copy, or zeros for a stream that cannot be read. */
-brt_stream brt_stream_clone(brt_stream, brt_device *, brt_error *);
+brt_window *brt_stream_clone(brt_window *, brt_device *, brt_error *);
 
 /* host_copy.c: a stream's elements in host memory, to be freed. Returns NULL after an error. */
-void *brt_host_copy(brt_stream, brt_error *);
+void *brt_host_copy(brt_window *, brt_error *);
 
 #endif

@@ -67,7 +67,7 @@ static bool agree(brt_scalar scalar, long double a, long double b, long double s
 static bool describe_difference(brt_inquiry *self, int argument, const brt_lane lanes[2])
 {
     const brt_parameter *parameter = &self->request->kernel->parameters[argument];
-    brt_stream stream = self->request->arguments[argument].stream;
+    brt_window *stream = self->request->arguments[argument].stream;
     char where[512] = "", part[48] = "";
     if (stream)
         snprintf(where, sizeof where, " (stream '%s' %s) at element %s", stream->storage->name,
@@ -132,10 +132,10 @@ static bool compare_results(brt_inquiry *self, const brt_request *twin, int argu
     return agrees;
 }
 
-static bool copy_argument(brt_inquiry *self, int index, brt_argument *copy)
+static bool copy_argument(brt_inquiry *self, int index, brt_given *copy)
 {
     const brt_parameter *parameter = &self->request->kernel->parameters[index];
-    brt_argument argument = self->request->arguments[index];
+    brt_given argument = self->request->arguments[index];
     if (argument.stream) {
         copy->stream = brt_stream_clone(argument.stream, atomic_load(&other_device), &self->error);
         return copy->stream || brt_give_up(self);
@@ -154,7 +154,7 @@ bool brt_submit_comparing(brt_inquiry *self)
     if ((kernel->pusher ? kernel->pusher : kernel)->flags & BRT_KERNEL_RACES)
         return brt_submit_plainly(self->request);
     int count = brt_argument_count(kernel);
-    brt_argument copies[count];
+    brt_given copies[count];
     memset(copies, 0, sizeof copies);
     brt_request twin = *self->request;
     twin.arguments = copies;
@@ -166,7 +166,7 @@ bool brt_submit_comparing(brt_inquiry *self)
     for (int i = 0; passed && i < count; i++)
         passed = !brt_is_written(kernel->parameters[i].role) || compare_results(self, &twin, i);
     for (int i = 0; i < count; i++) {
-        brt_release(copies[i].stream);
+        brt_window_release(copies[i].stream);
         if (kernel->parameters[i].role == BRT_ROLE_REDUCE)
             free(copies[i].host);
     }

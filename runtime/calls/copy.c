@@ -1,8 +1,9 @@
 /* streamCopy and streamFill, which stay on the device. */
 #include "calls/calls.h"
 #include "core/backend.h"
+#include "core/handle.h"
 
-static bool check_alike(brt_stream target, brt_stream source, brt_error *error)
+static bool check_alike(brt_window *target, brt_window *source, brt_error *error)
 {
     if (!brt_same(target->box.extent, source->box.extent) ||
         !brt_same_type(target->storage->type, source->storage->type))
@@ -13,7 +14,7 @@ static bool check_alike(brt_stream target, brt_stream source, brt_error *error)
     return brt_stream_check_writable(target, error);
 }
 
-static bool copy_elements(brt_stream target, brt_stream source, brt_error *error)
+static bool copy_elements(brt_window *target, brt_window *source, brt_error *error)
 {
     brt_region to, from;
     if (!brt_stream_begin_write(target, &to, error))
@@ -26,7 +27,7 @@ static bool copy_elements(brt_stream target, brt_stream source, brt_error *error
     return done;
 }
 
-static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error *error)
+static bool copy(brt_site site, brt_window *target, brt_window *source, brt_error *error)
 {
     if (!check_alike(target, source, error) || !brt_stream_check_readable(source, error))
         return false;
@@ -36,15 +37,17 @@ static bool copy(brt_site site, brt_stream target, brt_stream source, brt_error 
     return brt_stream_end_write(target, done, "streamCopy", site);
 }
 
-void brt_copy(brt_site site, brt_stream target, brt_stream source)
+void brt_copy(brt_site site, brt_stream to, brt_stream from)
 {
+    brt_window *target BRT_BORROWED = brt_borrow(site, to, "streamCopy", "stream");
+    brt_window *source BRT_BORROWED =
+        target ? brt_borrow(site, from, "streamCopy", "stream") : NULL;
     brt_error error;
-    if (brt_stream_exists(site, target, "streamCopy") &&
-        brt_stream_exists(site, source, "streamCopy") && !copy(site, target, source, &error))
+    if (source && !copy(site, target, source, &error))
         brt_report(site, &error, "streamCopy to '%s'", target->storage->name);
 }
 
-static bool fill(brt_site site, brt_stream stream, const void *element, brt_error *error)
+static bool fill(brt_site site, brt_window *stream, const void *element, brt_error *error)
 {
     if (brt_volume(stream->box.extent) == 0)
         return true;
@@ -54,9 +57,10 @@ static bool fill(brt_site site, brt_stream stream, const void *element, brt_erro
     return brt_stream_end_write(stream, done, "streamFill", site);
 }
 
-void brt_fill(brt_site site, brt_stream stream, brt_type type, const void *value)
+void brt_fill(brt_site site, brt_stream handle, brt_type type, const void *value)
 {
-    if (!brt_stream_exists(site, stream, "streamFill"))
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamFill", "stream");
+    if (!stream)
         return;
     brt_error error;
     double4 room;

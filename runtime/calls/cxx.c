@@ -1,17 +1,20 @@
 /* The operations on streams that only the C++ headers use. */
 #include "calls/calls.h"
 #include "core/backend.h"
+#include "core/handle.h"
 
 #include <brook/private/cxx.h>
 
-int brt_rank(brt_stream stream)
+int brt_rank(brt_stream handle)
 {
+    brt_window *stream BRT_BORROWED = brt_try_borrowing(handle);
     return stream ? stream->storage->rank : 0;
 }
 
-void brt_await(brt_site site, brt_stream stream)
+void brt_await(brt_site site, brt_stream handle)
 {
-    if (!brt_stream_exists(site, stream, "finish"))
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "finish", "stream");
+    if (!stream)
         return;
     brt_error error;
     brt_device *device = stream->storage->buffer->device;

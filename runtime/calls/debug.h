@@ -13,7 +13,7 @@ void brt_submit_debugged(const brt_request *);
  * returns whether there were none. */
 typedef struct brt_inquiry {
     const brt_request *request;
-    brt_stream shaper;
+    brt_window *shaper;
     size_t launch[BRT_RANK];
     brt_error error;
 } brt_inquiry;
@@ -29,10 +29,10 @@ typedef struct brt_entry {
 } brt_entry;
 
 /* On the call's device. It returns NULL after an error, which it leaves to the caller to report. */
-brt_stream brt_probe_stream(brt_inquiry *, const brt_parameter *, const size_t extent[BRT_RANK],
-                            const void *contents);
+brt_window *brt_probe_stream(brt_inquiry *, const brt_parameter *, const size_t extent[BRT_RANK],
+                             const void *contents);
 /* `added` holds the arguments for the probe's own two parameters. */
-bool brt_run_probe(brt_inquiry *, const brt_kernel *probe, const brt_stream added[2]);
+bool brt_run_probe(brt_inquiry *, const brt_kernel *probe, brt_window *const added[2]);
 /* As snprintf. */
 int brt_format_note(char *text, size_t size, const brt_note *, uint64_t bits);
 /* Leaves in the inquiry's error what went wrong, in which element and in which call. */

@@ -64,16 +64,16 @@ static brt_entry *find_doubts(brt_inquiry *self, const unsigned char *muted)
     const brt_kernel *checker = self->request->kernel->checker;
     const brt_parameter *added = &checker->parameters[checker->parameter_count - 2];
     size_t numbers[BRT_RANK] = {(size_t)checker->note_count + 1, 1, 1, 1};
-    brt_stream streams[2] = {brt_probe_stream(self, &added[0], self->launch, NULL),
-                             brt_probe_stream(self, &added[1], numbers, muted)};
+    brt_window *streams[2] = {brt_probe_stream(self, &added[0], self->launch, NULL),
+                              brt_probe_stream(self, &added[1], numbers, muted)};
     brt_entry *findings = NULL;
     if (streams[0] && streams[1] ? brt_run_probe(self, checker, streams) : brt_give_up(self)) {
         findings = brt_host_copy(streams[0], &self->error);
         if (!findings)
             brt_give_up(self);
     }
-    brt_release(streams[0]);
-    brt_release(streams[1]);
+    brt_window_release(streams[0]);
+    brt_window_release(streams[1]);
     return findings;
 }
 
@@ -166,7 +166,7 @@ static bool check_reduction(brt_inquiry *self)
         return false;
     if (made == SIZE_MAX || given != SIZE_MAX)
         return true;
-    brt_stream stream = request->arguments[target].stream;
+    brt_window *stream = request->arguments[target].stream;
     if (stream)
         brt_describe(&self->error, "element %s: the %s makes a NaN",
                      brt_element_label(stream->storage->rank, stream->box.extent, made).text,

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-void *brt_host_copy(brt_stream stream, brt_error *error)
+void *brt_host_copy(brt_window *stream, brt_error *error)
 {
     size_t bytes = brt_volume(stream->box.extent) * stream->storage->type.size;
     void *elements = malloc(brt_max(bytes, 1));

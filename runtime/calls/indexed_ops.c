@@ -2,6 +2,7 @@
  * backend they run on the host, where the reduction's CPU form takes them a batch at a time. */
 #include "calls/operator.h"
 #include "core/elements.h"
+#include "core/handle.h"
 #include "core/machine.h"
 #include "core/span.h"
 
@@ -15,7 +16,7 @@ enum { BATCH = BRT_MAX_GANG };
 typedef struct operation {
     brt_site site;
     const brt_kernel *kernel;
-    brt_stream target, indices, source;
+    brt_window *target, *indices, *source;
     bool changes_source; /* streamGatherOp */
 
     brt_cpu_form form;
@@ -29,7 +30,7 @@ typedef struct operation {
 
 static bool check_indices(const operation *self, brt_error *error)
 {
-    brt_stream indices = self->indices, source = self->source, target = self->target;
+    brt_window *indices = self->indices, *source = self->source, *target = self->target;
     brt_type type = indices->storage->type;
     if (!brt_same(indices->box.extent, target->box.extent))
         return BRT_FAIL(error, "index '%s' %s differs in shape from target '%s' %s",
@@ -49,10 +50,7 @@ static bool check_indices(const operation *self, brt_error *error)
 
 static bool check(const operation *self, brt_error *error)
 {
-    if (!brt_check_operator(self->kernel, error) ||
-        !brt_check_given("target", self->target, error) ||
-        !brt_check_given("index", self->indices, error) ||
-        !brt_check_given("source", self->source, error))
+    if (!brt_check_operator(self->kernel, error))
         return false;
     if (self->changes_source && brt_streams_overlap(self->target, self->source))
         return BRT_FAIL(error, "target and source overlap in '%s'", self->target->storage->name);
@@ -160,10 +158,9 @@ static bool run(operation *self, brt_error *error)
             brt_stream_upload(self->site, self->source, self->source_copy, error));
 }
 
-static void perform(operation *self)
+static void perform(operation *self, const char *name)
 {
     brt_error error;
-    const char *name = self->changes_source ? "streamGatherOp" : "streamScatterOp";
     bool is_checked = check(self, &error) && check_contents(self, &error);
     bool done = is_checked && run(self, &error);
     if (is_checked && !done) {
@@ -181,14 +178,27 @@ static void perform(operation *self)
         brt_report(self->site, &error, "%s", name);
 }
 
+static void begin(brt_site site, brt_stream to, brt_stream at, brt_stream from,
+                  const brt_kernel *kernel, bool changes_source)
+{
+    const char *name = changes_source ? "streamGatherOp" : "streamScatterOp";
+    brt_window *target BRT_BORROWED = brt_borrow(site, to, name, "target");
+    brt_window *indices BRT_BORROWED = target ? brt_borrow(site, at, name, "index") : NULL;
+    brt_window *source BRT_BORROWED = indices ? brt_borrow(site, from, name, "source") : NULL;
+    if (source)
+        perform(
+            &(operation){site, kernel, target, indices, source, .changes_source = changes_source},
+            name);
+}
+
 void brt_gather_op(brt_site site, brt_stream target, brt_stream indices, brt_stream source,
                    const brt_kernel *kernel)
 {
-    perform(&(operation){site, kernel, target, indices, source, .changes_source = true});
+    begin(site, target, indices, source, kernel, true);
 }
 
 void brt_scatter_op(brt_site site, brt_stream target, brt_stream indices, brt_stream source,
                     const brt_kernel *kernel)
 {
-    perform(&(operation){site, kernel, target, indices, source, .changes_source = false});
+    begin(site, target, indices, source, kernel, false);
 }

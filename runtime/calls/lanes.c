@@ -7,7 +7,7 @@ bool brt_copy_lanes(brt_lanes *lanes, const brt_request *request, int argument, 
 {
     const brt_kernel *kernel = request->kernel;
     const brt_parameter *parameter = &kernel->parameters[argument];
-    brt_stream stream = request->arguments[argument].stream;
+    brt_window *stream = request->arguments[argument].stream;
     *lanes = (brt_lanes){.count = 1, .type = parameter->type};
     if (parameter->type.scalar == BRT_STRUCT && brt_is_written(parameter->role) && kernel->leaves)
         lanes->leaves = kernel->leaves[argument];

@@ -9,14 +9,14 @@ bool brt_check_operator(const brt_kernel *kernel, brt_error *error)
            BRT_FAIL(error, "'%s' is not a reduction with two parameters", kernel->name);
 }
 
-bool brt_check_written(const char *role, brt_stream stream, brt_error *error)
+bool brt_check_written(const char *role, brt_window *stream, brt_error *error)
 {
     return !stream->storage->is_iterator ||
            BRT_FAIL(error, "%s '%s' is an iterator stream, which cannot be written", role,
                     stream->storage->name);
 }
 
-bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_stream stream,
+bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_window *stream,
                        bool is_written, brt_error *error)
 {
     const brt_storage *storage = stream->storage;

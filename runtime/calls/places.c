@@ -41,7 +41,7 @@ static const brt_kernel counts = {
     .opencl = (const char *const[]){(const char *)counts_text, NULL},
 };
 
-static bool read_last(brt_stream line, unsigned *value, brt_error *error)
+static bool read_last(brt_window *line, unsigned *value, brt_error *error)
 {
     brt_region last;
     brt_stream_locate(line, &last);
@@ -50,11 +50,11 @@ static bool read_last(brt_stream line, unsigned *value, brt_error *error)
     return last.buffer->device->backend->download(value, &last, error);
 }
 
-static bool scan_line(brt_stream line, unsigned *total, brt_error *error)
+static bool scan_line(brt_window *line, unsigned *total, brt_error *error)
 {
     unsigned last_count, last_place;
     brt_request request = {.kernel = &counts,
-                           .arguments = (brt_argument[]){{line, NULL}, {line, NULL}},
+                           .arguments = (brt_given[]){{line, NULL}, {line, NULL}},
                            .scans = true,
                            .first = &(unsigned){0}};
     if (!read_last(line, &last_count, error) || !brt_perform(&request, error) ||
@@ -65,7 +65,7 @@ static bool scan_line(brt_stream line, unsigned *total, brt_error *error)
 }
 
 /* The scan runs across rows, so it sees the same buffer as one line. */
-bool brt_find_places(brt_stream places, unsigned *total, brt_error *error)
+bool brt_find_places(brt_window *places, unsigned *total, brt_error *error)
 {
     *total = 0;
     long long count = (long long)brt_volume(places->box.extent);
@@ -77,6 +77,6 @@ bool brt_find_places(brt_stream places, unsigned *total, brt_error *error)
         !brt_storage_plan(&plan, storage->name, storage->type, 1, &count, error))
         return false;
     plan.buffer = storage->buffer;
-    struct brt_stream_handle line = {.storage = &plan, .box.extent = {(size_t)count, 1, 1, 1}};
+    brt_window line = {.storage = &plan, .box.extent = {(size_t)count, 1, 1, 1}};
     return scan_line(&line, total, error);
 }

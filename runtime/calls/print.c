@@ -1,5 +1,6 @@
 /* streamPrint, in BrookGPU's format. */
 #include "calls/calls.h"
+#include "core/handle.h"
 
 #include <locale.h>
 #include <math.h>
@@ -32,7 +33,7 @@ static void print_elements(const void *elements, brt_type type, const size_t ext
     }
 }
 
-static bool print(brt_stream stream, brt_error *error)
+static bool print(brt_window *stream, brt_error *error)
 {
     /* The runtime does not know a struct's members. BrookGPU's were all floats. */
     brt_type type = stream->storage->type;
@@ -53,9 +54,10 @@ static bool print(brt_stream stream, brt_error *error)
     return true;
 }
 
-void brt_print(brt_site site, brt_stream stream)
+void brt_print(brt_site site, brt_stream handle)
 {
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamPrint", "stream");
     brt_error error;
-    if (brt_stream_exists(site, stream, "streamPrint") && !print(stream, &error))
+    if (stream && !print(stream, &error))
         brt_report(site, &error, "streamPrint of '%s'", stream->storage->name);
 }

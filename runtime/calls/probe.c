@@ -6,44 +6,44 @@
 
 static const size_t single[BRT_RANK] = {1, 1, 1, 1};
 
-brt_stream brt_probe_stream(brt_inquiry *self, const brt_parameter *parameter,
-                            const size_t extent[BRT_RANK], const void *contents)
+brt_window *brt_probe_stream(brt_inquiry *self, const brt_parameter *parameter,
+                             const size_t extent[BRT_RANK], const void *contents)
 {
     return brt_scratch_stream(self->shaper->storage->buffer->device, parameter->name,
                               parameter->type, extent, contents, &self->error);
 }
 
 /* What takes the place of a stream that the kernel writes, with a count of its own. */
-static brt_stream stand_in(brt_inquiry *self, const brt_kernel *probe, int index)
+static brt_window *stand_in(brt_inquiry *self, const brt_kernel *probe, int index)
 {
     const brt_parameter *parameter = &self->request->kernel->parameters[index];
-    brt_stream stream = self->request->arguments[index].stream;
+    brt_window *stream = self->request->arguments[index].stream;
     if (!brt_keeps_old(parameter))
         return brt_probe_stream(self, parameter, single, NULL);
     if (parameter->role == BRT_ROLE_SCATTER && probe->flags & BRT_KERNEL_REREADS)
         return brt_stream_clone(stream, stream->storage->buffer->device, &self->error);
-    return brt_retain(stream);
+    return brt_window_retain(stream);
 }
 
-bool brt_run_probe(brt_inquiry *self, const brt_kernel *probe, const brt_stream added[2])
+bool brt_run_probe(brt_inquiry *self, const brt_kernel *probe, brt_window *const added[2])
 {
     brt_request request = *self->request;
     const brt_parameter *parameters = request.kernel->parameters;
     int count = request.kernel->parameter_count;
-    brt_argument arguments[count + 2];
+    brt_given arguments[count + 2];
     bool is_ready = true;
     char unused = 0;
     for (int i = 0; i < count; i++) {
         arguments[i] = request.arguments[i];
         if (parameters[i].role == BRT_ROLE_VOUT) {
-            arguments[i] = (brt_argument){NULL, &unused};
+            arguments[i] = (brt_given){NULL, &unused};
         } else if (brt_is_written(parameters[i].role)) {
             arguments[i].stream = is_ready ? stand_in(self, probe, i) : NULL;
             is_ready = arguments[i].stream;
         }
     }
     for (int i = 0; i < 2; i++)
-        arguments[count + i] = (brt_argument){added[i], NULL};
+        arguments[count + i] = (brt_given){added[i], NULL};
     request.kernel = probe;
     request.arguments = arguments;
     bool done = is_ready ? brt_submit(&request) : brt_give_up(self);
@@ -51,7 +51,7 @@ bool brt_run_probe(brt_inquiry *self, const brt_kernel *probe, const brt_stream 
         brt_spoil_outputs(self->request);
     for (int i = 0; i < count; i++)
         if (brt_is_written(parameters[i].role))
-            brt_release(arguments[i].stream);
+            brt_window_release(arguments[i].stream);
     return done;
 }
 
@@ -83,7 +83,7 @@ void brt_describe_fault(brt_inquiry *self, const brt_note *note, uint64_t bits, 
     const brt_request *request = self->request;
     char what[1024], stream[512] = "", call[2048] = "";
     brt_format_note(what, sizeof what, note, bits);
-    brt_stream subject = note->parameter < 0 ? NULL : request->arguments[note->parameter].stream;
+    brt_window *subject = note->parameter < 0 ? NULL : request->arguments[note->parameter].stream;
     if (subject)
         snprintf(stream, sizeof stream, " (stream '%s' %s)", subject->storage->name,
                  brt_stream_label(subject).text);

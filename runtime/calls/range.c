@@ -102,7 +102,7 @@ bool brt_grant_range_wish(brt_box *range, const brt_range_wish *wish, const brt_
     if (shaper < 0)
         return false;
 
-    brt_stream stream = request->arguments[shaper].stream;
+    brt_window *stream = request->arguments[shaper].stream;
     size_t size[BRT_RANK] = {wish->size.x, wish->size.y, wish->size.z, wish->size.w};
     for (int d = 0; d < BRT_RANK; d++) {
         size_t whole = stream->box.extent[d];

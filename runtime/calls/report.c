@@ -56,7 +56,7 @@ static bool print_chain(brt_inquiry *self, log_entry *log, uint32_t last, const 
     return true;
 }
 
-static bool print_log(brt_inquiry *self, log_entry *log, brt_stream last)
+static bool print_log(brt_inquiry *self, log_entry *log, brt_window *last)
 {
     uint32_t *lasts = brt_host_copy(last, &self->error);
     if (!lasts)
@@ -78,24 +78,24 @@ static bool print_log(brt_inquiry *self, log_entry *log, brt_stream last)
 }
 
 /* Returns the log, or NULL after an error. */
-static log_entry *run_with_room(brt_inquiry *self, brt_stream last, size_t room)
+static log_entry *run_with_room(brt_inquiry *self, brt_window *last, size_t room)
 {
     const brt_kernel *reporter = self->request->kernel->reporter;
     const brt_parameter *parameter = &reporter->parameters[reporter->parameter_count - 1];
-    brt_stream streams[2] = {last,
-                             brt_probe_stream(self, parameter, (size_t[]){room, 1, 1, 1}, NULL)};
+    brt_window *streams[2] = {last,
+                              brt_probe_stream(self, parameter, (size_t[]){room, 1, 1, 1}, NULL)};
     log_entry *log = NULL;
     if (streams[LOG] ? brt_run_probe(self, reporter, streams) : brt_give_up(self)) {
         log = brt_host_copy(streams[LOG], &self->error);
         if (!log)
             brt_give_up(self);
     }
-    brt_release(streams[LOG]);
+    brt_window_release(streams[LOG]);
     return log;
 }
 
 /* The count may differ from run to run, or have wrapped, so the room grows by half at least. */
-static bool collect(brt_inquiry *self, brt_stream last)
+static bool collect(brt_inquiry *self, brt_window *last)
 {
     for (size_t room = FIRST_ROOM; room <= INT_MAX;) {
         log_entry *log = run_with_room(self, last, room);
@@ -117,9 +117,9 @@ static bool collect(brt_inquiry *self, brt_stream last)
 bool brt_run_reporter(brt_inquiry *self)
 {
     const brt_kernel *reporter = self->request->kernel->reporter;
-    brt_stream last = brt_probe_stream(self, &reporter->parameters[reporter->parameter_count - 2],
-                                       self->launch, NULL);
+    brt_window *last = brt_probe_stream(self, &reporter->parameters[reporter->parameter_count - 2],
+                                        self->launch, NULL);
     bool passed = last ? collect(self, last) : brt_give_up(self);
-    brt_release(last);
+    brt_window_release(last);
     return passed;
 }

@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-brt_stream brt_scratch_stream(brt_device *device, const char *name, brt_type type,
-                              const size_t extent[BRT_RANK], const void *contents, brt_error *error)
+brt_window *brt_scratch_stream(brt_device *device, const char *name, brt_type type,
+                               const size_t extent[BRT_RANK], const void *contents,
+                               brt_error *error)
 {
     long long declared[BRT_RANK];
     for (int d = 0; d < BRT_RANK; d++)
@@ -18,15 +19,15 @@ brt_stream brt_scratch_stream(brt_device *device, const char *name, brt_type typ
     return buffer ? brt_stream_adopt(&plan, buffer, error) : NULL;
 }
 
-brt_stream brt_stream_clone(brt_stream source, brt_device *device, brt_error *error)
+brt_window *brt_stream_clone(brt_window *source, brt_device *device, brt_error *error)
 {
     const brt_storage *storage = source->storage;
     bool has_contents = !brt_is_spoiled(storage->buffer);
     void *contents = has_contents ? brt_host_copy(source, error) : NULL;
     if (has_contents && !contents)
         return NULL;
-    brt_stream clone = brt_scratch_stream(device, storage->name, storage->type, source->box.extent,
-                                          contents, error);
+    brt_window *clone = brt_scratch_stream(device, storage->name, storage->type, source->box.extent,
+                                           contents, error);
     free(contents);
     if (clone) {
         clone->storage->rank = storage->rank;

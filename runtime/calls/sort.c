@@ -4,6 +4,7 @@
 #include "calls/operator.h"
 #include "core/backend.h"
 #include "core/checking.h"
+#include "core/handle.h"
 
 #include <brook/private/cxx.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static const char *const roles[MOST_STREAMS] = {"key stream", "value stream"};
 
 typedef struct sort_call {
     brt_site site;
-    brt_stream streams[MOST_STREAMS];
+    brt_window *streams[MOST_STREAMS];
     int count;
 } sort_call;
 
@@ -36,10 +37,8 @@ static brt_key_order order_of(brt_type type)
     }
 }
 
-static bool check_stream(brt_stream stream, const char *role, brt_error *error)
+static bool check_stream(brt_window *stream, const char *role, brt_error *error)
 {
-    if (!brt_check_given(role, stream, error))
-        return false;
     const size_t *extent = stream->box.extent;
     if (!brt_same(extent, (size_t[]){extent[0], 1, 1, 1}))
         return BRT_FAIL(error, "%s '%s' %s is not of rank 1", role, stream->storage->name,
@@ -70,7 +69,7 @@ static bool check(const sort_call *self, brt_error *error)
     for (int i = 0; i < self->count; i++)
         if (!check_stream(self->streams[i], roles[i], error))
             return false;
-    brt_stream keys = self->streams[KEYS], values = self->streams[VALUES];
+    brt_window *keys = self->streams[KEYS], *values = self->streams[VALUES];
     brt_type type = keys->storage->type;
     if (type.size != brt_scalar_size(type.scalar))
         return BRT_FAIL(error, "key stream '%s' holds %s, but a key must be one number",
@@ -99,7 +98,7 @@ static bool check_contents(const sort_call *self, brt_error *error)
     return true;
 }
 
-static bool provide(brt_stream stream, brt_region *region, brt_region *spare, brt_error *error)
+static bool provide(brt_window *stream, brt_region *region, brt_region *spare, brt_error *error)
 {
     if (!brt_stream_realize(stream, error))
         return false;
@@ -110,7 +109,7 @@ static bool provide(brt_stream stream, brt_region *region, brt_region *spare, br
 
 static bool run(const sort_call *self, brt_error *error)
 {
-    brt_stream keys = self->streams[KEYS], values = self->streams[VALUES];
+    brt_window *keys = self->streams[KEYS], *values = self->streams[VALUES];
     brt_sorting sorting = {.site = self->site, .order = order_of(keys->storage->type)};
     bool done = provide(keys, &sorting.keys, &sorting.spare_keys, error) &&
                 (!values || provide(values, &sorting.values, &sorting.spare_values, error)) &&
@@ -123,7 +122,7 @@ static bool run(const sort_call *self, brt_error *error)
 }
 
 /* A sort has one right answer, to the last bit. */
-static bool compare(brt_stream own, brt_stream twin, const char *role, brt_error *error)
+static bool compare(brt_window *own, brt_window *twin, const char *role, brt_error *error)
 {
     size_t size = own->storage->type.size, count = own->box.extent[0], same = 0;
     char *ours = brt_host_copy(own, error), *theirs = ours ? brt_host_copy(twin, error) : NULL;
@@ -150,7 +149,7 @@ static bool run_on_both_backends(const sort_call *self, brt_error *error)
     passed = passed && run(self, error) && run(&twin, error);
     for (int i = 0; i < self->count; i++) {
         passed = passed && compare(self->streams[i], twin.streams[i], roles[i], error);
-        brt_release(twin.streams[i]);
+        brt_window_release(twin.streams[i]);
     }
     return passed;
 }
@@ -172,12 +171,18 @@ static void perform(const sort_call *self)
         brt_report(self->site, &error, "%s", brt_sort_name(self->count > VALUES));
 }
 
-void brt_sort(brt_site site, brt_stream keys)
+void brt_sort(brt_site site, brt_stream key_handle)
 {
-    perform(&(sort_call){site, {keys}, 1});
+    brt_window *keys BRT_BORROWED = brt_borrow(site, key_handle, "streamSort", roles[KEYS]);
+    if (keys)
+        perform(&(sort_call){site, {keys}, 1});
 }
 
-void brt_sort_by(brt_site site, brt_stream keys, brt_stream values)
+void brt_sort_by(brt_site site, brt_stream key_handle, brt_stream value_handle)
 {
-    perform(&(sort_call){site, {keys, values}, 2});
+    brt_window *keys BRT_BORROWED = brt_borrow(site, key_handle, "streamSortBy", roles[KEYS]);
+    brt_window *values BRT_BORROWED =
+        keys ? brt_borrow(site, value_handle, "streamSortBy", roles[VALUES]) : NULL;
+    if (values)
+        perform(&(sort_call){site, {keys, values}, 2});
 }

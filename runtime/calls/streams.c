@@ -14,7 +14,7 @@ brt_stream brt_view(brt_site site, brt_stream parent, int count, const long long
     return NULL;
 }
 
-static brt_stream wrap(brt_storage *plan, void *memory, brt_error *error)
+static brt_window *wrap(brt_storage *plan, void *memory, brt_error *error)
 {
     brt_device *device = brt_default_device(error);
     if (!device)

@@ -12,9 +12,9 @@
 /* One vout parameter. */
 typedef struct outlet {
     int parameter;
-    brt_stream stream; /* the caller's */
-    brt_stream places; /* one for each position: first its count, then its start */
-    brt_stream values; /* of rank 1, until it takes the place of the caller's */
+    brt_window *stream; /* the caller's */
+    brt_window *places; /* one for each position: first its count, then its start */
+    brt_window *values; /* of rank 1, until it takes the place of the caller's */
     size_t extent[BRT_RANK];
 } outlet;
 
@@ -60,8 +60,8 @@ static bool plan(compaction *self)
     return true;
 }
 
-static brt_stream create(const outlet *out, brt_type type, const size_t extent[BRT_RANK],
-                         brt_error *error)
+static brt_window *create(const outlet *out, brt_type type, const size_t extent[BRT_RANK],
+                          brt_error *error)
 {
     const brt_storage *storage = out->stream->storage;
     return brt_scratch_stream(storage->buffer->device, storage->name, type, extent, NULL, error);
@@ -73,11 +73,11 @@ static bool submit(compaction *self, const brt_kernel *kernel)
     brt_request request = *self->request;
     int count = request.kernel->parameter_count;
     bool pushes = kernel == request.kernel->pusher;
-    brt_argument arguments[kernel->parameter_count];
+    brt_given arguments[kernel->parameter_count];
     memcpy(arguments, request.arguments, (size_t)count * sizeof *arguments);
     for (int i = 0; i < self->outlet_count; i++) {
         const outlet *out = &self->outlets[i];
-        arguments[pushes ? count + i : out->parameter] = (brt_argument){out->places, NULL};
+        arguments[pushes ? count + i : out->parameter] = (brt_given){out->places, NULL};
         if (pushes)
             arguments[out->parameter].stream = out->values;
     }
@@ -117,7 +117,7 @@ static void fill_padding(void *lanes, brt_type type, size_t count)
 }
 
 /* Pushes fill the elements before `total`, and this the rest, so no zeros need be stored. */
-static bool pad(brt_stream values, size_t total, brt_error *error)
+static bool pad(brt_window *values, size_t total, brt_error *error)
 {
     if (!brt_buffer_overwrite(values->storage->buffer, error))
         return false;
@@ -129,8 +129,7 @@ static bool pad(brt_stream values, size_t total, brt_error *error)
     if (!padding)
         return BRT_FAIL(error, "out of memory");
     fill_padding(padding, type, count);
-    struct brt_stream_handle tail = {.storage = values->storage,
-                                     .box = {{total}, {count, 1, 1, 1}}};
+    brt_window tail = {.storage = values->storage, .box = {{total}, {count, 1, 1, 1}}};
     bool done = brt_stream_upload((brt_site){0}, &tail, padding, error);
     free(padding);
     return done;
@@ -184,8 +183,8 @@ bool brt_submit_vout(const brt_request *request)
     if (is_planned && !done)
         brt_spoil_outputs(request);
     for (int i = 0; i < self.outlet_count; i++) {
-        brt_release(outlets[i].places);
-        brt_release(outlets[i].values);
+        brt_window_release(outlets[i].places);
+        brt_window_release(outlets[i].values);
     }
     if (!done && !self.is_reported)
         brt_report(request->site, &self.error, "kernel '%s'", request->kernel->name);

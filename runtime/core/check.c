@@ -21,7 +21,7 @@ typedef struct mention {
 static mention mention_of(const brt_request *request, int index)
 {
     const brt_parameter *parameter = &request->kernel->parameters[index];
-    brt_stream stream = request->arguments[index].stream;
+    brt_window *stream = request->arguments[index].stream;
     mention result;
     if (stream)
         snprintf(result.text, sizeof result.text, "%s '%s' (stream '%s' %s)",
@@ -36,7 +36,7 @@ static mention mention_of(const brt_request *request, int index)
 typedef struct checker {
     const brt_request *request;
     const brt_kernel *kernel;
-    const brt_argument *arguments;
+    const brt_given *arguments;
     int count;
     brt_error *error;
 } checker;
@@ -78,7 +78,7 @@ static bool takes_host_memory(const brt_parameter *parameter)
 static bool check_kind(const checker *self, int index)
 {
     const brt_parameter *parameter = &self->kernel->parameters[index];
-    const brt_argument *argument = &self->arguments[index];
+    const brt_given *argument = &self->arguments[index];
     if (!argument->stream) {
         if (!argument->host)
             return reject(self, index, "is null");
@@ -111,7 +111,7 @@ static int find_shaper(const brt_kernel *kernel)
 
 static bool check_indexed(const checker *self, int index)
 {
-    brt_stream stream = self->arguments[index].stream;
+    brt_window *stream = self->arguments[index].stream;
     const size_t *extent = stream->box.extent;
     int rank = self->kernel->parameters[index].rank;
     for (int d = rank; rank > 0 && d < BRT_RANK; d++)

@@ -6,18 +6,18 @@
 
 enum { EAGER_WRITES = 16 };
 
-bool brt_stream_check_readable(brt_stream stream, brt_error *error)
+bool brt_stream_check_readable(brt_window *stream, brt_error *error)
 {
     return brt_check_unspoiled(stream->storage->buffer, "stream", stream->storage->name, error);
 }
 
-bool brt_stream_check_writable(brt_stream stream, brt_error *error)
+bool brt_stream_check_writable(brt_window *stream, brt_error *error)
 {
     return !stream->storage->is_iterator || BRT_FAIL(error, "an iterator stream cannot be written");
 }
 
 /* A stream whose recipe ran twice, fused and then stored, is likely to be used that way again. */
-void brt_stream_store(brt_stream stream)
+void brt_stream_store(brt_window *stream)
 {
     if (brt_store(stream->storage->buffer))
         stream->storage->eager_writes = EAGER_WRITES;
@@ -54,7 +54,7 @@ static bool move_to_copy(brt_storage *storage, brt_error *error)
     return true;
 }
 
-bool brt_stream_unshare(brt_stream stream, brt_error *error)
+bool brt_stream_unshare(brt_window *stream, brt_error *error)
 {
     brt_storage *storage = stream->storage;
     brt_stream_store(stream);
@@ -63,7 +63,7 @@ bool brt_stream_unshare(brt_stream stream, brt_error *error)
     return !brt_is_held(storage->buffer) || move_to_copy(storage, error);
 }
 
-bool brt_stream_realize(brt_stream stream, brt_error *error)
+bool brt_stream_realize(brt_window *stream, brt_error *error)
 {
     bool is_ready =
         brt_stream_unshare(stream, error) && brt_buffer_settle(stream->storage->buffer, error);
@@ -71,7 +71,7 @@ bool brt_stream_realize(brt_stream stream, brt_error *error)
     return is_ready;
 }
 
-bool brt_stream_ready_for_reading(brt_stream stream, brt_error *error)
+bool brt_stream_ready_for_reading(brt_window *stream, brt_error *error)
 {
     brt_stream_store(stream);
     brt_report_late_failures();
@@ -79,7 +79,7 @@ bool brt_stream_ready_for_reading(brt_stream stream, brt_error *error)
            brt_buffer_settle(stream->storage->buffer, error);
 }
 
-static bool ready_for_writing(brt_stream stream, brt_error *error)
+static bool ready_for_writing(brt_window *stream, brt_error *error)
 {
     brt_storage *storage = stream->storage;
     brt_tidy_recipes();
@@ -90,7 +90,7 @@ static bool ready_for_writing(brt_stream stream, brt_error *error)
 }
 
 /* Without memory for another buffer, the recipes that hold this one have to run. */
-void brt_stream_spoil(brt_stream stream, const char *writer, brt_site site)
+void brt_stream_spoil(brt_window *stream, const char *writer, brt_site site)
 {
     brt_storage *storage = stream->storage;
     brt_error ignored;
@@ -100,7 +100,7 @@ void brt_stream_spoil(brt_stream stream, const char *writer, brt_site site)
         brt_buffer_spoil(storage->buffer, brt_blame(writer, site));
 }
 
-bool brt_stream_begin_write(brt_stream stream, brt_region *region, brt_error *error)
+bool brt_stream_begin_write(brt_window *stream, brt_region *region, brt_error *error)
 {
     if (!ready_for_writing(stream, error))
         return false;
@@ -109,7 +109,7 @@ bool brt_stream_begin_write(brt_stream stream, brt_region *region, brt_error *er
 }
 
 /* A failure spoils the stream, and writing all of it mends it. */
-bool brt_stream_end_write(brt_stream stream, bool succeeded, const char *writer, brt_site site)
+bool brt_stream_end_write(brt_window *stream, bool succeeded, const char *writer, brt_site site)
 {
     if (!succeeded)
         brt_stream_spoil(stream, writer, site);

@@ -26,13 +26,13 @@ bool brt_choose_fusion(brt_error *error)
 }
 
 /* The stream that the call reads through an argument, or NULL. */
-static brt_stream source_of(const brt_request *request, int index)
+static brt_window *source_of(const brt_request *request, int index)
 {
     bool is_written = brt_is_written(request->kernel->parameters[index].role);
     return is_written ? NULL : request->arguments[index].stream;
 }
 
-static bool has_recipe(brt_stream stream)
+static bool has_recipe(brt_window *stream)
 {
     return stream && brt_has_recipe(stream->storage->buffer);
 }
@@ -44,7 +44,7 @@ static brt_weight weigh(const brt_request *request, const size_t extent[BRT_RANK
     brt_weight weight = {.steps = 1, .cost = (size_t)kernel->cost};
     for (int i = 0; i < brt_argument_count(kernel); i++) {
         const brt_parameter *parameter = &kernel->parameters[i];
-        brt_stream stream = request->arguments[i].stream;
+        brt_window *stream = request->arguments[i].stream;
         if (parameter->role == BRT_ROLE_CONSTANT)
             weight.argument_bytes += brt_round_up(parameter->type.size, ARGUMENT_ALIGNMENT);
         else if (stream && brt_is_input(parameter->role) && !brt_same(stream->box.extent, extent))
@@ -60,7 +60,7 @@ static bool reads_in_step(const brt_request *request, const brt_storage *storage
                           const size_t extent[BRT_RANK])
 {
     for (int i = 0; i < brt_argument_count(request->kernel); i++) {
-        brt_stream stream = source_of(request, i);
+        brt_window *stream = source_of(request, i);
         if (stream && stream->storage == storage &&
             !(brt_is_input(request->kernel->parameters[i].role) && brt_stream_is_whole(stream) &&
               brt_same(stream->box.extent, extent)))
@@ -76,7 +76,7 @@ static bool can_absorb(const brt_request *request, const size_t extent[BRT_RANK]
     if (!brt_is_reduction(request->kernel))
         return true;
     /* A reduction to its own shape is a copy or a scan. */
-    brt_stream target = request->arguments[brt_find_role(request->kernel, BRT_ROLE_REDUCE)].stream;
+    brt_window *target = request->arguments[brt_find_role(request->kernel, BRT_ROLE_REDUCE)].stream;
     return !target || !brt_same(target->box.extent, extent);
 }
 
@@ -94,7 +94,7 @@ static bool take_sources(const brt_request *request, const size_t extent[BRT_RAN
 {
     static const brt_weight most = {BRT_MOST_STEPS, SIZE_MAX, MOST_ARGUMENT_BYTES};
     for (int i = 0; i < brt_argument_count(request->kernel); i++) {
-        brt_stream stream = source_of(request, i);
+        brt_window *stream = source_of(request, i);
         if (!stream || !is_first_use(request, i))
             continue;
         if (has_recipe(stream) && can_absorb(request, extent) &&
@@ -120,7 +120,7 @@ static bool can_defer(const brt_request *request, int shaper)
         !brt_overwrites(request, shaper))
         return false;
     for (int i = 0; i < brt_argument_count(kernel); i++) {
-        brt_stream stream = request->arguments[i].stream;
+        brt_window *stream = request->arguments[i].stream;
         if ((i != shaper && brt_is_written(kernel->parameters[i].role)) ||
             (stream && stream->storage->pinned))
             return false;
@@ -150,7 +150,7 @@ static bool take_targets(const brt_request *request, brt_error *error)
 {
     for (int i = 0; i < brt_argument_count(request->kernel); i++) {
         const brt_parameter *parameter = &request->kernel->parameters[i];
-        brt_stream stream = request->arguments[i].stream;
+        brt_window *stream = request->arguments[i].stream;
         if (!stream || !brt_is_written(parameter->role) || brt_overwrites(request, i))
             continue;
         brt_stream_store(stream);
@@ -162,7 +162,7 @@ static bool take_targets(const brt_request *request, brt_error *error)
 
 bool brt_plan_fusion(const brt_request *request, int shaper, brt_plan *plan, brt_error *error)
 {
-    brt_stream shape = request->arguments[shaper].stream;
+    brt_window *shape = request->arguments[shaper].stream;
     const size_t *extent = shape->box.extent;
     bool is_large = enabled && brt_volume(extent) >= BRT_LEAST_DEFERRED;
     *plan = (brt_plan){0};

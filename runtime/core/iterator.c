@@ -41,7 +41,7 @@ static bool check_type(const brt_storage *plan, brt_error *error)
     return true;
 }
 
-static brt_stream create(brt_storage *plan, const void *low, const void *high, brt_error *error)
+static brt_window *create(brt_storage *plan, const void *low, const void *high, brt_error *error)
 {
     size_t bytes = brt_storage_bytes(plan);
     void *values = malloc(brt_max(bytes, 1));
@@ -51,12 +51,12 @@ static brt_stream create(brt_storage *plan, const void *low, const void *high, b
     }
     fill(plan, values, low, high);
     plan->is_iterator = true;
-    brt_stream stream = brt_stream_create(plan, values, error);
+    brt_window *stream = brt_stream_create(plan, values, error);
     free(values);
     return stream;
 }
 
-static brt_stream create_checked(brt_storage *plan, void *source, brt_error *error)
+static brt_window *create_checked(brt_storage *plan, void *source, brt_error *error)
 {
     const void *const *bounds = source;
     return check_type(plan, error) ? create(plan, bounds[0], bounds[1], error) : NULL;

@@ -20,6 +20,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/error.c \
 	runtime/core/error.h \
 	runtime/core/fusion.c \
+	runtime/core/handle.c \
+	runtime/core/handle.h \
 	runtime/core/hash.h \
 	runtime/core/iterator.c \
 	runtime/core/late_failures.c \

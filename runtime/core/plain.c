@@ -7,7 +7,7 @@
 
 enum { MOST_GATHERED = 1 << 24 }; /* within every limit on indices */
 
-static bool is_plain(brt_stream stream, const brt_parameter *parameter)
+static bool is_plain(brt_window *stream, const brt_parameter *parameter)
 {
     if (!stream || stream->is_view)
         return false;
@@ -28,7 +28,7 @@ static bool is_plain_output(const brt_request *request, int output)
 {
     const brt_storage *storage = request->arguments[output].stream->storage;
     for (int i = 0; i < request->kernel->parameter_count; i++) {
-        brt_stream other = request->arguments[i].stream;
+        brt_window *other = request->arguments[i].stream;
         if (other && other->storage == storage && i != output &&
             request->kernel->parameters[i].role != BRT_ROLE_INPUT)
             return false;
@@ -39,7 +39,7 @@ static bool is_plain_output(const brt_request *request, int output)
 static bool bind(brt_binding *binding, const brt_request *request, int index, const size_t *extent)
 {
     const brt_parameter *parameter = &request->kernel->parameters[index];
-    brt_stream stream = request->arguments[index].stream;
+    brt_window *stream = request->arguments[index].stream;
     binding->region.buffer = NULL;
     binding->host = request->arguments[index].host;
     binding->producer = NULL;
@@ -63,7 +63,7 @@ bool brt_resolve_plain(brt_record *record, const brt_request *request)
     if (request->range || brt_is_reduction(kernel))
         return false;
     int shaper = brt_find_role(kernel, BRT_ROLE_OUTPUT);
-    brt_stream shape = shaper < 0 ? NULL : request->arguments[shaper].stream;
+    brt_window *shape = shaper < 0 ? NULL : request->arguments[shaper].stream;
     size_t count = shape ? brt_volume(shape->box.extent) : 0;
     if (count == 0 || count >= BRT_LEAST_DEFERRED)
         return false;

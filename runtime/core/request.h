@@ -7,10 +7,16 @@
 
 #include <brook/private/call.h>
 
+/* A brt_argument, with the window of its handle. */
+typedef struct brt_given {
+    brt_window *stream;
+    void *host;
+} brt_given;
+
 typedef struct brt_request {
     brt_site site;
     const brt_kernel *kernel;
-    const brt_argument *arguments;
+    const brt_given *arguments;
     /* The positions that a map runs, or NULL for all. A kernel that has no `<>` parameter may run
      * beyond the stream that shapes it. */
     const brt_box *range;
@@ -57,7 +63,7 @@ bool brt_resolve(brt_record *, const brt_request *, int shaper, bool defers, brt
 /* Whether the call gives every element of this written argument's storage a new value. */
 bool brt_overwrites(const brt_request *, int argument);
 
-static inline bool brt_streams_overlap(brt_stream a, brt_stream b)
+static inline bool brt_streams_overlap(brt_window *a, brt_window *b)
 {
     return a && b && a->storage == b->storage && brt_boxes_overlap(&a->box, &b->box);
 }

@@ -6,7 +6,7 @@
 
 bool brt_overwrites(const brt_request *request, int argument)
 {
-    brt_stream stream = request->arguments[argument].stream;
+    brt_window *stream = request->arguments[argument].stream;
     return !brt_keeps_old(&request->kernel->parameters[argument]) && brt_stream_is_whole(stream) &&
            (!request->range || brt_same(request->range->extent, stream->box.extent));
 }
@@ -22,7 +22,7 @@ static bool bind_host_array(brt_record *record, int index, const void *array, br
     return brt_region_allocate(region, record->device, array, error);
 }
 
-static brt_buffer *bind_stream(brt_binding *binding, brt_stream stream)
+static brt_buffer *bind_stream(brt_binding *binding, brt_window *stream)
 {
     brt_stream_locate(stream, &binding->region);
     return brt_buffer_retain(binding->region.buffer);
@@ -32,7 +32,7 @@ static brt_buffer *bind_stream(brt_binding *binding, brt_stream stream)
 static bool unshare_targets(const brt_request *request, brt_error *error)
 {
     for (int i = 0; i < brt_argument_count(request->kernel); i++) {
-        brt_stream stream = request->arguments[i].stream;
+        brt_window *stream = request->arguments[i].stream;
         if (stream && brt_is_held(stream->storage->buffer) &&
             brt_is_written(request->kernel->parameters[i].role) && !brt_overwrites(request, i) &&
             !brt_stream_unshare(stream, error))
@@ -47,7 +47,7 @@ static bool bind_sources(brt_record *record, const brt_request *request, brt_err
     char *constants = (char *)&record->bindings[record->binding_count];
     for (int i = 0; i < record->binding_count; i++) {
         const brt_parameter *parameter = &record->kernel->parameters[i];
-        const brt_argument *argument = &request->arguments[i];
+        const brt_given *argument = &request->arguments[i];
         if (brt_is_written(parameter->role))
             continue;
         if (parameter->role == BRT_ROLE_CONSTANT) {
@@ -68,8 +68,8 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
                      bool defers)
 {
     const brt_parameter *parameters = record->kernel->parameters;
-    brt_stream written = request->arguments[target].stream,
-               read = request->arguments[source].stream;
+    brt_window *written = request->arguments[target].stream,
+               *read = request->arguments[source].stream;
     if (record->bindings[source].region.buffer != written->storage->buffer ||
         brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
         return false;
@@ -82,7 +82,7 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
 static bool bind_target(brt_record *record, const brt_request *request, int target, bool defers,
                         brt_error *error)
 {
-    brt_stream stream = request->arguments[target].stream;
+    brt_window *stream = request->arguments[target].stream;
     if (!stream) {
         record->bindings[target].host = request->arguments[target].host;
         return true;
@@ -105,7 +105,7 @@ static bool bind_target(brt_record *record, const brt_request *request, int targ
 bool brt_resolve(brt_record *record, const brt_request *request, int shaper, bool defers,
                  brt_error *error)
 {
-    brt_stream shape = request->arguments[shaper].stream;
+    brt_window *shape = request->arguments[shaper].stream;
     record->site = request->site;
     record->kernel = request->kernel;
     record->device = shape->storage->buffer->device;

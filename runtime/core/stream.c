@@ -1,11 +1,11 @@
-/* Declaring streams, taking views of them, counting their handles and asking their shapes. */
+/* Declaring streams, taking views of them and asking their shapes. */
 #include "core/stream.h"
 
 #include "core/device.h"
+#include "core/handle.h"
 #include "core/recipe.h"
 
 #include <brook/private/call.h>
-#include <brook/private/cxx.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,18 +35,15 @@ bool brt_storage_plan(brt_storage *plan, const char *name, brt_type type, int ra
     return true;
 }
 
-static brt_stream create_handle(brt_storage *storage, const brt_box *box, brt_error *error)
+static brt_window *open_window(brt_storage *storage, const brt_box *box, brt_error *error)
 {
-    brt_stream stream = malloc(sizeof *stream);
+    brt_window *stream = malloc(sizeof *stream);
     if (!stream) {
         brt_describe(error, "out of memory");
         return NULL;
     }
-    atomic_init(&stream->references, 1);
+    *stream = (brt_window){.references = 1, .storage = storage, .box = *box};
     atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
-    stream->storage = storage;
-    stream->box = *box;
-    stream->is_view = false;
     return stream;
 }
 
@@ -56,7 +53,7 @@ static void destroy_storage(brt_storage *storage)
     free(storage);
 }
 
-brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *buffer, brt_error *error)
+brt_window *brt_stream_adopt(const brt_storage *plan, brt_buffer *buffer, brt_error *error)
 {
     /* The name is copied, as the stream may outlive the library that declared it. */
     size_t name_size = strlen(plan->name) + 1;
@@ -72,13 +69,13 @@ brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *buffer, brt_err
 
     brt_box whole = {0};
     memcpy(whole.extent, plan->extent, sizeof whole.extent);
-    brt_stream stream = create_handle(storage, &whole, error);
+    brt_window *stream = open_window(storage, &whole, error);
     if (!stream)
         destroy_storage(storage);
     return stream;
 }
 
-brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_error *error)
+brt_window *brt_stream_create(const brt_storage *plan, const void *contents, brt_error *error)
 {
     brt_device *device = brt_default_device(error);
     if (!device)
@@ -94,15 +91,16 @@ brt_stream brt_declare_with(brt_site site, const char *name, brt_type type, int 
 {
     brt_error error;
     brt_storage plan;
-    brt_stream stream = NULL;
+    brt_window *stream = NULL;
     if (brt_storage_plan(&plan, name, type, rank, extents, &error))
         stream = make(&plan, source, &error);
-    if (!stream)
+    brt_stream handle = stream ? brt_issue(stream, &error) : NULL;
+    if (!handle)
         brt_report(site, &error, "stream '%s'", name);
-    return stream;
+    return handle;
 }
 
-static brt_stream create_blank(brt_storage *plan, void *unused, brt_error *error)
+static brt_window *create_blank(brt_storage *plan, void *unused, brt_error *error)
 {
     (void)unused;
     return brt_stream_create(plan, NULL, error);
@@ -114,7 +112,7 @@ brt_stream brt_declare(brt_site site, const char *name, brt_type type, int rank,
     return brt_declare_with(site, name, type, rank, extents, create_blank, NULL);
 }
 
-static bool narrow_box(brt_box *box, brt_stream parent, int rank, const long long *low,
+static bool narrow_box(brt_box *box, brt_window *parent, int rank, const long long *low,
                        const long long *high, brt_error *error)
 {
     if (rank < parent->storage->rank || rank > BRT_RANK)
@@ -131,31 +129,32 @@ static bool narrow_box(brt_box *box, brt_stream parent, int rank, const long lon
     return true;
 }
 
-brt_stream brt_domain(brt_site site, brt_stream parent, int rank, const long long *low,
+brt_stream brt_domain(brt_site site, brt_stream whole, int rank, const long long *low,
                       const long long *high)
 {
-    if (!brt_stream_exists(site, parent, "domain"))
+    brt_window *parent BRT_BORROWED = brt_borrow(site, whole, "domain", "stream");
+    if (!parent)
         return NULL;
     brt_error error;
     brt_box box;
-    brt_stream view = NULL;
+    brt_window *view = NULL;
     if (narrow_box(&box, parent, rank, low, high, &error))
-        view = create_handle(parent->storage, &box, &error);
+        view = open_window(parent->storage, &box, &error);
     if (view)
         view->is_view = true;
-    else
+    brt_stream handle = view ? brt_issue(view, &error) : NULL;
+    if (!handle)
         brt_report(site, &error, "domain of '%s'", parent->storage->name);
-    return view;
+    return handle;
 }
 
-brt_stream brt_retain(brt_stream stream)
+brt_window *brt_window_retain(brt_window *stream)
 {
-    if (stream)
-        atomic_fetch_add_explicit(&stream->references, 1, memory_order_relaxed);
+    atomic_fetch_add_explicit(&stream->references, 1, memory_order_relaxed);
     return stream;
 }
 
-void brt_release(brt_stream stream)
+void brt_window_release(brt_window *stream)
 {
     if (!stream || atomic_fetch_sub_explicit(&stream->references, 1, memory_order_acq_rel) != 1)
         return;
@@ -165,45 +164,20 @@ void brt_release(brt_stream stream)
     brt_report_late_failures();
 }
 
-void brt_leave_scope(brt_stream *variable)
+float4 brt_size(brt_site site, brt_stream handle)
 {
-    brt_release(*variable);
-}
-
-brt_stream brt_assign(brt_stream *target, brt_stream source)
-{
-    brt_stream old = *target;
-    *target = brt_retain(source);
-    brt_release(old);
-    return source;
-}
-
-void brt_swap(brt_stream *a, brt_stream *b)
-{
-    brt_stream held = *a;
-    *a = *b;
-    *b = held;
-}
-
-bool brt_stream_exists(brt_site site, brt_stream stream, const char *function)
-{
-    if (!stream)
-        brt_raise(site, function, "the stream is null");
-    return stream;
-}
-
-float4 brt_size(brt_site site, brt_stream stream)
-{
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamSize", "stream");
     float lanes[BRT_RANK] = {0};
-    if (brt_stream_exists(site, stream, "streamSize"))
+    if (stream)
         for (int d = 0; d < stream->storage->rank; d++)
             lanes[d] = (float)stream->box.extent[d];
     return (float4){lanes[0], lanes[1], lanes[2], lanes[3]};
 }
 
-long long brt_extent(brt_site site, brt_stream stream, int dimension)
+long long brt_extent(brt_site site, brt_stream handle, int dimension)
 {
-    if (!brt_stream_exists(site, stream, "streamExtent"))
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamExtent", "stream");
+    if (!stream)
         return 0;
     if (dimension >= 0 && dimension < BRT_RANK)
         return (long long)stream->box.extent[dimension];
@@ -213,9 +187,10 @@ long long brt_extent(brt_site site, brt_stream stream, int dimension)
     return 0;
 }
 
-long long brt_count(brt_site site, brt_stream stream)
+long long brt_count(brt_site site, brt_stream handle)
 {
-    if (!brt_stream_exists(site, stream, "streamCount"))
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamCount", "stream");
+    if (!stream)
         return 0;
     return (long long)brt_volume(stream->box.extent);
 }

@@ -1,5 +1,5 @@
-/* A stream is a counted handle on a box within a storage, which all its views share. The storage
- * names the buffer that holds the elements at present; a call may give it another. */
+/* Inside the runtime a stream is a window: a box within a storage, which all its views share. The
+ * storage names the buffer that holds the elements at present; a call may give it another. */
 #ifndef BROOK_CORE_STREAM_H
 #define BROOK_CORE_STREAM_H
 
@@ -23,88 +23,92 @@ typedef struct brt_storage {
     atomic_int eager_writes; /* so many of the next calls that fill it are not deferred */
 } brt_storage;
 
-struct brt_stream_handle {
+typedef struct brt_window {
     atomic_size_t references;
     brt_storage *storage;
     brt_box box;
     bool is_view;
+    /* Those that the runtime makes for itself have neither. */
+    brt_stream handle;
+    struct brt_slot *slot;
     /* While an expression holds it: the view held before, and how many there are with this. */
-    brt_stream below;
+    struct brt_window *below;
     int height;
-};
+} brt_window;
+
+brt_window *brt_window_retain(brt_window *);
+/* Accepts NULL. */
+void brt_window_release(brt_window *);
 
 /* Checks a declaration, with its extents slowest first, and describes its storage. */
 bool brt_storage_plan(brt_storage *, const char *name, brt_type, int rank, const long long *extents,
                       brt_error *);
 
 /* A stream over new storage that holds `contents`, or zeros. Returns NULL after an error. */
-brt_stream brt_stream_create(const brt_storage *plan, const void *contents, brt_error *);
+brt_window *brt_stream_create(const brt_storage *plan, const void *contents, brt_error *);
 
 /* The same over a buffer, whose count it takes over even on failure. */
-brt_stream brt_stream_adopt(const brt_storage *plan, brt_buffer *, brt_error *);
+brt_window *brt_stream_adopt(const brt_storage *plan, brt_buffer *, brt_error *);
 
 /* Makes the stream of a plan from whatever `source` is to it. Returns NULL after an error. */
-typedef brt_stream brt_stream_maker(brt_storage *plan, void *source, brt_error *);
+typedef brt_window *brt_stream_maker(brt_storage *plan, void *source, brt_error *);
 
 /* Plans a declared stream, has it made, and reports a failure of either. */
 brt_stream brt_declare_with(brt_site, const char *name, brt_type, int rank,
                             const long long *extents, brt_stream_maker *, void *source);
 
-/* Reports a null handle as an error of `function`. */
-bool brt_stream_exists(brt_site, brt_stream, const char *function);
-
-bool brt_stream_check_readable(brt_stream, brt_error *);
-bool brt_stream_check_writable(brt_stream, brt_error *);
+bool brt_stream_check_readable(brt_window *, brt_error *);
+bool brt_stream_check_writable(brt_window *, brt_error *);
 
 /* Readies `storage->buffer` for direct reading and writing: it has memory, all the work that fills
  * it has reached the backend, and no deferred call needs it. That holds until the next call that
  * uses the stream. */
-bool brt_stream_realize(brt_stream, brt_error *);
+bool brt_stream_realize(brt_window *, brt_error *);
 
 /* The steps of that. These leave it to the caller to report late failures. */
-void brt_stream_store(brt_stream);
-bool brt_stream_unshare(brt_stream, brt_error *);
+void brt_stream_store(brt_window *);
+bool brt_stream_unshare(brt_window *, brt_error *);
 
 /* For reading only, which is safe while other threads read it. */
-bool brt_stream_ready_for_reading(brt_stream, brt_error *);
+bool brt_stream_ready_for_reading(brt_window *, brt_error *);
 /* These stand around giving each of its elements a new value, in the region that the first finds.
  * The second is needed even if the first fails, and passes `succeeded` on. */
-bool brt_stream_begin_write(brt_stream, brt_region *, brt_error *);
-bool brt_stream_end_write(brt_stream, bool succeeded, const char *writer, brt_site);
+bool brt_stream_begin_write(brt_window *, brt_region *, brt_error *);
+bool brt_stream_end_write(brt_window *, bool succeeded, const char *writer, brt_site);
 
 /* Gives the storage a blank buffer, and leaves the old one to those who hold it. */
 bool brt_storage_rename(brt_storage *, brt_error *);
 
 /* After a failure: it cannot be read until it is rewritten. */
-void brt_stream_spoil(brt_stream, const char *writer, brt_site);
+void brt_stream_spoil(brt_window *, const char *writer, brt_site);
 
 /* streamRead and streamWrite, for callers that report errors themselves. */
-bool brt_stream_upload(brt_site, brt_stream, const void *source, brt_error *);
-bool brt_stream_download(brt_stream, void *target, brt_error *);
+bool brt_stream_upload(brt_site, brt_window *, const void *source, brt_error *);
+bool brt_stream_download(brt_window *, void *target, brt_error *);
 
 static inline size_t brt_storage_bytes(const brt_storage *storage)
 {
     return brt_volume(storage->extent) * storage->type.size;
 }
 
-static inline bool brt_stream_is_whole(brt_stream stream)
+static inline bool brt_stream_is_whole(brt_window *stream)
 {
     return brt_same(stream->box.extent, stream->storage->extent);
 }
 
-static inline bool brt_streams_coincide(brt_stream a, brt_stream b)
+static inline bool brt_streams_coincide(brt_window *a, brt_window *b)
 {
     return a->storage == b->storage && brt_same(a->box.origin, b->box.origin) &&
            brt_same(a->box.extent, b->box.extent);
 }
 
-static inline brt_label brt_stream_label(brt_stream stream)
+static inline brt_label brt_stream_label(brt_window *stream)
 {
     return brt_shape_label(stream->storage->rank, stream->box.extent);
 }
 
 /* Where the elements are now. It takes no count on the buffer. */
-static inline void brt_stream_locate(brt_stream stream, brt_region *region)
+static inline void brt_stream_locate(brt_window *stream, brt_region *region)
 {
     const brt_storage *storage = stream->storage;
     region->buffer = storage->buffer;

@@ -1,9 +1,9 @@
 /* streamRead and streamWrite: copies between a stream or view and dense host memory. */
 #include "core/backend.h"
+#include "core/handle.h"
 #include "core/recipe.h"
-#include "core/stream.h"
 
-bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt_error *error)
+bool brt_stream_upload(brt_site site, brt_window *stream, const void *source, brt_error *error)
 {
     if (!brt_stream_check_writable(stream, error))
         return false;
@@ -18,7 +18,7 @@ bool brt_stream_upload(brt_site site, brt_stream stream, const void *source, brt
     return brt_stream_end_write(stream, done, "streamRead", site);
 }
 
-bool brt_stream_download(brt_stream stream, void *target, brt_error *error)
+bool brt_stream_download(brt_window *stream, void *target, brt_error *error)
 {
     bool is_empty = brt_volume(stream->box.extent) == 0;
     if (!target && !is_empty)
@@ -37,18 +37,18 @@ bool brt_stream_download(brt_stream stream, void *target, brt_error *error)
            device->backend->download(target, &region, error);
 }
 
-void brt_read(brt_site site, brt_stream stream, const void *source)
+void brt_read(brt_site site, brt_stream handle, const void *source)
 {
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamRead", "stream");
     brt_error error;
-    if (brt_stream_exists(site, stream, "streamRead") &&
-        !brt_stream_upload(site, stream, source, &error))
+    if (stream && !brt_stream_upload(site, stream, source, &error))
         brt_report(site, &error, "streamRead of '%s'", stream->storage->name);
 }
 
-void brt_write(brt_site site, brt_stream stream, void *target)
+void brt_write(brt_site site, brt_stream handle, void *target)
 {
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamWrite", "stream");
     brt_error error;
-    if (brt_stream_exists(site, stream, "streamWrite") &&
-        !brt_stream_download(stream, target, &error))
+    if (stream && !brt_stream_download(stream, target, &error))
         brt_report(site, &error, "streamWrite of '%s'", stream->storage->name);
 }

@@ -3,7 +3,7 @@
 #include "ocl/ocl.h"
 
 #include "core/device.h"
-#include "core/stream.h"
+#include "core/handle.h"
 
 #include <brook/opencl.h>
 #include <string.h>
@@ -73,7 +73,7 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
            BRT_FAIL(error, "it needs %zu bytes, but the buffer has %zu", bytes, size);
 }
 
-static brt_stream wrap(brt_storage *plan, void *memory, brt_error *error)
+static brt_window *wrap(brt_storage *plan, void *memory, brt_error *error)
 {
     size_t bytes = brt_storage_bytes(plan);
     brt_device *device = brt_default_device(error);
@@ -94,7 +94,7 @@ brt_stream brt_wrap_buffer(brt_site site, const char *name, brt_type type, int r
     return brt_declare_with(site, name, type, rank, extents, wrap, memory);
 }
 
-static bool pin(brt_stream stream, brt_error *error)
+static bool pin(brt_window *stream, brt_error *error)
 {
     brt_storage *storage = stream->storage;
     if (!as_ocl(storage->buffer->device, error))
@@ -107,10 +107,11 @@ static bool pin(brt_stream stream, brt_error *error)
     return true;
 }
 
-cl_mem brt_buffer_of(brt_site site, brt_stream stream)
+cl_mem brt_buffer_of(brt_site site, brt_stream handle)
 {
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamBuffer", "stream");
     brt_error error;
-    if (!brt_stream_exists(site, stream, "streamBuffer"))
+    if (!stream)
         return NULL;
     if (pin(stream, &error))
         return stream->storage->buffer->memory;

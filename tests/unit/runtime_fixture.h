@@ -3,6 +3,8 @@
 #ifndef BROOK_TESTS_RUNTIME_FIXTURE_H
 #define BROOK_TESTS_RUNTIME_FIXTURE_H
 
+#include "core/handle.h"
+
 #include <brook/private/call.h>
 #include <check.h>
 #include <stdbool.h>
@@ -82,6 +84,12 @@ static inline brt_stream uints(shape size, const unsigned *contents)
 static inline brt_stream view(brt_stream parent, shape corner, shape size)
 {
     return brt_domain(BRT_HERE, parent, 4, corner.at, plus(corner, size).at);
+}
+
+static inline brt_window *window_of(brt_stream handle)
+{
+    brt_window *window BRT_BORROWED = brt_try_borrowing(handle);
+    return window;
 }
 
 static inline void *noise(size_t bytes)

@@ -25,7 +25,7 @@ KERNEL(increment, 0, CL_UINT(0) CL_UINT(1), CL_ELEMENT CL_INPUT(0) CL_OUTPUT(1),
 
 static void *memory_of(brt_stream stream)
 {
-    return stream->storage->buffer->memory;
+    return window_of(stream)->storage->buffer->memory;
 }
 
 static unsigned sum_of(brt_stream stream)
@@ -151,8 +151,8 @@ START_TEST(a_pinned_stream_is_neither_deferred_nor_renamed)
     brt_error error;
     brt_stream a = uints(grid, NULL), t = uints(grid, NULL);
     CALL(increment, STREAM(a), STREAM(t));
-    ck_assert(brt_stream_realize(a, &error));
-    a->storage->pinned = true;
+    ck_assert(brt_stream_realize(window_of(a), &error));
+    window_of(a)->storage->pinned = true;
     unsigned *memory = memory_of(a);
     memory[0] = 7;
     expect_all(t, 1);

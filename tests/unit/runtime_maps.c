@@ -56,7 +56,8 @@ static void check_number(shape size, shape corner, shape part, bool as_range)
         brt_box range;
         for (int d = 0; d < 4; d++)
             range.origin[d] = (size_t)corner.at[d], range.extent[d] = (size_t)part.at[d];
-        brt_argument arguments[] = {STREAM(a), STREAM(o), STREAM(width)};
+        brt_given arguments[] = {STREAM(window_of(a)), STREAM(window_of(o)),
+                                 STREAM(window_of(width))};
         brt_submit(&(brt_request){BRT_HERE, &number, arguments, .range = &range});
     } else {
         brt_stream outer = brt_domain(BRT_HERE, o, 4, corner.at, size.at);
@@ -153,7 +154,7 @@ START_TEST(a_scatter_may_run_beyond_its_stream)
     brt_stream s = uints((shape){{5, 1, 1, 1}}, NULL);
     CALL(stamp, HOST(&three), STREAM(s));
     expect_uints(s, (unsigned[]){3, 4, 0, 0, 0});
-    brt_argument arguments[] = {HOST(&three), STREAM(s)};
+    brt_given arguments[] = {HOST(&three), STREAM(window_of(s))};
     brt_submit(
         &(brt_request){BRT_HERE, &stamp, arguments, .range = &(brt_box){{6}, {100, 1, 1, 1}}});
     expect_uints(s, (unsigned[]){3, 4, 0, 6, 7});

@@ -73,15 +73,15 @@ START_TEST(a_stream_in_reused_memory_reads_as_zeros)
     shape size = mebibytes(2);
     unsigned *values = random_uints(size);
     brt_stream old = uints(size, values);
-    void *memory = old->storage->buffer->memory;
+    void *memory = window_of(old)->storage->buffer->memory;
     brt_release(old);
 
     brt_stream fresh = uints(size, NULL);
     expect_uints(fresh, memset(values, 0, volume(size) * sizeof *values));
-    ck_assert_ptr_eq(fresh->storage->buffer->memory, memory);
+    ck_assert_ptr_eq(window_of(fresh)->storage->buffer->memory, memory);
     ck_assert_uint_eq(device()->spares.count, 0);
 
-    fresh->storage->buffer->foreign = true;
+    window_of(fresh)->storage->buffer->foreign = true;
     brt_release(fresh);
     ck_assert_uint_eq(device()->spares.count, 0);
     free(values);

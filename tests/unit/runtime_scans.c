@@ -11,7 +11,7 @@ static unsigned scan(unsigned *values, size_t count)
     brt_error error;
     unsigned total;
     brt_stream places = uints((shape){{(long long)count, 1, 1, 1}}, values);
-    ck_assert_msg(brt_find_places(places, &total, &error), "%s", error.text);
+    ck_assert_msg(brt_find_places(window_of(places), &total, &error), "%s", error.text);
     streamWrite(places, values);
     brt_release(places);
     return total;

@@ -249,7 +249,7 @@ START_TEST(a_sort_without_memory_spoils_both_streams)
     static const unsigned unsorted[] = {3, 1, 2};
     shape size = {{3, 1, 1, 1}};
     brt_stream keys = uints(size, unsorted), values = uints(size, unsorted);
-    brt_device *device = keys->storage->buffer->device;
+    brt_device *device = window_of(keys)->storage->buffer->device;
     const brt_backend *real = device->backend;
     brt_backend starved = *real;
     starved.allocate = fail_to_allocate;
@@ -326,9 +326,9 @@ START_TEST(the_backends_are_compared)
     brt_stream keys = declare(BRT_TYPE_OF(float), (shape){{3, 1, 1, 1}}, (float[]){1, 3, 2});
     brt_stream values = uints((shape){{3, 1, 1, 1}}, NULL);
     static brt_backend broken;
-    broken = *keys->storage->buffer->device->backend;
+    broken = *window_of(keys)->storage->buffer->device->backend;
     broken.sort = sort_nothing;
-    keys->storage->buffer->device->backend = &broken;
+    window_of(keys)->storage->buffer->device->backend = &broken;
     brt_set_error_handler(keep_error);
     streamSortBy(keys, values);
     expect_error("streamSortBy: key stream 's' <3> differs at element 1 between cpu and ocl");

@@ -30,5 +30,6 @@ BRT_API void brt_unload(void);
 BRT_API void brt_leave_scope(brt_stream *);
 /* `*target = source`, with their counts; returns the source. */
 BRT_API brt_stream brt_assign(brt_stream *target, brt_stream source);
+BRT_API brt_stream brt_assign_at(brt_site, brt_stream *target, brt_stream source);
 
 #endif

@@ -28,7 +28,7 @@ protected:
     explicit handle(brt_stream adopted = nullptr) noexcept : held(adopted)
     {
     }
-    handle(const handle &other) noexcept : held(brt_retain(other.held))
+    handle(const handle &other) noexcept : held((brt_retain)(other.held))
     {
     }
     handle &operator=(const handle &other) noexcept
@@ -38,7 +38,7 @@ protected:
     }
     ~handle()
     {
-        brt_release(held);
+        brt_leave_scope(&held);
     }
 
     brt_stream held;

@@ -38,7 +38,7 @@ static inline void brt_leave_function(brt_stream **brt_held)
 /* Gives a parameter a count of its own, since the function may assign to it. */
 #define BRT_HOLD(name)                                                                             \
     brt_stream *brt_held_##name __attribute__((__cleanup__(brt_leave_function), __unused__)) =     \
-        (brt_retain(name), &name)
+        (name = brt_retain(name), &name)
 
 /* Of threads that reach a static stream's declaration together, the first wins. */
 static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
@@ -67,7 +67,8 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
 /* For an assignment in a macro, which may be given streams at one use and numbers at the next. */
 #define BRT_ASSIGN_ANY(target, source)                                                             \
     _Generic((target), brt_stream                                                                  \
-             : brt_assign((brt_stream *)(void *)&(target), BRT_IF_STREAM(source, (brt_stream)0)),  \
+             : brt_assign_at(BRT_HERE, (brt_stream *)(void *)&(target),                            \
+                             BRT_IF_STREAM(source, (brt_stream)0)),                                \
                default                                                                             \
              : ((target) = (source)))
 
