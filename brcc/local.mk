@@ -73,6 +73,7 @@ brcc_brcc_SOURCES += \
 	brcc/lower/call.c \
 	brcc/lower/doubt.c \
 	brcc/lower/expression.c \
+	brcc/lower/literal.c \
 	brcc/lower/lower.c brcc/lower/lower.h \
 	brcc/lower/lowering.h \
 	brcc/lower/note.c \

@@ -39,9 +39,7 @@ Expr *check_name(Checker *checker, Expr *expr)
 
 static Expr *check_swizzle(Checker *checker, Expr *expr)
 {
-    Expr *vector = operand(expr, 0);
-    if (vector->type->scalar == SCALAR_LITERAL)
-        vector = cast(checker, vector, vector_type(SCALAR_FLOAT, vector->type->width));
+    const Expr *vector = operand(expr, 0);
     const char *letters = expr->token->text;
     const char *alphabet = strchr("xyzw", letters[0]) ? "xyzw" : "rgba";
     size_t width = strlen(letters);
@@ -55,7 +53,6 @@ static Expr *check_swizzle(Checker *checker, Expr *expr)
             return REJECT(checker, expr, "%s has no lane '%c'", vector->type->name, letters[i]);
     }
     expr->kind = EXPR_SWIZZLE;
-    expr->operands.items[0] = vector;
     expr->type = vector_type(vector->type->scalar, (int)width);
     return expr;
 }
@@ -144,8 +141,6 @@ static Expr *check_subscript(Checker *checker, Expr *expr, Expr *whole)
         note_computed_index(whole);
     else if (position < 0 || position >= length)
         return REJECT(checker, index, "index %lld is outside %s", (long long)position, type->name);
-    if (type->scalar == SCALAR_LITERAL)
-        whole = cast(checker, whole, vector_type(SCALAR_FLOAT, length));
     expr->operands.items[0] = whole;
     expr->operands.items[1] = index_lanes(checker, index, 1);
     expr->type = type->kind == TYPE_ARRAY ? type->element : scalar_type(whole->type->scalar);

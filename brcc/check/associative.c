@@ -58,7 +58,7 @@ static bool is_mapped_term(const Expr *term)
 static bool is_scaled_sum(Operator op, const Expr *sum, const Expr *factor)
 {
     sum = unconverted(sum);
-    return scales(op) && unconverted(factor)->is_literal && sum->kind == EXPR_BINARY &&
+    return scales(op) && unconverted(factor)->kind >= EXPR_INTEGER && sum->kind == EXPR_BINARY &&
            sum->op == OPERATOR_ADD && are_both_streams(operand(sum, 0), operand(sum, 1));
 }
 

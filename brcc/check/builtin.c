@@ -79,7 +79,7 @@ Expr *builtin_constant(Arena *arena, const Token *name)
         bool is_floating = scalar_is_floating(constant->scalar);
         Expr *expr = expr_new(arena, is_floating ? EXPR_FLOATING : EXPR_INTEGER, name, NULL, NULL);
         expr->type = scalar_type(constant->scalar);
-        expr->is_literal = constant->scalar == SCALAR_LITERAL || !is_floating;
+        expr->is_literal = !is_floating;
         if (is_floating)
             expr->floating = constant->value;
         else

@@ -17,8 +17,7 @@ static const Type *argument_type(const Expr *call, Typing typing, int count, boo
     const Type *type = common_type(call->operands.items, count, lowest);
     if (typing == TYPING_LOGICAL)
         return vector_type(SCALAR_BOOL, type->width);
-    bool has_second_role = count < call->operands.count;
-    if (is_float || (has_second_role && type->scalar == SCALAR_LITERAL))
+    if (is_float)
         type = vector_type(SCALAR_FLOAT, type->width);
     if (typing == TYPING_SCALE && type->width < operand(call, 1)->type->width)
         return vector_type(type->scalar, operand(call, 1)->type->width);
@@ -82,7 +81,6 @@ static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin,
     if (typing == TYPING_SPLIT && !check_assignable(checker, arguments[1]))
         return failed(call);
     call->type = result_type(typing, type);
-    call->is_literal = type->scalar == SCALAR_LITERAL;
     return call;
 }
 

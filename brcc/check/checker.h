@@ -109,6 +109,10 @@ Expr *check_assert(Checker *checker, Expr *call);
 bool require_number(Checker *checker, const Expr *expr);
 /* Of `1/2`, whatever it is used for; `convert` warns of other fractions that are dropped. */
 void warn_of_zero_quotient(Checker *checker, const Expr *expr);
+/* The comparison of vectors by which a condition is true if some lanes are equal, or, if
+ * `wants_equal` is false, if some differ. NULL if there is none. */
+const Expr *find_vector_equality(const Expr *condition, bool wants_equal);
+Expr *reject_vector_equality(Checker *checker, Expr *expr, const Expr *equality);
 Expr *convert(Checker *checker, Expr *expr, const Type *type);
 /* As written by the user: the same, without warnings. */
 Expr *cast(Checker *checker, Expr *expr, const Type *type);

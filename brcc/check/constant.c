@@ -20,7 +20,6 @@ static Expr *check_floating(Checker *checker, Expr *expr)
     char *suffix;
     expr->kind = EXPR_FLOATING;
     expr->floating = strtod(text, &suffix);
-    expr->is_literal = !*suffix;
     expr->type = scalar_type(*suffix ? SCALAR_DOUBLE : SCALAR_LITERAL);
     if (strcasecmp(suffix, "f") == 0) {
         expr->floating = strtof(text, NULL);

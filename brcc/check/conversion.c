@@ -29,7 +29,6 @@ Expr *cast(Checker *checker, Expr *expr, const Type *type)
     }
     Expr *conversion = expr_new(checker->arena, EXPR_CONVERT, expr->token, expr, NULL);
     conversion->type = type;
-    conversion->is_literal = expr->is_literal && type->scalar == SCALAR_LITERAL;
     return conversion;
 }
 
@@ -73,9 +72,47 @@ void warn_of_zero_quotient(Checker *checker, const Expr *expr)
                    dividend, divisor, dividend, divisor);
 }
 
+const Expr *find_vector_equality(const Expr *condition, bool wants_equal)
+{
+    if (condition->type->width <= 1)
+        return NULL;
+    if (condition->kind == EXPR_CONVERT && condition->type->scalar == SCALAR_BOOL)
+        return find_vector_equality(operand(condition, 0), wants_equal);
+    if (condition->kind == EXPR_UNARY && condition->op == OPERATOR_NOT)
+        return find_vector_equality(operand(condition, 0), !wants_equal);
+    if (condition->kind != EXPR_BINARY)
+        return NULL;
+    if (condition->op != OPERATOR_AND && condition->op != OPERATOR_OR)
+        return condition->op == (wants_equal ? OPERATOR_EQUAL : OPERATOR_NOT_EQUAL) ? condition
+                                                                                    : NULL;
+    const Expr *left = find_vector_equality(operand(condition, 0), wants_equal);
+    return left ? left : find_vector_equality(operand(condition, 1), wants_equal);
+}
+
+Expr *reject_vector_equality(Checker *checker, Expr *expr, const Expr *equality)
+{
+    const char *op = operator_spelling(equality->op);
+    ERROR_AT(checker, equality->token,
+             "'%s' compares each lane of these vectors, but one answer is needed; write "
+             "all(a %s b) or any(a %s b)",
+             op, op, op);
+    return failed(expr);
+}
+
+/* As a scalar, it would say only what lane x says. */
+static const Expr *find_lost_equality(const Expr *expr)
+{
+    const Expr *condition = expr->kind == EXPR_CONDITIONAL ? operand(expr, 0) : expr;
+    const Expr *equality = find_vector_equality(condition, true);
+    return equality ? equality : find_vector_equality(condition, false);
+}
+
 Expr *convert(Checker *checker, Expr *expr, const Type *type)
 {
     if (expr->type->kind == TYPE_VECTOR && type->kind == TYPE_VECTOR) {
+        const Expr *equality = type->width == 1 ? find_lost_equality(expr) : NULL;
+        if (equality)
+            return reject_vector_equality(checker, expr, equality);
         if (expr->type->width > 1 && expr->type->width < type->width)
             report_warning(checker->diagnostics, expr->token,
                            "this %s is widened to %d lanes by repeating its last one",
@@ -93,14 +130,12 @@ const Type *common_type(Expr *const *operands, int count, Scalar lowest)
 {
     Scalar scalar = lowest;
     int width = 1;
-    bool all_literal = true;
     for (int i = 0; i < count; i++) {
         const Type *type = operands[i]->type;
         if (scalar < scalar_promoted(type->scalar))
             scalar = scalar_promoted(type->scalar);
         if (width < type->width)
             width = type->width;
-        all_literal &= operands[i]->is_literal;
     }
-    return vector_type(scalar == SCALAR_LITERAL && !all_literal ? SCALAR_FLOAT : scalar, width);
+    return vector_type(scalar, width);
 }

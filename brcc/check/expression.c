@@ -27,6 +27,9 @@ static Expr *truth(Checker *checker, Expr *expr, int width)
 Expr *check_condition(Checker *checker, Expr *expr)
 {
     expr = check_expr(checker, expr);
+    const Expr *equality = has_failed(expr) ? NULL : find_vector_equality(expr, true);
+    if (equality)
+        return reject_vector_equality(checker, expr, equality);
     return require_number(checker, expr) ? truth(checker, expr, expr->type->width) : failed(expr);
 }
 
@@ -100,16 +103,6 @@ static Expr *check_assignment(Checker *checker, Expr *expr)
     return expr;
 }
 
-/* Arms made of literals stay so, to be rounded to the type that the whole meets. */
-static Scalar common_arm_scalar(Expr *const *arms)
-{
-    Scalar scalar = common_type(arms, 2, SCALAR_INT)->scalar;
-    for (int i = 0; i < 2; i++)
-        if (arms[i]->type->scalar != SCALAR_LITERAL && !arms[i]->is_literal)
-            return scalar;
-    return scalar == SCALAR_FLOAT ? SCALAR_LITERAL : scalar;
-}
-
 static Expr *check_conditional(Checker *checker, Expr *expr)
 {
     if (!check_operands(checker, expr) || !require_number(checker, operand(expr, 0)))
@@ -120,7 +113,7 @@ static Expr *check_conditional(Checker *checker, Expr *expr)
 
     if (arms[0]->type->kind == TYPE_VECTOR && arms[1]->type->kind == TYPE_VECTOR) {
         int width = common_type(condition, 3, SCALAR_INT)->width;
-        expr->type = vector_type(common_arm_scalar(arms), width);
+        expr->type = vector_type(common_type(arms, 2, SCALAR_INT)->scalar, width);
         lanes = lanes == 1 ? 1 : width;
     } else if (arms[0]->type != arms[1]->type) {
         return REJECT(checker, expr, "the arms of '?:' have different types, %s and %s",

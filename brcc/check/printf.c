@@ -154,10 +154,9 @@ static bool take_number(FormatReader *reader, const Conversion *conversion, Expr
                              : "d");
         return false;
     }
-    /* A float literal needs no device with doubles. */
-    Scalar scalar = !is_floating                    ? named_integer(conversion)
-                    : type->scalar == SCALAR_DOUBLE ? SCALAR_DOUBLE
-                                                    : SCALAR_FLOAT;
+    Scalar scalar = !is_floating                                    ? named_integer(conversion)
+                    : scalar_promoted(type->scalar) == SCALAR_FLOAT ? SCALAR_FLOAT
+                                                                    : SCALAR_DOUBLE;
     LIST_ADD(checker->arena, reader->numbers,
              cast(checker, argument, vector_type(scalar, type->width)));
     bool is_wide = scalar == SCALAR_LONG || scalar == SCALAR_ULONG;

@@ -1,5 +1,6 @@
-/* Warns of outputs that are never written, and of locals that are read before they are set. One
- * walk in the order of evaluation finds both, and warns only of what holds on every path. */
+/* Warns of outputs that are never written, of locals that are read before they are set, and of
+ * stores to a parameter's copy that nothing reads. One walk in the order of evaluation finds them
+ * all, and warns only of what holds on every path. */
 #include "check/builtin.h"
 #include "check/checker.h"
 
@@ -7,6 +8,8 @@ typedef struct Usage {
     bool is_set;             /* in any part, on any path so far */
     const Token *early_read; /* the first read before that */
     bool may_follow_setting; /* that read may be skipped until a later pass of a loop */
+    const Token *lost_store; /* the first assignment since the last read */
+    const Stmt *read_in;     /* the outermost loop around that read */
 } Usage;
 
 typedef struct Walk {
@@ -15,6 +18,8 @@ typedef struct Walk {
     int outside_loop;    /* how many of them outlive a pass of the innermost loop */
     int outside_guarded; /* likewise, of the innermost loop whose passes may skip this place */
     bool has_continued;  /* in the innermost loop */
+    const Stmt *outermost_loop;
+    const Expr *effect; /* the expression whose value is dropped */
 } Walk;
 
 static void walk_expr(Walk *walk, const Expr *expr);
@@ -29,6 +34,38 @@ static void note_read(Walk *walk, const Expr *name)
         return;
     usage->early_read = name->token;
     usage->may_follow_setting = name->variable->index < walk->outside_guarded;
+}
+
+static bool is_copy(const Variable *variable)
+{
+    return variable->kind == PARAMETER_CONSTANT || variable->kind == PARAMETER_INPUT;
+}
+
+static const Expr *root_of(const Expr *target)
+{
+    while (target->kind != EXPR_NAME && target->kind != EXPR_ELEMENT)
+        target = operand(target, 0);
+    return target;
+}
+
+static void note_use_of_copy(Walk *walk, const Expr *name)
+{
+    if (is_copy(name->variable))
+        walk->usages[name->variable->index] = (Usage){.read_in = walk->outermost_loop};
+}
+
+static void walk_effect(Walk *walk, const Expr *expr)
+{
+    walk->effect = expr;
+    walk_expr(walk, expr);
+    if (!expr || (expr->kind != EXPR_ASSIGN && expr->kind != EXPR_POSTFIX))
+        return;
+    const Expr *name = root_of(expr);
+    if (!is_copy(name->variable))
+        return;
+    Usage *usage = &walk->usages[name->variable->index];
+    if (!usage->lost_store && !(usage->read_in && usage->read_in == walk->outermost_loop))
+        usage->lost_store = name->token;
 }
 
 /* An update, such as `x += 1`, reads its target and so is no excuse for an earlier read. */
@@ -78,8 +115,10 @@ static void walk_expr(Walk *walk, const Expr *expr)
 {
     if (!expr)
         return;
-    if (expr->kind == EXPR_NAME)
+    if (expr->kind == EXPR_NAME) {
         note_read(walk, expr);
+        note_use_of_copy(walk, expr);
+    }
     if (expr->kind == EXPR_ZERO && expr->variable) /* `(void)scatter` */
         walk->usages[expr->variable->index].is_set = true;
     bool updates =
@@ -95,9 +134,14 @@ static void walk_expr(Walk *walk, const Expr *expr)
             walk->outside_guarded = walk->outside_loop;
     }
     walk->outside_guarded = outside_guarded;
-    for (int i = 0; i < expr->operands.count; i++)
-        if (sets_operand(expr, i) || (updates && i == 0))
-            walk_target(walk, operand(expr, i), updates);
+    bool only_stores = expr == walk->effect && (updates || expr->kind == EXPR_ASSIGN);
+    for (int i = 0; i < expr->operands.count; i++) {
+        if (!sets_operand(expr, i) && !(updates && i == 0))
+            continue;
+        walk_target(walk, operand(expr, i), updates);
+        if (!only_stores)
+            note_use_of_copy(walk, root_of(operand(expr, i)));
+    }
 }
 
 static void walk_declaration(Walk *walk, const Variable *variable)
@@ -117,6 +161,7 @@ static void walk_loop(Walk *walk, const Stmt *loop)
     inner.outside_guarded = walk->outside_loop;
     inner.outside_loop = walk->declared;
     inner.has_continued = false;
+    inner.outermost_loop = walk->outermost_loop ? walk->outermost_loop : loop;
     if (loop->kind == STMT_FOR)
         walk_expr(&inner, loop->expr);
     walk_stmt(&inner, loop->body);
@@ -136,7 +181,7 @@ static void walk_stmt(Walk *walk, const Stmt *stmt)
         walk_declaration(walk, *variable);
     FOR_EACH (inner, stmt->statements)
         walk_stmt(walk, *inner);
-    walk_expr(walk, stmt->expr);
+    (stmt->kind == STMT_EXPRESSION ? walk_effect : walk_expr)(walk, stmt->expr);
 
     int outside_guarded = walk->outside_guarded;
     walk->outside_guarded = walk->outside_loop;
@@ -187,6 +232,12 @@ void warn_of_usage(Checker *checker, const Function *function)
                            parameter->name->text);
     }
     for (int i = 0; i < function->variable_count; i++) {
+        const Token *store = walk.usages[i].lost_store;
+        if (store)
+            report_warning(checker->diagnostics, store,
+                           "nothing reads this value, since '%s' is a copy; to give a result, "
+                           "declare it with 'out'",
+                           store->text);
         const Token *read = walk.usages[i].early_read;
         if (read)
             report_warning(checker->diagnostics, read,

@@ -133,8 +133,10 @@ Instr *ir_bool(Builder *builder, bool value)
 
 Instr *ir_constant(Builder *builder, const Instr *constant)
 {
-    return place(builder,
-                 &(Instr){.op = OP_CONST, .type = constant->type, .integer = constant->integer});
+    return place(builder, &(Instr){.op = OP_CONST,
+                                   .type = constant->type,
+                                   .part = constant->part,
+                                   .integer = constant->integer});
 }
 
 /* Constants come last, and other operands by age. */
@@ -172,7 +174,9 @@ Instr *ir_binary(Builder *builder, Op op, Instr *a, Instr *b)
 Instr *ir_ternary(Builder *builder, Op op, Instr *a, Instr *b, Instr *c)
 {
     IrType type = op_info[op].traits & COMPARES ? IR_BOOL : op == OP_EXPONENT ? IR_I32 : a->type;
-    return ir_build(builder, op, type, 0, 0, (Instr *[]){a, b, c});
+    bool is_rounded = builder->rounds_products && ir_type_is_float(type) &&
+                      (op == OP_ADD || op == OP_SUB || op == OP_MUL);
+    return ir_build(builder, op, type, 0, is_rounded ? PART_ROUNDED : 0, (Instr *[]){a, b, c});
 }
 
 Instr *ir_select(Builder *builder, Instr *condition, Instr *if_true, Instr *if_false)

@@ -8,9 +8,10 @@
 typedef struct Builder {
     Kernel *kernel;
     LIST(Block *) open_blocks;
-    const Token *source; /* of what is built next */
-    bool repeats_values; /* set to compute a value anew although it is in reach */
-    Instr **known;       /* a hash table of the values so far */
+    const Token *source;  /* of what is built next */
+    bool repeats_values;  /* set to compute a value anew although it is in reach */
+    bool rounds_products; /* set to keep products and sums out of multiply-adds */
+    Instr **known;        /* a hash table of the values so far */
     int known_count, known_capacity;
 } Builder;
 

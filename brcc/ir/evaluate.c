@@ -76,6 +76,14 @@ static int64_t bits(const Instr *constant)
     return constant->type == IR_F32 ? single.bits : (int64_t)constant->integer;
 }
 
+static Instr *multiply(Builder *builder, IrType type, double a, double b)
+{
+    Instr product = *ir_float(builder, type, a * b);
+    if (isfinite(product.floating) && fma(a, b, -product.floating) != 0)
+        product.part = PART_ROUNDED;
+    return ir_constant(builder, &product);
+}
+
 /* clang-format off */
 static Instr *evaluate_floats(Builder *builder, const Instr *instr)
 {
@@ -83,7 +91,7 @@ static Instr *evaluate_floats(Builder *builder, const Instr *instr)
     switch (instr->op) {
     case OP_ADD:      result = a + last; break;
     case OP_SUB:      result = a - last; break;
-    case OP_MUL:      result = a * last; break;
+    case OP_MUL:      return multiply(builder, instr->type, a, last);
     case OP_DIV:      result = a / last; break;
     case OP_NEG:      result = -a; break;
     case OP_ABS:      result = fabs(a); break;

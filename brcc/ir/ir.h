@@ -41,6 +41,10 @@ extern const OpInfo op_info[];
 /* Every whole number up to this is an f32. */
 enum { EXACT_FLOATS = 1 << 24 };
 
+/* The `part` of a float sum or product that must not become half of a multiply-add, and of a
+ * constant that is a rounded product. */
+enum { PART_ROUNDED = 1 };
+
 /* Lowering adds this to a float index before it drops the fraction, and passes look for it. */
 #define INDEX_BIAS 0.25
 

@@ -82,6 +82,8 @@ Instr *convert_scalar(Builder *builder, Instr *value, Scalar from, Scalar to)
     if (!scalar_is_floating(to))
         return scalar_is_floating(from) ? float_to_integer(builder, value, to)
                                         : integer_to_integer(builder, value, from, to);
+    if (from == SCALAR_LITERAL && type == IR_F32)
+        return round_literal(builder, value);
     Op op = op_for(scalar_promoted(from), OP_FTOF, OP_STOF, OP_UTOF);
     return value->type == type ? value : ir_convert(builder, op, type, value);
 }
@@ -128,6 +130,8 @@ Instr *apply_binary(Builder *builder, Operator op, Scalar scalar, Instr *a, Inst
         [OPERATOR_EQUAL] = OP_EQ,    [OPERATOR_NOT_EQUAL] = OP_NE, [OPERATOR_AND] = OP_AND,
         [OPERATOR_OR] = OP_OR,
     };
+    if (scalar == SCALAR_LITERAL && operator_compares(op) && a->type == IR_F64)
+        narrow_comparison(builder, &a, &b);
     switch (op) {
     case OPERATOR_DIVIDE:
     case OPERATOR_REMAINDER:

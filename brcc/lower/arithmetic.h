@@ -15,6 +15,11 @@ Op op_for(Scalar scalar, Op floating, Op is_signed, Op is_unsigned);
 Instr *apply_unary(Builder *builder, Operator op, Instr *a);
 Instr *apply_binary(Builder *builder, Operator op, Scalar scalar, Instr *a, Instr *b);
 
+/* literal.c: these take values of SCALAR_LITERAL. The first makes one a float, and the second makes
+ * both floats if those compare the same. */
+Instr *round_literal(Builder *builder, Instr *value);
+void narrow_comparison(Builder *builder, Instr **a, Instr **b);
+
 /* An index of any scalar type as an i32: held within 0 to `last`, or only saturated. */
 Instr *clamped_index(Builder *builder, Instr *index, Scalar scalar, Instr *last);
 Instr *plain_index(Builder *builder, Instr *index, Scalar scalar);

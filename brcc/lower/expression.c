@@ -231,7 +231,10 @@ Value lower_expr(Lowering *lowering, const Expr *expr)
     if (!spend(lowering, 1))
         return zero_value(lowering, expr->type);
     lowering->depth++;
+    bool outer_rounds = lowering->builder->rounds_products;
+    lowering->builder->rounds_products = expr->token->forbids_contraction;
     Value value = lower_by_kind(lowering, expr);
+    lowering->builder->rounds_products = outer_rounds;
     lowering->depth--;
     return value;
 }

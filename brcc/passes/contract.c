@@ -11,9 +11,39 @@ static bool is_float_sum(const Instr *instr)
     return (instr->op == OP_ADD || instr->op == OP_SUB) && ir_type_is_float(instr->type);
 }
 
+static bool is_product(const Instr *value)
+{
+    return value->op == OP_MUL || (value->op == OP_CONST && value->part == PART_ROUNDED);
+}
+
+/* Whether a product, or a sign before one, has an odd number of minus signs. */
+static bool is_negated(const Instr *value)
+{
+    if (value->op == OP_MUL)
+        return (arg(value, 0)->op == OP_NEG) != (arg(value, 1)->op == OP_NEG);
+    return value->op == OP_NEG && !is_negated(arg(value, 0));
+}
+
+/* With just one of them rounded, equal products would not cancel. */
+static bool subtracts_products(const Instr *sum)
+{
+    for (int side = 0; side < 2; side++) {
+        const Instr *term = arg(sum, side);
+        if (!is_product(term->op == OP_NEG ? arg(term, 0) : term))
+            return false;
+    }
+    return (sum->op == OP_SUB) ^ is_negated(arg(sum, 0)) ^ is_negated(arg(sum, 1));
+}
+
+static bool takes_unrounded(const Instr *user)
+{
+    return is_float_sum(user) && user->part != PART_ROUNDED && !subtracts_products(user);
+}
+
 static bool can_fuse(const Contractor *contractor, const Instr *value)
 {
-    return value->op == OP_MUL && !contractor->is_needed_rounded[value->id];
+    return value->op == OP_MUL && value->part != PART_ROUNDED &&
+           !contractor->is_needed_rounded[value->id];
 }
 
 static Instr *visit(Rewriter *rewriter, const Instr *old)
@@ -41,6 +71,6 @@ Kernel *contract(const Kernel *kernel)
                                  NEW_ARRAY(kernel->arena, bool, kernel->instrs.count)};
     FOR_EACH (user, kernel->instrs)
         FOR_EACH (used, (*user)->args)
-            contractor.is_needed_rounded[(*used)->id] |= !is_float_sum(*user);
+            contractor.is_needed_rounded[(*used)->id] |= !takes_unrounded(*user);
     return rewrite_kernel(&contractor.rewriter, kernel, visit);
 }

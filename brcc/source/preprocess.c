@@ -14,6 +14,8 @@ typedef struct Reader {
     int packing;
     bool has_ndebug;
     LIST(int) saved_packings;
+    bool forbids_contraction;
+    LIST(bool) outer_contractions; /* as it was at each open brace */
 } Reader;
 
 static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
@@ -126,6 +128,8 @@ static bool read_directive(Reader *reader, const Token *hash)
         read_macro(reader, hash);
     } else if (token_is(hash + 2, "pack")) {
         read_packing(reader, hash);
+    } else if (token_is(hash + 2, "STDC") && token_is(hash + 3, "FP_CONTRACT")) {
+        reader->forbids_contraction = token_is(hash + 4, "OFF");
     } else if (token_is(hash + 2, MISSING_HEADER_PRAGMA)) {
         const Token *include =
             raw_directive(reader, (int)strtol(hash[3].text, NULL, 10), "include");
@@ -134,6 +138,17 @@ static bool read_directive(Reader *reader, const Token *hash)
             LIST_ADD(reader->arena, reader->unit->missing_includes, include + 2);
     }
     return true;
+}
+
+/* The pragma lasts to the end of the block that it stands in. */
+static bool follow_contraction(Reader *reader, const Token *token)
+{
+    if (token_is(token, "{"))
+        LIST_ADD(reader->arena, reader->outer_contractions, reader->forbids_contraction);
+    else if (token_is(token, "}") && reader->outer_contractions.count)
+        reader->forbids_contraction =
+            reader->outer_contractions.items[--reader->outer_contractions.count];
+    return reader->forbids_contraction;
 }
 
 /* The unit's tokens take the place of the output's, closing the gaps that directives leave. */
@@ -153,6 +168,7 @@ static bool read_output(Reader *reader, TokenList output)
         kept->line += reader->line_shift;
         kept->packing = (unsigned char)reader->packing;
         kept->is_under_ndebug = reader->has_ndebug;
+        kept->forbids_contraction = follow_contraction(reader, kept);
         kept->file = reader->file;
         kept->in_system_header = reader->file->is_system;
     }

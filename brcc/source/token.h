@@ -28,8 +28,9 @@ struct Token {
     TokenKind kind;
     int line;
     bool in_system_header;
-    unsigned char packing; /* the value of the `#pragma pack` in force, or 0 */
-    bool is_under_ndebug;  /* NDEBUG is defined where it stands */
+    unsigned char packing;    /* the value of the `#pragma pack` in force, or 0 */
+    bool is_under_ndebug;     /* NDEBUG is defined where it stands */
+    bool forbids_contraction; /* `#pragma STDC FP_CONTRACT OFF` holds there */
 
     bool starts_line;  /* a logical line, which splices and comments do not end */
     bool in_directive; /* from its '#' on */

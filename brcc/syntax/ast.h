@@ -72,7 +72,7 @@ struct Expr {
 
     /* checked */
     const Type *type;
-    bool is_literal; /* made only of unsuffixed literals */
+    bool is_literal; /* made only of integer literals */
     union {
         uint64_t integer;
         double floating;

@@ -20,7 +20,8 @@ typedef enum Scalar {
     SCALAR_UINT,
     SCALAR_LONG,
     SCALAR_ULONG,
-    SCALAR_LITERAL, /* unsuffixed floating literals: a double until it meets a floating type */
+    SCALAR_LITERAL, /* unsuffixed floating literals, also beside integers: a double until it meets
+                       a floating type */
     SCALAR_FLOAT,
     SCALAR_DOUBLE,
     SCALAR_COUNT

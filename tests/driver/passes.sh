@@ -106,3 +106,17 @@ for body in 'r *= a' 'r = r + a + 1' 'r.x += a.x; r.y = min(r.y, a.y)' 'r = r.yx
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
     lacks c BRT_KERNEL_ADDS
 done
+
+# Literals beside integers need no doubles where floats only round differently.
+header='kernel void f(int i<>, int n, uchar3 c<>, out float o<>)'
+for value in 'i * 0.1' 'i / 255.0' '(i + 0.5) / n' '2.0 * i / n - 1.0' '-2.0 + 3.0 * i / n' \
+    '2 * M_PI * i / n' 'i - 319.5' '0.299 * c.x + 0.587 * c.y + 0.114 * c.z' 'sqrt(i)' \
+    'pow(c.x / 255.0, 2.2)' 'length(int2(i, n))' 'i > 0.1' 'n > 0 ? i * 0.1 : 1.0 / i' \
+    'exp(-0.5 * instance().x)' 'ldexp(1.0, i)' 'clamp(i * 0.01, 0.0, 1.0)' 'i as cm'; do
+    generate "$header { o = $value; }"
+    lacks c BRT_KERNEL_DOUBLE
+done
+for value in 'i / 1000.0 - 1.7e6' 'sin(i * 0.1)' '(int)(i * 0.1)' 'sqrt(1 - i * 0.1)'; do
+    generate "$header { o = $value; }"
+    has c BRT_KERNEL_DOUBLE
+done

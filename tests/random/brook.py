@@ -69,6 +69,9 @@ def expression(expr: t.Expr) -> str:
             return expr.variable.name + "".join(f"[{expression(i)}]" for i in expr.indices)
         case t.Position():
             return f"indexof({expr.stream.name})" if expr.stream else "instance()"
+        case t.Operation(op="==" | "!=") if expr.vector.width > 1:
+            # Only after a cast may its lanes be a condition, or be dropped.
+            return f"(int{expr.vector.width})({operation(expr.op, expr.operands)})"
         case t.Operation():
             return operation(expr.op, expr.operands)
         case t.Cast():
