@@ -1,5 +1,6 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
 #include "emit/forms.h"
+#include "emit/printer.h"
 #include "passes/passes.h"
 
 static void add_capitals(Text *out, const char *prefix, const char *word)
@@ -225,7 +226,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
     add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");
-    text_format(out, "0,\n    .cost = %d,\n    .cpu = {\n", effort.cost + 1);
+    text_format(out, "0,\n    .cost = %d,\n    .private_bytes = %ld,\n    .cpu = {\n",
+                effort.cost + 1, private_array_bytes(plain));
     text_format(out, "        {brt_scalar_run_%s, 1},\n", name);
     if (kernel->simd)
         emit_vector_forms(out, kernel);

@@ -61,7 +61,8 @@ static const Dialect opencl = {.access = access_launch,
                                .prefix = "",
                                .endless_loop = "BRT_LOOP",
                                .infinity = "INFINITY",
-                               .not_a_number = "NAN"};
+                               .not_a_number = "NAN",
+                               .calls_division = true};
 
 /* The alignment lets the device's compiler load a whole element at once. */
 static void print_element_type(Printer *printer, int slot)

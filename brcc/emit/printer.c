@@ -120,6 +120,14 @@ static const char *function_name(const Printer *printer, const Instr *instr)
                : function;
 }
 
+/* Although C has an operator for it. */
+static bool needs_function(const Printer *printer, const Instr *instr)
+{
+    if (is_vector(printer, instr))
+        return ir_type_bits(arg(instr, 0)->type) == 64;
+    return printer->dialect->calls_division && instr->op == OP_DIV && instr->type == IR_F32;
+}
+
 static const char *computation(const Printer *printer, const Instr *instr, int copy)
 {
     const char *operands[3] = {"", "", ""};
@@ -130,7 +138,7 @@ static const char *computation(const Printer *printer, const Instr *instr, int c
 
     if (instr->op == OP_SELECT && !on_vectors)
         return FORMAT(printer, "%s ? %s : %s", operands[0], operands[1], operands[2]);
-    if (symbol && !(on_vectors && ir_type_bits(arg(instr, 0)->type) == 64)) {
+    if (symbol && !needs_function(printer, instr)) {
         const char *infix = FORMAT(printer, "%s %s %s", operands[0], symbol, operands[1]);
         return on_vectors && has_trait(instr, COMPARES)
                    ? FORMAT(printer, "(%s)(%s)", type_name(printer, instr), infix)
@@ -387,4 +395,16 @@ void print_private_arrays(Printer *printer)
                        ir_type_name(array->type), printer->dialect->prefix, slot, printer->copies,
                        array->length, array->length == 1 ? " = {0}" : "");
     }
+}
+
+long private_array_bytes(const Kernel *kernel)
+{
+    long bytes = 0;
+    const bool *is_used = ir_used_slots(kernel, OP_LOAD, kernel->arrays.count);
+    for (int slot = 0; slot < kernel->arrays.count; slot++) {
+        const Array *array = &kernel->arrays.items[slot];
+        if (is_used[slot])
+            bytes += (long)array->length * ir_type_bits(array->type) / 8;
+    }
+    return bytes;
 }

@@ -20,6 +20,7 @@ typedef struct Dialect {
     const char *endless_loop;
     const char *infinity, *not_a_number;
     bool has_builtin_fma; /* for scalars */
+    bool calls_division;  /* of floats */
     bool maps_lines;      /* points each statement at its source line */
     bool is_watched;      /* only an effect moves to another line */
 } Dialect;
@@ -49,6 +50,8 @@ const char *operand_name(const Printer *printer, const Instr *user, int index, i
 /* Defines the constant arrays that the kernel uses. Their numbers go between prefix and suffix. */
 void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix);
 void print_private_arrays(Printer *printer);
+/* What those take for one element. */
+long private_array_bytes(const Kernel *kernel);
 void print_instr(Printer *printer, const Instr *instr);
 void print_block(Printer *printer, const Block *block);
 

@@ -55,6 +55,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/stream.h \
 	runtime/core/submit.c \
 	runtime/core/tally.h \
+	runtime/core/thread.c \
+	runtime/core/thread.h \
 	runtime/core/trace.c \
 	runtime/core/transfer.c \
 	runtime/core/tuning.c \

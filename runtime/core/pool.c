@@ -6,10 +6,10 @@
 
 #include "core/clock.h"
 #include "core/shape.h"
+#include "core/thread.h"
 
 #include <fenv.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 
 enum {
@@ -178,20 +178,12 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* Workers block every signal that is not their own fault, leaving those to the program's threads.
- * If the system refuses a thread, the others do its share. */
+/* If the system refuses a thread, the others do its share. */
 static void start_workers(brt_pool *pool)
 {
-    sigset_t blocked, original;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    pthread_sigmask(SIG_SETMASK, &blocked, &original);
     pthread_t thread;
-    for (int i = 1; i < pool->threads && pthread_create(&thread, NULL, work, pool) == 0; i++)
+    for (int i = 1; i < pool->threads && brt_start_thread(&thread, work, pool); i++)
         pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &original, NULL);
 }
 
 static void divide(brt_pool *pool, shared_job *shared)

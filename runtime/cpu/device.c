@@ -1,6 +1,7 @@
 /* Opens the CPU as a device. Its calls have all run by the time they return. */
 #include "core/device.h"
 #include "core/machine.h"
+#include "core/thread.h"
 #include "cpu/cpu.h"
 
 #include <fenv.h>
@@ -9,6 +10,11 @@
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
+
+enum {
+    SMALL_FRAME_BYTES = 16 << 10,
+    RUNTIME_STACK_BYTES = 128 << 10, /* for scratch memory and the frames above a span function */
+};
 
 /* Every call asks, so this is one instruction. Other processors seldom have such traps. */
 static bool are_traps_on(void)
@@ -20,30 +26,60 @@ static bool are_traps_on(void)
 #endif
 }
 
+/* A map, unless it has one of the other two. */
+typedef struct launch {
+    const brt_record *record;
+    const brt_fold *fold;
+    const brt_scan *scan;
+} launch;
+
+static inline bool run(const launch *self, brt_error *error)
+{
+    return self->fold   ? brt_cpu_fold(self->record, self->fold, error)
+           : self->scan ? brt_cpu_scan(self->record, self->scan, error)
+                        : brt_cpu_map(self->record, error);
+}
+
 /* Lanes that a branch leaves out still compute, so the program's floating-point traps are held off
  * while a kernel runs. */
-#define RETURN_WITHOUT_TRAPS(call)                                                                 \
-    if (!are_traps_on())                                                                           \
-        return call;                                                                               \
-    fenv_t environment;                                                                            \
-    feholdexcept(&environment);                                                                    \
-    bool done = call;                                                                              \
-    fesetenv(&environment);                                                                        \
-    return done
+static inline bool run_without_traps(void *self, brt_error *error)
+{
+    if (!are_traps_on())
+        return run(self, error);
+    fenv_t environment;
+    feholdexcept(&environment);
+    bool done = run(self, error);
+    fesetenv(&environment);
+    return done;
+}
+
+/* Each lane of a gang has the kernel's arrays on the stack. */
+static bool overflows_stack(const brt_record *record)
+{
+    size_t bytes = record->kernel->private_bytes * (size_t)brt_cpu_choose_form(record).gang;
+    return bytes > SMALL_FRAME_BYTES && bytes + RUNTIME_STACK_BYTES > brt_free_stack_bytes();
+}
+
+static inline bool start(launch self, brt_error *error)
+{
+    return self.record->kernel->private_bytes > 0 && overflows_stack(self.record)
+               ? brt_run_apart(run_without_traps, &self, error)
+               : run_without_traps(&self, error);
+}
 
 static bool map(const brt_record *record, brt_error *error)
 {
-    RETURN_WITHOUT_TRAPS(brt_cpu_map(record, error));
+    return start((launch){.record = record}, error);
 }
 
 static bool fold(const brt_record *record, const brt_fold *step, brt_error *error)
 {
-    RETURN_WITHOUT_TRAPS(brt_cpu_fold(record, step, error));
+    return start((launch){record, .fold = step}, error);
 }
 
 static bool scan(const brt_record *record, const brt_scan *work, brt_error *error)
 {
-    RETURN_WITHOUT_TRAPS(brt_cpu_scan(record, work, error));
+    return start((launch){record, .scan = work}, error);
 }
 
 static bool finish(brt_device *device, brt_error *error)

@@ -78,7 +78,7 @@ SKELETON map(uint4 origin, uint4 end, uint4 groups, uint4 extent, uint passes OP
     local ROW_TYPE rows[2][STAGED][PADDED(HEIGHT)] __attribute__((aligned(16)));
     local COLUMN_TYPE columns[2][HAS_COLUMNS ? STAGED : 1][HAS_COLUMNS ? PADDED(WIDTH) : 1]
         __attribute__((aligned(16)));
-    uint item = get_local_id(0), group = get_group_id(0), plane = group / groups.x / groups.y;
+    uint item = get_local_id(0), group = GROUP_ID, plane = group / groups.x / groups.y;
     uint4 corner = origin + (uint4)(group % groups.x * WIDTH, group / groups.x % groups.y * HEIGHT,
                                     plane % groups.z, plane / groups.z);
     const uint k = 0; /* an item holds its streams' elements one at a time */

@@ -15,14 +15,16 @@ static void describe_failure(const brt_ocl *ocl, cl_program program, brt_error *
     free(log);
 }
 
-static cl_program build_source(const brt_ocl *ocl, const char *source, const char *options,
+static cl_program build_source(brt_ocl *ocl, const char *source, const char *options,
                                brt_error *error)
 {
     cl_int status;
     cl_program program = clCreateProgramWithSource(ocl->context, 1, &source, NULL, &status);
     if (!brt_ocl_check(status, "creating a program", error))
         return NULL;
-    status = clBuildProgram(program, 1, &ocl->id, options, NULL, NULL);
+    do
+        status = clBuildProgram(program, 1, &ocl->id, options, NULL, NULL);
+    while (brt_ocl_make_room(ocl, status));
     if (brt_ocl_check(status, "building a program", error))
         return program;
     if (status == CL_BUILD_PROGRAM_FAILURE)
@@ -60,11 +62,21 @@ static void store_binary(const brt_ocl *ocl, const char *key, cl_program program
     free(binary);
 }
 
-cl_program brt_ocl_build(const brt_ocl *ocl, const char *source, brt_error *error)
+/* Some drivers print their warnings on stderr. */
+brt_ocl_options brt_ocl_options_for(const brt_ocl_limits *limits)
 {
-    /* Some drivers print their warnings on stderr. */
-    const char *options =
-        ocl->limits.rounds_correctly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+    brt_ocl_options options;
+    snprintf(options.text, sizeof options.text,
+             "-w -DBRT_FUSES_f32=%d -DBRT_FUSES_f64=%d -DBRT_ROUNDS_CORRECTLY=%s",
+             limits->fuses_floats, limits->fuses_doubles,
+             limits->rounds_correctly ? "1 -cl-fp32-correctly-rounded-divide-sqrt" : "0");
+    return options;
+}
+
+cl_program brt_ocl_build(brt_ocl *ocl, const char *source, brt_error *error)
+{
+    const brt_ocl_options chosen = brt_ocl_options_for(&ocl->limits);
+    const char *options = chosen.text;
     char *key;
     if (asprintf(&key, "program\n%s\n%s\n%s", ocl->device.identity, options, source) < 0)
         return build_source(ocl, source, options, error);

@@ -3,7 +3,6 @@
 
 #include "core/device.h"
 #include "core/machine.h"
-#include "ocl/process.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -47,14 +46,24 @@ static const brt_backend backend = {
     brt_ocl_check(clGetDeviceInfo(id, name, sizeof(result), &(result), NULL), "asking " #name,     \
                   error)
 
-static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
+/* A driver that runs on the CPU may keep all of a group's private memory on the stack of one of its
+ * threads, and does not check that it fits. */
+static size_t private_limit(cl_device_type type)
+{
+    return type & CL_DEVICE_TYPE_CPU ? brt_default_stack_bytes() / 2 : SIZE_MAX;
+}
+
+bool brt_ocl_learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
 {
     size_t group, items[16], argument_bytes;
     cl_ulong local_bytes, buffer_bytes, memory_bytes;
     cl_bool shares_memory;
     cl_uint compute_units;
-    cl_device_fp_config floats, doubles = 0;
-    if (!QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group) ||
+    cl_device_type type;
+    cl_device_fp_config floats, doubles;
+    if (!QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles))
+        doubles = 0; /* some drivers without them refuse the question */
+    if (!QUERY(CL_DEVICE_TYPE, type) || !QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group) ||
         !QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, items) ||
         !QUERY(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes) ||
         !QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, buffer_bytes) ||
@@ -69,10 +78,13 @@ static bool learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *err
         .buffer_bytes = buffer_bytes < SIZE_MAX ? (size_t)buffer_bytes : SIZE_MAX,
         .memory_bytes = memory_bytes < SIZE_MAX ? (size_t)memory_bytes : SIZE_MAX,
         .argument_bytes = argument_bytes,
+        .private_bytes = private_limit(type),
+        .launch_items = (size_t)1 << 31, /* ROCm and 32-bit devices take fewer than 2^32 */
         .compute_units = compute_units,
         .shares_memory = QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory) && shares_memory,
-        /* Some drivers without doubles refuse the question. */
-        .has_doubles = QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles) && doubles != 0,
+        .has_doubles = doubles != 0,
+        .fuses_floats = floats & CL_FP_FMA,
+        .fuses_doubles = doubles & CL_FP_FMA,
         .rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };
     return true;
@@ -87,12 +99,17 @@ static void learn_identity(brt_ocl *ocl)
     snprintf(ocl->device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->name, version, driver);
 }
 
-static bool create_queue(brt_ocl *ocl, brt_error *error)
+static bool create_queue(void *context, brt_error *error)
 {
-    if (!brt_ocl_select(&ocl->id, error) || !learn_limits(&ocl->limits, ocl->id, error))
+    brt_ocl *ocl = context;
+    if (!brt_ocl_select(&ocl->id, error) || !brt_ocl_learn_limits(&ocl->limits, ocl->id, error))
+        return false;
+    cl_device_id id = ocl->id;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, 0, 0};
+    if (!QUERY(CL_DEVICE_PLATFORM, properties[1]))
         return false;
     cl_int status;
-    ocl->context = clCreateContext(NULL, 1, &ocl->id, NULL, NULL, &status);
+    ocl->context = clCreateContext(properties, 1, &ocl->id, NULL, NULL, &status);
     if (!brt_ocl_check(status, "creating a context", error))
         return false;
     ocl->queue = clCreateCommandQueue(ocl->context, ocl->id, 0, &status);
@@ -116,7 +133,8 @@ static bool share_queue(brt_ocl *ocl, cl_command_queue queue, brt_error *error)
         return false;
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return BRT_FAIL(error, "the queue must run its commands in order");
-    if (!learn_limits(&ocl->limits, ocl->id, error))
+    if (!brt_ocl_check_fitness(ocl->id, error) ||
+        !brt_ocl_learn_limits(&ocl->limits, ocl->id, error))
         return false;
     clRetainContext(ocl->context);
     clRetainCommandQueue(ocl->queue = queue);
@@ -131,12 +149,9 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
         return NULL;
     }
     int threads;
-    brt_process_state state;
-    brt_save_process_state(&state);
-    bool opened = brt_device_init(&ocl->device, &backend, error) &&
-                  brt_choose_threads(&threads, error) &&
-                  (queue ? share_queue(ocl, queue, error) : create_queue(ocl, error));
-    brt_restore_process_state(&state);
+    bool opened =
+        brt_device_init(&ocl->device, &backend, error) && brt_choose_threads(&threads, error) &&
+        (queue ? share_queue(ocl, queue, error) : brt_ocl_contain(create_queue, ocl, error));
     if (!opened) {
         free(ocl);
         return NULL;

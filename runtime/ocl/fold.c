@@ -48,11 +48,16 @@ static brt_program *find_program(const brt_steps *steps, bool wide, brt_error *e
     return brt_ocl_program(ocl, &variant, error);
 }
 
+/* A producer's arrays can make the group smaller, but fusion must not change the tree. */
 bool brt_ocl_builds_fold(const brt_record *record)
 {
     brt_steps steps = brt_steps_of(record);
     brt_error ignored;
-    return find_program(&steps, false, &ignored);
+    const brt_program *program = find_program(&steps, false, &ignored);
+    for (int i = 0; program && i < steps.count - 1; i++)
+        if (steps.records[i]->kernel->private_bytes > 0)
+            return program->variant.group == program->group_asked;
+    return program;
 }
 
 /* Operands that commute need no whole group, so short rows share one. */
@@ -170,8 +175,12 @@ static bool queue_fold(brt_ocl *ocl, const brt_record *record, const brt_fold *f
     }
     if (!fold->host)
         return true;
-    cl_int status = clEnqueueReadBuffer(ocl->queue, rest.source->memory, CL_TRUE, 0, result_bytes,
-                                        fold->host, 0, NULL, NULL);
+    cl_int status;
+    do
+        status = clEnqueueReadBuffer(ocl->queue, rest.source->memory, CL_TRUE, 0, result_bytes,
+                                     fold->host, 0, NULL, NULL);
+    while (brt_ocl_make_room(ocl, status));
+    ocl->unflushed_work = 0;
     return brt_ocl_check(status, "copying from the device", error);
 }
 

@@ -53,7 +53,7 @@ typedef struct {
 } cursor;
 
 #define LOCATE(index) locate(index, EXTRAS)
-#define MOVE(from, by) move(from, by, EXTRAS)
+#define MOVE(place, by) move(place, by, EXTRAS)
 
 INLINE cursor locate(INDEX index, TAKES_EXTRAS)
 {
@@ -68,9 +68,10 @@ INLINE cursor locate(INDEX index, TAKES_EXTRAS)
 #endif
 }
 
-INLINE cursor move(cursor from, cursor by, TAKES_EXTRAS)
+/* Member by member, as Mesa 22's rusticl loses `at` when a whole cursor is assigned. */
+INLINE void move(cursor *place, cursor by, TAKES_EXTRAS)
 {
-    INDEX4 at = from.at + by.at;
+    INDEX4 at = place->at + by.at;
 #if DEPTH > 1
     if (at.x >= shape.x)
         at.x -= shape.x, at.y++;
@@ -81,7 +82,8 @@ INLINE cursor move(cursor from, cursor by, TAKES_EXTRAS)
     if (at.z >= shape.z)
         at.z -= shape.z, at.w++;
 #endif
-    return (cursor){from.index + by.index, at};
+    place->index += by.index;
+    place->at = at;
 }
 
 /* Fills `values` with PACK elements, in loads of 16 bytes. */
@@ -119,7 +121,7 @@ INLINE cursor move(cursor from, cursor by, TAKES_EXTRAS)
         PRODUCERS(CALL)                                                                            \
         value next = TEMPORARY_AS(value, PRODUCED);                                                \
         total = k == 0 ? next : COMBINE(total, next);                                              \
-        here = MOVE(here, one);                                                                    \
+        MOVE(&here, one);                                                                          \
     }                                                                                              \
     return total;
 
@@ -156,7 +158,7 @@ INLINE value combine_run(INDEX first, uint count, INDEX stride, TAKES_EXTRAS)
     cursor here = LOCATE(first), step = LOCATE(stride);
     value total = fetch(here, EXTRAS);
     for (uint i = 1; i < count; i++) {
-        here = MOVE(here, step);
+        MOVE(&here, step);
         total = COMBINE(total, fetch(here, EXTRAS));
     }
     return total;
@@ -186,7 +188,7 @@ SKELETON fold_columns(INDEX source_offset, global value *restrict target, INDEX 
     UNPACK_OPERANDS
     uint item = get_local_id(0), lane = item / columns % lanes;
     uint team = item / columns / lanes, teams = GROUP / (columns * lanes);
-    INDEX task = (INDEX)get_group_id(0) * teams + team, strips = (inner + columns - 1) / columns;
+    INDEX task = GROUP_ID * teams + team, strips = (inner + columns - 1) / columns;
     INDEX column = task % strips * columns + item % columns, piece = task / strips;
     INDEX row = piece / segments, start = piece % segments * lanes * run;
 
@@ -217,7 +219,7 @@ INLINE value combine_packs(cursor *here, cursor step, uint count, TAKES_EXTRAS)
         if (k < count) {
             value next = combine_pack(*here, EXTRAS);
             total = k == 0 ? next : COMBINE(total, next);
-            *here = MOVE(*here, step);
+            MOVE(here, step);
         }
     return total;
 }
@@ -278,7 +280,7 @@ INLINE void load_tile(SHARED value *packs, INDEX tile, INDEX begin, INDEX end, T
     if (tile >= begin && end - tile >= TILE) {
         cursor here = LOCATE(tile + item * PACK), step = LOCATE(GROUP * PACK);
 #pragma unroll
-        for (uint k = 0; k < BATCH; k++, here = MOVE(here, step))
+        for (uint k = 0; k < BATCH; k++, MOVE(&here, step))
             packs[PADDED(k * GROUP + item)] = combine_pack(here, EXTRAS);
     } else {
         for (uint i = item; i < count_packs(tile, end); i += GROUP)
@@ -323,7 +325,7 @@ SKELETON fold_rows(INDEX source_offset, global value *restrict target, INDEX tar
     SHARED value part[GROUP], packs[STAGED_PACKS];
     UNPACK_OPERANDS
     uint item = get_local_id(0);
-    INDEX piece = get_group_id(0);
+    INDEX piece = GROUP_ID;
 #if COMMUTES
     piece = piece * (GROUP / lanes) + item / lanes;
 #endif

@@ -2,7 +2,6 @@
 #include "ocl/launch.h"
 
 #include "core/device.h"
-#include "ocl/process.h"
 
 #include <string.h>
 
@@ -84,23 +83,38 @@ static cl_int guard_exit(brt_ocl *ocl)
     return status;
 }
 
+typedef struct range {
+    brt_ocl *ocl;
+    const brt_launch *launch;
+    size_t groups;
+} range;
+
+/* Too many items go in several parts. The offset of each is the number of its first group, which
+ * the skeletons add to their own in GROUP_ID. */
+static bool enqueue(void *context, brt_error *error)
+{
+    const range *self = context;
+    brt_ocl *ocl = self->ocl;
+    size_t group = self->launch->program->variant.group, most = ocl->limits.launch_items / group;
+    cl_int status = CL_SUCCESS;
+    for (size_t first = 0; first < self->groups && status == CL_SUCCESS; first += most) {
+        size_t items = brt_min(self->groups - first, most) * group;
+        do
+            status = clEnqueueNDRangeKernel(ocl->queue, self->launch->entry, 1,
+                                            first ? &first : NULL, &items, &group, 0, NULL, NULL);
+        while (brt_ocl_make_room(ocl, status));
+    }
+    return brt_ocl_check(status, "the launch", error);
+}
+
 bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt_error *error)
 {
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
-    size_t group = launch->program->variant.group, items = groups * group;
-    bool is_first = !ocl->has_launched;
-    brt_process_state state;
-    if (is_first)
-        brt_save_process_state(&state);
-    cl_int status;
-    do
-        status = clEnqueueNDRangeKernel(ocl->queue, launch->entry, 1, NULL, &items, &group, 0, NULL,
-                                        NULL);
-    while (brt_ocl_make_room(ocl, status));
-    if (status == CL_SUCCESS && is_first)
-        status = guard_exit(ocl);
-    if (is_first)
-        brt_restore_process_state(&state);
-    return brt_ocl_check(status, "the launch", error);
+    range self = {ocl, launch, groups};
+    ocl->unflushed_work += groups * launch->program->group_work;
+    if (ocl->has_launched)
+        return enqueue(&self, error);
+    return brt_ocl_contain(enqueue, &self, error) &&
+           brt_ocl_check(guard_exit(ocl), "the launch", error);
 }

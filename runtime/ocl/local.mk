@@ -28,7 +28,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/ocl.h \
 	runtime/ocl/operands.c \
 	runtime/ocl/operands.h \
-	runtime/ocl/process.h \
+	runtime/ocl/process.c \
 	runtime/ocl/program.c \
 	runtime/ocl/program.h \
 	runtime/ocl/queue.c \

@@ -53,7 +53,7 @@ static inline INDEX4 first_position(INDEX tile, INDEX4 origin, INDEX4 tiles, uin
 SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 tiles, uint4 extent, uint shift OPERANDS)
 {
     UNPACK_OPERANDS
-    INDEX tile = get_group_id(0);
+    INDEX tile = GROUP_ID;
 #ifdef TALLIES
     TALLIES(OPEN_TALLY)
     barrier(CLK_LOCAL_MEM_FENCE);

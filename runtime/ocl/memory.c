@@ -18,7 +18,8 @@ void brt_ocl_init_spares(brt_ocl *ocl)
 
 bool brt_ocl_make_room(brt_ocl *ocl, cl_int status)
 {
-    bool is_short = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+    bool is_short = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+                    status == CL_OUT_OF_HOST_MEMORY;
     return is_short && brt_spares_drain(&ocl->device.spares) && clFinish(ocl->queue) == CL_SUCCESS;
 }
 
@@ -154,7 +155,9 @@ bool brt_ocl_download(void *target, const brt_region *source, brt_error *error)
 
 bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
-    return move(brt_ocl_of(target->buffer), target, source, NULL, "copying on the device", error);
+    brt_ocl *ocl = brt_ocl_of(target->buffer);
+    ocl->unflushed_work += brt_region_bytes(target);
+    return move(ocl, target, source, NULL, "copying on the device", error);
 }
 
 bool brt_ocl_copy_by_driver(const brt_region *target, const brt_region *source, brt_error *error)

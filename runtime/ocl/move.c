@@ -93,6 +93,7 @@ static bool fill_by_driver(const brt_region *region, const void *element, brt_er
     size_t size = region->element_size;
     if (!brt_ocl_enter(ocl, error))
         return false;
+    ocl->unflushed_work += brt_region_bytes(region);
     cl_int status;
     do
         status =

@@ -4,6 +4,7 @@
 
 #include "core/backend.h"
 #include "core/pool.h"
+#include "core/thread.h"
 
 #include <CL/cl.h>
 #include <pthread.h>
@@ -12,6 +13,9 @@ enum {
     BRT_PROGRAM_BUCKETS = 256,
     BRT_PROMISED_LOCAL_BYTES = 32 << 10,
     BRT_LOAD_BYTES = 16, /* the most that an item loads at once */
+    /* A driver need not start on a command before a flush, which can cost as much as a small one.
+     */
+    BRT_WORK_PER_FLUSH = 1 << 20,
 };
 
 typedef struct brt_ocl_limits {
@@ -20,10 +24,13 @@ typedef struct brt_ocl_limits {
     size_t buffer_bytes;   /* for one buffer */
     size_t memory_bytes;   /* for all buffers */
     size_t argument_bytes; /* for one launch */
+    size_t private_bytes;  /* for one group */
+    size_t launch_items;
     size_t compute_units;
     bool shares_memory; /* with the host */
     bool has_doubles;
-    bool rounds_correctly; /* float division and square root, on request */
+    bool fuses_floats, fuses_doubles; /* in hardware */
+    bool rounds_correctly;            /* float division and square root, on request */
 } brt_ocl_limits;
 
 typedef struct brt_staging {
@@ -52,7 +59,8 @@ typedef struct brt_ocl {
     unsigned unloads;        /* that came before all of the programs */
     brt_buffer *partials[2]; /* reused by folds */
     cl_event marker;
-    unsigned commands; /* queued since `marker` */
+    unsigned commands;     /* queued since `marker` */
+    size_t unflushed_work; /* roughly, in instructions */
     bool has_launched;
 } brt_ocl;
 
@@ -64,11 +72,19 @@ static inline brt_ocl *brt_ocl_of(const brt_buffer *buffer)
 /* select.c: the device that BRT_DEVICE names, or the default. */
 bool brt_ocl_select(cl_device_id *, brt_error *);
 void brt_ocl_name(cl_device_id, char *name, size_t size);
+/* Whether kernels can run on it. */
+bool brt_ocl_check_fitness(cl_device_id, brt_error *);
+
+/* device.c */
+bool brt_ocl_learn_limits(brt_ocl_limits *, cl_device_id, brt_error *);
+
+/* process.c: runs a task in which the driver may start threads or its compiler. */
+bool brt_ocl_contain(brt_task *, void *context, brt_error *);
 
 /* queue.c */
 bool brt_ocl_check(cl_int status, const char *action, brt_error *);
 /* Work that nobody waits for is queued between these two, which lock. Leaving passes `succeeded`
- * on, and keeps the queue from growing without bound. */
+ * on, lets the device start, and keeps the queue from growing without bound. */
 bool brt_ocl_enter(brt_ocl *, brt_error *);
 bool brt_ocl_leave(brt_ocl *, bool succeeded, brt_error *);
 /* Leaves without having queued anything. */
@@ -76,8 +92,13 @@ bool brt_ocl_unlock(brt_ocl *, bool succeeded);
 bool brt_ocl_check_process(const brt_ocl *, brt_error *);
 bool brt_ocl_finish(brt_device *, brt_error *);
 
-/* build.c. Returns NULL after an error. */
-cl_program brt_ocl_build(const brt_ocl *, const char *source, brt_error *);
+/* build.c */
+typedef struct brt_ocl_options {
+    char text[128];
+} brt_ocl_options;
+brt_ocl_options brt_ocl_options_for(const brt_ocl_limits *);
+/* Returns NULL after an error. */
+cl_program brt_ocl_build(brt_ocl *, const char *source, brt_error *);
 
 /* program.c: for whoever has just taken the lock, and so holds no program yet. */
 void brt_ocl_drop_stale_programs(brt_ocl *);

@@ -19,6 +19,7 @@
 
 #define TYPE(n) type##n
 #define SKELETON kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define GROUP_ID ((INDEX)get_global_offset(0) + (INDEX)get_group_id(0)) /* see launch.c */
 #define PARAMETERS(X) PRODUCER_PARAMETERS(X) OWN_PARAMETERS(X)
 
 /* The address of the i-th `type` from `start`, which points to something else. Mesa 22's rusticl

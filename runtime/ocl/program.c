@@ -4,14 +4,12 @@
 #include "core/clock.h"
 #include "core/observer.h"
 #include "core/unload.h"
-#include "ocl/process.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool compile(const brt_ocl *ocl, const brt_variant *variant, cl_program *program,
-                    brt_error *error)
+static bool compile(brt_ocl *ocl, const brt_variant *variant, cl_program *program, brt_error *error)
 {
     char *source = brt_ocl_source(variant);
     if (!source)
@@ -25,13 +23,15 @@ static bool compile(const brt_ocl *ocl, const brt_variant *variant, cl_program *
     clGetKernelWorkGroupInfo(*entry, ocl->id, name, sizeof(result), &(result), NULL)
 
 /* Lowers `group` to what the entry allows. Its local memory shrinks with the group. */
-static bool create_entry(const brt_ocl *ocl, cl_program program, const char *name, cl_kernel *entry,
+static bool create_entry(brt_ocl *ocl, cl_program program, const char *name, cl_kernel *entry,
                          size_t *group, brt_error *error)
 {
     cl_int status;
     size_t allowed = 0;
     cl_ulong local_bytes = 0;
-    *entry = clCreateKernel(program, name, &status);
+    do
+        *entry = clCreateKernel(program, name, &status);
+    while (brt_ocl_make_room(ocl, status));
     if (status == CL_SUCCESS)
         status = QUERY(CL_KERNEL_WORK_GROUP_SIZE, allowed);
     if (status == CL_SUCCESS)
@@ -47,8 +47,7 @@ static bool create_entry(const brt_ocl *ocl, cl_program program, const char *nam
     return brt_ocl_check(status, "creating a kernel", error);
 }
 
-static bool create_entries(const brt_ocl *ocl, cl_program built, brt_program *program,
-                           brt_error *error)
+static bool create_entries(brt_ocl *ocl, cl_program built, brt_program *program, brt_error *error)
 {
     static const char *const names[][BRT_MOST_ENTRIES] = {
         [BRT_MAP] = {"map"},
@@ -76,9 +75,16 @@ static void release_entries(brt_program *program)
     }
 }
 
+typedef struct order {
+    brt_ocl *ocl;
+    brt_program *program;
+} order;
+
 /* The group size is part of the text, but only a built kernel tells the largest that it allows. */
-static bool build(const brt_ocl *ocl, brt_program *program, brt_error *error)
+static bool build(void *context, brt_error *error)
 {
+    brt_ocl *ocl = ((order *)context)->ocl;
+    brt_program *program = ((order *)context)->program;
     for (int step = 0; step <= program->variant.producer_count; step++)
         if (brt_variant_step(&program->variant, step)->flags & BRT_KERNEL_DOUBLE &&
             !ocl->limits.has_doubles)
@@ -136,6 +142,35 @@ void brt_ocl_drop_stale_programs(brt_ocl *ocl)
     }
 }
 
+static size_t item_elements(const brt_variant *variant)
+{
+    return variant->batch * brt_max(variant->pack, 1);
+}
+
+/* The most that an item takes. Each call of an element function in the skeleton's text is inlined,
+ * and may keep its own arrays. */
+static size_t private_bytes(const brt_variant *variant)
+{
+    enum { OWN_BYTES = 256, REDUCTION_CALLS = 4 };
+    size_t bytes = 0, calls = item_elements(variant) + (variant->batch > 1);
+    for (int step = 0; step <= variant->producer_count; step++)
+        bytes += brt_variant_step(variant, step)->private_bytes;
+    return OWN_BYTES + bytes * calls * (brt_is_reduction(variant->kernel) ? REDUCTION_CALLS : 1);
+}
+
+/* A loop may take any time. */
+static size_t group_work(const brt_variant *variant)
+{
+    size_t cost = 1;
+    for (int step = 0; step <= variant->producer_count; step++) {
+        const brt_kernel *kernel = brt_variant_step(variant, step);
+        if (kernel->flags & BRT_KERNEL_LOOPS)
+            return BRT_WORK_PER_FLUSH;
+        cost += (size_t)kernel->cost;
+    }
+    return cost * variant->group * item_elements(variant);
+}
+
 brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
 {
     brt_program **bucket =
@@ -153,19 +188,18 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error
     program->variant = *variant;
     program->group_asked = variant->group;
     program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
-    while (program->variant.group > brt_max(ocl->limits.group, 1))
+    size_t most = brt_min(ocl->limits.group, ocl->limits.private_bytes / private_bytes(variant));
+    while (program->variant.group > brt_max(most, 1))
         program->variant.group /= 2;
     brt_fit_arguments(&program->variant, ocl->limits.argument_bytes);
     double start = brt_seconds();
-    brt_process_state state;
-    brt_save_process_state(&state);
-    bool built = build(ocl, program, error);
-    brt_restore_process_state(&state);
+    bool built = brt_ocl_contain(build, &(order){ocl, program}, error);
     brt_observe_build(start);
     if (!built) {
         free(program);
         return NULL;
     }
+    program->group_work = group_work(&program->variant);
     program->next = *bucket;
     return *bucket = program;
 }

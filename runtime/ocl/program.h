@@ -75,6 +75,7 @@ typedef struct brt_program {
     struct brt_program *next;
     brt_variant variant; /* with the group that the device accepted */
     size_t group_asked;
+    size_t group_work; /* roughly, the instructions that a group runs */
     cl_kernel entries[BRT_MOST_ENTRIES];
     brt_passed passed[BRT_MOST_ENTRIES];
     brt_kind kinds[];

@@ -71,6 +71,12 @@ bool brt_ocl_enter(brt_ocl *ocl, brt_error *error)
     return true;
 }
 
+static cl_int flush(brt_ocl *ocl)
+{
+    ocl->unflushed_work = 0;
+    return clFlush(ocl->queue);
+}
+
 /* Sets a marker and waits for the one before it, so the device never runs dry. */
 static bool catch_up(brt_ocl *ocl, brt_error *error)
 {
@@ -80,7 +86,7 @@ static bool catch_up(brt_ocl *ocl, brt_error *error)
     atomic_store(&ocl->released_bytes, 0);
     cl_int status = clEnqueueMarkerWithWaitList(ocl->queue, 0, NULL, &ocl->marker);
     if (status == CL_SUCCESS)
-        status = clFlush(ocl->queue);
+        status = flush(ocl);
     if (previous) {
         if (status == CL_SUCCESS)
             status = clWaitForEvents(1, &previous);
@@ -100,6 +106,8 @@ bool brt_ocl_leave(brt_ocl *ocl, bool succeeded, brt_error *error)
     if (succeeded && (++ocl->commands >= COMMANDS_PER_MARKER ||
                       atomic_load(&ocl->released_bytes) >= BYTES_PER_MARKER))
         succeeded = catch_up(ocl, error);
+    else if (succeeded && ocl->unflushed_work >= BRT_WORK_PER_FLUSH)
+        succeeded = brt_ocl_check(flush(ocl), "starting the device", error);
     return brt_ocl_unlock(ocl, succeeded);
 }
 

@@ -107,7 +107,8 @@ SKELETON scan(global const value *source, INDEX source_offset, global value *tar
               INDEX share, uint length, uint stores, uint is_exclusive, FIRST)
 {
     SHARED value tile[TILE], room[2 * GROUP];
-    INDEX group = stores ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
+    INDEX group =
+        get_global_offset(0) + (stores ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0));
     INDEX part = group % parts, start = group / parts * stretch, begin = start + part * share;
     INDEX end = min(begin + share, min(start + stretch, count));
     uint own = get_local_id(0) * BATCH;

@@ -26,7 +26,7 @@ SKELETON sort_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, 
                     INDEX keys_at VALUES)
 {
     local tile self;
-    INDEX first = get_group_id(0) * (INDEX)TILE;
+    INDEX first = GROUP_ID * TILE;
     uint item = get_local_id(0), length = min(count - first, (INDEX)TILE), tags[BATCH];
     load_keys(&self, old_keys + old_keys_at + first, length);
     FOR_EACH (k, BATCH)
@@ -50,7 +50,7 @@ SKELETON merge_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count,
                      INDEX keys_at VALUES)
 {
     enum { SEARCHES = 4 };
-    uint own = get_global_id(0), place = 0;
+    uint own = GROUP_ID * GROUP + get_local_id(0), place = 0;
     if (own >= count)
         return;
     old_keys += old_keys_at;
@@ -78,7 +78,7 @@ SKELETON count_digits(global const KEY *keys, INDEX keys_at, INDEX count, uint s
 {
     local uint seen[DIGITS];
     uint item = get_local_id(0);
-    INDEX first = get_group_id(0) * share, end = min(first + share, (count + TILE - 1) / TILE);
+    INDEX first = GROUP_ID * share, end = min(first + share, (count + TILE - 1) / TILE);
     for (uint d = FIRST_DIGIT; d < END_DIGIT; d++)
         seen[d] = 0;
     for (INDEX t = first; t < end; t++) {
@@ -96,7 +96,7 @@ SKELETON count_digits(global const KEY *keys, INDEX keys_at, INDEX count, uint s
             counts[t * DIGITS + d] = seen[d];
     }
     for (uint d = FIRST_DIGIT; d < END_DIGIT; d++)
-        starts[get_group_id(0) * DIGITS + d] = seen[d];
+        starts[GROUP_ID * DIGITS + d] = seen[d];
 }
 
 /* Each group takes one digit. Its count in each row becomes the sum over the rows before, and one
@@ -104,7 +104,7 @@ SKELETON count_digits(global const KEY *keys, INDEX keys_at, INDEX count, uint s
 SKELETON sum_counts(global INDEX *starts, uint shares)
 {
     local INDEX sums[SUMS];
-    global INDEX *column = starts + get_group_id(0);
+    global INDEX *column = starts + GROUP_ID;
     uint rows = (shares + GROUP - 1) / GROUP, first = get_local_id(0) * rows;
     uint end = min(first + rows, shares);
     INDEX own = 0, total;
@@ -125,7 +125,7 @@ SKELETON sum_counts(global INDEX *starts, uint shares)
 INLINE void find_offsets(local INDEX *offsets, local INDEX *sums, uint share, uint shares,
                          global const INDEX *counts, global const INDEX *starts)
 {
-    INDEX t = get_group_id(0), lower = 0, total;
+    INDEX t = GROUP_ID, lower = 0, total;
     for (uint d = FIRST_DIGIT; d < END_DIGIT; d++) {
         INDEX in_share = t % share ? counts[(t - 1) * DIGITS + d] : 0;
         offsets[d] = lower + starts[t / share * DIGITS + d] + in_share;
@@ -171,7 +171,7 @@ SKELETON scatter(global const KEY *old_keys, INDEX old_keys_at, INDEX count, uin
 {
     local tile self;
     local INDEX offsets[DIGITS];
-    INDEX first = get_group_id(0) * (INDEX)TILE;
+    INDEX first = GROUP_ID * TILE;
     uint item = get_local_id(0), length = min(count - first, (INDEX)TILE), tags[BATCH];
     load_keys(&self, old_keys + old_keys_at + first, length);
     find_offsets(offsets, self.sums, share, shares, counts, starts);

@@ -1,4 +1,5 @@
-/* Opens every OpenCL program: the types and operations of <brook/private/scalar.h>, in OpenCL C. */
+/* Opens every OpenCL program: the types and operations of <brook/private/scalar.h>, in OpenCL C.
+ * The build options set BRT_FUSES_f32, BRT_FUSES_f64 and BRT_ROUNDS_CORRECTLY to 0 or 1. */
 
 /* brcc chooses the multiply-adds itself. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -57,6 +58,7 @@ BRT_INTEGER_OPERATIONS(i64, ulong, long)
 #define BRT_MATH1(name, real, F) BRT_DEFINE(F, brt_##name##_##real, (F a), name(a))
 #define BRT_MATH2(name, real, F) BRT_DEFINE(F, brt_##name##_##real, (F a, F b), name(a, b))
 
+/* A device without a fused multiply-add emulates fma(), at many times the cost. */
 #define BRT_FLOAT_OPERATIONS(real, F)                                                              \
     BRT_CONVERSIONS(real, F, i32, uint, int)                                                       \
     BRT_CONVERSIONS(real, F, i64, ulong, long)                                                     \
@@ -64,11 +66,10 @@ BRT_INTEGER_OPERATIONS(i64, ulong, long)
     BRT_DEFINE(F, brt_abs_##real, (F a), fabs(a))                                                  \
     BRT_DEFINE(F, brt_min_##real, (F a, F b), fmin(a, b))                                          \
     BRT_DEFINE(F, brt_max_##real, (F a, F b), fmax(a, b))                                          \
-    BRT_DEFINE(F, brt_fma_##real, (F a, F b, F c), fma(a, b, c))                                   \
+    BRT_DEFINE(F, brt_fma_##real, (F a, F b, F c), BRT_FUSES_##real ? fma(a, b, c) : a *b + c)     \
     BRT_DEFINE(F, brt_ldexp_##real, (F a, uint b), ldexp(a, clamp((int)b, -2200, 2200)))           \
     BRT_DEFINE(uint, brt_exponent_##real, (F a), isfinite(a) && a != 0 ? ilogb(a) + 1 : 0)         \
     BRT_MATH1(rsqrt, real, F)                                                                      \
-    BRT_MATH1(sqrt, real, F)                                                                       \
     BRT_MATH1(floor, real, F)                                                                      \
     BRT_MATH1(ceil, real, F)                                                                       \
     BRT_MATH1(trunc, real, F)                                                                      \
@@ -105,12 +106,44 @@ BRT_INTEGER_OPERATIONS(i64, ulong, long)
 BRT_FLOAT_OPERATIONS(f32, float)
 BRT_DEFINE(uint, brt_bits_f32_i32, (float a), as_uint(a))
 
+/* a - b * c, where that product is close to `a`. The products of halves are exact. */
+static inline float brt_residual(float a, float b, float c)
+{
+    if (BRT_FUSES_f32)
+        return fma(-b, c, a);
+    float b_high = as_float(as_uint(b) & 0xfffff000), b_low = b - b_high;
+    float c_high = as_float(as_uint(c) & 0xfffff000), c_low = c - c_high;
+    return a - b_high * c_high - b_high * c_low - b_low * c_high - b_low * c_low;
+}
+
+/* Where `/` and sqrt may be a few ulps off, floor(6.0f / 3) could be 1, and Brook programs compute
+ * their indices so. A step of Newton's method on `guess * factor = a` leaves half an ulp, and makes
+ * an exact result exact. It is left out near the ends of the range, where it would lose bits. */
+static inline float brt_refine(float guess, float a, float factor, float slope)
+{
+    float better = guess + brt_residual(a, guess, factor) / slope;
+    float least = fmin(fabs(a), fmin(fabs(guess), fabs(factor)));
+    return least >= 0x1p-78f && isfinite(better) ? better : guess;
+}
+
+static inline float brt_div_f32(float a, float b)
+{
+    return BRT_ROUNDS_CORRECTLY ? a / b : brt_refine(a / b, a, b, b);
+}
+
+static inline float brt_sqrt_f32(float a)
+{
+    float root = sqrt(a);
+    return BRT_ROUNDS_CORRECTLY ? root : brt_refine(root, a, root, 2 * root);
+}
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 typedef double brt_f64;
 
 BRT_FLOAT_OPERATIONS(f64, double)
+BRT_MATH1(sqrt, f64, double)
 BRT_DEFINE(ulong, brt_bits_f64_i64, (double a), as_ulong(a))
 BRT_DEFINE(double, brt_ftof_f32_f64, (float a), a)
 BRT_DEFINE(float, brt_ftof_f64_f32, (double a), (float)a)

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,9 +107,14 @@ static cl_int describe_device(cl_device_id id, QUESTION)
     else if (what == CL_DEVICE_HOST_UNIFIED_MEMORY)
         *(cl_bool *)answer = CL_FALSE;
     else if (what == CL_DEVICE_SINGLE_FP_CONFIG && getenv("LIMIT_PRECISION"))
-        *(cl_device_fp_config *)answer &= ~(cl_device_fp_config)CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+        *(cl_device_fp_config *)answer &=
+            ~(cl_device_fp_config)(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | CL_FP_FMA);
     else if (what == CL_DEVICE_DOUBLE_FP_CONFIG && getenv("LIMIT_PRECISION"))
         return CL_INVALID_VALUE;
+    else if (what == CL_DEVICE_VERSION && getenv("LIMIT_VERSION"))
+        snprintf(answer, size, "OpenCL %s Mock 22.3", getenv("LIMIT_VERSION"));
+    else if (what == CL_DEVICE_OPENCL_C_VERSION && getenv("LIMIT_C_VERSION"))
+        snprintf(answer, size, "OpenCL C %s ", getenv("LIMIT_C_VERSION"));
     return status;
 }
 
@@ -165,6 +171,7 @@ static void check_launch(cl_kernel kernel, cl_uint rank, const size_t *items, co
     real.clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
                                   &local_bytes, NULL);
     REQUIRE(rank == 1 && *items > 0 && *items % *group == 0);
+    REQUIRE(*items <= limit("LIMIT_ITEMS"));
     REQUIRE(*group <= limit("LIMIT_GROUP") && *group <= limit("LIMIT_KERNEL_GROUP"));
     REQUIRE(local_bytes <= limit("LIMIT_LOCAL"));
     REQUIRE(count_argument_bytes(kernel) <= limit("LIMIT_ARGUMENTS"));

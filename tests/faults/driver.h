@@ -5,7 +5,10 @@
  *     LIMIT_GROUP, LIMIT_KERNEL_GROUP   the items in a group, for the device and for each kernel
  *     LIMIT_LOCAL, LIMIT_ARGUMENTS      the bytes of a group's local memory and of its arguments
  *     LIMIT_BUFFER                      the bytes of a buffer
- *     LIMIT_PRECISION                   if set, no doubles and no correctly rounded division
+ *     LIMIT_ITEMS                       the items of a launch, which no query tells
+ *     LIMIT_PRECISION                   if set, no doubles, no fused multiply-add, no correctly
+ *                                       rounded division, and square roots that are 2 ulps short
+ *     LIMIT_VERSION, LIMIT_C_VERSION    the first device's versions of OpenCL and of OpenCL C
  *
  * It aborts on a call that breaks a limit, or a rule that PoCL is lenient about. */
 #ifndef TESTS_FAULTS_DRIVER_H

@@ -135,9 +135,11 @@ cl_program find_program(cl_context context, const char *text, size_t length)
             return own->object;
     REQUIRE(own < programs + MOST_PROGRAMS - 1);
     own->text = strndup(text, length);
-    const char *parts[] = {
-        getenv("LIMIT_PRECISION") ? "#undef cl_khr_fp64\n#define double no_such_type\n" : "\n",
-        own->text};
+    static const char imprecision[] =
+        "#undef cl_khr_fp64\n#define double no_such_type\n"
+        "float rough_sqrt(float a) { return a > 0 ? as_float(as_uint(sqrt(a)) - 2) : sqrt(a); }\n"
+        "#undef sqrt\n#define sqrt rough_sqrt\n";
+    const char *parts[] = {getenv("LIMIT_PRECISION") ? imprecision : "\n", own->text};
     return own->object = real.clCreateProgramWithSource(context, 2, parts, NULL, NULL);
 }
 

@@ -46,6 +46,14 @@ void hasten(void)
     ocl->released_bytes = (size_t)1 << 30;
 }
 
+static void limit_launches(void)
+{
+    brt_error ignored;
+    const char *items = getenv("LIMIT_ITEMS");
+    if (items && brt_default_device(&ignored))
+        started_ocl()->limits.launch_items = strtoul(items, NULL, 10);
+}
+
 static void empty_ocl(void)
 {
     brt_ocl *ocl = started_ocl();
@@ -60,10 +68,14 @@ static void empty_ocl(void)
         clReleaseEvent(ocl->marker);
     ocl->marker = NULL;
     ocl->commands = 0;
+    ocl->unflushed_work = 0;
     ocl->has_launched = false;
 }
 #else
 void hasten(void)
+{
+}
+static void limit_launches(void)
 {
 }
 static void empty_ocl(void)
@@ -178,6 +190,7 @@ int main(int count, char **words)
     if (!kinds || shared == MAP_FAILED)
         return 2;
     setenv("BRT_CACHE_DIR", "cache", 1);
+    limit_launches();
     int found = 0;
     for (const step *each = steps; each->name; each++) {
         bool is_wanted = count == 2;

@@ -52,10 +52,36 @@ export REAL_DRIVER POCL_DEVICES=basic BRT_RUNTIME=ocl
 sweep driver
 sweep heap
 
-for program in faults/limits programs/many_parameters; do
+for program in faults/choice faults/limits faults/queue programs/many_parameters; do
     "$BRCC" -I "$HARNESS" -o "${program#*/}.c" "$SOURCE_DIR/tests/$program.br"
-    compile -I "$HARNESS" -o "${program#*/}" "${program#*/}.c"
+    compile -I "$HARNESS" -I "$here" -o "${program#*/}" "${program#*/}.c" "$driver" $OPENCL_FLAGS
 done
+./queue
+
+# Beside a second device, the old one is passed over, even by a name that both have.
+for old in LIMIT_VERSION=1.1 LIMIT_C_VERSION=1.1; do
+    why="its driver is older than OpenCL 1.2"
+    exits 1 env $old ./choice
+    says "$why"
+    exits 1 env $old POCL_DEVICES="basic pthread" BRT_DEVICE=0 ./choice
+    says "$why"
+    exits 1 env $old ./choice with its own queue
+    says "$why"
+    for wanted in "" -; do
+        env $old POCL_DEVICES="basic pthread" BRT_DEVICE=$wanted ./choice >messages
+        says pthread
+    done
+    env $old POCL_DEVICES="basic pthread" "$BRCC" --devices >messages
+    says "BRT_DEVICE=0 (cannot be used: $why)"
+    says "BRT_DEVICE=1 (default)"
+done
+LIMIT_VERSION=1.2 LIMIT_C_VERSION=1.2 ./choice >messages
+says basic
+
+# Each group is a launch of its own.
+export LIMIT_ITEMS=256
+sweep none maps views fusion reductions blocked_loop compaction sorts scans
+unset LIMIT_ITEMS
 LIMIT_ARGUMENTS=1024 ./many_parameters
 
 export LIMIT_GROUP=48 LIMIT_KERNEL_GROUP=20 LIMIT_LOCAL=32768

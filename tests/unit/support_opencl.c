@@ -20,6 +20,7 @@ enum {
 static const char *const type_names[] = {"brt_bool", "brt_i32", "brt_i64", "brt_f32", "brt_f64"};
 
 static cl_device_id device;
+static brt_ocl_limits limits;
 static cl_context context;
 static cl_command_queue queue;
 static cl_kernel kernel;
@@ -29,16 +30,9 @@ static int uses_doubles(const Operation *operation)
     return operation->result == TYPE_f64 || operation->a == TYPE_f64;
 }
 
-static cl_device_fp_config float_abilities(cl_device_info of_type)
-{
-    cl_device_fp_config abilities = 0;
-    clGetDeviceInfo(device, of_type, sizeof abilities, &abilities, NULL);
-    return abilities;
-}
-
 static int can_run(const Operation *operation)
 {
-    return !uses_doubles(operation) || float_abilities(CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+    return !uses_doubles(operation) || limits.has_doubles;
 }
 
 /* One kernel for all operations, since each build takes long. Four ulongs are a Case. */
@@ -61,7 +55,10 @@ static void print_program(FILE *text)
                     i, a, a, b, b, c, c, type_names[operation->result], operation->name,
                     operation->operand_list);
     }
-    fputs("}}\n", text);
+    fputs("default: { float a = FIELD(float, 0), b = FIELD(float, 1);\n"
+          "FIELD(float, 3) = brt_refine(as_float(as_uint(a / b) + FIELD(int, 2)), a, b, b); }\n"
+          "}}\n",
+          text);
 }
 
 static void build_kernel(void)
@@ -76,10 +73,7 @@ static void build_kernel(void)
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueue(context, device, 0, NULL);
     cl_program program = clCreateProgramWithSource(context, 1, (const char **)&source, NULL, NULL);
-    int exact =
-        !!(float_abilities(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
-    clBuildProgram(program, 1, &device, exact ? "-cl-fp32-correctly-rounded-divide-sqrt" : "", NULL,
-                   NULL);
+    clBuildProgram(program, 1, &device, brt_ocl_options_for(&limits).text, NULL, NULL);
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
     kernel = clCreateKernel(program, "evaluate", NULL);
     clReleaseProgram(program);
@@ -94,38 +88,80 @@ static void release_kernel(void)
     clReleaseContext(context);
 }
 
-START_TEST(agrees_with_c)
-{
-    static Case cases[CASE_COUNT];
-    const Operation *operation = &operations[_i];
-    if (!can_run(operation))
-        return;
-    make_cases(operation, cases);
+static Case cases[CASE_COUNT];
 
+static void evaluate(int operation)
+{
     size_t count = CASE_COUNT;
     cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof cases, cases, NULL);
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
-    clSetKernelArg(kernel, 1, sizeof _i, &_i);
+    clSetKernelArg(kernel, 1, sizeof operation, &operation);
     ck_assert_int_eq(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, NULL, 0, NULL, NULL),
                      CL_SUCCESS);
     ck_assert_int_eq(
         clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof cases, cases, 0, NULL, NULL),
         CL_SUCCESS);
     clReleaseMemObject(buffer);
-    judge_cases(operation, cases, "OpenCL", 1);
+}
+
+static bool is_denormal(Type type, long double value)
+{
+    return type == TYPE_f32 && value != 0 && fabsl(value) < FLT_MIN;
+}
+
+static void avoid_denormals(const Operation *operation)
+{
+    cl_device_fp_config floats = 0;
+    clGetDeviceInfo(device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    for (Case *next = cases; !(floats & CL_FP_DENORM) && next < cases + CASE_COUNT; next++)
+        if (is_denormal(operation->a, value_of(operation->a, next->a)) ||
+            is_denormal(operation->b, value_of(operation->b, next->b)) ||
+            is_denormal(operation->c, value_of(operation->c, next->c)) ||
+            is_denormal(operation->result, operation->reference(next, false)))
+            *next = cases[0];
+}
+
+START_TEST(agrees_with_c)
+{
+    Operation own = operations[_i], *operation = &own;
+    if (!can_run(operation))
+        return;
+    own.ulps += _i == NUMBER_OF_sqrt_f32 && !limits.rounds_correctly;
+    make_cases(operation, cases);
+    avoid_denormals(operation);
+    evaluate(_i);
+    judge_cases(operation, cases, "OpenCL",
+                uses_doubles(operation) ? limits.fuses_doubles : limits.fuses_floats);
+}
+END_TEST
+
+/* Half of the quotients are whole, and each starts up to 3 ulps off. */
+START_TEST(a_rough_quotient_is_refined)
+{
+    for (int i = 0; i < CASE_COUNT; i++) {
+        double b = floor(random_between(1, 4000)), whole = floor(random_between(1, 4000));
+        double a = i % 2 ? b * whole : random_between(-1e6, 1e6);
+        cases[i] =
+            (Case){float_bits(TYPE_f32, a), float_bits(TYPE_f32, b), (uint32_t)(i % 7 - 3), 0};
+    }
+    evaluate(-1);
+    for (const Case *next = cases; next < cases + CASE_COUNT; next++)
+        ck_assert_float_eq((float)value_of(TYPE_f32, next->result),
+                           (float)value_of(TYPE_f32, next->a) / (float)value_of(TYPE_f32, next->b));
 }
 END_TEST
 
 int main(void)
 {
     brt_error error;
-    if (!brt_ocl_select(&device, &error)) {
+    if (!brt_ocl_select(&device, &error) || !brt_ocl_learn_limits(&limits, device, &error)) {
         puts("No OpenCL device");
         return getenv("CI") ? 1 : 77;
     }
     TCase *tests = tcase_create("operations");
     tcase_add_unchecked_fixture(tests, build_kernel, release_kernel);
     tcase_add_loop_test(tests, agrees_with_c, 0, SCALAR_OPERATION_COUNT);
+    tcase_add_test(tests, a_rough_quotient_is_refined);
     Suite *suite = suite_create("OpenCL support");
     suite_add_tcase(suite, tests);
 

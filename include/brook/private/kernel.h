@@ -123,7 +123,8 @@ typedef struct brt_kernel {
     const brt_parameter *parameters;
     int parameter_count;
     unsigned flags;
-    int cost; /* roughly the instructions that one element takes */
+    int cost;               /* roughly the instructions that one element takes */
+    unsigned private_bytes; /* that one element's arrays take */
     brt_cpu_form cpu[BRT_ISA_COUNT];
     /* A light map with one output may have forms that add its result to what that holds. */
     brt_cpu_form adders[BRT_ISA_COUNT];
