@@ -176,11 +176,42 @@ static bool check_reduction(brt_inquiry *self)
     return complain(self, request->site);
 }
 
+static bool is_whole_ratio(size_t a, size_t b)
+{
+    return a % b == 0 || b % a == 0;
+}
+
+/* By another ratio, some elements count more often than others: seldom more than a wrong size. */
+static bool check_resizing(brt_inquiry *self)
+{
+    const brt_request *request = self->request;
+    for (int i = 0; brt_volume(self->launch) > 0 && i < brt_argument_count(request->kernel); i++) {
+        const brt_parameter *parameter = &request->kernel->parameters[i];
+        if (parameter->role != BRT_ROLE_INPUT && parameter->role != BRT_ROLE_ITERATOR)
+            continue;
+        brt_window *input = request->arguments[i].stream;
+        for (int d = 0; d < BRT_RANK; d++) {
+            size_t from = input->box.extent[d], to = self->shaper->box.extent[d];
+            if (from == 0 || to == 0 || is_whole_ratio(from, to))
+                continue;
+            brt_describe(&self->error,
+                         "input '%s' (stream '%s' %s) is resampled from %zu to %zu in %c, which is "
+                         "no whole ratio",
+                         parameter->name, input->storage->name, brt_stream_label(input).text, from,
+                         to, "xyzw"[d]);
+            return complain(self, request->site);
+        }
+    }
+    return true;
+}
+
 bool brt_submit_doubting(brt_inquiry *self)
 {
     const brt_request *request = self->request;
     if (brt_is_reduction(request->kernel))
         return check_reduction(self);
+    if (!check_resizing(self))
+        return false;
     if (!request->kernel->checker)
         brt_describe(&self->error, "it is too large for BRT_CHECK, and runs unchecked");
     bool passed = request->kernel->checker ? run_checker(self) : warn_once(self, request->site);

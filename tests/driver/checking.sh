@@ -103,6 +103,34 @@ compile -o given given.c
 exits 1 env BRT_CHECK=1 ./given
 prints "given.br:11: error: kernel 'sum': element 2: the scan makes a NaN" cat messages
 
+# Whole ratios pass, up or down and in each dimension by itself.
+cat >ratios.br <<'END'
+kernel void add(int a<>, int b<>, out int o<>) { o = a + b; }
+int main(void)
+{
+    int o<4, 6>, whole<8, 3>, row<6>, tall<6, 6>, narrow<4, 4>, got[24];
+    streamFill(narrow, 7);
+    add(whole, row, o);
+    for (int i = 0; i < 2; i++)
+        add(o, tall, o);
+    add(narrow, o, o);
+    streamWrite(o, got);
+    return got[23];
+}
+END
+"$BRCC" -Werror ratios.br
+compile -o ratios ratios.c
+cat >wanted <<'END'
+ratios.br:8: warning: kernel 'add': input 'b' (stream 'tall' <6,6>) is resampled from 6 to 4 in y, which is no whole ratio
+ratios.br:9: warning: kernel 'add': input 'a' (stream 'narrow' <4,4>) is resampled from 4 to 6 in x, which is no whole ratio
+END
+exits 7 ./ratios
+[ ! -s messages ] || fail "without BRT_CHECK it said: $(cat messages)"
+exits 7 env BRT_CHECK=warn ./ratios
+diff -u wanted messages || fail "the warnings of ratios differ"
+exits 1 env BRT_CHECK=1 ./ratios
+prints "$(sed -n 1s/warning/error/p wanted)" cat messages
+
 # A kernel at the limit of nesting leaves no room for the checks.
 {
     echo 'kernel void deep(int a<>, out int o<>) {'
