@@ -160,5 +160,6 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
     brt_ocl_init_spares(ocl);
     brt_staging_init(&ocl->staging, threads);
     pthread_mutex_init(&ocl->lock, NULL);
+    pthread_mutex_init(&ocl->watch.lock, NULL);
     return &ocl->device;
 }

@@ -56,7 +56,7 @@ bool brt_ocl_builds_fold(const brt_record *record)
     const brt_program *program = find_program(&steps, false, &ignored);
     for (int i = 0; program && i < steps.count - 1; i++)
         if (steps.records[i]->kernel->private_bytes > 0)
-            return program->variant.group == program->group_asked;
+            return program->variant.group == program->asked.group;
     return program;
 }
 
@@ -181,7 +181,8 @@ static bool queue_fold(brt_ocl *ocl, const brt_record *record, const brt_fold *f
                                      fold->host, 0, NULL, NULL);
     while (brt_ocl_make_room(ocl, status));
     ocl->unflushed_work = 0;
-    return brt_ocl_check(status, "copying from the device", error);
+    return brt_ocl_check(status, "copying from the device", error) &&
+           brt_check_launches(&ocl->watch, error);
 }
 
 bool brt_ocl_fold(const brt_record *record, const brt_fold *fold, brt_error *error)

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LEAST_WATCHED_WORK = 64 * BRT_WORK_PER_FLUSH };
+
 static void set_argument(brt_launch *launch, size_t size, const void *value)
 {
     if (launch->status == CL_SUCCESS)
@@ -87,6 +89,7 @@ typedef struct range {
     brt_ocl *ocl;
     const brt_launch *launch;
     size_t groups;
+    bool is_watched;
 } range;
 
 /* Too many items go in several parts. The offset of each is the number of its first group, which
@@ -99,10 +102,14 @@ static bool enqueue(void *context, brt_error *error)
     cl_int status = CL_SUCCESS;
     for (size_t first = 0; first < self->groups && status == CL_SUCCESS; first += most) {
         size_t items = brt_min(self->groups - first, most) * group;
+        cl_event event = NULL;
         do
-            status = clEnqueueNDRangeKernel(ocl->queue, self->launch->entry, 1,
-                                            first ? &first : NULL, &items, &group, 0, NULL, NULL);
+            status =
+                clEnqueueNDRangeKernel(ocl->queue, self->launch->entry, 1, first ? &first : NULL,
+                                       &items, &group, 0, NULL, self->is_watched ? &event : NULL);
         while (brt_ocl_make_room(ocl, status));
+        if (status == CL_SUCCESS && event)
+            brt_watch_launch(&ocl->watch, event);
     }
     return brt_ocl_check(status, "the launch", error);
 }
@@ -111,8 +118,10 @@ bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt
 {
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
-    range self = {ocl, launch, groups};
-    ocl->unflushed_work += groups * launch->program->group_work;
+    size_t work = groups * launch->program->group_work;
+    range self = {ocl, launch, groups, work >= LEAST_WATCHED_WORK || !launch->program->has_run};
+    launch->program->has_run = true;
+    ocl->unflushed_work += work;
     if (ocl->has_launched)
         return enqueue(&self, error);
     return brt_ocl_contain(enqueue, &self, error) &&

@@ -7,7 +7,7 @@
 enum { BRT_SPILL_SLOT = sizeof(cl_ulong4) };
 
 typedef struct brt_launch {
-    const brt_program *program;
+    brt_program *program;
     cl_kernel entry;
     brt_passed *passed;
     size_t value_bytes; /* so far */

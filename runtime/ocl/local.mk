@@ -40,5 +40,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/spill.c \
 	runtime/ocl/staging.c \
 	runtime/ocl/tally.c \
-	runtime/ocl/tally.h
+	runtime/ocl/tally.h \
+	runtime/ocl/watch.c
 endif

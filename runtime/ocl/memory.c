@@ -150,7 +150,8 @@ bool brt_ocl_download(void *target, const brt_region *source, brt_error *error)
     brt_ocl *ocl = brt_ocl_of(source->buffer);
     brt_region host = brt_dense_region(source->element_size, source->extent);
     return brt_ocl_check_process(ocl, error) &&
-           move(ocl, &host, source, target, "copying from the device", error);
+           move(ocl, &host, source, target, "copying from the device", error) &&
+           brt_check_launches(&ocl->watch, error);
 }
 
 bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_error *error)

@@ -11,6 +11,7 @@
 
 enum {
     BRT_PROGRAM_BUCKETS = 256,
+    BRT_MOST_WATCHED = 256,
     BRT_PROMISED_LOCAL_BYTES = 32 << 10,
     BRT_LOAD_BYTES = 16, /* the most that an item loads at once */
     /* A driver need not start on a command before a flush, which can cost as much as a small one.
@@ -40,6 +41,14 @@ typedef struct brt_staging {
     size_t unstaged_bytes;
 } brt_staging;
 
+/* The events of launches whose end has not been seen, in a ring. */
+typedef struct brt_watch {
+    pthread_mutex_t lock;
+    cl_event events[BRT_MOST_WATCHED];
+    size_t first, end;
+    cl_int failure;
+} brt_watch;
+
 typedef struct brt_ocl {
     brt_device device;
     cl_device_id id;
@@ -50,6 +59,7 @@ typedef struct brt_ocl {
     bool forked; /* the driver's threads are gone, so any call into it could hang */
 
     brt_staging staging;
+    brt_watch watch;
     atomic_size_t released_bytes; /* since `marker`; queued work may still hold them */
 
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
@@ -91,6 +101,10 @@ bool brt_ocl_leave(brt_ocl *, bool succeeded, brt_error *);
 bool brt_ocl_unlock(brt_ocl *, bool succeeded);
 bool brt_ocl_check_process(const brt_ocl *, brt_error *);
 bool brt_ocl_finish(brt_device *, brt_error *);
+
+/* watch.c. Watching takes the event over. Whoever has waited for the queue then checks. */
+void brt_watch_launch(brt_watch *, cl_event);
+bool brt_check_launches(brt_watch *, brt_error *);
 
 /* build.c */
 typedef struct brt_ocl_options {

@@ -22,21 +22,42 @@ static bool compile(brt_ocl *ocl, const brt_variant *variant, cl_program *progra
 #define QUERY(name, result)                                                                        \
     clGetKernelWorkGroupInfo(*entry, ocl->id, name, sizeof(result), &(result), NULL)
 
-/* Lowers `group` to what the entry allows. Its local memory shrinks with the group. */
-static bool create_entry(brt_ocl *ocl, cl_program program, const char *name, cl_kernel *entry,
-                         size_t *group, brt_error *error)
+static size_t size_of_kinds(const brt_variant *variant)
 {
+    size_t count = 0;
+    for (int step = 0; step <= variant->producer_count; step++)
+        count += (size_t)brt_variant_step(variant, step)->parameter_count;
+    return count * sizeof(brt_kind);
+}
+
+/* Their atomics then go straight to global memory. */
+static void drop_tallies(brt_program *program)
+{
+    for (size_t i = 0; i < size_of_kinds(&program->variant) / sizeof(brt_kind); i++)
+        if (program->kinds[i] == BRT_KIND_TALLY)
+            program->kinds[i] = BRT_KIND_SCATTER;
+    program->variant.tally_bytes = 0;
+}
+
+/* Cuts the variant down to what the entry allows. A driver may take more local memory than the text
+ * declares; but for that of tallies, it shrinks with the group. */
+static bool create_entry(brt_ocl *ocl, cl_program built, const char *name, cl_kernel *entry,
+                         brt_program *program, brt_error *error)
+{
+    size_t *group = &program->variant.group;
     cl_int status;
     size_t allowed = 0;
     cl_ulong local_bytes = 0;
     do
-        *entry = clCreateKernel(program, name, &status);
+        *entry = clCreateKernel(built, name, &status);
     while (brt_ocl_make_room(ocl, status));
     if (status == CL_SUCCESS)
         status = QUERY(CL_KERNEL_WORK_GROUP_SIZE, allowed);
     if (status == CL_SUCCESS)
         status = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, local_bytes);
-    if (local_bytes > ocl->limits.local_bytes) {
+    if (local_bytes > ocl->limits.local_bytes && program->variant.tally_bytes) {
+        drop_tallies(program);
+    } else if (local_bytes > ocl->limits.local_bytes) {
         if (*group == 1)
             return BRT_FAIL(error, "it needs %zu bytes of local memory, but %s has %zu",
                             (size_t)local_bytes, ocl->name, ocl->limits.local_bytes);
@@ -56,12 +77,12 @@ static bool create_entries(brt_ocl *ocl, cl_program built, brt_program *program,
         [BRT_SCAN] = {"scan"},
         [BRT_SORT] = {"sort_tiles", "merge_tiles", "count_digits", "sum_counts", "scatter"},
     };
-    brt_variant *variant = &program->variant;
+    const brt_variant *variant = &program->variant;
     bool lacks_rows = variant->skeleton == BRT_FOLD && variant->batch == 1;
     int most = lacks_rows ? BRT_ENTRY_ROWS : BRT_MOST_ENTRIES;
     for (int i = 0; i < most && names[variant->skeleton][i]; i++)
-        if (!create_entry(ocl, built, names[variant->skeleton][i], &program->entries[i],
-                          &variant->group, error))
+        if (!create_entry(ocl, built, names[variant->skeleton][i], &program->entries[i], program,
+                          error))
             return false;
     return true;
 }
@@ -90,13 +111,14 @@ static bool build(void *context, brt_error *error)
             !ocl->limits.has_doubles)
             return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
     for (;;) {
-        size_t tried = program->variant.group;
+        brt_variant tried = program->variant;
         cl_program built = NULL;
         bool succeeded = compile(ocl, &program->variant, &built, error) &&
                          create_entries(ocl, built, program, error);
         if (built)
             clReleaseProgram(built);
-        if (succeeded && program->variant.group == tried)
+        if (succeeded && program->variant.group == tried.group &&
+            program->variant.tally_bytes == tried.tally_bytes)
             return true;
         release_entries(program);
         if (!succeeded)
@@ -104,20 +126,12 @@ static bool build(void *context, brt_error *error)
     }
 }
 
-static size_t size_of_kinds(const brt_variant *variant)
-{
-    size_t count = 0;
-    for (int step = 0; step <= variant->producer_count; step++)
-        count += (size_t)brt_variant_step(variant, step)->parameter_count;
-    return count * sizeof(brt_kind);
-}
-
 static bool is_built_for(const brt_program *program, const brt_variant *wanted)
 {
-    const brt_variant *own = &program->variant;
+    const brt_variant *own = &program->asked;
     return own->kernel == wanted->kernel && own->producer_count == wanted->producer_count &&
-           own->skeleton == wanted->skeleton && (own->wide == wanted->wide || own->pools) &&
-           own->depth == wanted->depth && program->group_asked == wanted->group &&
+           own->skeleton == wanted->skeleton && own->wide == wanted->wide &&
+           own->depth == wanted->depth && own->group == wanted->group &&
            own->batch == wanted->batch && own->pack == wanted->pack &&
            own->filter[0] == wanted->filter[0] && own->filter[1] == wanted->filter[1] &&
            own->tally_bytes == wanted->tally_bytes &&
@@ -180,13 +194,13 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error
             return known;
 
     size_t kinds_size = size_of_kinds(variant);
-    brt_program *program = calloc(1, sizeof *program + kinds_size);
+    brt_program *program = calloc(1, sizeof *program + 2 * kinds_size);
     if (!program) {
         brt_describe(error, "out of memory");
         return NULL;
     }
-    program->variant = *variant;
-    program->group_asked = variant->group;
+    program->variant = program->asked = *variant;
+    program->asked.kinds = memcpy((char *)program->kinds + kinds_size, variant->kinds, kinds_size);
     program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
     size_t most = brt_min(ocl->limits.group, ocl->limits.private_bytes / private_bytes(variant));
     while (program->variant.group > brt_max(most, 1))

@@ -73,12 +73,13 @@ typedef struct brt_passed {
 
 typedef struct brt_program {
     struct brt_program *next;
-    brt_variant variant; /* with the group that the device accepted */
-    size_t group_asked;
+    brt_variant asked;
+    brt_variant variant; /* as the device accepted it */
+    bool has_run;
     size_t group_work; /* roughly, the instructions that a group runs */
     cl_kernel entries[BRT_MOST_ENTRIES];
     brt_passed passed[BRT_MOST_ENTRIES];
-    brt_kind kinds[];
+    brt_kind kinds[]; /* of `variant`, then of `asked` */
 } brt_program;
 
 /* Builds it on first use. Returns NULL after an error. */

@@ -117,5 +117,6 @@ bool brt_ocl_finish(brt_device *device, brt_error *error)
     if (has_waited_at_end)
         return true;
     return brt_ocl_check_process(ocl, error) &&
-           brt_ocl_check(clFinish(ocl->queue), "running earlier calls", error);
+           brt_ocl_check(clFinish(ocl->queue), "running earlier calls", error) &&
+           brt_check_launches(&ocl->watch, error);
 }

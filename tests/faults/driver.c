@@ -128,6 +128,14 @@ static cl_int describe_kernel(cl_kernel kernel, cl_device_id id, QUESTION)
     return status;
 }
 
+static cl_int describe_event(cl_event event, QUESTION)
+{
+    cl_int status = real.clGetEventInfo(event, ASKED);
+    if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && getenv("LAUNCHES_FAIL"))
+        *(cl_int *)answer = CL_OUT_OF_RESOURCES;
+    return status;
+}
+
 static cl_int describe_program(cl_program program, QUESTION)
 {
     const char *text = text_of(program);
@@ -189,6 +197,7 @@ CALL(clGetDeviceIDs,
 CALL(clGetDeviceInfo, (cl_device_id id, QUESTION), describe_device(id, ASKED))
 CALL(clGetKernelWorkGroupInfo, (cl_kernel kernel, cl_device_id id, QUESTION),
      describe_kernel(kernel, id, ASKED))
+CALL(clGetEventInfo, (cl_event event, QUESTION), describe_event(event, ASKED))
 CALL(clGetProgramInfo, (cl_program program, QUESTION), describe_program(program, ASKED))
 CALL(clGetProgramBuildInfo, (cl_program program, cl_device_id id, QUESTION),
      real.clGetProgramBuildInfo(program, id, ASKED))
@@ -267,7 +276,7 @@ COUNT(clReleaseEvent, cl_event, let_go)
     X(clEnqueueFillBuffer) X(clEnqueueNDRangeKernel) X(clFinish) X(clWaitForEvents)                \
     X(clRetainContext) X(clRetainCommandQueue) X(clRetainMemObject) X(clReleaseContext)            \
     X(clReleaseMemObject) X(clReleaseProgram) X(clReleaseKernel) X(clReleaseEvent)                 \
-    X(clGetCommandQueueInfo)
+    X(clGetCommandQueueInfo) X(clGetEventInfo)
 /* clang-format on */
 
 static cl_platform_id take_over_platform(void)

@@ -10,6 +10,8 @@
  *                                       rounded division, and square roots that are 2 ulps short
  *     LIMIT_VERSION, LIMIT_C_VERSION    the first device's versions of OpenCL and of OpenCL C
  *
+ * While LAUNCHES_FAIL is set, events tell of a failure that no call returns.
+ *
  * It aborts on a call that breaks a limit, or a rule that PoCL is lenient about. */
 #ifndef TESTS_FAULTS_DRIVER_H
 #define TESTS_FAULTS_DRIVER_H
