@@ -19,6 +19,9 @@
 #define SIZE_OR_SIMULATED(usual, small) (usual)
 #endif
 
+/* Guards what needs doubles in a program that has more to check. */
+#define HAS_DOUBLES (!getenv("LACKS_DOUBLES"))
+
 /* Runs a statement for lengths around every gang, work-group and chunk size. */
 #define FOR_AWKWARD_LENGTHS(n)                                                                     \
     for (int n##_step = 0, n; (n = expect_awkward_length(n##_step)) >= 0; n##_step++)

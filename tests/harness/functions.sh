@@ -32,6 +32,10 @@ present_targets() {
     ${EMULATOR:-} "$BUILD_DIR/tests/harness/targets"
 }
 
+device_lacks_doubles() {
+    ${EMULATOR:-} "$BUILD_DIR/tests/harness/targets" --lacks-doubles
+}
+
 best_cpu_target() {
     present_targets | sed 's/ ocl$//; s/.* //'
 }
