@@ -204,6 +204,7 @@ static const char *obstacle(Checker *checker, const Expr *target)
                                 target->token->text);
         if (target->variable->is_const)
             return arena_format(checker->arena, "'%s' is const", target->token->text);
+        target->variable->is_assigned = true;
         LIST_ADD(checker->arena, checker->scope->function->assigned, target->variable);
         return NULL;
     case EXPR_SWIZZLE:

@@ -95,6 +95,10 @@ static const char *access_leaf(Printer *printer, const Instr *instr, const char 
                       ir_type_name(instr->type), instr->slot, ((SpanPrinter *)printer)->name,
                       ir_type_bits(instr->type) / 8, arguments);
     Leaf leaf = ir_leaf(printer->kernel, instr);
+    if (instr->op == OP_MEMBER)
+        return FORMAT(printer, "%s_%s_%s(%sdata%d + %d, %d, 0%s)", family, action,
+                      format_name(leaf.scalar), printer->dialect->prefix, instr->slot, leaf.offset,
+                      scalar_type(leaf.scalar)->size, arguments);
     int size = ir_element_type(printer->kernel, instr->slot)->size;
     const char *skip = first ? FORMAT(printer, " + %s * %d", first, size) : "";
     return FORMAT(printer, "%s_%s_%s(%sdata%d%s, %d, %d%s)", family, action,

@@ -39,6 +39,8 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     case OP_EXTENT:
     case OP_PITCH:
         return FORMAT(printer, "%s%d.%c", op_info[instr->op].name, slot, "xyzw"[part]);
+    case OP_MEMBER:
+        return FORMAT(printer, "(&data%d.leaf%d)[%s]", slot, part, first);
     case OP_TABLE:
         return FORMAT(printer, "BRT_SELF(table%d)[%s]", slot, first);
     case OP_GATHER:
@@ -58,6 +60,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 }
 
 static const Dialect opencl = {.access = access_launch,
+                               .narrow_name = field_type,
                                .prefix = "",
                                .endless_loop = "BRT_LOOP",
                                .infinity = "INFINITY",

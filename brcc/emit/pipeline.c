@@ -31,14 +31,16 @@ static const Kernel *stage(const Pipeline *pipeline, const char *name, const Ker
     return kernel;
 }
 
+/* A table counts as it lies in a device's constant memory. */
 static long array_bytes(const Kernel *kernel, Op reader)
 {
     long bytes = 0;
     const bool *is_used = ir_used_slots(kernel, reader, kernel->arrays.count);
     for (int slot = 0; slot < kernel->arrays.count; slot++) {
         const Array *array = &kernel->arrays.items[slot];
+        int cell = array->narrow_type ? array->narrow_type->size : ir_type_bits(array->type) / 8;
         if (is_used[slot])
-            bytes += (long)array->length * ir_type_bits(array->type) / 8;
+            bytes += reader == OP_LOAD ? array->declared_bytes : (long)array->length * cell;
     }
     return bytes;
 }
@@ -47,6 +49,9 @@ static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
 {
     const Token *name = kernel->function->name;
     long private_bytes = array_bytes(kernel, OP_LOAD), table_bytes = array_bytes(kernel, OP_TABLE);
+    const bool *is_indexed = ir_used_slots(kernel, OP_MEMBER, kernel->parameters.count);
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        table_bytes += is_indexed[slot] ? ir_element_type(kernel, slot)->size : 0;
     if (kernel->body->depth > MAX_NESTING)
         report_error(diagnostics, name, "'%s' nests branches and loops %d deep, and the most is %d",
                      name->text, kernel->body->depth, MAX_NESTING);

@@ -365,6 +365,13 @@ void print_block(Printer *printer, const Block *block)
     }
 }
 
+static const char *cell_type(const Printer *printer, const Array *array, const char *vectors)
+{
+    if (printer->dialect->narrow_name && array->narrow_type)
+        return printer->dialect->narrow_name(array->narrow_type->scalar);
+    return FORMAT(printer, "%s_%s", vectors ? vectors : "brt", ir_type_name(array->type));
+}
+
 void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix)
 {
     enum { PER_LINE = 8 };
@@ -373,7 +380,7 @@ void print_tables(Printer *printer, const char *qualifier, const char *prefix, c
         const Array *table = &printer->kernel->arrays.items[slot];
         if (!is_used[slot])
             continue;
-        text_format(printer->out, "%s brt_%s %s%d%s[] = {", qualifier, ir_type_name(table->type),
+        text_format(printer->out, "%s %s %s%d%s[] = {", qualifier, cell_type(printer, table, NULL),
                     prefix, slot, suffix);
         for (int i = 0; i < table->length; i++)
             text_format(printer->out, "%s%s,", i % PER_LINE ? " " : "\n    ",
@@ -391,9 +398,9 @@ void print_private_arrays(Printer *printer)
     for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
         const Array *array = &printer->kernel->arrays.items[slot];
         if (is_used[slot])
-            print_line(printer, "%s_%s %sarray%d[%d][%d]%s;", vectors ? vectors : "brt",
-                       ir_type_name(array->type), printer->dialect->prefix, slot, printer->copies,
-                       array->length, array->length == 1 ? " = {0}" : "");
+            print_line(printer, "%s %sarray%d[%d][%d]%s;", cell_type(printer, array, vectors),
+                       printer->dialect->prefix, slot, printer->copies, array->length,
+                       array->length == 1 ? " = {0}" : "");
     }
 }
 
@@ -406,5 +413,9 @@ long private_array_bytes(const Kernel *kernel)
         if (is_used[slot])
             bytes += (long)array->length * ir_type_bits(array->type) / 8;
     }
+    /* OpenCL passes constants by value. */
+    const bool *is_indexed = ir_used_slots(kernel, OP_MEMBER, kernel->parameters.count);
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        bytes += is_indexed[slot] ? ir_element_type(kernel, slot)->size : 0;
     return bytes;
 }

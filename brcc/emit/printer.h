@@ -17,6 +17,7 @@ typedef struct Dialect {
     const char *prefix;  /* of its local names, to keep them apart from the user's */
     const char *vectors; /* the prefix of its vector types and operations; NULL if it has none */
     int lanes;           /* of one vector */
+    const char *(*narrow_name)(Scalar); /* NULL if arrays hold the IR's own types */
     const char *endless_loop;
     const char *infinity, *not_a_number;
     bool has_builtin_fma; /* for scalars */

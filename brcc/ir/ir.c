@@ -77,9 +77,9 @@ const Type *ir_element_type(const Kernel *kernel, int slot)
 
 bool ir_touches_leaf(const Instr *instr)
 {
-    return instr->op == OP_UNIFORM || instr->op == OP_INPUT || instr->op == OP_OUTPUT ||
-           instr->op == OP_GATHER || instr->op == OP_GATHER_RUN || instr->op == OP_REREAD ||
-           ir_writes_scatter(instr);
+    return instr->op == OP_UNIFORM || instr->op == OP_MEMBER || instr->op == OP_INPUT ||
+           instr->op == OP_OUTPUT || instr->op == OP_GATHER || instr->op == OP_GATHER_RUN ||
+           instr->op == OP_REREAD || ir_writes_scatter(instr);
 }
 
 bool ir_writes_scatter(const Instr *instr)

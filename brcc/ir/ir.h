@@ -98,6 +98,8 @@ typedef struct Array {
     IrType type;
     int length;
     Instr **values;
+    const Type *narrow_type; /* of one or two bytes, if that can hold each cell; else NULL */
+    int declared_bytes;      /* of the leaves in it, as the program counts them */
 } Array;
 
 /* Something that a probe can say; brt_note in <brook/private/kernel.h> describes it. */

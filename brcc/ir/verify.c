@@ -27,6 +27,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_GATHER:
     case OP_GATHER_RUN:
     case OP_REREAD:
+    case OP_MEMBER:
     case OP_TABLE:
     case OP_LOAD:
         return IR_I32;

@@ -1,4 +1,7 @@
-/* Variables that live in memory: private arrays, and tables for those that are constant. */
+/* Variables that live in memory: private arrays, tables for those whose values are known, and
+ * large constant parameters, which are read where they lie. */
+#include <strings.h>
+
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
@@ -24,9 +27,24 @@ static Instr *cell_index(Builder *builder, int leaf, Instr *shift)
     return shift ? ir_binary(builder, OP_ADD, shift, index) : index;
 }
 
+static Instr *load_member(Builder *builder, const Binding *binding, int leaf, Instr *bytes)
+{
+    Scalar scalar = leaf_scalar(binding, leaf);
+    const Instr *first = binding->first_member;
+    Instr *index = bytes
+                       ? ir_binary(builder, OP_USHR, bytes,
+                                   ir_integer(builder, IR_I32, ffs(scalar_type(scalar)->size) - 1))
+                       : NULL;
+    return from_stored(builder, scalar,
+                       ir_build(builder, index ? OP_MEMBER : OP_UNIFORM, ir_stored_type(scalar),
+                                first->slot, first->part + leaf, &index));
+}
+
 Instr *load_from_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift)
 {
     Builder *builder = lowering->builder;
+    if (binding->storage == STORAGE_MEMBER)
+        return load_member(builder, binding, leaf, shift);
     Scalar scalar = leaf_scalar(binding, leaf);
     int array = binding->arrays[cell_type(scalar)];
     Op op = lowering->kernel->arrays.items[array].values ? OP_TABLE : OP_LOAD;
@@ -61,36 +79,81 @@ static void clear(Builder *builder, int array)
     ir_close_loop(builder, loop);
 }
 
-static int add_array(Lowering *lowering, IrType type, int length, bool is_table)
+/* Each call that takes a table by value makes it anew. */
+static int add_table(Lowering *lowering, Array table, Value value)
 {
-    Array array = {type, length, is_table ? NEW_ARRAY(lowering->arena, Instr *, length) : NULL};
-    for (int i = 0; is_table && i < length; i++)
-        array.values[i] = ir_number(lowering->builder, type, 0);
+    Builder *builder = lowering->builder;
+    table.values = NEW_ARRAY(lowering->arena, Instr *, table.length);
+    for (int i = 0; i < table.length; i++) {
+        Instr *cell = to_cell(builder, value[i]);
+        table.values[i] = cell->type == table.type ? cell : ir_number(builder, table.type, 0);
+    }
+    int slot = 0;
+    for (; slot < lowering->kernel->arrays.count; slot++) {
+        const Array *other = &lowering->kernel->arrays.items[slot];
+        if (other->values && other->length == table.length &&
+            memcmp(other->values, table.values, sizeof(Instr *) * (size_t)table.length) == 0)
+            return slot;
+    }
+    LIST_ADD(lowering->arena, lowering->kernel->arrays, table);
+    return slot;
+}
+
+static int add_private_array(Lowering *lowering, Array array)
+{
     LIST_ADD(lowering->arena, lowering->kernel->arrays, array);
-    if (!is_table)
-        clear(lowering->builder, lowering->kernel->arrays.count - 1);
+    clear(lowering->builder, lowering->kernel->arrays.count - 1);
     return lowering->kernel->arrays.count - 1;
+}
+
+static void add_leaf(Array *array, Scalar scalar)
+{
+    const Type *type = scalar_type(scalar);
+    bool is_alike = array->declared_bytes == 0 || array->narrow_type == type;
+    array->narrow_type = is_alike && type->size < 4 && array->type == IR_I32 ? type : NULL;
+    array->declared_bytes += type->size;
+}
+
+bool bind_member(Builder *builder, Binding *binding, Value value)
+{
+    const Instr *first = value[0];
+    while (first->args.count && !has_trait(first, ORDERED))
+        first = arg(first, 0);
+    if (first->op != OP_UNIFORM)
+        return false;
+    const Type *whole = ir_element_type(builder->kernel, first->slot);
+    binding->first_member = first;
+    for (int leaf = 0; leaf < binding->type->leaves; leaf++)
+        if (first->part + leaf == whole->leaves ||
+            type_leaf(whole, first->part + leaf).scalar != leaf_scalar(binding, leaf) ||
+            value[leaf] != load_member(builder, binding, leaf, NULL))
+            return false;
+    binding->storage = STORAGE_MEMBER;
+    return true;
 }
 
 Binding bind_arrays(Lowering *lowering, const Variable *variable, Value value)
 {
     Binding binding = {.storage = STORAGE_ARRAYS, .type = variable->type, .stream = NO_STREAM};
     int leaves = variable->type->leaves;
-    bool is_table = variable->is_const && value;
-    bool has_type[IR_TYPE_COUNT] = {0};
+    bool is_table = !variable->is_assigned && value;
+    Array arrays[IR_TYPE_COUNT] = {0};
     for (int leaf = 0; leaf < leaves; leaf++) {
-        has_type[cell_type(leaf_scalar(&binding, leaf))] = true;
+        Scalar scalar = leaf_scalar(&binding, leaf);
+        Array *array = &arrays[cell_type(scalar)];
+        array->type = cell_type(scalar);
+        array->length = leaves;
+        add_leaf(array, scalar);
         is_table = is_table && value[leaf]->op == OP_CONST;
     }
     for (IrType type = 0; type < IR_TYPE_COUNT; type++)
-        if (has_type[type])
-            binding.arrays[type] = add_array(lowering, type, leaves, is_table);
+        if (arrays[type].length)
+            binding.arrays[type] = is_table ? add_table(lowering, arrays[type], value)
+                                            : add_private_array(lowering, arrays[type]);
 
-    for (int leaf = 0; value && leaf < leaves; leaf++) {
+    for (int leaf = 0; value && !is_table && leaf < leaves; leaf++) {
         Instr *cell = to_cell(lowering->builder, value[leaf]);
-        if (is_table)
-            lowering->kernel->arrays.items[binding.arrays[cell->type]].values[leaf] = cell;
-        else if (cell != ir_number(lowering->builder, cell->type, 0))
+        if (cell != ir_number(lowering->builder, cell->type, 0))
             store_to_array(lowering, &binding, leaf, NULL, cell);
     }
     return binding;

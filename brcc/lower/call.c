@@ -54,7 +54,7 @@ Value lower_call(Lowering *lowering, const Expr *call)
         const Variable *parameter = callee->parameters.items[i];
         const Expr *argument = operand(call, i);
         if (argument->type->kind == TYPE_ARRAY) {
-            Variable copy = {.type = argument->type, .is_const = true, .has_computed_index = true};
+            Variable copy = {.type = argument->type, .has_computed_index = true};
             frame.bindings[i] = bind_variable(lowering, &copy, lower_expr(lowering, argument));
             continue;
         }

@@ -45,8 +45,9 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
                                  ir_stored_type(scalar), slot, leaf, NULL);
         value[leaf] = from_stored(lowering->builder, scalar, stored);
     }
-    trace_read(lowering, value, type->leaves);
     Binding binding = bind_variable(lowering, parameter, value);
+    if (binding.storage != STORAGE_MEMBER)
+        trace_read(lowering, value, type->leaves);
     binding.stream = is_constant ? NO_STREAM : slot;
     return binding;
 }

@@ -15,6 +15,7 @@ typedef enum Storage {
     STORAGE_NONE,   /* not declared yet */
     STORAGE_SLOTS,  /* each leaf is tracked as an IR value */
     STORAGE_ARRAYS, /* too large for that, and indexed at run time */
+    STORAGE_MEMBER, /* likewise, but it only stands for part of a constant parameter */
     STORAGE_STREAM, /* a gather or a scatter */
 } Storage;
 
@@ -25,6 +26,7 @@ typedef struct Binding {
     int first_slot, slot_count; /* a vout's last slot counts its pushes */
     int arrays[IR_TYPE_COUNT];  /* for each type of leaf; all are indexed by leaf number */
     int stream;                 /* the kernel's parameter that it stands for, or came from */
+    const Instr *first_member;  /* the UNIFORM of its first leaf */
     bool is_hoisted;            /* declared before its switch, to outlast its own case */
     bool is_watched;
     int copy; /* among the kernel's watched variables */
@@ -144,7 +146,7 @@ typedef struct Place {
     int first_leaf;
     bool is_swizzled;
     unsigned char lanes[MAX_WIDTH];
-    Instr *shift;     /* further leaves to skip, known at run time; or NULL */
+    Instr *shift;     /* further leaves to skip, or a member's bytes, known at run time; or NULL */
     LIST(int) shifts; /* all that `shift` can be */
 } Place;
 
@@ -162,8 +164,10 @@ Value read_place(Lowering *lowering, const Place *place);
 Value read_binding(Lowering *lowering, const Binding *binding);
 void write_place(Lowering *lowering, const Place *place, Value value);
 
-/* array.c: variables in STORAGE_ARRAYS. */
+/* array.c: variables in STORAGE_ARRAYS and STORAGE_MEMBER. */
 Binding bind_arrays(Lowering *lowering, const Variable *variable, Value value);
+/* Takes a binding's type, and fails unless the value is a run of a constant parameter's leaves. */
+bool bind_member(Builder *builder, Binding *binding, Value value);
 Instr *load_from_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift);
 void store_to_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift,
                     Instr *value);

@@ -24,7 +24,7 @@ int probe_parameter(const Lowering *lowering, int index)
 /* An array of its own spares every loop and branch from carrying it. */
 Cell new_cell(Lowering *lowering, Instr *value)
 {
-    LIST_ADD(lowering->arena, lowering->kernel->arrays, (Array){value->type, 1, NULL});
+    LIST_ADD(lowering->arena, lowering->kernel->arrays, (Array){value->type, .length = 1});
     Cell cell = {lowering->kernel->arrays.count - 1};
     set_cell(lowering, cell, value);
     return cell;

@@ -4,6 +4,13 @@
 
 /* Up to this size, a computed index picks among a variable's leaves with selects. */
 enum { MAX_SELECTED_LEAVES = 16 };
+/* A larger constant is never gone through leaf by leaf. */
+enum { MAX_COPIED_LEAVES = 64 };
+
+static bool is_in_memory(const Binding *binding)
+{
+    return binding->storage == STORAGE_ARRAYS || binding->storage == STORAGE_MEMBER;
+}
 
 Binding bind_slots(Lowering *lowering, const Type *type, Value value)
 {
@@ -19,9 +26,14 @@ Binding bind_slots(Lowering *lowering, const Type *type, Value value)
 Binding bind_variable(Lowering *lowering, const Variable *variable, Value value)
 {
     spend(lowering, variable->type->leaves);
-    if (variable->has_computed_index && variable->type->leaves > MAX_SELECTED_LEAVES)
-        return bind_arrays(lowering, variable, value);
-    return bind_slots(lowering, variable->type, value);
+    int leaves = variable->type->leaves;
+    bool needs_memory = variable->has_computed_index && leaves > MAX_SELECTED_LEAVES;
+    Binding member = {.type = variable->type, .stream = NO_STREAM};
+    if (value && !variable->is_assigned && (needs_memory || leaves > MAX_COPIED_LEAVES) &&
+        bind_member(lowering->builder, &member, value))
+        return member;
+    return needs_memory ? bind_arrays(lowering, variable, value)
+                        : bind_slots(lowering, variable->type, value);
 }
 
 static Binding find_binding(Lowering *lowering, const Variable *variable)
@@ -73,10 +85,11 @@ static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr 
         place->first_leaf += (int)index->integer * stride;
         return;
     }
-    Instr *shift = ir_binary(builder, OP_MUL, index, ir_integer(builder, IR_I32, stride));
+    int step = place->root.storage == STORAGE_MEMBER ? place->type->size : stride;
+    Instr *shift = ir_binary(builder, OP_MUL, index, ir_integer(builder, IR_I32, step));
     place->shift = outer.shift ? ir_binary(builder, OP_ADD, outer.shift, shift) : shift;
     memset(&place->shifts, 0, sizeof place->shifts);
-    for (int i = 0; place->root.storage != STORAGE_ARRAYS && i < length; i++) {
+    for (int i = 0; !is_in_memory(&place->root) && i < length; i++) {
         if (!outer.shift)
             LIST_ADD(lowering->arena, place->shifts, i * stride);
         FOR_EACH (earlier, outer.shifts)
@@ -213,7 +226,7 @@ Value read_place(Lowering *lowering, const Place *place)
     Value value = new_value(lowering, place->type);
     for (int i = 0; i < place->type->leaves; i++) {
         int leaf = leaf_of(place, i);
-        value[i] = place->root.storage == STORAGE_ARRAYS
+        value[i] = is_in_memory(&place->root)
                        ? load_from_array(lowering, &place->root, leaf, place->shift)
                        : read_leaf(lowering, place, leaf);
         FOR_EACH (shift, place->shifts)
@@ -221,7 +234,8 @@ Value read_place(Lowering *lowering, const Place *place)
                 value[i] = ir_select(builder, is_shifted_by(builder, place, *shift),
                                      read_leaf(lowering, place, leaf + *shift), value[i]);
     }
-    if (place->root.storage == STORAGE_STREAM)
+    if (place->root.storage == STORAGE_STREAM ||
+        (place->root.storage == STORAGE_MEMBER && place->type->leaves <= MAX_COPIED_LEAVES))
         trace_read(lowering, value, place->type->leaves);
     return value;
 }

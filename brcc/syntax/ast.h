@@ -113,7 +113,7 @@ struct Variable {
 
     /* checked */
     const Type *type; /* for a stream, of one element */
-    bool is_const;
+    bool is_const, is_assigned;
     bool has_computed_index; /* some use picks a part of it at run time */
     int rank;                /* gather, scatter */
     int extents[MAX_RANK];   /* x first, of a gather that gives every size; else zeros */
