@@ -50,6 +50,7 @@ brcc_brcc_SOURCES += \
 	brcc/check/expression.c \
 	brcc/check/hint.c \
 	brcc/check/initializer.c \
+	brcc/check/leaves.c brcc/check/leaves.h \
 	brcc/check/printf.c \
 	brcc/check/scope.c \
 	brcc/check/signature.c \

@@ -8,7 +8,7 @@ typedef struct MapEntry {
     void *value;
 } MapEntry;
 
-static size_t hash(const char *key)
+unsigned hash_key(const char *key)
 {
     uint32_t state = 2166136261U; /* FNV-1a */
     for (; *key; key++)
@@ -19,7 +19,7 @@ static size_t hash(const char *key)
 /* The entry that holds the key, or the empty one where it belongs. */
 static MapEntry *find(const Map *map, const char *key)
 {
-    for (size_t i = hash(key);; i++) {
+    for (size_t i = hash_key(key);; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
         if (!entry->key || strcmp(entry->key, key) == 0)
             return entry;

@@ -17,4 +17,7 @@ void map_put(Map *map, const char *key, void *value);
 /* Visits the keys in no particular order, and then gives NULL. `position` starts at 0. */
 const char *map_next_key(const Map *map, size_t *position);
 
+/* The same in every run. */
+unsigned hash_key(const char *key);
+
 #endif

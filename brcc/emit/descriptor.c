@@ -1,4 +1,5 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
+#include "check/leaves.h"
 #include "emit/forms.h"
 #include "emit/printer.h"
 #include "passes/passes.h"
@@ -37,28 +38,17 @@ static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old
                 extents[2], extents[3]);
 }
 
-static bool is_written_struct(const Parameter *parameter)
-{
-    return parameter->type->kind != TYPE_VECTOR && parameter->kind >= PARAMETER_OUTPUT &&
-           parameter->kind != PARAMETER_GATHER;
-}
-
 static void emit_leaves(Text *out, const Kernel *kernel)
 {
-    Text lists = {.arena = out->arena};
+    Text list = {.arena = out->arena};
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
-        const Type *type = ir_element_type(kernel, slot);
-        if (!is_written_struct(&kernel->parameters.items[slot]))
-            continue;
-        text_format(&lists, "        [%d] = (const unsigned char[]){", slot);
-        for (int leaf = 0; leaf < type->leaves; leaf++) {
-            add_scalar_name(&lists, scalar_type(type_leaf(type, leaf).scalar));
-            text_add(&lists, leaf + 1 < type->leaves ? ", " : "},\n");
-        }
+        const Type *type = kernel->parameters.items[slot].type;
+        if (type->kind != TYPE_VECTOR)
+            text_format(&list, "[%d] = \"%s\", ", slot, spell_leaves(out->arena, type));
     }
-    if (lists.length)
-        text_format(out, "    .leaves = (const unsigned char *const[]){\n%s    },\n",
-                    text_string(&lists));
+    if (list.length)
+        text_format(out, "    .leaves = (const char *const[%d]){%s},\n", kernel->parameters.count,
+                    text_string(&list));
 }
 
 static void emit_tallies(Text *out, const Kernel *kernel)

@@ -1,6 +1,8 @@
-/* Checks the host's uses of kernels. A call needs no edit, since the kernel's name is a macro; the
- * C compiler and the runtime check the arguments that cannot be seen from here. */
+/* Checks the host's uses of kernels. The kernel's name is a macro, through which the C compiler
+ * and the runtime check the arguments that cannot be seen from here. */
 #include "host/rewriter.h"
+
+#include "base/spelling.h"
 
 typedef struct Argument {
     const Variable *parameter;
@@ -19,25 +21,11 @@ void shield_arguments(Host *host, const Token *opener)
     }
 }
 
-static const char *what_fits(const Host *host, const Variable *parameter)
-{
-    const char *form = "a stream of";
-    if (parameter->kind == PARAMETER_CONSTANT)
-        form = "a value of type";
-    else if (parameter->kind == PARAMETER_ITERATOR)
-        form = "an iterator of";
-    else if (parameter->kind == PARAMETER_REDUCE)
-        form = "a variable or a stream of";
-    else if (is_sized_gather(parameter))
-        form = "an array or a stream of";
-    return arena_format(host->arena, "%s %s", form, parameter->type->name);
-}
-
 static const char *misfit_stream(const Host *host, const Variable *parameter, const Symbol *stream)
 {
     if (parameter->kind == PARAMETER_CONSTANT)
         return "a stream";
-    if (stream->type && stream->type != parameter->type)
+    if (stream->type && !holds_same(host, stream->type, parameter->type))
         return arena_format(host->arena, "a stream of %s", stream->type->name);
     if (parameter->kind == PARAMETER_ITERATOR && stream->holds_data)
         return "an ordinary stream";
@@ -50,9 +38,9 @@ static const char *misfit_variable(const Host *host, const Variable *parameter, 
     bool is_array = operand.indirection > 0;
     if (parameter->kind == PARAMETER_CONSTANT && !is_array) {
         bool both_scalar = type->width == 1 && parameter->type->width == 1;
-        if (both_scalar || type == parameter->type)
+        if (both_scalar || holds_same(host, type, parameter->type))
             return NULL;
-    } else if (type == parameter->type) {
+    } else if (holds_same(host, type, parameter->type)) {
         if (is_array ? is_sized_gather(parameter) : parameter->kind == PARAMETER_REDUCE)
             return NULL;
     }
@@ -108,8 +96,8 @@ static void check_call(Host *host, const Function *function, const Token *name)
         Argument argument = {*parameter, first, skip_to(first, ",")};
         const char *given = misfit(host, &argument);
         if (given)
-            HOST_ERROR(host, first, "parameter '%s' of '%s' takes %s, not %s",
-                       (*parameter)->name->text, name->text, what_fits(host, *parameter), given);
+            HOST_ERROR(host, first, "%s, not %s", what_fits(host->arena, function, *parameter),
+                       given);
         if ((*parameter)->kind == PARAMETER_REDUCE)
             drop_register(host, first);
         first = argument.end + 1;
@@ -174,15 +162,100 @@ static bool means_renamed_kernel(const Host *host, const HostKernel *kernel, con
     return true;
 }
 
-/* A kernel named among the arguments of a call that takes an operator. */
-static void check_operator(Host *host, const Function *function, const Token *name)
+/* Whether brcc has seen every declaration that the C compiler will. A generated header hides its
+ * kernels from brcc. */
+static bool sees_all_kernels(const Host *host)
 {
-    const Token *opener = name->partner;
-    if (opener && !function->is_reduction &&
-        token_is_one_of(opener - 1,
-                        "streamGatherOp streamScatterOp streamScan streamScanExclusive"))
-        HOST_ERROR(host, name, "%s takes a 'reduce' function, and '%s' is not one", opener[-1].text,
+    FOR_EACH (file, host->unit->files)
+        if ((*file)->is_generated)
+            return false;
+    return !host->unit->lacks_headers;
+}
+
+static const char *hint_for_kernel(const Host *host, const Token *name)
+{
+    Guess guess = {.typed = name->text};
+    FOR_EACH (function, host->program->functions)
+        guess_consider(&guess, (*function)->name->text);
+    return guess.best ? guess_hint(host->arena, &guess) : "; add its prototype";
+}
+
+void check_operator(Host *host, const Token *operation)
+{
+    const Token *name = operation + 2;
+    int before = token_is_one_of(operation, "streamScan streamScanExclusive") ? 2 : 3;
+    while (before-- > 0 && token_is(name = skip_to(name, ","), ","))
+        name++;
+    if (name->kind != TOKEN_NAME || !token_is_one_of(name + 1, ", )") ||
+        find_macro(host, name->text) || may_hide_commas(host, operation + 1))
+        return;
+    const HostKernel *kernel = map_get(&host->kernels, name->text);
+    if (kernel ? !kernel->function->is_reduction && !kernel->function->is_faulty
+               : sees_all_kernels(host))
+        HOST_ERROR(host, name, "%s takes a 'reduce' function, and '%s' is not one", operation->text,
                    name->text);
+}
+
+/* Whether the preprocessed text has the name, and only where nothing could declare it. */
+static bool is_only_called(const Host *host, const Token *name)
+{
+    bool is_called = false;
+    FOR_EACH (token, host->unit->tokens) {
+        if (!token_is(token, name->text))
+            continue;
+        if (token == host->unit->tokens.items || !token_is(token + 1, "(") ||
+            !token_is_one_of(token - 1, "; { } ) : else do"))
+            return false;
+        is_called = true;
+    }
+    return is_called;
+}
+
+/* The C compiler would take it for a function that returns int, and leave the error to the linker.
+ */
+void check_unknown_name(Host *host, const Token *name)
+{
+    static const char *const runtime_prefixes[] = {"stream", "brt_", "BRT_", "_"};
+    for (size_t i = 0; i < COUNT_OF(runtime_prefixes); i++)
+        if (strncmp(name->text, runtime_prefixes[i], strlen(runtime_prefixes[i])) == 0)
+            return;
+    if (!name->is_live || name[1].partner->kind == TOKEN_END || is_specifier_word(name) ||
+        token_is_one_of(name, "if while for switch return else do sizeof") ||
+        map_get(&host->outline.names, name->text) || find_macro(host, name->text) ||
+        standard_header_of(host, name->text) || has_many_errors(host->diagnostics))
+        return;
+    if (passes_stream(host, name + 1) && sees_all_kernels(host) && is_only_called(host, name))
+        HOST_ERROR(host, name, "no kernel or function '%s' is declared%s", name->text,
+                   hint_for_kernel(host, name));
+}
+
+/* Whether no directive lies among a call's arguments, which other flags might then divide
+ * otherwise. */
+static bool has_no_directive(const Token *name)
+{
+    const Token *last = name[1].partner->written.first;
+    for (const Token *raw = name->written.first; raw->file == last->file && raw <= last; raw++)
+        if (raw->in_directive)
+            return false;
+    return name->file == last->file;
+}
+
+/* The C compiler's message about an argument names the first macro that is not Brook's own. That
+ * would be the kernel's, at its declaration, so the call is spelled out in its place. */
+static void expand_call(Host *host, const Function *function, const Token *name)
+{
+    replace(host, name, launch_opening(host->arena, function));
+    replace(host, name + 1, "");
+    const Token *first = name + 2;
+    FOR_EACH (parameter, function->parameters) {
+        const Token *end = skip_to(first, ",");
+        const char *opening = host_memory_opening(host->arena, function, *parameter);
+        if (opening && first < end) {
+            insert_before(host, first, opening);
+            insert_after(host, end - 1, ")");
+        }
+        first = end + 1;
+    }
 }
 
 void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name)
@@ -204,10 +277,8 @@ void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name)
             return;
         replace(host, name, kernel->host_name);
     }
-    if (!is_call) {
-        check_operator(host, function, name);
+    if (!is_call)
         return;
-    }
     if (function->not_callable) {
         HOST_ERROR(host, name, "host code cannot call kernel '%s': %s", name->text,
                    function->not_callable);
@@ -216,7 +287,14 @@ void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name)
     if (comes_too_early)
         HOST_ERROR(host, name, "kernel '%s' is called before it is declared; add a prototype",
                    name->text);
+    else if (kernel->is_static && !function->definition)
+        HOST_ERROR(host, name, "kernel '%s' is static, but this file does not define it",
+                   name->text);
     check_call(host, function, name);
-    if (takes_host_memory(function))
-        shield_arguments(host, name + 1);
+    if (!takes_host_memory(function))
+        return;
+    if (name->is_live && count_items(name + 1) == function->parameters.count &&
+        has_no_directive(name))
+        expand_call(host, function, name);
+    shield_arguments(host, name + 1);
 }

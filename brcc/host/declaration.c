@@ -55,12 +55,17 @@ bool starts_declaration(const Host *host, const Token *token)
            !map_get(&host->outline.names, token->text);
 }
 
-/* The type that a spelling is sure to mean in a kernel too. */
-static const Type *certain_type(const Host *host, const char *spelling, const Token *last_word)
+/* A tag's symbol is under its whole spelling, "struct node". */
+static bool has_file_scope(const Host *host, const char *spelling, const Token *last_word)
 {
-    const Symbol *symbol = find_symbol(host, last_word);
-    if (find_macro(host, last_word->text) || (symbol && symbol->is_local))
-        return NULL;
+    const Symbol *symbol = find_symbol(host, last_word), *tag = map_get(&host->symbols, spelling);
+    return !find_macro(host, last_word->text) && !(symbol && symbol->is_local) &&
+           !(tag && tag->is_local);
+}
+
+/* The type that a spelling is sure to mean in a kernel too. */
+static const Type *certain_type(const Host *host, const char *spelling)
+{
     const Type *type = map_get(&host->program->structs_by_name, spelling);
     if (type)
         return type;
@@ -103,6 +108,11 @@ static const Token *read_tagged_type(Host *host, const Token *keyword, Specifier
     if (!token_is(token, "{"))
         return token;
     specifiers->body = token;
+    if (token[-1].kind == TOKEN_NAME && token - 1 > keyword) {
+        Token *tag = arena_copy(host->arena, token - 1, sizeof *tag);
+        tag->text = arena_format(host->arena, "%s %s", keyword->text, tag->text);
+        declare_symbol(host, SYMBOL_TYPE, tag);
+    }
     if (!token_is(keyword, "enum"))
         walk_list_in_own_scope(host, token, IN_STRUCT);
     else
@@ -167,8 +177,10 @@ static Specifiers read_specifiers(Host *host, const Token *token, Context contex
     }
     specifiers.end = token;
     specifiers.spelling = text_string(&spelling);
-    if (last_word && !specifiers.body)
-        specifiers.type = certain_type(host, specifiers.spelling, last_word);
+    if (last_word && !specifiers.body && has_file_scope(host, specifiers.spelling, last_word)) {
+        specifiers.name = last_word;
+        specifiers.type = certain_type(host, specifiers.spelling);
+    }
     return specifiers;
 }
 

@@ -146,7 +146,7 @@ static void check_assigned_value(Host *host, const Symbol *target, const Token *
     if ((type && !is_stream(source)) || (first + 1 == end && first->kind == TOKEN_NUMBER))
         HOST_ERROR(host, first, "only a stream can be assigned to stream '%s'; use streamRead",
                    target->name->text);
-    else if (type && target->type && type != target->type)
+    else if (type && target->type && !holds_same(host, type, target->type))
         HOST_ERROR(host, first, "cannot assign a stream of %s to '%s', a stream of %s", type->name,
                    target->name->text, target->type->name);
 }
@@ -243,6 +243,10 @@ static void walk_name(Host *host, const Token *name)
         shield_arguments(host, name + 1);
     } else if (token_is_one_of(name, "static_cast reinterpret_cast const_cast")) {
         mend_cast(host, name);
+    } else if (!symbol && !kernel && token_is(name + 1, "(")) {
+        if (token_is_one_of(name, "streamGatherOp streamScatterOp streamScan streamScanExclusive"))
+            check_operator(host, name);
+        check_unknown_name(host, name);
     }
 }
 

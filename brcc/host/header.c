@@ -28,8 +28,9 @@ static void add_parameter_tag(Text *text, const Variable *parameter)
 static void add_cxx_object(Text *text, const Function *function, bool is_overload)
 {
     const char *name = function->name->text;
-    text_format(text, "BRT_%s(%s, %s%s", is_overload ? "OVERLOAD" : "OBJECT", name, name,
-                token_is_one_of(function->name, cxx_keywords) ? "_" : "");
+    text_format(text, "BRT_%s(%s, %s%s, %uU", is_overload ? "OVERLOAD" : "OBJECT", name, name,
+                token_is_one_of(function->name, cxx_keywords) ? "_" : "",
+                signature_of(text->arena, function));
     FOR_EACH (parameter, function->parameters) {
         text_add(text, ",\n    ");
         add_parameter_tag(text, *parameter);
@@ -157,6 +158,10 @@ void add_header_claims(const Host *host, Text *text)
 static void add_exports(const Host *host, Text *text)
 {
     add_types(host, text);
+    /* A message about a call then names the caller's line first. */
+    text_add(
+        text,
+        "#if !defined BRT_IN_BRCC && __INCLUDE_LEVEL__\n#pragma GCC system_header\n#endif\n\n");
     bool is_first = true;
     FOR_EACH (function, host->program->functions) {
         const char *name = (*function)->name->text;

@@ -46,6 +46,7 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
         .makes_header = input.is_header,
         .way_to_source = input.way_to_source,
         .kernels = {.arena = arena},
+        .structs = {.arena = arena},
         .system_names = {.arena = arena},
         .macro_bodies = {.arena = arena},
         .symbols = {.arena = arena},

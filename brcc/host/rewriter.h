@@ -95,6 +95,7 @@ struct Host {
     bool makes_header; /* of a .brh file's prototypes, in place of a translation */
     FileEdits *files;  /* by SourceFile.index */
     Map kernels;       /* to HostKernel */
+    Map structs;       /* those that only host code uses, by spelling, to Type */
     Map system_names;  /* each name in a system header, to a token */
 
     /* The state of the walk. */
@@ -142,6 +143,13 @@ void add_glue_definitions(Text *text, const HostKernel *kernel, const Token *pla
 bool is_sized_gather(const Variable *parameter);
 /* Whether some argument may be either a stream or host memory. */
 bool takes_host_memory(const Function *function);
+unsigned signature_of(Arena *arena, const Function *function);
+/* "parameter 'a' of 'k' takes a stream of float" */
+const char *what_fits(Arena *arena, const Function *function, const Variable *parameter);
+/* What a call's macro puts before the first argument; and before one that may be host memory, which
+ * a ')' then follows. That is NULL for any other. */
+const char *launch_opening(Arena *arena, const Function *function);
+const char *host_memory_opening(Arena *arena, const Function *function, const Variable *parameter);
 
 /* header.c */
 void add_exported_kernel(const Host *host, Text *text, const HostKernel *kernel);
@@ -216,6 +224,7 @@ typedef struct Specifiers {
     const Token *storage, *iter;
     const Token *body;    /* the '{' of a struct that they define */
     const char *spelling; /* of the type alone */
+    const Token *name;    /* the last word of that, if no scope or macro changes its meaning */
     const Type *type;     /* NULL unless certain */
 } Specifiers;
 
@@ -241,6 +250,8 @@ const Token *walk_declaration(Host *host, const Token *first, Context context);
 
 /* stream.c */
 void rewrite_stream_declaration(Host *host, Declaration *declaration);
+/* Whether streams of the two types can stand for each other. */
+bool holds_same(const Host *host, const Type *a, const Type *b);
 
 /* expression.c */
 typedef struct Operand {
@@ -295,6 +306,10 @@ void follow_macro_use(Host *host, const Sequence *body, const Token *use);
 
 /* call.c */
 void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name);
+/* For a name that is no kernel's, and that host code has not declared so far. */
+void check_unknown_name(Host *host, const Token *name);
+/* Checks the operator in a call of a scan or an indexed operation. */
+void check_operator(Host *host, const Token *operation);
 /* Makes each argument of a call fit to be an argument of a macro. */
 void shield_arguments(Host *host, const Token *opener);
 

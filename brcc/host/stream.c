@@ -5,6 +5,42 @@
  */
 #include "host/rewriter.h"
 
+#include "check/leaves.h"
+
+bool holds_same(const Host *host, const Type *a, const Type *b)
+{
+    return a == b || (a->kind == TYPE_STRUCT && b->kind == TYPE_STRUCT &&
+                      strcmp(spell_leaves(host->arena, a), spell_leaves(host->arena, b)) == 0);
+}
+
+/* The struct that a stream holds, where no kernel of this file has named it. */
+static const Type *find_host_struct(Host *host, const Specifiers *specifiers)
+{
+    const Type *type = map_get(&host->structs, specifiers->spelling);
+    if (!type) {
+        bool is_tag = token_is(specifiers->name, "struct");
+        const Token *name = specifiers->name + is_tag;
+        type = find_macro(host, name->text)
+                   ? NULL
+                   : read_host_struct(host->arena, &host->outline, name, is_tag);
+        map_put(&host->structs, specifiers->spelling, (void *)(type ? type : &error_type));
+    }
+    return type == &error_type ? NULL : type;
+}
+
+/* The macro that makes a stream, up to the stream's name. */
+static const char *creator(const Host *host, const Specifiers *specifiers)
+{
+    const Type *type = specifiers->type;
+    if (type && type->kind == TYPE_VECTOR)
+        return "BRT_STREAM(";
+    if (!type || !specifiers->name->is_live)
+        return arena_format(host->arena, "BRT_STRUCT_STREAM(BRT_LAYOUT_OF(%s), ",
+                            specifiers->spelling);
+    return arena_format(host->arena, "BRT_STRUCT_STREAM(BRT_LEAVES(%s, %d, \"%s\"), ",
+                        specifiers->spelling, type->size, spell_leaves(host->arena, type));
+}
+
 static bool has_storage(const Declaration *declaration, const char *words)
 {
     const Token *storage = declaration->specifiers.storage;
@@ -106,9 +142,10 @@ static void rewrite_creation(Host *host, const Declaration *declaration, const D
         return;
     }
     replace(host, stream->shape,
-            arena_format(host->arena, "%s%s(%s, %s, (", opening,
-                         stream->initializer ? "BRT_ITERATOR" : "BRT_STREAM", stream->name->text,
-                         declaration->specifiers.spelling));
+            arena_format(host->arena, "%s%s%s, %s, (", opening,
+                         stream->initializer ? "BRT_ITERATOR("
+                                             : creator(host, &declaration->specifiers),
+                         stream->name->text, declaration->specifiers.spelling));
     replace(host, stream->shape_end, stream->initializer ? ")," : "))");
     if (stream->initializer) {
         erase(host, stream->initializer + 1, stream->initializer + 3);
@@ -186,7 +223,10 @@ void rewrite_stream_declaration(Host *host, Declaration *declaration)
     if (!is_sound)
         return;
 
-    ensure_tag(host, &declaration->specifiers);
+    Specifiers *specifiers = &declaration->specifiers;
+    if (specifiers->name && !specifiers->type)
+        specifiers->type = find_host_struct(host, specifiers);
+    ensure_tag(host, specifiers);
     FOR_EACH (declarator, declaration->declarators) {
         if (declarator > declaration->declarators.items) {
             const char *separator =

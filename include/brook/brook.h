@@ -3,6 +3,10 @@
 #ifndef BROOK_BROOK_H
 #define BROOK_BROOK_H
 
+/* The compiler then names the program's line first in its messages, and not this header
+ * or the private ones. */
+#pragma GCC system_header
+
 #include <brook/private/macros.h>
 #include <brook/vectors.h>
 
@@ -26,7 +30,7 @@ typedef enum brt_scalar {
     BRT_DOUBLE,
 } brt_scalar;
 
-/* Element types match when their scalars and sizes do. */
+/* Element types match when their scalars and sizes do, and the leaves of structs where known. */
 typedef struct brt_type {
     brt_scalar scalar;
     unsigned size;
@@ -50,6 +54,8 @@ typedef struct brt_site {
 typedef struct brt_kernel brt_kernel;
 #define BRT_KERNEL(name) BRT_PASTE(brt_describe_, name)()
 
+#include <brook/private/facts.h>
+
 /* These return a new count, or NULL after an error. Extents are slowest first, as declared. The
  * name is for messages, and must outlive the stream. */
 BRT_API brt_stream brt_declare(brt_site, const char *name, brt_type, int rank,
@@ -65,12 +71,15 @@ BRT_API brt_stream brt_wrap(brt_site, const char *name, brt_type, int rank,
 BRT_API brt_stream brt_view(brt_site, brt_stream, int count, const long long *corners);
 
 #define streamCreate(T, ...)                                                                       \
-    brt_declare(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__))
+    brt_lay_out(BRT_HERE,                                                                          \
+                brt_declare(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__)),        \
+                BRT_LAYOUT_OF(T))
 #define streamIterator(T, low, high, ...)                                                          \
     brt_declare_iterator(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__),            \
                          BRT_VALUE(T, low), BRT_VALUE(T, high))
 #define streamWrap(T, memory, ...)                                                                 \
-    brt_wrap(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__), memory)
+    brt_wrap_checked(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_LAYOUT_OF(T),                        \
+                     BRT_NUMBERS(__VA_ARGS__), memory, BRT_OBJECT_AT(memory))
 #define streamDomain(stream, ...) brt_view(BRT_HERE, stream, BRT_NUMBERS(__VA_ARGS__))
 
 BRT_API brt_stream brt_retain(brt_stream);
@@ -101,14 +110,16 @@ BRT_API void brt_gather_op(brt_site, brt_stream target, brt_stream indices, brt_
 BRT_API void brt_scatter_op(brt_site, brt_stream target, brt_stream indices, brt_stream source,
                             const brt_kernel *);
 
-#define streamRead(stream, source) brt_read(BRT_HERE, stream, source)
-#define streamWrite(stream, target) brt_write(BRT_HERE, stream, target)
+#define streamRead(stream, source) brt_read_checked(BRT_HERE, stream, source, BRT_OBJECT_AT(source))
+#define streamWrite(stream, target)                                                                \
+    brt_write_checked(BRT_HERE, stream, target, BRT_OBJECT_AT(target))
 #define streamCopy(target, source) brt_copy(BRT_HERE, target, source)
-#define streamFill(stream, ...) brt_fill(BRT_HERE, stream, BRT_TYPED((__VA_ARGS__)))
+#define streamFill(stream, ...) brt_fill_checked(BRT_HERE, stream, BRT_TYPED((__VA_ARGS__)))
 #define streamScan(target, source, reduction)                                                      \
     brt_scan_inclusive(BRT_HERE, target, source, BRT_KERNEL(reduction))
 #define streamScanExclusive(target, source, reduction, ...)                                        \
-    brt_scan_exclusive(BRT_HERE, target, source, BRT_KERNEL(reduction), BRT_TYPED((__VA_ARGS__)))
+    brt_scan_exclusive_checked(BRT_HERE, target, source, BRT_KERNEL(reduction),                    \
+                               BRT_TYPED((__VA_ARGS__)))
 #define streamSort(keys) brt_sort(BRT_HERE, keys)
 #define streamSortBy(keys, values) brt_sort_by(BRT_HERE, keys, values)
 #define streamSwap(a, b) brt_swap(&(a), &(b))

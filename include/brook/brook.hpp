@@ -2,6 +2,9 @@
 #ifndef BROOK_BROOK_HPP
 #define BROOK_BROOK_HPP
 
+// As in <brook/brook.h>.
+#pragma GCC system_header
+
 #define BRT_C_API_ONLY
 #include <brook/private/cxx.h>
 #undef BRT_C_API_ONLY

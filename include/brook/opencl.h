@@ -24,7 +24,10 @@ BRT_API brt_stream brt_wrap_buffer(brt_site, const char *name, brt_type, int ran
 BRT_API cl_mem brt_buffer_of(brt_site, brt_stream);
 
 #define streamWrapBuffer(T, buffer, ...)                                                           \
-    brt_wrap_buffer(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__), buffer)
+    brt_lay_out(                                                                                   \
+        BRT_HERE,                                                                                  \
+        brt_wrap_buffer(BRT_HERE, BRT_PLACE, BRT_TYPE_OF(T), BRT_NUMBERS(__VA_ARGS__), buffer),    \
+        BRT_LAYOUT_OF(T))
 #define streamBuffer(stream) brt_buffer_of(BRT_HERE, stream)
 
 #endif

@@ -25,36 +25,63 @@ static __attribute__((noinline)) void submit_range(brt_request request, const br
     brt_submit_call(&request);
 }
 
-static __attribute__((cold, noinline)) void refuse(const brt_request *request, int index,
-                                                   brt_stream handle)
+static __attribute__((cold)) void refuse(brt_site site, const brt_kernel *kernel,
+                                         const brt_error *error)
 {
-    brt_forget_domain(request->kernel);
+    brt_forget_domain(kernel);
+    brt_report(site, error, "kernel '%s'", kernel->name);
+}
+
+void brt_refuse_prototype(brt_site site, const brt_kernel *kernel)
+{
     brt_error error;
-    brt_describe(&error, "the stream for '%s' %s", request->kernel->parameters[index].name,
-                 brt_fault_of_handle(handle));
-    brt_report(request->site, &error, "kernel '%s'", request->kernel->name);
+    brt_describe(&error, "its prototype here differs from its definition, in the number of "
+                         "parameters or the type of one; include the header from 'brcc --header'");
+    refuse(site, kernel, &error);
+}
+
+static __attribute__((noinline)) bool check_table(const brt_parameter *gather, size_t room,
+                                                  brt_error *error)
+{
+    size_t bytes = gather->type.size;
+    for (int d = 0; d < gather->rank; d++)
+        bytes *= (size_t)gather->extents[d];
+    return bytes <= room ||
+           BRT_FAIL(error, "gather '%s' takes %zu bytes, but there are only %zu at the pointer",
+                    gather->name, bytes, room);
+}
+
+/* After a success, the stream is to be given back. */
+static bool take(brt_given *given, const brt_argument *argument, const brt_parameter *parameter,
+                 brt_error *error)
+{
+    given->host = argument->host;
+    if (!argument->stream) {
+        given->stream = NULL;
+        return argument->room == 0 || check_table(parameter, argument->room, error);
+    }
+    given->stream = brt_try_borrowing(argument->stream);
+    return given->stream || BRT_FAIL(error, "the stream for '%s' %s", parameter->name,
+                                     brt_fault_of_handle(argument->stream));
 }
 
 void brt_call(brt_site site, const brt_kernel *kernel, const brt_argument *arguments)
 {
-    int count = brt_argument_count(kernel), borrowed = 0;
+    int count = brt_argument_count(kernel), taken = 0;
     brt_given *given = __builtin_alloca((size_t)count * sizeof *given);
-    for (; borrowed < count; borrowed++) {
-        brt_stream handle = arguments[borrowed].stream;
-        given[borrowed].stream = handle ? brt_try_borrowing(handle) : NULL;
-        given[borrowed].host = arguments[borrowed].host;
-        if (handle && !given[borrowed].stream)
-            break;
-    }
+    brt_error error;
+    while (taken < count &&
+           take(&given[taken], &arguments[taken], &kernel->parameters[taken], &error))
+        taken++;
 
     brt_request request = {site, kernel, .arguments = given};
     brt_range_wish wish;
-    if (borrowed < count)
-        refuse(&request, borrowed, arguments[borrowed].stream);
+    if (taken < count)
+        refuse(site, kernel, &error);
     else if (brt_take_range_wish(kernel, &wish))
         submit_range(request, &wish);
     else
         brt_submit_call(&request);
-    for (int i = 0; i < borrowed; i++)
+    for (int i = 0; i < taken; i++)
         brt_give_back(&given[i].stream);
 }

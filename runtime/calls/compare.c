@@ -107,7 +107,6 @@ static bool find_reduction_scale(brt_inquiry *self, const brt_request *twin,
     brt_lanes input;
     if (!brt_copy_lanes(&input, twin, brt_find_input(twin->kernel), &self->error))
         return false;
-    input.leaves = target->leaves;
     *scale = mean_magnitude(&input);
     size_t terms = twin->scans ? self->launch[0] : input.count / target->count;
     for (; terms >= 4; terms /= 4)

@@ -49,20 +49,23 @@ static bool is_number(brt_type type)
            brt_lane_count(type) <= 4;
 }
 
-static bool check_value(brt_type to, brt_type from, const void *value, brt_error *error)
+static bool check_value(brt_element to, brt_element from, const void *value, brt_error *error)
 {
     if (!value)
         return BRT_FAIL(error, "the pointer to the value is null");
-    return brt_same_type(to, from) || (is_number(to) && is_number(from)) ||
-           BRT_FAIL(error, "the value is %s, but the stream holds %s", brt_type_label(from).text,
-                    brt_type_label(to).text);
+    return brt_same_element(to, from) || (is_number(to.type) && is_number(from.type)) ||
+           BRT_FAIL(error, "the value is %s, but the stream holds %s",
+                    brt_element_contrast(from, to).text, brt_element_contrast(to, from).text);
 }
 
-const void *brt_convert(brt_type to, brt_type from, const void *value, double4 *room,
-                        brt_error *error)
+const void *brt_convert(brt_element wanted, brt_type from, brt_layout layout, const void *value,
+                        double4 *room, brt_error *error)
 {
-    if (!check_value(to, from, value, error))
+    brt_element given = {from, NULL};
+    if (!brt_find_leaves(&given.leaves, from, layout, error) ||
+        !check_value(wanted, given, value, error))
         return NULL;
+    brt_type to = wanted.type;
     if (brt_same_type(to, from))
         return value;
     char *element = memset(room, 0, sizeof *room);

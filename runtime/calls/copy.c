@@ -5,12 +5,12 @@
 
 static bool check_alike(brt_window *target, brt_window *source, brt_error *error)
 {
-    if (!brt_same(target->box.extent, source->box.extent) ||
-        !brt_same_type(target->storage->type, source->storage->type))
+    brt_element to = brt_element_in(target), from = brt_element_in(source);
+    if (!brt_same(target->box.extent, source->box.extent) || !brt_same_element(to, from))
         return BRT_FAIL(error, "%s of %s differs from its source '%s', %s of %s",
-                        brt_stream_label(target).text, brt_type_label(target->storage->type).text,
+                        brt_stream_label(target).text, brt_element_contrast(to, from).text,
                         source->storage->name, brt_stream_label(source).text,
-                        brt_type_label(source->storage->type).text);
+                        brt_element_contrast(from, to).text);
     return brt_stream_check_writable(target, error);
 }
 
@@ -57,16 +57,22 @@ static bool fill(brt_site site, brt_window *stream, const void *element, brt_err
     return brt_stream_end_write(stream, done, "streamFill", site);
 }
 
-void brt_fill(brt_site site, brt_stream handle, brt_type type, const void *value)
+void brt_fill_checked(brt_site site, brt_stream handle, brt_type type, brt_layout layout,
+                      const void *value)
 {
     brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamFill", "stream");
     if (!stream)
         return;
     brt_error error;
     double4 room;
-    const void *element = brt_convert(stream->storage->type, type, value, &room, &error);
+    const void *element = brt_convert(brt_element_in(stream), type, layout, value, &room, &error);
     bool done =
         element && brt_stream_check_writable(stream, &error) && fill(site, stream, element, &error);
     if (!done)
         brt_report(site, &error, "streamFill of '%s'", stream->storage->name);
+}
+
+void brt_fill(brt_site site, brt_stream handle, brt_type type, const void *value)
+{
+    brt_fill_checked(site, handle, type, (brt_layout){0}, value);
 }

@@ -54,7 +54,7 @@ typedef struct brt_lanes {
     char *bytes; /* to be freed */
     size_t count;
     brt_type type;
-    const unsigned char *leaves; /* of a struct; NULL if they are not known */
+    const char *leaves; /* of a struct; it is read as bytes where they are not known */
 } brt_lanes;
 
 typedef struct brt_lane {

@@ -122,21 +122,12 @@ static size_t first_nan(const brt_lanes *lanes)
     return SIZE_MAX;
 }
 
-/* Of structs, only the total's leaves are known, and the input shares its type. */
-static const unsigned char *leaves_for(const brt_kernel *reduction, int argument)
-{
-    int target = brt_find_role(reduction, BRT_ROLE_REDUCE);
-    bool are_known = argument == target || argument == brt_find_input(reduction);
-    return are_known && reduction->leaves ? reduction->leaves[target] : NULL;
-}
-
 static bool find_nan(brt_inquiry *self, int argument, size_t *element)
 {
     *element = SIZE_MAX;
     brt_lanes lanes;
     if (!brt_copy_lanes(&lanes, self->request, argument, &self->error))
         return brt_give_up(self);
-    lanes.leaves = leaves_for(self->request->kernel, argument);
     *element = first_nan(&lanes);
     free(lanes.bytes);
     return true;
@@ -147,9 +138,9 @@ static bool find_given_nan(brt_inquiry *self, size_t *element)
 {
     const brt_request *request = self->request;
     const brt_kernel *kernel = request->kernel;
-    int input = brt_find_input(kernel);
-    *element = first_nan(&(brt_lanes){(char *)request->first, request->first != NULL,
-                                      kernel->parameters[input].type, leaves_for(kernel, input)});
+    brt_element total = brt_element_for(kernel, brt_find_role(kernel, BRT_ROLE_REDUCE));
+    *element = first_nan(
+        &(brt_lanes){(char *)request->first, request->first != NULL, total.type, total.leaves});
     for (int i = 0; *element == SIZE_MAX && i < brt_argument_count(kernel); i++)
         if (!brt_is_written(kernel->parameters[i].role) && !find_nan(self, i, element))
             return false;

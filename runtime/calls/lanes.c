@@ -5,12 +5,9 @@
 
 bool brt_copy_lanes(brt_lanes *lanes, const brt_request *request, int argument, brt_error *error)
 {
-    const brt_kernel *kernel = request->kernel;
-    const brt_parameter *parameter = &kernel->parameters[argument];
+    brt_element element = brt_element_for(request->kernel, argument);
     brt_window *stream = request->arguments[argument].stream;
-    *lanes = (brt_lanes){.count = 1, .type = parameter->type};
-    if (parameter->type.scalar == BRT_STRUCT && brt_is_written(parameter->role) && kernel->leaves)
-        lanes->leaves = kernel->leaves[argument];
+    *lanes = (brt_lanes){NULL, 1, element.type, element.leaves};
     if (stream) {
         lanes->count = brt_volume(stream->box.extent);
         lanes->bytes = brt_host_copy(stream, error);
@@ -32,8 +29,10 @@ bool brt_next_lane(const brt_lanes *lanes, brt_lane *lane)
     lane->element = lane->offset / size;
     lane->index = lane->offset % size == 0 ? 0 : lane->index + 1;
     lane->scalar = lanes->type.scalar;
+    if (lanes->leaves)
+        lane->scalar = brt_leaf_scalar(lanes->leaves[lane->index]);
     if (lane->scalar == BRT_STRUCT)
-        lane->scalar = lanes->leaves ? lanes->leaves[lane->index] : BRT_UCHAR;
+        lane->scalar = BRT_UCHAR;
     lane->end += brt_scalar_size(lane->scalar);
     lane->value = brt_lane_value(lane->scalar, lanes->bytes + lane->offset, 0);
     return true;

@@ -20,10 +20,10 @@ bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_window *s
                        bool is_written, brt_error *error)
 {
     const brt_storage *storage = stream->storage;
-    brt_type type = kernel->parameters[0].type;
-    if (!brt_same_type(storage->type, type))
+    brt_element held = brt_element_in(stream), wanted = brt_element_for(kernel, 0);
+    if (!brt_same_element(held, wanted))
         return BRT_FAIL(error, "%s '%s' holds %s, but '%s' takes %s", role, storage->name,
-                        brt_type_label(storage->type).text, kernel->name,
-                        brt_type_label(type).text);
+                        brt_element_contrast(held, wanted).text, kernel->name,
+                        brt_element_contrast(wanted, held).text);
     return !is_written || brt_check_written(role, stream, error);
 }

@@ -1,5 +1,5 @@
 /* streamPrint, in BrookGPU's format. */
-#include "calls/calls.h"
+#include "calls/debug.h"
 #include "core/handle.h"
 
 #include <locale.h>
@@ -19,33 +19,33 @@ static void print_lane(brt_scalar scalar, long double value)
         printf("%3.2Lf", fabsl(value) < 1e-6L ? 0 : value);
 }
 
-static void print_elements(const void *elements, brt_type type, const size_t extent[BRT_RANK])
+/* A struct whose leaves are not all known prints as bytes, which misreads nothing. */
+static void print_elements(char *elements, brt_window *stream)
 {
-    size_t lanes = brt_lane_count(type);
-    for (size_t i = 0; i < brt_volume(extent); i++) {
-        for (size_t lane = 0; lane < lanes; lane++) {
-            fputs(lane > 0 ? ", " : lanes > 1 ? "{" : "", stdout);
-            print_lane(type.scalar, brt_lane_value(type.scalar, elements, i * lanes + lane));
+    const char *leaves = stream->leaves && !strchr(stream->leaves, '*') ? stream->leaves : NULL;
+    brt_lanes lanes = {elements, brt_volume(stream->box.extent), stream->storage->type, leaves};
+    for (brt_lane lane = {0}; brt_next_lane(&lanes, &lane);) {
+        bool is_first = lane.index == 0, is_last = lane.end % lanes.type.size == 0;
+        if (!leaves || leaves[lane.index] != '.') {
+            fputs(!is_first ? ", " : is_last ? "" : "{", stdout);
+            print_lane(lane.scalar, lane.value);
         }
-        putchar(lanes > 1 ? '}' : ' ');
-        if ((i + 1) % extent[0] == 0)
+        if (is_last)
+            putchar(is_first ? ' ' : '}');
+        if (is_last && (lane.element + 1) % stream->box.extent[0] == 0)
             putchar('\n');
     }
 }
 
 static bool print(brt_window *stream, brt_error *error)
 {
-    /* The runtime does not know a struct's members. BrookGPU's were all floats. */
-    brt_type type = stream->storage->type;
-    if (type.scalar == BRT_STRUCT)
-        type.scalar = type.size % sizeof(float) == 0 ? BRT_FLOAT : BRT_UCHAR;
     void *elements = brt_host_copy(stream, error);
     if (!elements)
         return false;
 
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0), previous = uselocale(plain);
     flockfile(stdout);
-    print_elements(elements, type, stream->box.extent);
+    print_elements(elements, stream);
     funlockfile(stdout);
     uselocale(previous);
     if (plain)

@@ -40,8 +40,9 @@ void brt_scan_inclusive(brt_site site, brt_stream to, brt_stream from, const brt
         brt_report(site, &error, "streamScan");
 }
 
-void brt_scan_exclusive(brt_site site, brt_stream to, brt_stream from, const brt_kernel *kernel,
-                        brt_type type, const void *value)
+void brt_scan_exclusive_checked(brt_site site, brt_stream to, brt_stream from,
+                                const brt_kernel *kernel, brt_type type, brt_layout layout,
+                                const void *value)
 {
     const char *name = "streamScanExclusive";
     brt_window *target BRT_BORROWED = brt_borrow(site, to, name, "target");
@@ -50,11 +51,18 @@ void brt_scan_exclusive(brt_site site, brt_stream to, brt_stream from, const brt
         return;
     brt_error error;
     double4 room;
-    const void *first = check(target, source, kernel, &error)
-                            ? brt_convert(target->storage->type, type, value, &room, &error)
-                            : NULL;
+    const void *first =
+        check(target, source, kernel, &error)
+            ? brt_convert(brt_element_in(target), type, layout, value, &room, &error)
+            : NULL;
     if (first)
         submit(site, target, source, kernel, first);
     else
         brt_report(site, &error, "%s", name);
+}
+
+void brt_scan_exclusive(brt_site site, brt_stream to, brt_stream from, const brt_kernel *kernel,
+                        brt_type type, const void *value)
+{
+    brt_scan_exclusive_checked(site, to, from, kernel, type, (brt_layout){0}, value);
 }

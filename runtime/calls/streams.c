@@ -14,8 +14,20 @@ brt_stream brt_view(brt_site site, brt_stream parent, int count, const long long
     return NULL;
 }
 
-static brt_window *wrap(brt_storage *plan, void *memory, brt_error *error)
+typedef struct wrapped {
+    void *memory;
+    brt_object object;
+    brt_layout layout;
+} wrapped;
+
+static brt_window *wrap(brt_storage *plan, void *source, brt_error *error)
 {
+    const wrapped *given = source;
+    void *memory = given->memory;
+    brt_element element = {plan->type, NULL};
+    if (!brt_find_leaves(&element.leaves, plan->type, given->layout, error) ||
+        (memory && !brt_check_object(given->object, element, brt_volume(plan->extent), error)))
+        return NULL;
     brt_device *device = brt_default_device(error);
     if (!device)
         return NULL;
@@ -32,11 +44,22 @@ static brt_window *wrap(brt_storage *plan, void *memory, brt_error *error)
     if (!buffer)
         return NULL;
     buffer->borrowed = plan->pinned = true;
-    return brt_stream_adopt(plan, buffer, error);
+    brt_window *stream = brt_stream_adopt(plan, buffer, error);
+    if (stream)
+        stream->leaves = element.leaves;
+    return stream;
+}
+
+brt_stream brt_wrap_checked(brt_site site, const char *name, brt_type type, brt_layout layout,
+                            int rank, const long long *extents, void *memory, brt_object object)
+{
+    return brt_declare_with(site, name, type, rank, extents, wrap,
+                            &(wrapped){memory, object, layout});
 }
 
 brt_stream brt_wrap(brt_site site, const char *name, brt_type type, int rank,
                     const long long *extents, void *memory)
 {
-    return brt_declare_with(site, name, type, rank, extents, wrap, memory);
+    return brt_wrap_checked(site, name, type, (brt_layout){0}, rank, extents, memory,
+                            BRT_ANY_OBJECT);
 }

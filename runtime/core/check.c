@@ -88,9 +88,12 @@ static bool check_kind(const checker *self, int index)
         return reject(self, index, "must not be a stream");
 
     const brt_storage *storage = argument->stream->storage;
-    if (!brt_same_type(storage->type, parameter->type))
-        return reject(self, index, "holds %s, but must hold %s", brt_type_label(storage->type).text,
-                      brt_type_label(parameter->type).text);
+    brt_element held = brt_element_in(argument->stream),
+                wanted = brt_element_for(self->kernel, index);
+    if (!brt_same_element(held, wanted))
+        return reject(self, index, "holds %s, but must hold %s",
+                      brt_element_contrast(held, wanted).text,
+                      brt_element_contrast(wanted, held).text);
     if (parameter->role == BRT_ROLE_ITERATOR && !storage->is_iterator)
         return reject(self, index, "must be an iterator stream");
     if (brt_is_written(parameter->role) && storage->is_iterator)

@@ -26,8 +26,11 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/iterator.c \
 	runtime/core/late_failures.c \
 	runtime/core/late_failures.h \
+	runtime/core/leaves.c \
+	runtime/core/leaves.h \
 	runtime/core/machine.c \
 	runtime/core/machine.h \
+	runtime/core/object.c \
 	runtime/core/observer.c \
 	runtime/core/observer.h \
 	runtime/core/plain.c \

@@ -7,13 +7,12 @@
 
 enum { MOST_GATHERED = 1 << 24 }; /* within every limit on indices */
 
-static bool is_plain(brt_window *stream, const brt_parameter *parameter)
+static bool is_plain(brt_window *stream, brt_element wanted)
 {
     if (!stream || stream->is_view)
         return false;
-    const brt_storage *storage = stream->storage;
-    const brt_buffer *buffer = storage->buffer;
-    return brt_same_type(storage->type, parameter->type) && !brt_has_recipe(buffer) &&
+    const brt_buffer *buffer = stream->storage->buffer;
+    return brt_same_element(brt_element_in(stream), wanted) && !brt_has_recipe(buffer) &&
            !atomic_load_explicit(&buffer->blank, memory_order_acquire) && !*buffer->spoiled.text;
 }
 
@@ -45,7 +44,7 @@ static bool bind(brt_binding *binding, const brt_request *request, int index, co
     binding->producer = NULL;
     if (parameter->role == BRT_ROLE_CONSTANT)
         return !stream && binding->host;
-    if (!is_plain(stream, parameter))
+    if (!is_plain(stream, brt_element_for(request->kernel, index)))
         return false;
     brt_stream_locate(stream, &binding->region);
     binding->resized = false;

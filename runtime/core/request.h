@@ -63,6 +63,12 @@ bool brt_resolve(brt_record *, const brt_request *, int shaper, bool defers, brt
 /* Whether the call gives every element of this written argument's storage a new value. */
 bool brt_overwrites(const brt_request *, int argument);
 
+static inline brt_element brt_element_for(const brt_kernel *kernel, int parameter)
+{
+    return (brt_element){kernel->parameters[parameter].type,
+                         kernel->leaves ? kernel->leaves[parameter] : NULL};
+}
+
 static inline bool brt_streams_overlap(brt_window *a, brt_window *b)
 {
     return a && b && a->storage == b->storage && brt_boxes_overlap(&a->box, &b->box);

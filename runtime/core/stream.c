@@ -112,6 +112,17 @@ brt_stream brt_declare(brt_site site, const char *name, brt_type type, int rank,
     return brt_declare_with(site, name, type, rank, extents, create_blank, NULL);
 }
 
+brt_stream brt_lay_out(brt_site site, brt_stream handle, brt_layout layout)
+{
+    brt_window *stream BRT_BORROWED = brt_try_borrowing(handle);
+    brt_error error;
+    if (!stream || brt_find_leaves(&stream->leaves, stream->storage->type, layout, &error))
+        return handle;
+    brt_report(site, &error, "stream '%s'", stream->storage->name);
+    brt_release_at(site, handle);
+    return NULL;
+}
+
 static bool narrow_box(brt_box *box, brt_window *parent, int rank, const long long *low,
                        const long long *high, brt_error *error)
 {
@@ -140,8 +151,10 @@ brt_stream brt_domain(brt_site site, brt_stream whole, int rank, const long long
     brt_window *view = NULL;
     if (narrow_box(&box, parent, rank, low, high, &error))
         view = open_window(parent->storage, &box, &error);
-    if (view)
+    if (view) {
         view->is_view = true;
+        view->leaves = parent->leaves;
+    }
     brt_stream handle = view ? brt_issue(view, &error) : NULL;
     if (!handle)
         brt_report(site, &error, "domain of '%s'", parent->storage->name);

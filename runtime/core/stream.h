@@ -4,8 +4,9 @@
 #define BROOK_CORE_STREAM_H
 
 #include "core/buffer.h"
-#include "core/type.h"
+#include "core/leaves.h"
 
+#include <stdint.h>
 #include <string.h>
 
 typedef struct brt_storage {
@@ -28,6 +29,7 @@ typedef struct brt_window {
     brt_storage *storage;
     brt_box box;
     bool is_view;
+    const char *leaves; /* of its struct, if they are known */
     /* Those that the runtime makes for itself have neither. */
     brt_stream handle;
     struct brt_slot *slot;
@@ -85,6 +87,17 @@ void brt_stream_spoil(brt_window *, const char *writer, brt_site);
 /* streamRead and streamWrite, for callers that report errors themselves. */
 bool brt_stream_upload(brt_site, brt_window *, const void *source, brt_error *);
 bool brt_stream_download(brt_window *, void *target, brt_error *);
+
+/* object.c: whether a program's pointer suits so many of these elements. */
+bool brt_check_object(brt_object, brt_element, size_t count, brt_error *);
+
+/* For a pointer of which nothing is known. */
+#define BRT_ANY_OBJECT ((brt_object){BRT_STRUCT, SIZE_MAX})
+
+static inline brt_element brt_element_in(const brt_window *stream)
+{
+    return (brt_element){stream->storage->type, stream->leaves};
+}
 
 static inline size_t brt_storage_bytes(const brt_storage *storage)
 {

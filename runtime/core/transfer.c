@@ -37,18 +37,38 @@ bool brt_stream_download(brt_window *stream, void *target, brt_error *error)
            device->backend->download(target, &region, error);
 }
 
-void brt_read(brt_site site, brt_stream handle, const void *source)
+/* A null pointer has a message of its own. */
+static bool suits(const void *pointer, brt_object object, const brt_window *stream,
+                  brt_error *error)
+{
+    return !pointer ||
+           brt_check_object(object, brt_element_in(stream), brt_volume(stream->box.extent), error);
+}
+
+void brt_read_checked(brt_site site, brt_stream handle, const void *source, brt_object object)
 {
     brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamRead", "stream");
     brt_error error;
-    if (stream && !brt_stream_upload(site, stream, source, &error))
+    if (stream &&
+        !(suits(source, object, stream, &error) && brt_stream_upload(site, stream, source, &error)))
         brt_report(site, &error, "streamRead of '%s'", stream->storage->name);
+}
+
+void brt_write_checked(brt_site site, brt_stream handle, void *target, brt_object object)
+{
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamWrite", "stream");
+    brt_error error;
+    if (stream &&
+        !(suits(target, object, stream, &error) && brt_stream_download(stream, target, &error)))
+        brt_report(site, &error, "streamWrite of '%s'", stream->storage->name);
+}
+
+void brt_read(brt_site site, brt_stream handle, const void *source)
+{
+    brt_read_checked(site, handle, source, BRT_ANY_OBJECT);
 }
 
 void brt_write(brt_site site, brt_stream handle, void *target)
 {
-    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamWrite", "stream");
-    brt_error error;
-    if (stream && !brt_stream_download(stream, target, &error))
-        brt_report(site, &error, "streamWrite of '%s'", stream->storage->name);
+    brt_write_checked(site, handle, target, BRT_ANY_OBJECT);
 }

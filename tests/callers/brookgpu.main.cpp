@@ -71,6 +71,57 @@ static void check_iterators()
     EXPECT_STREAM(o, float, 1, 2, 4, 8);
 }
 
+struct Reversed {
+    int length;
+    float3 from;
+};
+
+struct Flat {
+    float lanes[4];
+};
+
+struct Opaque {
+    Opaque() = default;
+    explicit Opaque(int)
+    {
+    }
+    float lanes[4];
+};
+
+template <class T> static void aim_into()
+{
+    aim(iter(__BRTFLOAT2, 1, 1, -1, 0, 0, 1, 1, -1), Ray{{0, 0, 5}, 6}, stream::create<T>(1, 1));
+}
+
+static void check_types()
+{
+    aim_into<Flat>();
+    aim_into<Opaque>();
+    aim_into<Reversed>();
+    EXPECT_ERROR_WITH("holds a struct with int at byte 0, but must hold a struct with float at");
+    stream rays(streamCreate(Ray, 2)), pairs = stream::create<float2>(3);
+    streamFill(rays, Flat{{1, 2, 3, 4}});
+    streamFill(rays, Reversed{});
+    EXPECT_ERROR_WITH("the value is a struct with int at byte 0");
+    EXPECT_STREAM(rays, float, 1, 2, 3, 4, 1, 2, 3, 4);
+
+    double doubles[3][2] = {};
+    float five[5] = {};
+    pairs.read(doubles);
+    EXPECT_ERROR_WITH("the pointer is to double, but the stream holds float2");
+    pairs.write(std::vector<int2>(3).data());
+    EXPECT_ERROR_WITH("the pointer is to int");
+    pairs.write(five);
+    EXPECT_ERROR_WITH("there are only 20");
+    streamRead(pairs, five);
+    EXPECT_ERROR_WITH("there are only 20");
+    streamRead(pairs, rays);
+    EXPECT_ERROR_WITH("use streamCopy");
+    EXPECT(!streamWrap(float, doubles, 2));
+    EXPECT_ERROR_WITH("the pointer is to double");
+    pairs.read(static_cast<void *>(doubles));
+}
+
 static void check_errors()
 {
     stream wrong = stream::create<int>(3);
@@ -99,6 +150,7 @@ int main()
     check_handles();
     check_iterators();
     check_errors();
+    check_types();
     finalize();
     return expect_status();
 }

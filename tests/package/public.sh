@@ -23,7 +23,7 @@ names "$CC -x c" brook/private/ private/header.h private/simd.h |
     grep -vE '^brt_|^BRT_|::' && fail "private headers claim these names without Brook's prefix"
 
 if [ -n "$CXX" ]; then
-    listed c >c_names
+    (listed c && listed 'private symbols') >c_names
     names "$CXX -x c++" '/brook/.*\\.hpp"' brook.hpp | grep -vxFf c_names |
         sed 's/plus:://' | is_promised c++
 fi

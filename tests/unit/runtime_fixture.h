@@ -26,11 +26,11 @@
 #define CALL(kernel, ...) brt_call(BRT_HERE, &(kernel), (brt_argument[]){__VA_ARGS__})
 #define STREAM(handle)                                                                             \
     {                                                                                              \
-        handle, NULL                                                                               \
+        .stream = handle                                                                           \
     }
 #define HOST(address)                                                                              \
     {                                                                                              \
-        NULL, address                                                                              \
+        .host = address                                                                            \
     }
 
 /* x first. Unlike a declaration, it always has four extents. */

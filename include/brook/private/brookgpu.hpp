@@ -74,6 +74,19 @@ public:
         brt_write(site, held, target);
     }
 
+    template <class Host>
+    BRT_AT_CALLER void read(Host *source, brt_site site = detail::caller()) const
+    {
+        brt_read_checked(site, held, source, BRT_OBJECT_AT(source));
+    }
+    template <class Host>
+    BRT_AT_CALLER void write(Host *target, brt_site site = detail::caller()) const
+    {
+        brt_write_checked(site, held, target, BRT_OBJECT_AT(target));
+    }
+    void read(const handle &) const = delete; // use streamCopy
+    void write(const handle &) const = delete;
+
     stream domain(detail::corner low, detail::corner high, brt_site site = detail::caller()) const
     {
         return stream(detail::view(site, held, low, high));
@@ -87,7 +100,8 @@ public:
 private:
     template <class T, class... Extents> static stream declare(brt_site site, Extents... extents)
     {
-        return stream(brt_declare(site, "unnamed", BRT_TYPE_OF(T), BRT_NUMBERS(extents...)));
+        brt_stream made = brt_declare(site, "unnamed", BRT_TYPE_OF(T), BRT_NUMBERS(extents...));
+        return stream(brt_lay_out(site, made, BRT_LAYOUT_OF(T)));
     }
 };
 

@@ -8,6 +8,19 @@
 
 namespace brook
 {
+inline namespace plus
+{
+template <class T> class Stream;
+}
+} // namespace brook
+
+// For streamRead and streamWrite. They are in primitives.hpp.
+template <class T>
+void brt_read_checked(brt_site, const brook::Stream<T> &, const void *, brt_object);
+template <class T> void brt_write_checked(brt_site, const brook::Stream<T> &, void *, brt_object);
+
+namespace brook
+{
 namespace detail
 {
 struct operand;
@@ -57,7 +70,9 @@ public:
         for (int d = 0; extents && rank <= 4 && d < rank; d++)
             slowest_first[d] = extents[rank - 1 - d];
         if (extents)
-            held = brt_declare(site, "unnamed", BRT_TYPE_OF(T), rank, slowest_first);
+            held =
+                brt_lay_out(site, brt_declare(site, "unnamed", BRT_TYPE_OF(T), rank, slowest_first),
+                            BRT_LAYOUT_OF(T));
         else
             brt_raise(site, "Stream", "the extents are null");
     }
@@ -75,16 +90,28 @@ public:
     void read(const void *source, const char * /* hints */ = nullptr,
               brt_site site = detail::caller()) const
     {
-        detail::catcher catching(*log, BR_ERROR_READ);
-        brt_read(site, held, source);
+        brt_read_checked(site, *this, source, BRT_OBJECT_AT(source));
     }
+    template <class Host>
+    BRT_AT_CALLER void read(Host *source, const char * /* hints */ = nullptr,
+                            brt_site site = detail::caller()) const
+    {
+        brt_read_checked(site, *this, source, BRT_OBJECT_AT(source));
+    }
+    void read(const handle &) const = delete; // use assign
 
     void write(void *target, const char * /* hints */ = nullptr,
                brt_site site = detail::caller()) const
     {
-        detail::catcher catching(*log, BR_ERROR_WRITE);
-        brt_write(site, held, target);
+        brt_write_checked(site, *this, target, BRT_OBJECT_AT(target));
     }
+    template <class Host>
+    BRT_AT_CALLER void write(Host *target, const char * /* hints */ = nullptr,
+                             brt_site site = detail::caller()) const
+    {
+        brt_write_checked(site, *this, target, BRT_OBJECT_AT(target));
+    }
+    void write(const handle &) const = delete;
 
     void assign(const Stream &source, brt_site site = detail::caller()) const
     {
@@ -167,18 +194,7 @@ private:
 } // namespace plus
 } // namespace brook
 
-// For streamRead, streamWrite and streamSwap.
-
-template <class T> void brt_read(brt_site site, const brook::Stream<T> &stream, const void *source)
-{
-    stream.read(source, nullptr, site);
-}
-
-template <class T> void brt_write(brt_site site, const brook::Stream<T> &stream, void *target)
-{
-    stream.write(target, nullptr, site);
-}
-
+// For streamSwap.
 template <class T> void brt_swap(brook::Stream<T> *a, brook::Stream<T> *b)
 {
     std::swap(*a, *b);

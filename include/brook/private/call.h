@@ -7,11 +7,15 @@
 /* A stream, or host memory: a constant, a reduction's scalar, or the array of a sized gather. */
 typedef struct brt_argument {
     brt_stream stream;
-    void *host; /* NULL for a stream */
+    void *host;         /* NULL for a stream */
+    __SIZE_TYPE__ room; /* at a gather's array, as in brt_object; 0 also stands for unknown */
 } brt_argument;
 
 /* Host memory is read or written before this returns. */
 BRT_API void brt_call(brt_site, const brt_kernel *, const brt_argument *);
+
+/* Reports a call through a prototype that differs from the kernel's definition. */
+BRT_API void brt_refuse_prototype(brt_site, const brt_kernel *);
 
 /* A view from `low` up to but not including `high`, which have `rank` values each, x first. */
 BRT_API brt_stream brt_domain(brt_site, brt_stream, int rank, const long long *low,

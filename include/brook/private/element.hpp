@@ -73,6 +73,58 @@ using if_same_element = typename std::enable_if<std::is_same<U, T>::value ||
                                                  scalar_of<U>::value == scalar_of<T>::value &&
                                                  sizeof(U) == sizeof(T))>::type;
 
+// Initialises a leaf, or each lane of a vector, with its brt_scalar in the first byte.
+struct marker {
+    template <class Leaf,
+              class = typename std::enable_if<scalar_of<Leaf>::value != BRT_STRUCT>::type>
+    operator Leaf() const
+    {
+        constexpr size_t lane_sizes[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 1, 2, 4, 8};
+        unsigned char bytes[sizeof(Leaf)] = {};
+        for (size_t at = 0; at < sizeof bytes; at += lane_sizes[scalar_of<Leaf>::value])
+            bytes[at] = scalar_of<Leaf>::value;
+        Leaf leaf;
+        memcpy(static_cast<void *>(&leaf), bytes, sizeof leaf);
+        return leaf;
+    }
+};
+
+template <class T> struct sampled {
+    T element;
+    char rest[BRT_SAMPLE_COUNT];
+};
+
+// A class with a constructor, or with a member that kernels lack, has no sample.
+template <class T, class = typename std::enable_if<std::is_class<T>::value>::type,
+          class = decltype(sampled<T>{BRT_SAMPLES(marker())})>
+brt_layout layout_of(int)
+{
+    static const sampled<T> filled = {BRT_SAMPLES(marker())};
+    return {nullptr, &filled, true, filled.rest[0] != 0};
+}
+
+template <class T> brt_layout layout_of(long)
+{
+    return {};
+}
+
+template <int Lanes> using lanes = std::integral_constant<int, Lanes>;
+
+template <class T> struct lanes_in : lanes<scalar_of<T>::value> {
+};
+template <class T> struct lanes_in<T *> : lanes<BRT_POINTERS> {
+};
+template <> struct lanes_in<brt_stream_handle> : lanes<BRT_A_STREAM> {
+};
+template <> struct lanes_in<long double> : lanes<BRT_LONG_DOUBLES> {
+};
+
+// For decltype alone.
+template <class T>
+lanes_in<typename std::remove_cv<typename std::remove_all_extents<T>::type>::type> lanes_at(T *);
+lanes<BRT_A_STREAM> lanes_at(const class handle &);
+lanes<BRT_STRUCT> lanes_at(const void *);
+
 template <unsigned N> struct number_list {
     long long at[N];
 };

@@ -17,10 +17,11 @@
 #define BRT_BOOL_TYPE bool
 
 /* Makes `name` the object that calls a kernel. The further arguments describe its parameters. */
-#define BRT_OBJECT(symbol, name, ...)                                                              \
+#define BRT_OBJECT(symbol, name, signature, ...)                                                   \
     extern "C" const brt_kernel *brt_describe_##symbol(void);                                      \
+    extern "C" const unsigned brt_signature_##symbol;                                              \
     __attribute__((__unused__)) static const ::brook::detail::callable<__VA_ARGS__> name(          \
-        brt_describe_##symbol);
+        brt_describe_##symbol, &brt_signature_##symbol, signature);
 
 /* Likewise for a kernel that shares its name with a function of the C library. */
 #define BRT_OVERLOAD(symbol, name, ...)                                                            \

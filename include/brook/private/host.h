@@ -2,6 +2,8 @@
 #ifndef BROOK_PRIVATE_HOST_H
 #define BROOK_PRIVATE_HOST_H
 
+#pragma GCC system_header
+
 #include <brook/private/call.h>
 #include <brook/private/guard.h>
 
@@ -16,13 +18,25 @@ __attribute__((__destructor__(101))) static void brt_before_closing(void)
 }
 #endif
 
-/* A static assertion as an expression. */
-#define BRT_REQUIRE(condition, message) __extension__({ _Static_assert(condition, message); })
+/* A static assertion as an expression. clang quotes the condition, so that is given a short name.
+ */
+#define BRT_REQUIRE(condition, message)                                                            \
+    __extension__({                                                                                \
+        enum { brt_fits = (condition) };                                                           \
+        _Static_assert(brt_fits, message);                                                         \
+    })
 
 /* Streams. */
 
 #define BRT_STREAM(name, T, extents)                                                               \
     brt_declare(BRT_HERE, #name, BRT_TYPE_OF(T), BRT_NUMBERS extents)
+
+/* Where brcc cannot tell that T is no struct. */
+#define BRT_STRUCT_STREAM(layout, name, T, extents)                                                \
+    brt_lay_out(BRT_HERE, BRT_STREAM(name, T, extents), layout)
+
+/* The layout that brcc has read, unless the C compiler sees another struct. */
+#define BRT_LEAVES(T, size, leaves) ((brt_layout){sizeof(T) == (size) ? (leaves) : 0, 0, 0, 0})
 
 #define BRT_ITERATOR(name, T, extents, low, high)                                                  \
     brt_declare_iterator(BRT_HERE, #name, BRT_TYPE_OF(T), BRT_NUMBERS extents, BRT_VALUE(T, low),  \
@@ -149,29 +163,35 @@ BRT_CORNERS_OF(uint)
 /* clang-format off */
 /* A reduction's target: a stream or a variable. Twin is T, or another C type that holds the same
  * values, as `long long` does for `long`. */
-#define BRT_RESULT(T, Twin, x)                                                                     \
-    ((brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
-                    _Generic(_Generic((x), Twin: *(T *)0, default: (x)),                           \
-                             brt_stream: (void *)0,                                                \
-                             T: &_Generic((x), brt_stream: *(T *)0, default: (x)))})
+#define BRT_RESULT(T, Twin, complaint, x)                                                          \
+    (BRT_REQUIRE(BRT_CAN_STORE(T, BRT_ADDRESS(T, x)) || BRT_CAN_STORE(Twin, BRT_ADDRESS(T, x)),    \
+                 complaint),                                                                       \
+     (brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
+                    _Generic((x), brt_stream: (void *)0, default: (void *)BRT_ADDRESS(T, x)), 0})
+
+#define BRT_ADDRESS(T, x) &_Generic((x), brt_stream: *(T *)0, default: (x))
+#define BRT_CAN_STORE(T, pointer) _Generic(pointer, T *: 1, volatile T *: 1, default: 0)
 
 #define BRT_IS_SHORTER_ARRAY(x, size)                                                              \
     __builtin_choose_expr(__builtin_constant_p(sizeof(__typeof__(x))),                             \
                           !__builtin_types_compatible_p(__typeof__(x), __typeof__(1 ? (x) : (x)))  \
                               && sizeof(__typeof__(x)) < (size), 0)
 
-#define BRT_POINTERS_TO(T, row, result)                                                            \
-    T *: result, const T *: result, T (*)row: result, const T (*)row: result
+#define BRT_IS_TABLE(T, row, x)                                                                    \
+    _Generic((x), T *: 1, const T *: 1, T (*)row: 1, const T (*)row: 1, void *: 1,                 \
+             const void *: 1, default: 0)
+
+#define BRT_ARRAY(T, Twin, row, x)                                                                 \
+    __builtin_choose_expr(BRT_IS_TABLE(T, row, x) || BRT_IS_TABLE(Twin, row, x), (x), (void *)0)
 
 /* A gather that gives every size: a stream or a host array, flat or with the gather's rows. */
-#define BRT_TABLE(T, Twin, sizes, row, x)                                                          \
-    (BRT_REQUIRE(!BRT_IS_SHORTER_ARRAY(x, sizeof(T sizes)),                                        \
+#define BRT_TABLE(T, Twin, complaint, sizes, row, x)                                               \
+    (BRT_REQUIRE(BRT_IS_TABLE(T, row, x) || BRT_IS_TABLE(Twin, row, x) ||                          \
+                 _Generic((x), brt_stream: 1, default: 0), complaint),                             \
+     BRT_REQUIRE(!BRT_IS_SHORTER_ARRAY(x, sizeof(T sizes)),                                        \
                  "this array is smaller than the gather"),                                         \
-     (brt_argument){BRT_IF_STREAM(x, (brt_stream)0),                                               \
-                    (void *)_Generic(_Generic((x), BRT_POINTERS_TO(Twin, row, (T *)0),             \
-                                              default: (x)),                                       \
-                                     brt_stream: (void *)0, void *: (x), const void *: (x),        \
-                                     BRT_POINTERS_TO(T, row, (x)))})
+     (brt_argument){BRT_IF_STREAM(x, (brt_stream)0), (void *)BRT_ARRAY(T, Twin, row, x),           \
+                    BRT_ROOM_AT(BRT_ARRAY(T, Twin, row, x))})
 /* clang-format on */
 
 #endif

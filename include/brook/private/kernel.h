@@ -155,8 +155,9 @@ typedef struct brt_kernel {
     const brt_note *notes;
     int note_count;
 
-    /* By parameter: the brt_scalar of each leaf of a struct that is written, padding included. */
-    const unsigned char *const *leaves;
+    /* By parameter, for a struct: a letter for each leaf, and a '.' for each byte of padding. The
+     * letters are "?bBhHiIlLxXfd", for BRT_BOOL to BRT_DOUBLE. NULL if there is no struct. */
+    const char *const *leaves;
 } brt_kernel;
 
 #endif

@@ -12,12 +12,12 @@ namespace detail
 
 // One argument of a call. It points into the caller's objects, which outlive the call.
 struct operand {
-    explicit operand(brt_stream stream, const void *host = nullptr)
-        : argument{stream, const_cast<void *>(host)}, log(nullptr)
+    explicit operand(brt_stream stream, const void *host = nullptr, size_t room = 0)
+        : argument{stream, const_cast<void *>(host), room}, log(nullptr)
     {
     }
     template <class T>
-    explicit operand(const Stream<T> &stream) : argument{stream, nullptr}, log(stream.log.get())
+    explicit operand(const Stream<T> &stream) : argument{stream, nullptr, 0}, log(stream.log.get())
     {
     }
 
@@ -40,7 +40,7 @@ template <class T> struct stream_operand : operand {
     }
 
 protected:
-    stream_operand(brt_stream none, const void *host) : operand(none, host)
+    stream_operand(brt_stream none, const void *host, size_t room = 0) : operand(none, host, room)
     {
     }
 };
@@ -64,7 +64,8 @@ template <class T, unsigned long long N> struct table_operand : stream_operand<T
                                         std::is_pointer<Array>::value>::type,
         class = if_same_element<
             typename std::remove_cv<typename std::remove_all_extents<Row>::type>::type, T>>
-    table_operand(const Array &array) : stream_operand<T>(nullptr, array)
+    BRT_AT_CALLER table_operand(const Array &array)
+        : stream_operand<T>(nullptr, array, BRT_ROOM_AT(array))
     {
         static_assert(std::extent<Array>::value == 0 ||
                           std::extent<Array>::value * sizeof(Row) >= N * sizeof(T),
@@ -147,12 +148,16 @@ template <class T, unsigned long long N> using table = table_operand<T, N>;
 template <class... Parameters> class callable
 {
 public:
-    constexpr explicit callable(const brt_kernel *(*describer)()) : describe(describer)
+    // The signatures are those of the kernel's definition, and of the prototype here.
+    constexpr callable(const brt_kernel *(*describer)(), const unsigned *defined, unsigned declared)
+        : describe(describer), definition(defined), prototype(declared)
     {
     }
 
     void operator()(Parameters... given, brt_site site = caller()) const
     {
+        if (*definition != prototype)
+            return brt_refuse_prototype(site, describe());
         const operand operands[] = {operand_of(given, std::is_base_of<operand, Parameters>())...};
         brt_argument arguments[sizeof...(given)];
         call_and_attach(site, describe(), operands, arguments, sizeof...(given));
@@ -170,6 +175,8 @@ public:
 
 private:
     const brt_kernel *(*describe)();
+    const unsigned *definition;
+    unsigned prototype;
 };
 
 } // namespace detail

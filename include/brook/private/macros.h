@@ -20,36 +20,39 @@
 #define BRT_VALUE(T, value) (::brook::detail::address_of<T>(value))
 #define BRT_TYPED(value) BRT_TYPED_AS(::brook::detail::passed_as<decltype(value)>, value)
 #define BRT_TYPED_AS(T, value)                                                                     \
-    (::brook::detail::type_of_value<T>()), BRT_VALUE(T, static_cast<T>(value))
+    (::brook::detail::type_of_value<T>()), BRT_LAYOUT_OF(T), BRT_VALUE(T, static_cast<T>(value))
 #define BRT_EXTENTS(...) (::brook::detail::numbers(__VA_ARGS__).at)
 
 #else
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define BRT_WIDTHS(Lane, name, scalar)                                                             \
-    Lane *: scalar, brt_host_##name##2 *: scalar, brt_host_##name##3 *: scalar,                    \
-    brt_host_##name##4 *: scalar
+#define BRT_WIDTHS(Lane, name, to, scalar)                                                         \
+    Lane to: scalar, brt_host_##name##2 to: scalar, brt_host_##name##3 to: scalar,                 \
+    brt_host_##name##4 to: scalar
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define BRT_SCALAR_OF(T)                                                                           \
-    _Generic((T *)0,                                                                               \
-        BRT_WIDTHS(_Bool, bool, BRT_BOOL),                                                         \
-        BRT_WIDTHS(char, char, BRT_CHAR),                                                          \
-        BRT_WIDTHS(unsigned char, uchar, BRT_UCHAR),                                               \
-        BRT_WIDTHS(short, short, BRT_SHORT),                                                       \
-        BRT_WIDTHS(unsigned short, ushort, BRT_USHORT),                                            \
-        BRT_WIDTHS(int, int, BRT_INT),                                                             \
-        BRT_WIDTHS(unsigned, uint, BRT_UINT),                                                      \
-        BRT_WIDTHS(long, long, BRT_LONG),                                                          \
-        BRT_WIDTHS(unsigned long, ulong, BRT_ULONG),                                               \
-        BRT_WIDTHS(brt_host_fixed, fixed, BRT_FIXED),                                              \
-        BRT_WIDTHS(brt_host_shortfixed, shortfixed, BRT_SHORTFIXED),                               \
-        BRT_WIDTHS(float, float, BRT_FLOAT),                                                       \
-        BRT_WIDTHS(double, double, BRT_DOUBLE),                                                    \
-        signed char *: BRT_CHAR,                                                                   \
-        long long *: BRT_LONG,                                                                     \
-        unsigned long long *: BRT_ULONG,                                                           \
+/* The scalar of the lanes of T; or with a star, of those that a T points to. */
+#define BRT_SCALAR_OF(T) BRT_SCALAR_BEHIND(T, )
+#define BRT_SCALAR_BEHIND(T, star) BRT_SCALAR_AT((T const volatile *)0, star const volatile *)
+#define BRT_SCALAR_AT(pointer, to)                                                                 \
+    _Generic(pointer,                                                                              \
+        BRT_WIDTHS(_Bool, bool, to, BRT_BOOL),                                                     \
+        BRT_WIDTHS(char, char, to, BRT_CHAR),                                                      \
+        BRT_WIDTHS(unsigned char, uchar, to, BRT_UCHAR),                                           \
+        BRT_WIDTHS(short, short, to, BRT_SHORT),                                                   \
+        BRT_WIDTHS(unsigned short, ushort, to, BRT_USHORT),                                        \
+        BRT_WIDTHS(int, int, to, BRT_INT),                                                         \
+        BRT_WIDTHS(unsigned, uint, to, BRT_UINT),                                                  \
+        BRT_WIDTHS(long, long, to, BRT_LONG),                                                      \
+        BRT_WIDTHS(unsigned long, ulong, to, BRT_ULONG),                                           \
+        BRT_WIDTHS(brt_host_fixed, fixed, to, BRT_FIXED),                                          \
+        BRT_WIDTHS(brt_host_shortfixed, shortfixed, to, BRT_SHORTFIXED),                           \
+        BRT_WIDTHS(float, float, to, BRT_FLOAT),                                                   \
+        BRT_WIDTHS(double, double, to, BRT_DOUBLE),                                                \
+        signed char to: BRT_CHAR,                                                                  \
+        long long to: BRT_LONG,                                                                    \
+        unsigned long long to: BRT_ULONG,                                                          \
         default: BRT_STRUCT)
 /* clang-format on */
 
@@ -66,7 +69,8 @@
         BRT_IS_ODD(T, 0.0), 0.0,                                                                   \
         __builtin_choose_expr(BRT_IS_ODD(T, 0) && sizeof(T) <= sizeof(long long), 0LL, *(T *)0)))
 
-/* Two arguments: the type of a value, and its address. The comma drops its qualifiers. */
+/* Three arguments: the type of a value, its layout and its address. The comma drops its qualifiers.
+ */
 #define BRT_TYPED(value) BRT_TYPED_AS(BRT_PASSED_AS(__typeof__((void)0, value)), value)
 #define BRT_TYPED_AS(T, value)                                                                     \
     __extension__({                                                                                \
@@ -74,7 +78,7 @@
                        "this takes a value, not a pointer or a stream");                           \
         BRT_TYPE_OF(T);                                                                            \
     }),                                                                                            \
-        ((const T[]){value})
+        BRT_LAYOUT_OF(T), ((const T[]){value})
 
 #define BRT_EXTENTS(...) ((const long long[]){__VA_ARGS__})
 

@@ -62,6 +62,24 @@ inline void sort_by(brt_site site, const operand &keys, const operand &values)
 } // namespace detail
 } // namespace brook
 
+template <class T>
+void brt_read_checked(brt_site site, const brook::Stream<T> &stream, const void *source,
+                      brt_object object)
+{
+    brook::detail::operand to(stream);
+    brook::detail::catcher catching(*to.log, brook::BR_ERROR_READ);
+    brt_read_checked(site, to.argument.stream, source, object);
+}
+
+template <class T>
+void brt_write_checked(brt_site site, const brook::Stream<T> &stream, void *target,
+                       brt_object object)
+{
+    brook::detail::operand from(stream);
+    brook::detail::catcher catching(*from.log, brook::BR_ERROR_WRITE);
+    brt_write_checked(site, from.argument.stream, target, object);
+}
+
 template <class T, class Source>
 void brt_copy(brt_site site, const brook::Stream<T> &target, const Source &source)
 {
@@ -71,11 +89,12 @@ void brt_copy(brt_site site, const brook::Stream<T> &target, const Source &sourc
 }
 
 template <class T>
-void brt_fill(brt_site site, const brook::Stream<T> &target, brt_type type, const void *value)
+void brt_fill_checked(brt_site site, const brook::Stream<T> &target, brt_type type,
+                      brt_layout layout, const void *value)
 {
     using namespace brook::detail;
     attach(operand(target), operand(nullptr), brook::BR_ERROR_ASSIGN,
-           [&](brt_stream to, brt_stream) { brt_fill(site, to, type, value); });
+           [&](brt_stream to, brt_stream) { brt_fill_checked(site, to, type, layout, value); });
 }
 
 template <class T, class Source>
@@ -88,13 +107,14 @@ void brt_scan_inclusive(brt_site site, const brook::Stream<T> &target, const Sou
 }
 
 template <class T, class Source>
-void brt_scan_exclusive(brt_site site, const brook::Stream<T> &target, const Source &source,
-                        const brt_kernel *kernel, brt_type type, const void *first)
+void brt_scan_exclusive_checked(brt_site site, const brook::Stream<T> &target, const Source &source,
+                                const brt_kernel *kernel, brt_type type, brt_layout layout,
+                                const void *first)
 {
     using namespace brook::detail;
     attach(operand(target), stream_operand<T>(source), brook::BR_ERROR_KERNEL,
            [&](brt_stream to, brt_stream from) {
-               brt_scan_exclusive(site, to, from, kernel, type, first);
+               brt_scan_exclusive_checked(site, to, from, kernel, type, layout, first);
            });
 }
 
@@ -117,12 +137,13 @@ void brt_scan_inclusive(brt_site site, brt_stream target, const brook::Stream<T>
 }
 
 template <class T>
-void brt_scan_exclusive(brt_site site, brt_stream target, const brook::Stream<T> &source,
-                        const brt_kernel *kernel, brt_type type, const void *first)
+void brt_scan_exclusive_checked(brt_site site, brt_stream target, const brook::Stream<T> &source,
+                                const brt_kernel *kernel, brt_type type, brt_layout layout,
+                                const void *first)
 {
     brook::detail::operand from(source);
     if (!raise_error_of(from, site, "streamScanExclusive"))
-        brt_scan_exclusive(site, target, from.argument.stream, kernel, type, first);
+        brt_scan_exclusive_checked(site, target, from.argument.stream, kernel, type, layout, first);
 }
 
 template <class T> void brt_sort(brt_site site, const brook::Stream<T> &keys)

@@ -183,9 +183,9 @@ static bool open_operation(operation *self)
     for (int i = 0; i < self->count; i++) {
         const place *at = self->places[i];
         if (is_array(at))
-            self->arguments[i] = (brt_argument){errors.length ? NULL : stand_in(self, i), NULL};
+            self->arguments[i] = (brt_argument){.stream = errors.length ? NULL : stand_in(self, i)};
         else if (at)
-            self->arguments[i] = (brt_argument){at->stream, at->memory};
+            self->arguments[i] = (brt_argument){.stream = at->stream, .host = at->memory};
     }
     return errors.length == 0;
 }
@@ -224,7 +224,7 @@ const char *bridge_call(request *call)
     for (int i = 0; i < count; i++) {
         bool is_constant = kernel->parameters[i].role == BRT_ROLE_CONSTANT;
         places[i] = is_constant ? NULL : (const place *)next;
-        arguments[i] = (brt_argument){NULL, next};
+        arguments[i] = (brt_argument){.host = next};
         next += is_constant ? (kernel->parameters[i].type.size + 7UL) / 8 * 8 : sizeof(place);
     }
     brt_site site = {call->file, (int)call->line};
