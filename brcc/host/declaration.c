@@ -361,5 +361,7 @@ const Token *walk_declaration(Host *host, const Token *first, Context context)
             return after_body;
     }
     const Token *end = LIST_LAST(declaration.declarators).end;
+    if (host->sequence->macro_name)
+        note_macro_declaration(host, &declaration, end);
     return end + token_is_one_of(end, "; ,");
 }

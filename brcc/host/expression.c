@@ -227,7 +227,7 @@ static void walk_name(Host *host, const Token *name)
         return;
 
     Symbol *symbol = find_symbol(host, name);
-    const Sequence *macro_body = map_get(&host->macro_bodies, name->text);
+    Sequence *macro_body = map_get(&host->macro_bodies, name->text);
     if (symbol && symbol->kind == SYMBOL_STREAM) {
         Operand operand = operand_around(symbol, name, NULL);
         if (is_stream(operand))

@@ -19,6 +19,37 @@ void walk_macro_body(Host *host, Sequence *body)
     map_put(&host->macro_bodies, body->macro_name->text, body);
 }
 
+static bool is_inferring(const Token *word)
+{
+    return token_is_one_of(word, "typeof __typeof __typeof__ __auto_type");
+}
+
+void note_macro_declaration(Host *host, const Declaration *declaration, const Token *end)
+{
+    const Specifiers *specifiers = &declaration->specifiers;
+    bool is_inferred = false;
+    for (const Token *word = specifiers->first; word < specifiers->end; word = skip(word))
+        is_inferred |= is_inferring(word);
+    bool is_local =
+        declaration->context == IN_STATEMENT && !specifiers->storage && token_is(end, ";");
+    FOR_EACH (declarator, declaration->declarators) {
+        const Token *name = declarator->name;
+        if (name && declarator->shape)
+            LIST_ADD(host->arena, host->sequence->inner_streams, name);
+        else if (is_inferred && is_local && name == declarator->first &&
+                 token_is_one_of(name + 1, "= , ;"))
+            LIST_ADD(host->arena, host->sequence->temporaries,
+                     (Temporary){name, end, declarator->initializer != NULL});
+    }
+}
+
+/* A use of a macro, in host code or in the body of another that is being followed. */
+typedef struct Use {
+    Sequence *body;
+    const Token *name;
+    const struct Use *outer;
+} Use;
+
 /* The first token of the argument that takes the name's place, or NULL if it is no parameter. */
 static const Token *argument_for(const Sequence *body, const Token *name, const Token *use)
 {
@@ -34,35 +65,141 @@ static const Token *argument_for(const Sequence *body, const Token *name, const 
     return NULL;
 }
 
-static bool stands_for_stream(const Host *host, const Sequence *body, const Token *name,
-                              const Token *use)
+static bool is_temporary(const Sequence *body, const Token *name)
 {
-    const Token *argument = argument_for(body, name, use);
-    if (argument)
-        return is_stream(whole_operand(host, argument, skip_to(argument, ",")));
-    const Symbol *symbol = find_symbol(host, name);
-    return symbol && symbol->kind == SYMBOL_STREAM && symbol->indirection == 0;
+    FOR_EACH (temporary, body->temporaries)
+        if (token_is(temporary->name, name->text))
+            return true;
+    return false;
 }
 
-/* A macro that assigns to a stream must keep the counts. One that makes temporaries with typeof is
- * left alone, as those hold no counts: it can swap handles, and no more. */
-static void rewrite_assignments(Host *host, const Sequence *body, const Token *use)
+static bool is_inner_stream(const Sequence *body, const Token *name)
 {
-    FOR_EACH (token, body->tokens)
-        if (token_is_one_of(token, "typeof __typeof __typeof__ __auto_type"))
-            return;
-    FOR_EACH (name, body->tokens) {
+    FOR_EACH (stream, body->inner_streams)
+        if (token_is(*stream, name->text))
+            return true;
+    return false;
+}
+
+/* For a name in the use's body. */
+static bool stands_for_stream(const Host *host, const Use *use, const Token *name)
+{
+    const Token *first = argument_for(use->body, name, use->name);
+    if (!first) {
+        const Symbol *symbol = find_symbol(host, name);
+        return is_inner_stream(use->body, name) ||
+               (use->body->counts_temporaries && is_temporary(use->body, name)) ||
+               (symbol && symbol->kind == SYMBOL_STREAM && symbol->indirection == 0);
+    }
+    const Token *end = skip_to(first, ",");
+    if (!use->outer)
+        return is_stream(whole_operand(host, first, end));
+    while (token_is(first, "(") && skip(first) == end)
+        first++, end--;
+    return first + 1 == end && stands_for_stream(host, use->outer, first);
+}
+
+static bool meets_stream(const Host *host, const Use *use)
+{
+    FOR_EACH (name, use->body->tokens)
+        if (name->kind == TOKEN_NAME && !is_member(name) && stands_for_stream(host, use, name))
+            return true;
+    return false;
+}
+
+/* The edits suit any type, since the next use of the macro may be for numbers. */
+static void count_temporaries(Host *host, Sequence *body)
+{
+    if (body->counts_temporaries)
+        return;
+    body->counts_temporaries = true;
+    FOR_EACH (temporary, body->temporaries) {
+        if (!temporary->has_initializer)
+            insert_after(host, temporary->name, " = {0}");
+        insert_before(host, temporary->semicolon,
+                      arena_format(host->arena, "; BRT_HOLD_ANY(%s)", temporary->name->text));
+    }
+}
+
+/* The target of a plain assignment, with its parentheses, if the name is one; else empty. */
+static TokenRange as_target(const Sequence *body, const Token *name)
+{
+    FOR_EACH (temporary, body->temporaries)
+        if (temporary->name == name)
+            return (TokenRange){0};
+    TokenRange target = {name, name};
+    while (is_parenthesised(target))
+        target = (TokenRange){target.first - 1, target.last + 1};
+    const Token *before = target.first - 1;
+    bool is_declared = token_is(before, "*") ||
+                       (before->kind == TOKEN_NAME && !token_is_one_of(before, "else do"));
+    return token_is(target.last + 1, "=") && !is_declared ? target : (TokenRange){0};
+}
+
+static void count_assignment(Host *host, const Sequence *body, const Token *name)
+{
+    TokenRange target = as_target(body, name);
+    if (target.first)
+        rewrite_assignment(host, target, "BRT_ASSIGN_ANY(");
+}
+
+/* A macro that moves handles through temporaries must count all its moves, or none. So if it
+ * assigns to one argument that is a stream, it counts the others too, which may be plain
+ * brt_stream. */
+static bool counts_every_argument(const Host *host, const Use *use)
+{
+    FOR_EACH (name, use->body->tokens)
+        if (use->body->temporaries.count > 0 && argument_for(use->body, name, use->name) &&
+            as_target(use->body, name).first && stands_for_stream(host, use, name))
+            return true;
+    return false;
+}
+
+/* The moves that such a macro makes through pointers cannot be seen, so none is counted. */
+static bool moves_through_pointers(const Sequence *body)
+{
+    bool infers = false, points = false;
+    FOR_EACH (token, body->tokens) {
+        infers |= is_inferring(token);
+        points |= token_is(token, "&") && token_is_one_of(token - 1, "= (");
+    }
+    return infers && points;
+}
+
+static bool is_expanded(const Sequence *body, const Token *name)
+{
+    return !body->parameters.first || token_is(name + 1, "(");
+}
+
+/* A macro that assigns to a stream must keep the counts, and so must those that it uses. The budget
+ * ends the search in macros that use each other without end. */
+static void rewrite_assignments(Host *host, const Use *use, int *budget)
+{
+    if (moves_through_pointers(use->body) || !meets_stream(host, use))
+        return;
+    count_temporaries(host, use->body);
+    bool counts_arguments = counts_every_argument(host, use);
+    FOR_EACH (name, use->body->tokens) {
         if (name->kind != TOKEN_NAME || is_member(name))
             continue;
-        TokenRange target = {name, name};
-        while (is_parenthesised(target))
-            target = (TokenRange){target.first - 1, target.last + 1};
-        const Token *before = target.first - 1;
-        bool is_declared = token_is(before, "*") ||
-                           (before->kind == TOKEN_NAME && !token_is_one_of(before, "else do"));
-        if (token_is(target.last + 1, "=") && !is_declared &&
-            stands_for_stream(host, body, name, use))
-            rewrite_assignment(host, target, "BRT_ASSIGN_ANY(");
+        Sequence *inner = map_get(&host->macro_bodies, name->text);
+        if (stands_for_stream(host, use, name) ||
+            (counts_arguments && argument_for(use->body, name, use->name)))
+            count_assignment(host, use->body, name);
+        else if (inner && inner != use->body && is_expanded(inner, name) && --*budget > 0)
+            rewrite_assignments(host, &(Use){inner, name, use}, budget);
+    }
+}
+
+/* An argument may name a stream that the macro declares around it. */
+static void rewrite_arguments(Host *host, const Sequence *body, const Token *use)
+{
+    FOR_EACH (stream, body->inner_streams) {
+        const Token *argument = argument_for(body, *stream, use);
+        const char *spelling = (argument ? argument : *stream)->text;
+        for (const Token *name = use + 2; body->parameters.first && name < use[1].partner; name++)
+            if (token_is(name, spelling) && !is_member(name))
+                count_assignment(host, body, name);
     }
 }
 
@@ -79,11 +216,13 @@ static void declare_streams(Host *host, const Sequence *body, const Token *use)
     }
 }
 
-void follow_macro_use(Host *host, const Sequence *body, const Token *use)
+void follow_macro_use(Host *host, Sequence *body, const Token *use)
 {
-    if (body->parameters.first && !token_is(use + 1, "("))
+    if (!is_expanded(body, use))
         return;
     host->loose_views += body->leaves_views;
     declare_streams(host, body, use);
-    rewrite_assignments(host, body, use);
+    int budget = 500;
+    rewrite_assignments(host, &(Use){body, use, NULL}, &budget);
+    rewrite_arguments(host, body, use);
 }

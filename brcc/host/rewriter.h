@@ -41,6 +41,12 @@ typedef struct FileEdits {
 
 typedef struct Sequence Sequence;
 
+/* A variable whose type is taken from an expression, and so may be a stream's. */
+typedef struct Temporary {
+    const Token *name, *semicolon;
+    bool has_initializer;
+} Temporary;
+
 /* Text that the compiler does not meet where it stands: a macro's body, or a skipped #if arm. */
 typedef struct Aside {
     int position; /* of the token that follows it */
@@ -57,8 +63,11 @@ struct Sequence {
     const Token *macro_name;
     TokenRange parameters;               /* raw, with the parentheses; or NULL */
     LIST(const struct Symbol *) streams; /* those that it declares outside any block of its own */
-    bool declares;                       /* anything at all, there */
-    bool leaves_views;                   /* for the expression that it stands in to release */
+    LIST(const Token *) inner_streams;   /* the names of all that it declares */
+    LIST(Temporary) temporaries;
+    bool counts_temporaries;
+    bool declares;     /* anything at all, there */
+    bool leaves_views; /* for the expression that it stands in to release */
 };
 
 typedef enum SymbolKind { SYMBOL_VARIABLE, SYMBOL_TYPE, SYMBOL_STREAM } SymbolKind;
@@ -302,7 +311,9 @@ void mend_library_use(Host *host);
 
 /* macro.c */
 void walk_macro_body(Host *host, Sequence *body);
-void follow_macro_use(Host *host, const Sequence *body, const Token *use);
+/* For each declaration in a macro's body, which `end` follows. */
+void note_macro_declaration(Host *host, const Declaration *declaration, const Token *end);
+void follow_macro_use(Host *host, Sequence *body, const Token *use);
 
 /* call.c */
 void rewrite_kernel_use(Host *host, const HostKernel *kernel, const Token *name);

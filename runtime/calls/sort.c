@@ -46,24 +46,6 @@ static bool check_stream(brt_window *stream, const char *role, brt_error *error)
     return brt_check_written(role, stream, error);
 }
 
-/* Two streams may wrap the same memory, and a sort whose keys changed under it would go astray. */
-static bool share_foreign_memory(const sort_call *self)
-{
-    const brt_buffer *keys = self->streams[KEYS]->storage->buffer;
-    const brt_buffer *values = self->streams[VALUES]->storage->buffer;
-    if (!keys->foreign || !values->foreign ||
-        !((keys->borrowed && values->borrowed) || keys->memory == values->memory))
-        return false;
-    brt_box bytes[MOST_STREAMS];
-    for (int i = 0; i < MOST_STREAMS; i++) {
-        brt_region row;
-        brt_stream_locate(self->streams[i], &row);
-        bytes[i] = (brt_box){{(uintptr_t)row.buffer->memory + row.offset * row.element_size},
-                             {row.extent[0] * row.element_size, 1, 1, 1}};
-    }
-    return brt_boxes_overlap(&bytes[KEYS], &bytes[VALUES]);
-}
-
 static bool check(const sort_call *self, brt_error *error)
 {
     for (int i = 0; i < self->count; i++)
@@ -80,7 +62,7 @@ static bool check(const sort_call *self, brt_error *error)
         return BRT_FAIL(error, "value stream '%s' %s differs in length from key stream '%s' %s",
                         values->storage->name, brt_stream_label(values).text, keys->storage->name,
                         brt_stream_label(keys).text);
-    if (brt_streams_overlap(keys, values) || share_foreign_memory(self))
+    if (brt_streams_overlap(keys, values))
         return BRT_FAIL(error, "key stream '%s' and value stream '%s' overlap", keys->storage->name,
                         values->storage->name);
     return true;

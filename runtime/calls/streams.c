@@ -40,7 +40,8 @@ static brt_window *wrap(brt_storage *plan, void *source, brt_error *error)
         brt_describe(error, "the pointer is null");
         return NULL;
     }
-    brt_buffer *buffer = brt_buffer_adopt(device, bytes, memory, error);
+    brt_buffer *buffer =
+        brt_buffer_adopt(device, bytes, memory, (brt_origin){NULL, (uintptr_t)memory}, error);
     if (!buffer)
         return NULL;
     buffer->borrowed = plan->pinned = true;

@@ -55,13 +55,15 @@ brt_buffer *brt_buffer_create(brt_device *device, size_t bytes, const void *cont
     return buffer;
 }
 
-brt_buffer *brt_buffer_adopt(brt_device *device, size_t bytes, void *memory, brt_error *error)
+brt_buffer *brt_buffer_adopt(brt_device *device, size_t bytes, void *memory, brt_origin origin,
+                             brt_error *error)
 {
     brt_buffer *buffer = brt_buffer_promise(device, bytes, error);
     if (buffer) {
         buffer->memory = memory;
         buffer->blank = false;
         buffer->foreign = true;
+        buffer->origin = origin;
     }
     return buffer;
 }
@@ -169,4 +171,21 @@ bool brt_region_snapshot(brt_region *region, brt_error *error)
     brt_buffer_release(region->buffer);
     *region = copy;
     return true;
+}
+
+static brt_box bytes_spanned(const brt_region *region)
+{
+    size_t size = region->element_size;
+    size_t reach = brt_volume(region->extent) > 0 ? brt_reach(region->extent, region->pitch) : 0;
+    return (brt_box){{region->buffer->origin.offset + region->offset * size},
+                     {reach * size, 1, 1, 1}};
+}
+
+bool brt_regions_are_apart(const brt_region *a, const brt_region *b)
+{
+    const brt_buffer *x = a->buffer, *y = b->buffer;
+    if (x != y && !(x->foreign && y->foreign && x->origin.within == y->origin.within))
+        return true;
+    brt_box first = bytes_spanned(a), second = bytes_spanned(b);
+    return !brt_boxes_overlap(&first, &second);
 }

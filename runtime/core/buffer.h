@@ -17,6 +17,12 @@ typedef struct brt_spoiling {
 
 brt_spoiling brt_blame(const char *writer, brt_site);
 
+/* Where foreign memory starts: so many bytes into a cl_mem, or into the host's address space. */
+typedef struct brt_origin {
+    const void *within; /* NULL for the host */
+    size_t offset;
+} brt_origin;
+
 /* Without memory, a buffer either is blank or has a recipe. */
 typedef struct brt_buffer {
     atomic_size_t references;
@@ -26,6 +32,7 @@ typedef struct brt_buffer {
     atomic_bool blank; /* stands for zeros that have not been stored yet */
     bool borrowed;     /* `memory` is the program's, and never reaches the backend's `release` */
     bool foreign;      /* the program can reach `memory`, so no other buffer may reuse it */
+    brt_origin origin; /* of foreign memory, which several buffers may share */
     brt_spoiling spoiled;
 
     _Atomic(struct brt_recipe *) recipe; /* the call that has yet to fill it */
@@ -47,7 +54,7 @@ brt_buffer *brt_buffer_create(brt_device *, size_t bytes, const void *contents, 
 /* Stands for zeros, and gets its memory only when that is needed. */
 brt_buffer *brt_buffer_promise(brt_device *, size_t bytes, brt_error *);
 /* A foreign buffer over memory that the program gave. */
-brt_buffer *brt_buffer_adopt(brt_device *, size_t bytes, void *memory, brt_error *);
+brt_buffer *brt_buffer_adopt(brt_device *, size_t bytes, void *memory, brt_origin, brt_error *);
 void brt_buffer_release(brt_buffer *);
 
 static inline brt_buffer *brt_buffer_retain(brt_buffer *buffer)
@@ -111,11 +118,7 @@ static inline bool brt_has_gaps(const brt_region *region)
 }
 
 /* Whether no memory from the first element of one to its last belongs to the other. */
-static inline bool brt_regions_are_apart(const brt_region *a, const brt_region *b)
-{
-    return a->buffer != b->buffer || a->offset + brt_reach(a->extent, a->pitch) <= b->offset ||
-           b->offset + brt_reach(b->extent, b->pitch) <= a->offset;
-}
+bool brt_regions_are_apart(const brt_region *, const brt_region *);
 
 /* Whether an element is its first `period` bytes over and over. */
 bool brt_has_period(const void *element, size_t size, size_t period);

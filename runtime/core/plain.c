@@ -25,11 +25,14 @@ static bool is_plain_gather(const brt_storage *storage, const brt_parameter *par
 /* It may be an input too, but nothing else. */
 static bool is_plain_output(const brt_request *request, int output)
 {
-    const brt_storage *storage = request->arguments[output].stream->storage;
+    brt_window *stream = request->arguments[output].stream;
+    const brt_storage *storage = stream->storage;
     for (int i = 0; i < request->kernel->parameter_count; i++) {
         brt_window *other = request->arguments[i].stream;
-        if (other && other->storage == storage && i != output &&
-            request->kernel->parameters[i].role != BRT_ROLE_INPUT)
+        if (!other || i == output)
+            continue;
+        if (other->storage == storage ? request->kernel->parameters[i].role != BRT_ROLE_INPUT
+                                      : storage->pinned && brt_streams_overlap(stream, other))
             return false;
     }
     return !storage->is_iterator && !brt_is_held(storage->buffer);

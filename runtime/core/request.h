@@ -69,9 +69,4 @@ static inline brt_element brt_element_for(const brt_kernel *kernel, int paramete
                          kernel->leaves ? kernel->leaves[parameter] : NULL};
 }
 
-static inline bool brt_streams_overlap(brt_window *a, brt_window *b)
-{
-    return a && b && a->storage == b->storage && brt_boxes_overlap(&a->box, &b->box);
-}
-
 #endif

@@ -70,7 +70,7 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
     const brt_parameter *parameters = record->kernel->parameters;
     brt_window *written = request->arguments[target].stream,
                *read = request->arguments[source].stream;
-    if (record->bindings[source].region.buffer != written->storage->buffer ||
+    if (!read || record->bindings[source].region.buffer != read->storage->buffer ||
         brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
         return false;
     bool in_place = !defers && (parameters[target].role == BRT_ROLE_OUTPUT || request->scans) &&

@@ -177,13 +177,32 @@ void brt_window_release(brt_window *stream)
     brt_report_late_failures();
 }
 
+bool brt_pinned_streams_overlap(brt_window *a, brt_window *b)
+{
+    brt_region x, y;
+    brt_stream_locate(a, &x);
+    brt_stream_locate(b, &y);
+    bool is_one_grid = x.buffer->origin.offset == y.buffer->origin.offset &&
+                       x.element_size == y.element_size &&
+                       brt_same(a->storage->extent, b->storage->extent);
+    return !brt_regions_are_apart(&x, &y) && (!is_one_grid || brt_boxes_overlap(&a->box, &b->box));
+}
+
 float4 brt_size(brt_site site, brt_stream handle)
 {
     brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamSize", "stream");
     float lanes[BRT_RANK] = {0};
-    if (stream)
-        for (int d = 0; d < stream->storage->rank; d++)
-            lanes[d] = (float)stream->box.extent[d];
+    for (int d = 0; stream && d < stream->storage->rank; d++) {
+        lanes[d] = (float)stream->box.extent[d];
+        if ((size_t)lanes[d] != stream->box.extent[d]) {
+            brt_error error;
+            brt_describe(&error,
+                         "a float cannot hold the extent %zu; use streamExtent or streamCount",
+                         stream->box.extent[d]);
+            brt_report(site, &error, "streamSize of '%s'", stream->storage->name);
+            return (float4){0};
+        }
+    }
     return (float4){lanes[0], lanes[1], lanes[2], lanes[3]};
 }
 

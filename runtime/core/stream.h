@@ -115,6 +115,18 @@ static inline bool brt_streams_coincide(brt_window *a, brt_window *b)
            brt_same(a->box.extent, b->box.extent);
 }
 
+/* For pinned streams of two storages. It may be true of views that only interleave. */
+bool brt_pinned_streams_overlap(brt_window *, brt_window *);
+
+static inline bool brt_streams_overlap(brt_window *a, brt_window *b)
+{
+    if (!a || !b)
+        return false;
+    if (a->storage == b->storage)
+        return brt_boxes_overlap(&a->box, &b->box);
+    return a->storage->pinned && b->storage->pinned && brt_pinned_streams_overlap(a, b);
+}
+
 static inline brt_label brt_stream_label(brt_window *stream)
 {
     return brt_shape_label(stream->storage->rank, stream->box.extent);

@@ -37,12 +37,28 @@ bool brt_stream_download(brt_window *stream, void *target, brt_error *error)
            device->backend->download(target, &region, error);
 }
 
-/* A null pointer has a message of its own. */
-static bool suits(const void *pointer, brt_object object, const brt_window *stream,
-                  brt_error *error)
+/* Whether a copy would run over wrapped memory that it has yet to read. */
+static bool trips_over_itself(const void *pointer, brt_window *stream)
 {
-    return !pointer ||
-           brt_check_object(object, brt_element_in(stream), brt_volume(stream->box.extent), error);
+    if (!stream->storage->pinned)
+        return false;
+    brt_region own, host = brt_dense_region(stream->storage->type.size, stream->box.extent);
+    brt_stream_locate(stream, &own);
+    host.buffer = &(brt_buffer){.foreign = true, .origin = {NULL, (uintptr_t)pointer}};
+    return !brt_regions_are_apart(&own, &host) &&
+           (brt_has_gaps(&own) || brt_host_corner(&own) != pointer);
+}
+
+/* A null pointer has a message of its own. */
+static bool suits(const void *pointer, brt_object object, brt_window *stream, brt_error *error)
+{
+    if (!pointer)
+        return true;
+    if (trips_over_itself(pointer, stream))
+        return BRT_FAIL(
+            error,
+            "the array overlaps the memory that the stream wraps; wrap it too, and use streamCopy");
+    return brt_check_object(object, brt_element_in(stream), brt_volume(stream->box.extent), error);
 }
 
 void brt_read_checked(brt_site site, brt_stream handle, const void *source, brt_object object)

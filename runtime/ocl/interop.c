@@ -73,14 +73,25 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
            BRT_FAIL(error, "it needs %zu bytes, but the buffer has %zu", bytes, size);
 }
 
+static bool find_origin(cl_mem memory, brt_origin *origin, brt_error *error)
+{
+    cl_mem parent;
+    if (!QUERY(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, parent) ||
+        !QUERY(CL_MEM_OFFSET, size_t, origin->offset))
+        return false;
+    origin->within = parent ? parent : memory;
+    return true;
+}
+
 static brt_window *wrap(brt_storage *plan, void *memory, brt_error *error)
 {
     size_t bytes = brt_storage_bytes(plan);
     brt_device *device = brt_default_device(error);
     const brt_ocl *ocl = device ? as_ocl(device, error) : NULL;
-    if (!ocl || !check_memory(ocl, memory, bytes, error))
+    brt_origin origin;
+    if (!ocl || !check_memory(ocl, memory, bytes, error) || !find_origin(memory, &origin, error))
         return NULL;
-    brt_buffer *buffer = brt_buffer_adopt(device, bytes, memory, error);
+    brt_buffer *buffer = brt_buffer_adopt(device, bytes, memory, origin, error);
     if (!buffer)
         return NULL;
     clRetainMemObject(memory);
@@ -103,6 +114,8 @@ static bool pin(brt_window *stream, brt_error *error)
         return BRT_FAIL(error, "a domain has no buffer of its own");
     if (!brt_stream_realize(stream, error) || !brt_stream_check_readable(stream, error))
         return false;
+    if (!storage->pinned)
+        storage->buffer->origin = (brt_origin){storage->buffer->memory, 0};
     storage->pinned = storage->buffer->foreign = true;
     return true;
 }

@@ -12,6 +12,20 @@ using namespace std;
 
 using namespace brook;
 
+template <class Factor>
+constexpr auto scales_by(int) -> decltype(scale(stream(), std::declval<Factor>(), stream()), true)
+{
+    return true;
+}
+
+template <class Factor> constexpr bool scales_by(...)
+{
+    return false;
+}
+
+static_assert(scales_by<float2>(0) && !scales_by<float>(0) && !scales_by<int>(0),
+              "a number would fill one lane");
+
 static void check_handles()
 {
     const float2 values[] = {{1, 2}, {3, 4}, {5, 6}, {7, 8}};
@@ -63,7 +77,7 @@ static void check_iterators()
     EXPECT_STREAM(rays, float, 1, 1, 5, 6, 0, 1, 5, 6, 1, -1, 5, 6, 0, -1, 5, 6);
 
     stream steps(streamIterator(float2, float2(0, 0), float2(2, 4), 2)), o(streamCreate(float2, 2));
-    scale(steps, float2(3, 3), o);
+    scale(steps, {3, 3}, o);
     stream index(streamCreate(int, 2));
     const int ones[] = {1, 1};
     index.read(ones);

@@ -8,7 +8,9 @@
 #include "expect.h"
 
 #include <string>
+#include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
 
 static unsigned wide[] = {3, 2}, other[] = {5};
 static const int numbers[] = {1, 2, 3, 4, 5, 6};
@@ -181,6 +183,55 @@ static void check_other_outputs()
     EXPECT_STREAM(target, long, 1, 3, 5, 7, 9);
 }
 
+static void check_indexed_operations()
+{
+    Stream<long> target(1, other), source(1, other);
+    Stream<int> index(1, other);
+    streamFill(source, 2);
+    index.read(NULL);
+    streamScatterOp(target, index, source, sum);
+    EXPECT(target.error() == BR_ERROR_KERNEL && source.error() == BR_NO_ERROR);
+    streamGatherOp(target, index, source, sum);
+    EXPECT(target.error() == BR_ERROR_KERNEL && source.error() == BR_ERROR_KERNEL);
+    EXPECT_STREAM(target, long, 0, 0, 0, 0, 0);
+    streamPrint(index);
+    EXPECT_ERROR_WITH("the pointer is null");
+    EXPECT(index.error() == BR_ERROR_READ);
+    streamScatterOp(target, index, source, sum);
+    EXPECT_STREAM(target, long, 2, 2, 2, 2, 2);
+}
+
+static int status_after_unasked_error()
+{
+    fflush(NULL);
+    if (fork() == 0) {
+        brt_set_error_handler(
+            [](const char *message) { _exit(has(message, "its rank is 7") ? 3 : 4); });
+        int got[6];
+        Stream<int> never_destroyed(7, wide);
+        never_destroyed.write(got);
+        exit(0);
+    }
+    int status = 0;
+    wait(&status);
+    return WEXITSTATUS(status);
+}
+
+static void check_unasked_errors()
+{
+    int got[6];
+    double wrong[6];
+    {
+        Stream<int> a(2, wide), o(2, wide), asked(2, wide), unread(7, wide);
+        a.read(wrong);
+        add(a, a, o);
+        o.write(got);
+        asked.write(wrong);
+        EXPECT(asked.error() == BR_ERROR_WRITE);
+    }
+    EXPECT_ERROR_WITH("write: it gave no valid elements, and error() was not called afterwards");
+}
+
 static void check_sorts()
 {
     const unsigned three = 3, two = 2, listed[] = {7, 9, 8};
@@ -211,6 +262,7 @@ static void check_sorts()
 
 int main()
 {
+    EXPECT_EQUAL(status_after_unasked_error(), 3);
     unsigned count = 0, old_count = 0;
     brook::Device *devices = brook::getDevices("cal", &count);
     EXPECT(count == 1 && brook::useDevices(devices, 1, &old_count) == devices && old_count == 1);
@@ -221,6 +273,8 @@ int main()
     check_tables_and_ranges();
     check_attached_errors();
     check_other_outputs();
+    check_indexed_operations();
+    check_unasked_errors();
     brook::useDevices(devices, 2, NULL);
     EXPECT_ERROR("useDevices: it takes the one device that getDevices gives");
     return expect_status();

@@ -61,6 +61,26 @@ static void check_iterator(void)
 }
 
 /* The memory is not aligned for vectors, and ends where its mapping does. */
+static void check_overlapping_wraps(void)
+{
+    float memory[5] = {1, 2, 3, 4, 5};
+    brt_stream low = streamWrap(float, memory, 4), high = streamWrap(float, memory + 1, 4);
+    brt_stream same = streamWrap(float, memory, 4);
+    reverse(low, 3, high);
+    EXPECT_EACH(i, 5, memory[i], ((float[]){1, 4, 3, 2, 1})[i]);
+    axpy(1, low, low, high);
+    EXPECT_EACH(i, 5, memory[i], ((float[]){1, 2, 8, 6, 4})[i]);
+    streamCopy(high, low);
+    reverse(low, 3, same);
+    EXPECT_EACH(i, 5, memory[i], ((float[]){8, 2, 1, 1, 6})[i]);
+    streamRead(low, memory);
+    streamRead(high, memory);
+    EXPECT_ERROR_WITH("the array overlaps the memory that the stream wraps");
+    brt_release(low);
+    brt_release(high);
+    brt_release(same);
+}
+
 static void check_wrapped(int n)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = (n * sizeof(float) / page + 1) * page;
@@ -96,6 +116,7 @@ int main(void)
     if (wrapped) {
         FOR_AWKWARD_LENGTHS(n)
         check_wrapped(n);
+        check_overlapping_wraps();
         above(plain, -1, wrapped);
         EXPECT_ERROR_WITH("shares its memory with the program");
         EXPECT(!streamWrap(float, NULL, 4));

@@ -151,6 +151,43 @@ def test_reductions(k):
     assert alone == 15
 
 
+@pytest.mark.parametrize("shape", [(), (1,), (3,), (2, 1), (1, 3), (1, 2, 3), (2, 3)])
+def test_an_array_broadcasts(k, shape):
+    a, b = np.full(shape, 10, np.float32).cumsum().reshape(shape), floats(2, 3)
+    for result in np.empty((2, 3), np.float32), Stream((2, 3)):
+        k.add(a, b, result)
+        assert_same(result, (a + b).reshape(2, 3))
+
+
+@pytest.mark.parametrize("shape", [(2,), (8,), (0,), (4, 2), (2, 2, 4)])
+def test_only_a_stream_is_stretched_or_thinned(k, shape):
+    for a in np.ones(shape, np.float32), np.ones(shape).tolist():
+        for result in np.empty((2, 4), np.float32), Stream((2, 4)):
+            with pytest.raises(ValueError, match=r"'a': .* does not broadcast to \(2, 4\)"):
+                k.scale(1, a, result)
+    result = np.empty(4, np.float32)
+    k.scale(1, Stream.from_numpy(floats(2)), result)
+    assert_same(result, [0, 0, 1, 1])
+
+
+def test_inputs_broadcast_together_where_there_is_no_output(k):
+    for by in np.int32([[1], [10]]), Stream.from_numpy(np.int32([[1], [10]])):
+        bins = np.zeros(2, np.int32)
+        k.weigh([0, 1, 1], by, bins)
+        assert_same(bins, [11, 22])
+    with pytest.raises(ValueError, match="does not broadcast"):
+        k.weigh([0, 1, 1, 0], [1, 2], bins)
+    with pytest.raises(ValueError, match="does not broadcast"):
+        k.weigh(Stream(1, "int"), [1, 2], bins)
+
+
+def test_the_shapes_of_written_arrays(k):
+    with pytest.raises(ValueError, match=r"'high': the shape must be \(4,\)"):
+        k.split(floats(4), floats(4), floats(2))
+    with pytest.raises(ValueError, match="give it every axis"):
+        k.sum(floats(2, 4), floats(2))
+
+
 def test_vout_resizes_its_stream(k):
     found = Stream(0)
     k.positives([3, -1, 0, 4, 5], found)

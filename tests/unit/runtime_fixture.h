@@ -72,7 +72,7 @@ static inline brt_stream declare(brt_type type, shape size, const void *contents
     long long extents[] = {size.at[3], size.at[2], size.at[1], size.at[0]};
     brt_stream stream = brt_declare(BRT_HERE, "s", type, rank, extents + 4 - rank);
     if (contents)
-        streamRead(stream, contents);
+        brt_read(BRT_HERE, stream, contents);
     return stream;
 }
 

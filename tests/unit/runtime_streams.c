@@ -63,7 +63,7 @@ START_TEST(iterators_stop_short_of_their_bound)
     expect_bytes(grid, (float[]){0, 30, 2, 30, 4, 30, 0, 20, 2, 20, 4, 20}, pair.size);
 
     brt_set_error_handler(keep_error);
-    streamRead(line, low);
+    brt_read(BRT_HERE, line, low);
     expect_error("streamRead of 't': an iterator stream cannot be written");
     brt_declare_iterator(BRT_HERE, "t", pair, 3, (long long[]){2, 2, 2}, low, high);
     expect_error("an iterator of shape <2,2,2> needs 3 lanes, but holds float2");

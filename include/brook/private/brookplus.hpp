@@ -152,6 +152,7 @@ public:
     BRerror error(brt_site site = detail::caller()) const
     {
         finish(site);
+        log->settle(true);
         BRerror first = log->code;
         log->code = BR_NO_ERROR;
         return first;
@@ -160,6 +161,7 @@ public:
     // The messages since the last call of this, which last until the next.
     const char *errorLog() const
     {
+        log->settle(true);
         log->shown.swap(log->text);
         log->text.clear();
         return log->shown.c_str();

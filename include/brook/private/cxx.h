@@ -25,6 +25,13 @@ BRT_API void brt_await(brt_site, brt_stream);
 /* Drops what brt_domain_offset and brt_domain_size set, for a call that is not made. */
 BRT_API void brt_forget_domain(const brt_kernel *);
 
+/* An error that the program has yet to ask for. Unless it is settled as heard, it goes to the
+ * handler then, or at exit. Without memory to keep it, it goes there at once and the result is
+ * NULL. */
+typedef struct brt_debt brt_debt;
+BRT_API brt_debt *brt_owe(brt_site, const char *cause);
+BRT_API void brt_settle(brt_debt *, int is_heard);
+
 BRT_API int brt_rank(brt_stream);
 
 #endif

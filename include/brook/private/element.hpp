@@ -134,7 +134,23 @@ template <class... Numbers> number_list<sizeof...(Numbers)> numbers(Numbers... v
     return {{static_cast<long long>(values)...}};
 }
 
-template <class T> const T *address_of(const T &value)
+// A lone number would fill only the first lane, though in a kernel it fills them all.
+template <class Vector> struct whole_vector : Vector {
+    using Vector::Vector;
+    whole_vector() = default;
+    whole_vector(const Vector &value) : Vector(value)
+    {
+    }
+    whole_vector(decltype(Vector::x)) = delete; // give every lane
+};
+
+template <class T>
+using whole_value =
+    typename std::conditional<std::is_class<T>::value && scalar_of<T>::value != BRT_STRUCT &&
+                                  std::is_convertible<int, T>::value,
+                              whole_vector<T>, T>::type;
+
+template <class T> const T *address_of(const whole_value<T> &value)
 {
     return &value;
 }

@@ -29,6 +29,14 @@ namespace detail
 
 // The errors of a stream and its domains.
 struct error_log {
+    error_log() = default;
+    error_log(const error_log &) = delete;
+    error_log &operator=(const error_log &) = delete;
+    ~error_log()
+    {
+        settle(false);
+    }
+
     // A loop that keeps failing must not fill the memory, so a line is kept only once.
     void add(BRerror kind, const std::string &lines)
     {
@@ -38,6 +46,26 @@ struct error_log {
             text += lines;
     }
 
+    std::string first_line() const
+    {
+        return text.substr(0, text.find('\n'));
+    }
+
+    // The program has been given elements that an error has spoiled, so it must hear of that.
+    void owe(brt_site site)
+    {
+        if (code != BR_NO_ERROR && !debt)
+            debt = brt_owe(site, first_line().c_str());
+    }
+
+    void settle(bool heard)
+    {
+        if (debt)
+            brt_settle(debt, heard);
+        debt = nullptr;
+    }
+
+    brt_debt *debt = nullptr;
     BRerror code = BR_NO_ERROR; // the first
     std::string text;
     std::string shown; // what errorLog() last returned

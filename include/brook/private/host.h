@@ -46,7 +46,8 @@ __attribute__((__destructor__(101))) static void brt_before_closing(void)
 
 static inline void brt_leave_function(brt_stream **brt_held)
 {
-    brt_leave_scope(*brt_held);
+    if (*brt_held)
+        brt_leave_scope(*brt_held);
 }
 
 /* Gives a parameter a count of its own, since the function may assign to it. */
@@ -85,6 +86,15 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
                              BRT_IF_STREAM(source, (brt_stream)0)),                                \
                default                                                                             \
              : ((target) = (source)))
+
+/* Likewise for a macro's own variable. */
+#define BRT_HOLD_ANY(name)                                                                         \
+    brt_stream *brt_held_##name __attribute__((__cleanup__(brt_leave_function), __unused__)) =     \
+        _Generic(                                                                                  \
+            (name), brt_stream                                                                     \
+            : (brt_retain(BRT_IF_STREAM(name, (brt_stream)0)), (brt_stream *)(void *)&(name)),     \
+              default                                                                              \
+            : (brt_stream *)0)
 
 /* Views. */
 

@@ -100,7 +100,7 @@ inline void call(brt_site site, const brt_kernel *kernel, const operand *operand
             std::string text =
                 std::string("input '") + kernel->parameters[i].name + "' has an error";
             if (!log->text.empty())
-                text += ": " + log->text.substr(0, log->text.find('\n'));
+                text += ": " + log->first_line();
             brt_forget_domain(kernel);
             return brt_raise(site, subject.c_str(), text.c_str());
         }
@@ -133,7 +133,7 @@ inline void call_and_attach(brt_site site, const brt_kernel *kernel, const opera
 namespace param
 {
 
-template <class T> using constant = T;
+template <class T> using constant = whole_value<T>;
 template <class T> using input = stream_operand<T>;
 template <class T> using iterator = stream_operand<T>;
 template <class T> using output = stream_operand<T>;

@@ -35,27 +35,30 @@ inline bool raise_error_of(const operand &stream, brt_site site, const char *ope
 {
     if (!stream.log || stream.log->code == BR_NO_ERROR)
         return false;
-    std::string cause = stream.log->text.substr(0, stream.log->text.find('\n'));
-    brt_raise(site, operation, ("a stream has an error: " + cause).c_str());
+    brt_raise(site, operation, ("a stream has an error: " + stream.log->first_line()).c_str());
     return true;
 }
 
-// Both streams are read and written, so an error of either stops the sort and attaches to both. It
-// goes to the handler unless each is a brook::Stream.
-inline void sort_by(brt_site site, const operand &keys, const operand &values)
+// An error of any of the streams stops the operation. That error, or its own, attaches to the two
+// that it writes, which may be one; it goes to the handler unless each is a brook::Stream.
+template <class Operation>
+void attach_to_both(brt_site site, const char *name, const operand &first, const operand &second,
+                    std::initializer_list<operand> others, Operation operation)
 {
-    auto sort = [&] {
-        if (!raise_error_of(keys, site, "streamSortBy") &&
-            !raise_error_of(values, site, "streamSortBy"))
-            brt_sort_by(site, keys.argument.stream, values.argument.stream);
+    auto attempt = [&] {
+        bool has_error = raise_error_of(first, site, name) || raise_error_of(second, site, name);
+        for (const operand &other : others)
+            has_error = has_error || raise_error_of(other, site, name);
+        if (!has_error)
+            operation();
     };
-    if (!keys.log || !values.log)
-        return sort();
+    if (!first.log || !second.log)
+        return attempt();
     error_log caught;
     catcher catching(caught, BR_ERROR_KERNEL);
-    sort();
+    attempt();
     if (caught.code != BR_NO_ERROR)
-        for (error_log *log : {keys.log, values.log})
+        for (error_log *log : {first.log, second.log})
             log->add(caught.code, caught.text);
 }
 
@@ -78,6 +81,7 @@ void brt_write_checked(brt_site site, const brook::Stream<T> &stream, void *targ
     brook::detail::operand from(stream);
     brook::detail::catcher catching(*from.log, brook::BR_ERROR_WRITE);
     brt_write_checked(site, from.argument.stream, target, object);
+    from.log->owe(site);
 }
 
 template <class T, class Source>
@@ -157,7 +161,38 @@ template <class Keys, class Values>
 void brt_sort_by(brt_site site, const Keys &keys, const Values &values)
 {
     using namespace brook::detail;
-    sort_by(site, any_stream(keys), any_stream(values));
+    operand k = any_stream(keys), v = any_stream(values);
+    attach_to_both(site, "streamSortBy", k, v, {},
+                   [&] { brt_sort_by(site, k.argument.stream, v.argument.stream); });
+}
+
+template <class Target, class Index, class Source>
+void brt_gather_op(brt_site site, const Target &target, const Index &index, const Source &source,
+                   const brt_kernel *kernel)
+{
+    using namespace brook::detail;
+    operand t = any_stream(target), i = any_stream(index), s = any_stream(source);
+    attach_to_both(site, "streamGatherOp", t, s, {i}, [&] {
+        brt_gather_op(site, t.argument.stream, i.argument.stream, s.argument.stream, kernel);
+    });
+}
+
+template <class Target, class Index, class Source>
+void brt_scatter_op(brt_site site, const Target &target, const Index &index, const Source &source,
+                    const brt_kernel *kernel)
+{
+    using namespace brook::detail;
+    operand t = any_stream(target), i = any_stream(index), s = any_stream(source);
+    attach_to_both(site, "streamScatterOp", t, t, {i, s}, [&] {
+        brt_scatter_op(site, t.argument.stream, i.argument.stream, s.argument.stream, kernel);
+    });
+}
+
+template <class T> void brt_print(brt_site site, const brook::Stream<T> &stream)
+{
+    brook::detail::operand from(stream);
+    if (!raise_error_of(from, site, "streamPrint"))
+        brt_print(site, from.argument.stream);
 }
 
 #endif

@@ -8,8 +8,10 @@ import numpy as np
 
 from . import _bridge, _parameter
 from ._bridge import REQUEST, check, lasting_name
+from ._broadcast import Positioned, align
 from ._element import Element, described_element
 from ._parameter import Loans, Pack
+from ._stream import Stream
 
 _SPELLINGS = {
     "constant": "{type} {name}",
@@ -23,9 +25,24 @@ _SPELLINGS = {
 }
 
 
+def _subject(kernel: str, parameter: dict[str, Any]) -> str:
+    return f"kernel '{kernel}', argument '{parameter['name']}'"
+
+
+def _positioned(kernel: str, parameters: list[dict[str, Any]]) -> list[Positioned]:
+    """In the order that `align` takes. One alone has no other to agree with."""
+    found = [
+        Positioned(index, p["role"], described_element(p["type"]), _subject(kernel, p))
+        for roles in (("output",), ("input", "iterator"), ("reduce",))
+        for index, p in enumerate(parameters)
+        if p["role"] in roles
+    ]
+    return found if len(found) > 1 else []
+
+
 def _packer(kernel: str, parameter: dict[str, Any], is_read: bool) -> Pack:
     element, role = described_element(parameter["type"]), parameter["role"]
-    subject = f"kernel '{kernel}', argument '{parameter['name']}'"
+    subject = _subject(kernel, parameter)
     if role == "constant":
         return _parameter.pack_constant(element, subject)
     if role == "iterator":
@@ -62,6 +79,8 @@ class Kernel:
             _packer(self._name, parameter, bridge.bridge_reads(_address, index))
             for index, parameter in enumerate(parameters)
         ]
+        self._positioned = _positioned(self._name, parameters)
+        self._positions = [parameter.position for parameter in self._positioned]
         self._call = bridge.bridge_call
         self._prints = bridge.bridge_prints(_address)
         self._reduced: Element | None = None
@@ -88,6 +107,11 @@ class Kernel:
         arguments: Any = args
         if kwargs or len(args) != len(self._packers):
             arguments = self._put_in_order(args, kwargs)
+        for position in self._positions:
+            if not isinstance(arguments[position], Stream) and arguments[position] is not None:
+                arguments = list(arguments)
+                align(self._positioned, arguments)
+                break
         try:
             caller = sys._getframe(1)
             file, line = lasting_name(caller.f_code.co_filename), caller.f_lineno or 0

@@ -53,7 +53,7 @@ def pack_constant(element: Element, subject: str) -> Pack:
     return pack_plain
 
 
-def _readable(value: Any, element: Element, subject: str) -> Array:
+def readable(value: Any, element: Element, subject: str) -> Array:
     if type(value) is np.ndarray and value.dtype == element.base:
         return dense(value)
     if value is None or isinstance(value, int | float | str):
@@ -65,7 +65,7 @@ def pack_input(element: Element, subject: str) -> Pack:
     def pack(value: Any, loans: Loans) -> bytes:
         if isinstance(value, Stream):
             return place_of(value, element, subject)
-        array = _readable(value, element, subject)
+        array = readable(value, element, subject)
         loans.append((array, None))
         return place_of_memory(address_of(array), shape_as_stream(array, element, subject))
 
@@ -78,7 +78,7 @@ def pack_table(element: Element, subject: str, sizes: tuple[int, ...]) -> Pack:
     def pack(value: Any, loans: Loans) -> bytes:
         if isinstance(value, Stream):
             return place_of(value, element, subject)
-        array = _readable(value, element, subject)
+        array = readable(value, element, subject)
         shape = shape_as_stream(array, element, subject)
         if shape not in (sizes, (math.prod(sizes),)):
             raise ValueError(f"{subject}: the shape must be {sizes}, not {shape}")

@@ -146,7 +146,7 @@ static bool coincide(const operation *self, int a, int b)
            self->parameters[a].type.size == self->parameters[b].type.size;
 }
 
-/* The runtime sees that two arrays overlap only if they are one stream. */
+/* An array that partly overlaps a written one is copied. */
 static bool can_wrap(const operation *self, int index)
 {
     const char *runtime = brt_runtime_name();
