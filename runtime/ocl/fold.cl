@@ -22,7 +22,7 @@
 /* Producers' inputs whose packs are aligned: counted from the stream's start, or within a row. */
 #define TAKES_PACKED TAKES_INPUT
 #define FORWARD_PACKED(n) FORWARD_INPUT(n)
-#define LOAD_PACKED(n) LOAD_FROM_PACK(n, place##n.x + here.index)
+#define LOAD_PACKED(n) LOAD_FROM_PACK(n, place##n.x + INDEX_OF(here))
 #define PASS_PACKED(n) PASS_INPUT(n)
 
 #define TAKES_PACKED_ROWS TAKES_INPUT
@@ -46,32 +46,31 @@ INLINE value combine(value earlier, value later, TAKES_EXTRAS)
     RETURN_COMBINATION;
 }
 
-/* A value of the source, or a distance within it. Moving a cursor takes no division. */
-typedef struct {
-    INDEX index;
-    INDEX4 at;
-} cursor;
+/* A value of the source, or a distance within it. Moving a cursor takes no division. It is no
+ * struct, since Mesa 22's rusticl garbles that. */
+typedef INDEX8 cursor;
 
+#define CURSOR(index, x, y, z, w) (cursor)(x, y, z, w, index, 0, 0, 0)
+#define INDEX_OF(place) (place).s4
+#define POSITION_OF(place) (place).lo
 #define LOCATE(index) locate(index, EXTRAS)
-#define MOVE(place, by) move(place, by, EXTRAS)
+#define MOVE(from, by) move(from, by, EXTRAS)
 
 INLINE cursor locate(INDEX index, TAKES_EXTRAS)
 {
 #if DEPTH == 1
-    return (cursor){index, (INDEX4)(index, 0, 0, 0)};
+    return CURSOR(index, index, 0, 0, 0);
 #elif DEPTH == 2
-    return (cursor){index, (INDEX4)(index % shape.x, index / shape.x, 0, 0)};
+    return CURSOR(index, index % shape.x, index / shape.x, 0, 0);
 #else
     INDEX row = index / shape.x, plane = row / shape.y;
-    return (cursor){index,
-                    (INDEX4)(index % shape.x, row % shape.y, plane % shape.z, plane / shape.z)};
+    return CURSOR(index, index % shape.x, row % shape.y, plane % shape.z, plane / shape.z);
 #endif
 }
 
-/* Member by member, as Mesa 22's rusticl loses `at` when a whole cursor is assigned. */
-INLINE void move(cursor *place, cursor by, TAKES_EXTRAS)
+INLINE cursor move(cursor from, cursor by, TAKES_EXTRAS)
 {
-    INDEX4 at = place->at + by.at;
+    INDEX4 at = POSITION_OF(from) + POSITION_OF(by);
 #if DEPTH > 1
     if (at.x >= shape.x)
         at.x -= shape.x, at.y++;
@@ -82,8 +81,7 @@ INLINE void move(cursor *place, cursor by, TAKES_EXTRAS)
     if (at.z >= shape.z)
         at.z -= shape.z, at.w++;
 #endif
-    place->index += by.index;
-    place->at = at;
+    return CURSOR(INDEX_OF(from) + INDEX_OF(by), at.x, at.y, at.z, at.w);
 }
 
 /* Fills `values` with PACK elements, in loads of 16 bytes. */
@@ -111,17 +109,17 @@ INLINE void move(cursor *place, cursor by, TAKES_EXTRAS)
 #define FETCH(elements)                                                                            \
     const uint count = elements;                                                                   \
     uint4 extent = convert_uint4(shape);                                                           \
-    cursor one = {1, (INDEX4)(1, 0, 0, 0)};                                                        \
+    cursor one = CURSOR(1, 1, 0, 0, 0);                                                            \
     value total;                                                                                   \
     PRODUCER_PARAMETERS(HOLD)                                                                      \
     _Pragma("unroll") for (uint k = 0; k < count; k++)                                             \
     {                                                                                              \
-        INDEX4 at = here.at;                                                                       \
+        INDEX4 at = POSITION_OF(here);                                                             \
         PRODUCER_PARAMETERS(LOAD)                                                                  \
         PRODUCERS(CALL)                                                                            \
         value next = TEMPORARY_AS(value, PRODUCED);                                                \
         total = k == 0 ? next : COMBINE(total, next);                                              \
-        MOVE(&here, one);                                                                          \
+        here = MOVE(here, one);                                                                    \
     }                                                                                              \
     return total;
 
@@ -133,21 +131,21 @@ INLINE value combine_pack(cursor here, TAKES_EXTRAS){FETCH(PACK)}
 
 INLINE value fetch(cursor here, TAKES_EXTRAS)
 {
-    return source[here.index];
+    return source[INDEX_OF(here)];
 }
 
 INLINE value combine_pack(cursor here, TAKES_EXTRAS)
 {
 #if PACK > 1
     value values[PACK];
-    LOAD_PACK(value, values, source + here.index)
+    LOAD_PACK(value, values, source + INDEX_OF(here))
     value total = values[0];
 #pragma unroll
     for (uint i = 1; i < PACK; i++)
         total = COMBINE(total, values[i]);
     return total;
 #else
-    return source[here.index];
+    return source[INDEX_OF(here)];
 #endif
 }
 
@@ -158,7 +156,7 @@ INLINE value combine_run(INDEX first, uint count, INDEX stride, TAKES_EXTRAS)
     cursor here = LOCATE(first), step = LOCATE(stride);
     value total = fetch(here, EXTRAS);
     for (uint i = 1; i < count; i++) {
-        MOVE(&here, step);
+        here = MOVE(here, step);
         total = COMBINE(total, fetch(here, EXTRAS));
     }
     return total;
@@ -219,7 +217,7 @@ INLINE value combine_packs(cursor *here, cursor step, uint count, TAKES_EXTRAS)
         if (k < count) {
             value next = combine_pack(*here, EXTRAS);
             total = k == 0 ? next : COMBINE(total, next);
-            MOVE(here, step);
+            *here = MOVE(*here, step);
         }
     return total;
 }
@@ -280,7 +278,7 @@ INLINE void load_tile(SHARED value *packs, INDEX tile, INDEX begin, INDEX end, T
     if (tile >= begin && end - tile >= TILE) {
         cursor here = LOCATE(tile + item * PACK), step = LOCATE(GROUP * PACK);
 #pragma unroll
-        for (uint k = 0; k < BATCH; k++, MOVE(&here, step))
+        for (uint k = 0; k < BATCH; k++, here = MOVE(here, step))
             packs[PADDED(k * GROUP + item)] = combine_pack(here, EXTRAS);
     } else {
         for (uint i = item; i < count_packs(tile, end); i += GROUP)

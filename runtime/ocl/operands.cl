@@ -2,7 +2,7 @@
  * produce its inputs. Ahead of this text stand support.cl, their element functions, and the glue,
  * which numbers all their parameters in one series and defines:
  *
- *     INDEX, INDEX4             uint and uint4, or ulong and ulong4 where 32 bits are too few
+ *     INDEX, INDEX4, INDEX8     uint and its vectors, or ulong where 32 bits are too few
  *     DEPTH                     the dimensions in which a position may not be 0: 1, 2 or 4
  *     GROUP                     the items in a group
  *     BATCH                     the loads that an item has in flight at once

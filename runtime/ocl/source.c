@@ -88,7 +88,8 @@ static void print_glue(FILE *text, const brt_variant *variant)
 {
     const char *index = variant->wide ? "ulong" : "uint";
     int producers = variant->producer_count;
-    fprintf(text, "#define INDEX %s\n#define INDEX4 %s4\n", index, index);
+    fprintf(text, "#define INDEX %s\n#define INDEX4 %s4\n#define INDEX8 %s8\n", index, index,
+            index);
     fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", variant->group, variant->batch);
     fprintf(text, "#define DEPTH %d\n#define PACK %zu\n", variant->depth, variant->pack);
     fprintf(text, "#define COMMUTES %d\n", (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);

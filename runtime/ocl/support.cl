@@ -26,7 +26,8 @@ typedef float brt_f32;
 BRT_DEFINE(brt_bool, brt_not_bool, (brt_bool a), !a)
 BRT_DEFINE(uint, brt_umulhi_i32, (uint a, uint b), (uint)((ulong)a *b >> 32))
 BRT_DEFINE(uint, brt_resize_i32, (uint a, uint b, uint c), b == c ? a : (uint)((ulong)a * b / c))
-BRT_DEFINE(ulong, brt_sext_i32_i64, (uint a), (int)a)
+/* Mesa 22's rusticl miscompares a plain cast with large constants. Others see that this is one. */
+BRT_DEFINE(ulong, brt_sext_i32_i64, (uint a), (ulong)(a ^ 0x80000000) - 0x80000000)
 BRT_DEFINE(ulong, brt_zext_i32_i64, (uint a), a)
 BRT_DEFINE(uint, brt_narrow_i64_i32, (ulong a), (uint)a)
 
