@@ -34,7 +34,7 @@ static const char *creator(const Host *host, const Specifiers *specifiers)
     const Type *type = specifiers->type;
     if (type && type->kind == TYPE_VECTOR)
         return "BRT_STREAM(";
-    if (!type || !specifiers->name->is_live)
+    if (!type || !specifiers->first->is_live)
         return arena_format(host->arena, "BRT_STRUCT_STREAM(BRT_LAYOUT_OF(%s), ",
                             specifiers->spelling);
     return arena_format(host->arena, "BRT_STRUCT_STREAM(BRT_LEAVES(%s, %d, \"%s\"), ",

@@ -20,7 +20,7 @@ static void print_lane(brt_scalar scalar, long double value)
 }
 
 /* A struct whose leaves are not all known prints as bytes, which misreads nothing. */
-static void print_elements(char *elements, brt_window *stream)
+static void print_elements(void *elements, brt_window *stream)
 {
     const char *leaves = stream->leaves && !strchr(stream->leaves, '*') ? stream->leaves : NULL;
     brt_lanes lanes = {elements, brt_volume(stream->box.extent), stream->storage->type, leaves};

@@ -82,7 +82,7 @@ int main(void)
     spoiled = ((brt_stream(*)(void))dlsym(plugin, "spoil"))();
     dlclose(plugin);
     brt_set_error_handler(0);
-    streamWrite(spoiled, &plugin);
+    brt_write(BRT_HERE, spoiled, &plugin);
 }
 END
 "$BRCC" spoils.br

@@ -11,8 +11,8 @@ END
 "$BRCC" --header kernels.br
 compile -c kernels.c
 
-# caller DECLARATIONS CALL: the call is on line 8.
-caller() {
+# program DECLARATIONS CALL: the call is on line 8.
+program() {
     cat <<END
 $1
 struct { float whole[4], part[3], total; double wide[4]; float4 k; const float fixed; } host;
@@ -34,10 +34,10 @@ first_error_is_in() {
 }
 
 refuses() {
-    caller "$prototypes" "$1" >foo.br
+    program "$prototypes" "$1" >foo.br
     "$BRCC" foo.br
     first_error_is_in foo "$2"
-    caller '#include "kernels.h"' "$1" >plain.c
+    program '#include "kernels.h"' "$1" >plain.c
     first_error_is_in plain "$2"
 }
 
@@ -51,11 +51,11 @@ refuses 'sum(s, host.total + 1)' 'value'
 refuses 'sum(host.total, s)' 'type'
 refuses 'streamFill(s, host.whole)' 'this takes a value'
 
-caller "$prototypes" '' >foo.br
+program "$prototypes" '' >foo.br
 "$BRCC" foo.br
 compile -o foo foo.c kernels.o
 ./foo
-caller "$(echo "$prototypes" | sed 's/float4 k/double2 k/')" '' | sed 's/float4 k;/double2 k;/' >foo.br
+program "$(echo "$prototypes" | sed 's/float4 k/double2 k/')" '' | sed 's/float4 k;/double2 k;/' >foo.br
 "$BRCC" foo.br
 compile -o foo foo.c kernels.o
 exits 1 ./foo
