@@ -6,6 +6,7 @@
 #include "core/handle.h"
 
 #include <brook/opencl.h>
+#include <stdint.h>
 #include <string.h>
 
 static brt_ocl *as_ocl(brt_device *device, brt_error *error)
@@ -57,11 +58,12 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
     cl_context context;
     cl_mem_flags flags;
     size_t size;
+    void *host;
     if (!memory)
         return BRT_FAIL(error, "the buffer is null");
     if (!brt_ocl_check_process(ocl, error) || !QUERY(CL_MEM_TYPE, cl_mem_object_type, type) ||
         !QUERY(CL_MEM_CONTEXT, cl_context, context) || !QUERY(CL_MEM_FLAGS, cl_mem_flags, flags) ||
-        !QUERY(CL_MEM_SIZE, size_t, size))
+        !QUERY(CL_MEM_SIZE, size_t, size) || !QUERY(CL_MEM_HOST_PTR, void *, host))
         return false;
     if (type != CL_MEM_OBJECT_BUFFER)
         return BRT_FAIL(error, "the memory object is not a buffer");
@@ -69,6 +71,10 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
         return BRT_FAIL(error, "the buffer belongs to another context than the runtime's queue");
     if (flags & restrictions)
         return BRT_FAIL(error, "the buffer must allow reading and writing, by kernels and host");
+    if (ocl->limits.shares_memory && (uintptr_t)host % BRT_LOAD_BYTES != 0)
+        return BRT_FAIL(error,
+                        "the buffer's host pointer must be aligned to %d bytes, as malloc's are",
+                        BRT_LOAD_BYTES);
     return size >= bytes ||
            BRT_FAIL(error, "it needs %zu bytes, but the buffer has %zu", bytes, size);
 }
