@@ -34,10 +34,10 @@ typedef struct brt_slot {
 } slot;
 
 /* Slots are numbered from the size of the first block, and each block doubles the numbers. */
-enum { FIRST_BITS = 8, FIRST_NUMBER = 1 << FIRST_BITS };
+enum { FIRST_NUMBER = 256 };
 
 static slot first_block[FIRST_NUMBER];
-static _Atomic(slot *) blocks[32] = {[FIRST_BITS] = first_block}; /* by a number's highest bit */
+static _Atomic(slot *) blocks[32]; /* the others, by a number's highest bit */
 static _Atomic uint64_t next_number = FIRST_NUMBER;
 /* A count of its changes, so that no thread mistakes an old top for the present one; and the top.
  */
@@ -50,6 +50,8 @@ static int highest_bit(uint32_t number)
 
 static slot *find_slot(uint32_t number)
 {
+    if (number - FIRST_NUMBER < FIRST_NUMBER)
+        return &first_block[number - FIRST_NUMBER];
     int bit = highest_bit(number);
     slot *block = atomic_load_explicit(&blocks[bit], memory_order_acquire);
     return block ? &block[number - (1U << bit)] : NULL;

@@ -60,26 +60,26 @@ static bool overflows_stack(const brt_record *record)
     return bytes > SMALL_FRAME_BYTES && bytes + RUNTIME_STACK_BYTES > brt_free_stack_bytes();
 }
 
-static inline bool start(launch self, brt_error *error)
+static inline bool start(launch *self, brt_error *error)
 {
-    return self.record->kernel->private_bytes > 0 && overflows_stack(self.record)
-               ? brt_run_apart(run_without_traps, &self, error)
-               : run_without_traps(&self, error);
+    return self->record->kernel->private_bytes > 0 && overflows_stack(self->record)
+               ? brt_run_apart(run_without_traps, self, error)
+               : run_without_traps(self, error);
 }
 
 static bool map(const brt_record *record, brt_error *error)
 {
-    return start((launch){.record = record}, error);
+    return start(&(launch){.record = record}, error);
 }
 
 static bool fold(const brt_record *record, const brt_fold *step, brt_error *error)
 {
-    return start((launch){record, .fold = step}, error);
+    return start(&(launch){record, .fold = step}, error);
 }
 
 static bool scan(const brt_record *record, const brt_scan *work, brt_error *error)
 {
-    return start((launch){record, .scan = work}, error);
+    return start(&(launch){record, .scan = work}, error);
 }
 
 static bool finish(brt_device *device, brt_error *error)
