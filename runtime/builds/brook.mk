@@ -24,7 +24,7 @@ brook_goal := $(.DEFAULT_GOAL)
 brook_rules = .brook
 -include $(wildcard $(brook_rules)/*.d)
 
-brook_cflags = $(CPPFLAGS) $(CFLAGS)
+brook_cflags = $(CFLAGS) $(CPPFLAGS) $(TARGET_ARCH)
 
 .PRECIOUS: %.c
 %.c: %.br
@@ -45,7 +45,7 @@ brook_sources := $(sort $(foreach target,$(brook_targets),$(call brook_generated
 brook_headers := $(sort $(foreach target,$(brook_targets),$(call brook_generated,$(target),.h)))
 
 define brook_target_rule
-$(call brook_generated,$1,.c): brook_cflags = $$(DEFS) $$(DEFAULT_INCLUDES) \
+$(call brook_generated,$1,.c): brook_cflags = $$(DEFS) $$(DEFAULT_INCLUDES) $$(INCLUDES) \
 	$$(call brook_flags_of,$1,CPPFLAGS) $$(call brook_flags_of,$1,CFLAGS)
 endef
 $(foreach target,$(brook_targets),$(eval $(call brook_target_rule,$(target))))

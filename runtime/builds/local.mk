@@ -5,6 +5,7 @@ cmakedir = $(libdir)/cmake/Brook
 
 dist_pkgdata_DATA = runtime/builds/brook.mk
 dist_aclocal_DATA = runtime/builds/brook.m4
+dist_cmake_DATA = runtime/builds/BrookTranslate.cmake
 cmake_files = BrookConfig.cmake BrookConfigVersion.cmake
 EXTRA_DIST += $(patsubst %,runtime/builds/%.in,brook.pc $(cmake_files))
 
