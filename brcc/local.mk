@@ -16,9 +16,11 @@ brcc_brcc_SOURCES += \
 	brcc/source/align.c \
 	brcc/source/command.c brcc/source/command.h \
 	brcc/source/cpp.c brcc/source/cpp.h \
+	brcc/source/data.c brcc/source/data.h \
 	brcc/source/diagnostics.c brcc/source/diagnostics.h \
 	brcc/source/file.c brcc/source/file.h \
 	brcc/source/filter.c brcc/source/filter.h \
+	brcc/source/interrupt.c brcc/source/interrupt.h \
 	brcc/source/measure.c brcc/source/measure.h \
 	brcc/source/preprocess.c \
 	brcc/source/scanner.h brcc/source/scanner.l \

@@ -3,8 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Makes room for `length` more bytes and a terminator, and returns where they go. */
-static char *reserve(Text *text, size_t length)
+char *text_reserve(Text *text, size_t length)
 {
     if (text->length + length >= text->capacity) {
         text->capacity = 2 * (text->length + length) + 32;
@@ -21,7 +20,7 @@ const char *text_string(const Text *text)
 
 void text_add_bytes(Text *text, const char *bytes, size_t length)
 {
-    memcpy(reserve(text, length), bytes, length);
+    memcpy(text_reserve(text, length), bytes, length);
     text->length += length;
     text->bytes[text->length] = '\0';
 }
@@ -43,12 +42,12 @@ void text_vformat(Text *text, const char *format, va_list arguments)
 {
     va_list first_try;
     va_copy(first_try, arguments);
-    char *end = reserve(text, 0);
+    char *end = text_reserve(text, 0);
     size_t room = text->capacity - text->length;
     size_t length = (size_t)vsnprintf(end, room, format, first_try);
     va_end(first_try);
     if (length >= room)
-        vsnprintf(reserve(text, length), length + 1, format, arguments);
+        vsnprintf(text_reserve(text, length), length + 1, format, arguments);
     text->length += length;
 }
 

@@ -13,6 +13,8 @@ typedef struct Text {
 } Text;
 
 const char *text_string(const Text *text);
+/* Makes room for `length` more bytes and a terminator, and returns where they go. */
+char *text_reserve(Text *text, size_t length);
 void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);

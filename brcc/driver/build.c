@@ -16,25 +16,24 @@ typedef struct Build {
     Arena *arena;
     const Options *options;
     Installation installation;
-    Scratch scratch;
+    const char *folder;
     StringList objects;
 } Build;
 
 static const char *new_file(Build *build, const char *suffix)
 {
-    return scratch_path(&build->scratch,
-                        arena_format(build->arena, "%d%s", build->objects.count, suffix));
+    return arena_format(build->arena, "%s/%d%s", build->folder, build->objects.count, suffix);
 }
 
 static Command compiler_writing(const Build *build, const char *output)
 {
     Command compiler = compiler_command(build->arena, build->options->is_verbose);
-    command_add(&compiler, "-O2");
+    compiler.temporary_folder = build->folder;
+    command_add_all(&compiler, build->options->preprocessor_flags);
     command_add_all(&compiler, build->options->compiler_flags);
     FOR_EACH (flag, build->options->compiler_flags)
         if (strncmp(*flag, "-g", 2) == 0 && strcmp(*flag, "-g0") != 0)
             command_add(&compiler, "-DBRT_WATCHING=1"); /* gdb shows the variables of kernels */
-    command_add_all(&compiler, build->options->preprocessor_flags);
     command_add(&compiler, arena_format(build->arena, "-I%s", build->installation.include_folder));
     command_add(&compiler, "-o");
     command_add(&compiler, output);
@@ -77,10 +76,11 @@ bool build_program(Arena *arena, const Options *options, Installation installati
                    const Text *translations, const char *program)
 {
     Build build = {.arena = arena, .options = options, .installation = installation};
-    if (!scratch_open(arena, &build.scratch))
+    build.folder = scratch_open(arena);
+    if (!build.folder)
         return false;
     bool succeeded = compile_and_link(&build, translations, program);
-    scratch_remove(&build.scratch);
+    scratch_remove(build.folder);
     return succeeded;
 }
 
@@ -88,7 +88,8 @@ int build_nameless_program(Arena *arena, const Options *options, Installation in
                            const Text *translations)
 {
     Build build = {.arena = arena, .options = options, .installation = installation};
-    if (!scratch_open(arena, &build.scratch))
+    build.folder = scratch_open(arena);
+    if (!build.folder)
         return -1;
     const char *program = new_file(&build, "");
     int descriptor = -1;
@@ -97,7 +98,7 @@ int build_nameless_program(Arena *arena, const Options *options, Installation in
         if (descriptor < 0)
             complain("cannot open the program that was built: %s", strerror(errno));
     }
-    scratch_remove(&build.scratch);
+    scratch_remove(build.folder);
     return descriptor;
 }
 
@@ -107,7 +108,6 @@ void run_program(Arena *arena, const Options *options, int program)
     command_add(&command, without_suffix(arena, options->sources.items[0]));
     command_add_all(&command, options->program_arguments);
     command_add(&command, NULL);
-    fflush(stdout);
     fexecve(program, (char *const *)command.words.items, environ);
     complain("cannot run the program: %s; set TMPDIR to a folder that allows it", strerror(errno));
 }
@@ -120,7 +120,15 @@ void run_device_lister(Arena *arena, bool is_verbose, Installation installation)
     LIST_ADD(arena, options.sources, "devices");
     Text source = {.arena = arena};
     text_add(&source, "#include <brook/private/devices.h>\n"
-                      "int main(void) { brt_print_devices(); }\n");
+                      "#include <stdio.h>\n"
+                      "int main(void)\n"
+                      "{\n"
+                      "    brt_print_devices();\n"
+                      "    if (fflush(stdout) == 0 && !ferror(stdout))\n"
+                      "        return 0;\n"
+                      "    perror(\"brcc: error: cannot write to the standard output\");\n"
+                      "    return 1;\n"
+                      "}\n");
     int program = build_nameless_program(arena, &options, installation, &source);
     if (program >= 0)
         run_program(arena, &options, program);

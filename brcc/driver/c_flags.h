@@ -2,10 +2,10 @@
 #ifndef BRCC_DRIVER_C_FLAGS_H
 #define BRCC_DRIVER_C_FLAGS_H
 
-#include "source/command.h"
+#include "driver/options.h"
 
-/* Adds those that define macros or find headers to `taken`, and drops the others. It reads up to
- * "--" or the null that ends the words, and returns that place. */
-char **take_c_flags(Arena *arena, char **words, StringList *taken);
+/* Adds each to the options' list for the first step that takes it. It reads up to "--" or the null
+ * that ends the words, and returns their number. */
+int take_c_flags(Arena *arena, const char *const *words, Options *options);
 
 #endif

@@ -11,6 +11,7 @@
 #include "driver/output.h"
 #include "driver/translate.h"
 #include "source/diagnostics.h"
+#include "source/interrupt.h"
 
 /* What is made of one source. An output that was not asked for is NULL. */
 typedef struct Job {
@@ -132,28 +133,40 @@ static bool print_binding(const Run *run)
 {
     Text head = {.arena = run->arena};
     add_installation_binding(&head, run->installation);
-    bool is_printed = printf("%s%s", text_string(&head), text_string(&run->binding)) >= 0;
-    return (is_printed && fflush(stdout) == 0) || complain("cannot print: %s", strerror(errno));
+    printf("%s%s", text_string(&head), text_string(&run->binding));
+    return flush_standard_output();
+}
+
+static bool write_outputs(Run *run, const Text *translations)
+{
+    if (run->program && !(create_draft(run->arena, run->program) &&
+                          build_program(run->arena, run->options, run->installation, translations,
+                                        run->program->draft)))
+        return false;
+    return outputs_commit(&run->outputs);
 }
 
 static bool produce(Run *run)
 {
     const Options *options = run->options;
     Text *translations = NEW_ARRAY(run->arena, Text, options->sources.count);
-    if (!translate_all(run, translations))
-        return false;
+    bool succeeded = translate_all(run, translations) && flush_standard_output();
     if (options->mode == MODE_BIND)
-        return print_binding(run);
-    if (run->program &&
-        !(create_draft(run->arena, run->program) &&
-          build_program(run->arena, options, run->installation, translations, run->program->draft)))
-        return false;
-    if (options->mode != MODE_RUN)
-        return outputs_commit(&run->outputs);
+        return succeeded && print_binding(run);
+    int program = -1;
+    if (succeeded && options->mode == MODE_RUN) {
+        program = build_nameless_program(run->arena, options, run->installation, translations);
+        succeeded = program >= 0;
+    }
 
-    int program = build_nameless_program(run->arena, options, run->installation, translations);
-    if (program >= 0 && outputs_commit(&run->outputs))
-        run_program(run->arena, options, program);
+    hold_interrupts();
+    succeeded = succeeded && write_outputs(run, translations);
+    if (!succeeded)
+        outputs_abandon(&run->outputs);
+    release_interrupts();
+    if (!succeeded || program < 0)
+        return succeeded;
+    run_program(run->arena, options, program);
     return false;
 }
 
@@ -162,13 +175,12 @@ static int run_brcc(Arena *arena, char **arguments)
     Options options = {0};
     if (!parse_options(arena, arguments, &options))
         return STATUS_WRONG_CALL;
-    if (options.mode == MODE_HELP) {
-        print_help();
-        return 0;
-    }
-    if (options.mode == MODE_VERSION) {
-        puts("brcc " PACKAGE_VERSION);
-        return 0;
+    if (options.mode == MODE_HELP || options.mode == MODE_VERSION) {
+        if (options.mode == MODE_HELP)
+            print_help();
+        else
+            puts("brcc " PACKAGE_VERSION);
+        return flush_standard_output() ? 0 : STATUS_FAULTY_PROGRAM;
     }
     if (options.mode == MODE_DEVICES) {
         run_device_lister(arena, options.is_verbose, find_installation(arena));
@@ -182,14 +194,12 @@ static int run_brcc(Arena *arena, char **arguments)
                .binding = {.arena = arena}};
     if (!plan(&run))
         return STATUS_WRONG_CALL;
-    if (produce(&run))
-        return 0;
-    outputs_abandon(&run.outputs);
-    return STATUS_FAULTY_PROGRAM;
+    return produce(&run) ? 0 : STATUS_FAULTY_PROGRAM;
 }
 
 int main(int count, char **arguments)
 {
+    catch_interrupts();
     Arena *arena = arena_new();
     int status = run_brcc(arena, arguments + (count > 0));
     arena_free(arena);

@@ -21,7 +21,7 @@ static const char help[] =
     "  -I DIR           look for headers in DIR\n"
     "  -D NAME[=VALUE]  define a macro\n"
     "  -U NAME          undefine a macro\n"
-    "  --cflags FLAG... the rest are the C compiler's flags; take its macros and folders\n"
+    "  --cflags FLAG... the rest are the C compiler's flags, which the preprocessor gets too\n"
     "  -MD              also write a make rule to FILE.d\n"
     "  -MF PATH         write that rule to PATH\n"
     "  -Werror          treat warnings as errors\n"
@@ -31,7 +31,8 @@ static const char help[] =
     "  -h, --help       print this help\n"
     "  --version        print the version\n"
     "\n"
-    "With --exe and --run, C files, objects, libraries, -lNAME, -LDIR, -O and -g go to $CC.\n"
+    "With --exe and --run, C files, objects, libraries and the flags -lNAME, -LDIR, -O, -g,\n"
+    "-std=, -m..., -f... and -pthread go to $CC.\n"
     "The flags of BrookGPU's and Brook+'s compilers are accepted; -v lists those that are "
     "ignored.\n"
     "The exit status is 0, 1 for a faulty program, or 2 for a wrong call.\n";
@@ -41,6 +42,7 @@ typedef struct Parser {
     char **next;
     Options *options;
     StringList ignored;
+    const char *build_flag; /* one that only --exe and --run take */
 } Parser;
 
 void print_help(void)
@@ -116,9 +118,12 @@ static bool read_option_with_value(Parser *parser, const char *word)
         return pass_on(parser, word, "-I", &options->preprocessor_flags);
     if (has_prefix(word, "-l") || has_prefix(word, "-L"))
         return pass_on(parser, word, word, &options->linker_flags);
-    if (!has_prefix(word, "-O") && !has_prefix(word, "-g"))
+    if (has_prefix(word, "-std=") || has_prefix(word, "-m") || has_prefix(word, "-f") ||
+        strcmp(word, "-pthread") == 0)
+        parser->build_flag = word;
+    else if (!has_prefix(word, "-O") && !has_prefix(word, "-g"))
         return complain("unknown option '%s'; see brcc --help", word);
-    LIST_ADD(parser->arena, options->compiler_flags, word);
+    take_c_flags(parser->arena, (const char *[]){word, NULL}, options);
     return true;
 }
 
@@ -177,9 +182,23 @@ static void add_input(Parser *parser, const char *path)
              path[0] == '@' ? arena_format(parser->arena, "./%s", path) : path);
 }
 
+static bool builds_program(const Options *options)
+{
+    return options->mode == MODE_LINK || options->mode == MODE_RUN;
+}
+
+static void optimise_by_default(Arena *arena, Options *options)
+{
+    StringList given = options->preprocessor_flags;
+    options->preprocessor_flags = (StringList){0};
+    LIST_ADD(arena, options->preprocessor_flags, "-O2");
+    FOR_EACH (flag, given)
+        LIST_ADD(arena, options->preprocessor_flags, *flag);
+}
+
 static bool check_combination(const Options *options)
 {
-    bool builds = options->mode == MODE_LINK || options->mode == MODE_RUN;
+    bool builds = builds_program(options);
     if (!builds && options->other_inputs.count > 0)
         return complain("'%s' is not a Brook file, so it needs --exe or --run",
                         options->other_inputs.items[0]);
@@ -208,7 +227,7 @@ bool parse_options(Arena *arena, char **arguments, Options *options)
             for (; *parser.next; parser.next++)
                 LIST_ADD(arena, options->program_arguments, *parser.next);
         } else if (strcmp(word, "--cflags") == 0) {
-            parser.next = take_c_flags(arena, parser.next, &options->preprocessor_flags);
+            parser.next += take_c_flags(arena, (const char *const *)parser.next, options);
         } else if (word[0] != '-') {
             add_input(&parser, word);
         } else if (!read_option(&parser, word)) {
@@ -220,5 +239,9 @@ bool parse_options(Arena *arena, char **arguments, Options *options)
     FOR_EACH (flag, parser.ignored)
         if (options->is_verbose)
             fprintf(stderr, "brcc: note: '%s' has no meaning today, and is ignored\n", *flag);
+    if (builds_program(options))
+        optimise_by_default(arena, options);
+    else if (parser.build_flag)
+        return complain("'%s' is for the C compiler; put it after --cflags", parser.build_flag);
     return check_combination(options);
 }

@@ -23,6 +23,7 @@ typedef struct Options {
     StringList sources;      /* Brook files */
     StringList other_inputs; /* for the C compiler */
     const char *output, *dependency_file;
+    /* Each list also goes to the steps after its own. */
     StringList preprocessor_flags, compiler_flags, linker_flags;
     StringList program_arguments;
     bool writes_header, keeps_opencl, writes_dependencies, warnings_are_errors, is_verbose, dumps;

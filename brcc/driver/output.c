@@ -1,6 +1,7 @@
 #include "driver/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include "driver/make_rule.h"
 #include "source/diagnostics.h"
 #include "source/file.h"
+#include "source/interrupt.h"
 
 /* <brook/private/host.h> puts this text in every program. */
 static const char program_stamp[] = "@(#) compiled by brcc";
@@ -41,24 +43,33 @@ bool write_text(const char *path, const Text *text)
     return store(path, text) || cannot_write(path);
 }
 
+static bool is_generated(Arena *arena, const char *path, const struct stat *status, OutputKind kind)
+{
+    /* A source is known by its first line, however much data follows. */
+    size_t needed = kind == OUTPUT_SOURCE ? strlen(GENERATED_MARK) : (size_t)status->st_size;
+    Text old = {.arena = arena};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    text_reserve(&old, needed);
+    read_descriptor(descriptor, needed, &old);
+    close(descriptor);
+    if (kind == OUTPUT_PROGRAM)
+        return (status->st_mode & S_IXUSR) &&
+               memmem(old.bytes, old.length, program_stamp, sizeof program_stamp);
+    if (kind == OUTPUT_MAKE_RULE)
+        return is_make_rule(old.bytes);
+    return strncmp(old.bytes, GENERATED_MARK, needed) == 0;
+}
+
 /* An empty file holds nothing to lose. */
 static bool may_replace(Arena *arena, const char *path, OutputKind kind)
 {
     struct stat status;
     if (lstat(path, &status) != 0)
         return true;
-    Text old = {.arena = arena};
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        !read_file(path, (size_t)status.st_size, &old))
-        return false;
-    if (old.length == 0)
-        return true;
-    if (kind == OUTPUT_PROGRAM)
-        return (status.st_mode & S_IXUSR) &&
-               memmem(old.bytes, old.length, program_stamp, sizeof program_stamp);
-    if (kind == OUTPUT_MAKE_RULE)
-        return is_make_rule(text_string(&old));
-    return strncmp(old.bytes, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (status.st_size == 0 || is_generated(arena, path, &status, kind));
 }
 
 bool create_draft(Arena *arena, Output *output)
@@ -73,6 +84,12 @@ bool create_draft(Arena *arena, Output *output)
     fchmod(descriptor, 0666 & ~mask);
     close(descriptor);
     return true;
+}
+
+bool flush_standard_output(void)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           complain("cannot write to the standard output: %s", strerror(errno));
 }
 
 Output *outputs_claim(Outputs *outputs, const char *path, OutputKind kind)
@@ -109,6 +126,8 @@ bool outputs_commit(Outputs *outputs)
         if (!store(output->draft, &output->text))
             return cannot_write(output->path);
     }
+    if (is_interrupted())
+        return false;
     FOR_EACH (item, outputs->files)
         if (rename((*item)->draft, (*item)->path) != 0)
             return cannot_write((*item)->path);
@@ -120,6 +139,7 @@ void outputs_abandon(Outputs *outputs)
     FOR_EACH (item, outputs->files) {
         if ((*item)->draft)
             unlink((*item)->draft);
-        unlink((*item)->path);
+        if (!is_interrupted())
+            unlink((*item)->path);
     }
 }

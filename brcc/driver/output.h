@@ -26,12 +26,15 @@ typedef struct Outputs {
 Text generated_text(Arena *arena, OutputKind kind);
 bool write_text(const char *path, const Text *text);
 
+/* False, with a message, if anything that was printed is lost. */
+bool flush_standard_output(void);
+
 /* NULL, with a message, if the path may not or cannot be written. */
 Output *outputs_claim(Outputs *outputs, const char *path, OutputKind kind);
 /* Only a program needs this called, so that the linker can write to its draft. */
 bool create_draft(Arena *arena, Output *output);
 bool outputs_commit(Outputs *outputs);
-/* Removes the drafts, and also what earlier runs left, which is now out of date. */
+/* Removes the drafts, and unless brcc was interrupted, the outdated files of earlier runs. */
 void outputs_abandon(Outputs *outputs);
 
 #endif

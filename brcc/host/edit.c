@@ -52,6 +52,8 @@ void insert_after(Host *host, const Token *token, const char *text)
 
 void add_spelling(Text *text, const Token *first, const Token *end)
 {
-    for (const Token *token = first; token < end; token++)
-        text_format(text, "%s%s", token > first ? " " : "", token->text);
+    for (const Token *token = first; token < end; token++) {
+        text_add(text, token > first ? " " : "");
+        add_token_text(text, token);
+    }
 }

@@ -33,7 +33,7 @@ static void guard_conditions(Guards *guards, const Token *raw);
 
 static bool starts_condition(const Token *token)
 {
-    return starts_directive(token, "if ifdef ifndef elif");
+    return starts_directive(token, "if ifdef ifndef elif elifdef elifndef");
 }
 
 static const Token **find_conditions(Arena *arena, const SourceFile *file)

@@ -75,9 +75,12 @@ static void remove_text(Host *host, const Function *function, const Token *first
  * this adds the tokens between two kernels that come from such a use. */
 static void add_rest_of_use(Text *text, const Token *use, const Token *first, const Token *end)
 {
-    for (const Token *token = first; token < end; token++)
-        if (token->written.first == use)
-            text_format(text, " %s", token->text);
+    for (const Token *token = first; token < end; token++) {
+        if (token->written.first == use) {
+            text_add(text, " ");
+            add_token_text(text, token);
+        }
+    }
 }
 
 /* The kernels of one macro use share the text that takes its place. */

@@ -24,7 +24,7 @@ const Unit *read_standard_headers(Arena *arena, Filter request)
     Text output = {.arena = arena};
     SourceFile *file = NEW(arena, SourceFile);
     file->path = "<brcc>";
-    bool succeeded = filter_finish(request, &output) == FILTER_SUCCEEDED;
+    bool succeeded = filter_finish(request, &output).has_succeeded;
     return succeeded ? read_preprocessed(arena, file, &output) : NULL;
 }
 

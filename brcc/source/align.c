@@ -31,8 +31,8 @@ static bool takes_arguments(const Aligner *aligner, const Macro *macro, const To
 /* The last token of the macro use that starts here, or NULL. */
 static const Token *end_of_macro_use(const Aligner *aligner, const Token *name, const Token *at)
 {
-    if (name->kind != TOKEN_NAME)
-        return NULL;
+    if (name->kind != TOKEN_NAME) /* the output's data may be packed in other runs */
+        return name->kind == TOKEN_DATA ? name : NULL;
     const Macro *macro = macro_at(aligner->unit, name->text, at);
     if (token_is(name + 1, "(") &&
         (token_is(name, "_Pragma") || takes_arguments(aligner, macro, at)))
@@ -103,8 +103,9 @@ static Token *align_line(Aligner *aligner, Token *first)
     if (raw->kind == TOKEN_END || raw->in_directive)
         return first + 1;
     const Token *raw_last = split_line(aligner, raw, first);
+    int last_line = raw_last->line + splices_in(first->file, raw_last);
     Token *end = first + 1;
-    while (end->kind != TOKEN_END && end->file == first->file && end->line <= raw_last->line)
+    while (end->kind != TOKEN_END && end->file == first->file && end->line <= last_line)
         end++;
 
     if (!match_pieces(aligner, first, end, true) && !match_pieces(aligner, first, end, false)) {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "source/diagnostics.h"
+#include "source/interrupt.h"
 
 Command compiler_command(Arena *arena, bool is_echoed)
 {
@@ -47,8 +48,10 @@ pid_t command_fork(Command *command)
         fputc('\n', stderr);
     }
     command_add(command, NULL);
-    pid_t child = fork();
-    if (child < 0)
+    pid_t child = fork_interruptibly();
+    if (child == 0 && command->temporary_folder)
+        setenv("TMPDIR", command->temporary_folder, true);
+    if (child < 0 && !is_interrupted())
         complain("cannot start '%s': %s", command->words.items[0], strerror(errno));
     return child;
 }
@@ -65,7 +68,8 @@ bool command_wait(pid_t child, const char *name, int *status, struct rusage *use
 {
     while (child > 0 && wait4(child, status, 0, used) < 0)
         if (errno != EINTR)
-            return complain("cannot wait for '%s': %s", name, strerror(errno));
+            return !is_interrupted() && complain("cannot wait for '%s': %s", name, strerror(errno));
+    forget_child();
     return child > 0;
 }
 

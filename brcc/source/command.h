@@ -15,6 +15,7 @@ typedef struct Command {
     Arena *arena;
     StringList words;
     bool is_echoed;
+    const char *temporary_folder; /* for its own files, if not the user's */
     bool is_silent; /* a filter whose messages are not shown */
 } Command;
 

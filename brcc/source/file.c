@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "source/diagnostics.h"
@@ -22,8 +23,20 @@ bool read_descriptor(int descriptor, size_t most, Text *text)
     return false;
 }
 
+size_t size_of_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+}
+
 bool read_file(const char *path, size_t most, Text *text)
 {
+    size_t size = size_of_file(path);
+    if (size > most) {
+        errno = EFBIG;
+        return false;
+    }
+    text_reserve(text, size);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
@@ -42,8 +55,12 @@ static bool is_utf16(const char *bytes, size_t length)
     return has_mark || (bytes[0] == '\0') != (bytes[1] == '\0');
 }
 
-static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, size_t length)
+/* The clean text takes the place of the saved one. */
+static void set_clean_text(SourceFile *file, Text *saved)
 {
+    text_reserve(saved, 1);
+    char *bytes = saved->bytes;
+    size_t length = saved->length;
     size_t start = strncmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     for (size_t end = length; end > start && strchr("\r\n\x1A", bytes[end - 1]); end--) {
         if (bytes[end - 1] == CONTROL_Z) {
@@ -52,17 +69,17 @@ static void set_clean_text(Arena *arena, SourceFile *file, const char *bytes, si
         }
     }
 
-    char *text = arena_alloc(arena, length + 2);
     size_t size = 0;
     for (size_t i = start; i < length; i++) {
         if (bytes[i] != '\r')
-            text[size++] = bytes[i];
+            bytes[size++] = bytes[i];
         else if (bytes[i + 1] != '\n')
-            text[size++] = '\n';
+            bytes[size++] = '\n';
     }
-    if (size == 0 || text[size - 1] != '\n')
-        text[size++] = '\n';
-    file->text = text;
+    if (size == 0 || bytes[size - 1] != '\n')
+        bytes[size++] = '\n';
+    bytes[size] = '\0';
+    file->text = bytes;
     file->length = size;
 }
 
@@ -78,16 +95,16 @@ bool source_file_read(Arena *arena, SourceFile *file)
         return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
     if (strlen(bytes) != saved.length)
         return complain("'%s' holds a null byte, so it is not a text file", file->path);
-    set_clean_text(arena, file, bytes, saved.length);
+    set_clean_text(file, &saved);
     file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
-    file->token_count = count_tokens(file->text, file->length, (TokenVisitor){0});
-    return file->token_count <= MAX_TOKENS ||
+    file->survey = survey_text(arena, file->text, file->length);
+    return file->survey.count <= MAX_TOKENS ||
            complain("'%s' is too large: the most is %d tokens", file->path, MAX_TOKENS);
 }
 
 void source_file_scan(Arena *arena, SourceFile *file)
 {
-    file->tokens = scan_tokens(arena, file->text, file->length, file->token_count);
+    file->tokens = scan_tokens(arena, file->text, file->length, file->survey);
     FOR_EACH (token, file->tokens) {
         token->path = file->path;
         token->file = file;
@@ -132,6 +149,14 @@ bool starts_directive(const Token *token, const char *names)
 {
     return token->in_directive && token->starts_line && !token[1].starts_line &&
            token_is_one_of(token + 1, names);
+}
+
+void add_token_text(Text *text, const Token *token)
+{
+    if (token->data)
+        text_add_bytes(text, token->data->text, (size_t)token->length);
+    else
+        text_add(text, token->text);
 }
 
 void add_line_directive(Text *text, int line, const char *path)

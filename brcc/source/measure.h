@@ -1,11 +1,15 @@
-/* Holds a source to the limits on its size before any token is stored, so refusal is cheap. */
+/* Holds the preprocessor's output to the limits on size before any token is stored, so refusal is
+ * cheap. */
 #ifndef BRCC_SOURCE_MEASURE_H
 #define BRCC_SOURCE_MEASURE_H
 
 #include "source/file.h"
 
-/* The count of the tokens in what the preprocessor printed for the file. -1, with a message, if
- * that output, its kernels or the user's files are too large. */
-int measure_preprocessed(const SourceFile *file, const Text *output);
+/* Surveys what the preprocessor printed for the file. False, with a message, if that output or its
+ * kernels are too large. */
+bool measure_preprocessed(const SourceFile *file, const Text *output, Survey *survey);
+
+/* The size of the headers that an output has entered, each time. It may be cut short. */
+size_t bytes_of_headers(const Text *output);
 
 #endif

@@ -16,7 +16,25 @@ typedef struct Reader {
     LIST(int) saved_packings;
     bool forbids_contraction;
     LIST(bool) outer_contractions; /* as it was at each open brace */
+    /* The user's files together. A header counts each time that it is entered. */
+    size_t bytes;
+    int tokens;
 } Reader;
+
+static bool load_header(Reader *reader, SourceFile *header)
+{
+    const char *source = reader->unit->files.items[0]->path;
+    reader->bytes += size_of_file(header->path);
+    if (reader->bytes > MAX_SOURCE_BYTES)
+        return complain_of_size(source, MAX_SOURCE_BYTES >> 20, "MiB");
+    if (!source_file_read(reader->arena, header))
+        return false;
+    reader->tokens += header->survey.count;
+    if (reader->tokens > MAX_TOKENS)
+        return complain_of_size(source, MAX_TOKENS, "tokens");
+    source_file_scan(reader->arena, header);
+    return true;
+}
 
 static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
 {
@@ -30,12 +48,7 @@ static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
                          .is_system = is_system};
     LIST_ADD(reader->arena, reader->unit->files, file);
     reader->file = file;
-    if (is_system || !is_real_path(path))
-        return true;
-    if (!source_file_read(reader->arena, file))
-        return false;
-    source_file_scan(reader->arena, file);
-    return true;
+    return is_system || !is_real_path(path) || load_header(reader, file);
 }
 
 /* # LINE "PATH" FLAGS, where flag 1 enters a file, 2 returns to one, and 3 marks a system header.
@@ -177,16 +190,16 @@ static bool read_output(Reader *reader, TokenList output)
 
 Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
 {
-    int count = measure_preprocessed(file, output);
-    if (count < 0)
+    Survey survey;
+    if (!measure_preprocessed(file, output, &survey))
         return NULL;
     if (file->text)
         source_file_scan(arena, file);
     Unit *unit = NEW(arena, Unit);
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
-    Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path};
-    TokenList tokens = scan_tokens(arena, text_string(output), output->length, count);
+    Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path, .bytes = file->length, .tokens = file->survey.count};
+    TokenList tokens = scan_tokens(arena, text_string(output), output->length, survey);
     return read_output(&reader, tokens) ? unit : NULL;
 }
 

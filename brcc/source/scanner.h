@@ -1,6 +1,5 @@
 /* Splits text into preprocessing tokens: a file as it was written, or the preprocessor's output.
- * Any bytes are accepted. Tokens take most of brcc's memory, so a text can be measured, and its
- * directives read, before any is stored. */
+ * Any bytes are accepted. A text can be visited without storing its tokens. */
 #ifndef BRCC_SOURCE_SCANNER_H
 #define BRCC_SOURCE_SCANNER_H
 
@@ -9,8 +8,6 @@
 
 typedef LIST(Token) TokenList;
 
-enum { MAX_TOKENS = 4000000 };
-
 /* The first three tokens of a directive, as far as it has them, and its last. Their texts are cut
  * short, and last only for the visit. */
 typedef struct Directive {
@@ -18,18 +15,23 @@ typedef struct Directive {
     int count;
 } Directive;
 
-/* Either function may be NULL. */
+/* Either function may be NULL. `token` sees those of directives too, and says whether to go on. */
 typedef struct TokenVisitor {
     void *context;
     void (*directive)(void *context, const Directive *directive);
-    void (*other_token)(void *context, const Token *token);
+    bool (*token)(void *context, const Token *token);
 } TokenVisitor;
 
-/* Stops once the count is past MAX_TOKENS. */
-int count_tokens(const char *text, size_t length, TokenVisitor visitor);
+void visit_tokens(const char *text, size_t length, TokenVisitor visitor);
 
-/* Takes the count. An empty token stands before the list, and a TOKEN_END, which starts a line,
- * closes it. */
-TokenList scan_tokens(Arena *arena, const char *text, size_t length, int count);
+/* What data.h finds in a text. */
+typedef struct Survey {
+    int count; /* of the tokens to store */
+    LIST(DataRun) runs;
+} Survey;
+
+/* An empty token stands before the list, and a TOKEN_END, which starts a line, closes it. The text
+ * must outlast them. */
+TokenList scan_tokens(Arena *arena, const char *text, size_t length, Survey survey);
 
 #endif

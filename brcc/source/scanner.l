@@ -1,4 +1,5 @@
-/* C's preprocessing tokens. A token's text is its plain spelling, without splices or digraphs. */
+/* C's preprocessing tokens. A token's text is its plain spelling, without splices, digraphs or the
+ * quotes that separate digits. */
 
 %option reentrant noyywrap nodefault noinput nounput never-interactive 8bit warn
 %option extra-type="struct Scan *"
@@ -7,16 +8,18 @@
 #include "source/scanner.h"
 
 typedef struct Scan {
-    size_t start, end; /* of the latest match */
+    const char *text;
+    size_t length;
+    size_t start, end;     /* of the latest match */
+    size_t raw_string_end; /* of the one that is being passed over */
     int line, next_line;
-    bool at_line_start, in_directive;
-    int count;
+    bool at_line_start, in_directive, is_stopped;
 
     /* Where tokens are stored. */
     Arena *arena;
     TokenList tokens;
 
-    /* Where they are only counted. */
+    /* Where they are only visited. */
     TokenVisitor visitor;
     Directive directive;
     char texts[4][16];
@@ -59,11 +62,10 @@ static void add_plain_token(Scan *scan, TokenKind kind, const char *text)
                    .offset = scan->start,
                    .length = (int)(scan->end - scan->start)};
     scan->at_line_start = false;
-    scan->count += kind != TOKEN_END;
     if (scan->visitor.directive)
         follow_directive(scan, token);
-    if (scan->visitor.other_token && !token.in_directive)
-        scan->visitor.other_token(scan->visitor.context, &token);
+    if (scan->visitor.token && kind != TOKEN_END)
+        scan->is_stopped = !scan->visitor.token(scan->visitor.context, &token);
     if (scan->arena) {
         token.text = arena_strndup(scan->arena, text, strlen(text));
         LIST_ADD(scan->arena, scan->tokens, token);
@@ -87,13 +89,37 @@ static void add_token(Scan *scan, TokenKind kind, char *text)
     add_plain_token(scan, kind, text);
 }
 
+static void add_number(Scan *scan, char *text)
+{
+    char *end = text;
+    for (const char *at = text; *at; at++)
+        if (*at != '\'')
+            *end++ = *at;
+    *end = '\0';
+    add_token(scan, TOKEN_NUMBER, text);
+}
+
+/* Takes the opening of GNU's R"tag(...)tag", which is the token's text. No pattern can match a tag
+ * twice, so its end is looked up. Like the compiler, this gives an unclosed one the rest. */
+static void add_raw_string(Scan *scan, const char *opening)
+{
+    char closing[20];
+    const char *tag = strchr(opening, '"') + 1;
+    size_t length = (size_t)snprintf(closing, sizeof closing, ")%.*s\"", (int)strlen(tag) - 1, tag);
+    size_t opened = scan->end;
+    const char *found = memmem(scan->text + opened, scan->length - opened, closing, length);
+    scan->raw_string_end = scan->end = found ? (size_t)(found - scan->text) + length : scan->length;
+    add_plain_token(scan, TOKEN_STRING, opening);
+    scan->end = opened;
+}
+
 #define YY_USER_ACTION                                                                             \
-    if (yyextra->count > MAX_TOKENS)                                                               \
+    if (yyextra->is_stopped)                                                                       \
         return 0;                                                                                  \
     advance(yyextra, yytext, (size_t)yyleng);
 %}
 
-%x COMMENT
+%x COMMENT RAW_STRING
 
 SPLICE  \\[ \t]*\n
 S       {SPLICE}*
@@ -112,10 +138,15 @@ CHAR    {ESCAPE}|[^'\\\n\0]
 <COMMENT>"*"{S}"/"                        BEGIN(INITIAL);
 <COMMENT>[^*]+|"*"                        ;
 
+{PREFIX}R\"[^ ()\\\t\v\f\n\0]{0,16}"("     add_raw_string(yyextra, yytext); BEGIN(RAW_STRING);
+<RAW_STRING>[^"]+                         ;
+<RAW_STRING>\"                            if (yyextra->end == yyextra->raw_string_end) BEGIN(INITIAL);
+
 {PREFIX}\"{STRING}*\"                     add_token(yyextra, TOKEN_STRING, yytext);
 {PREFIX}'{CHAR}+'                         add_token(yyextra, TOKEN_CHARACTER, yytext);
 {LETTER}({S}({LETTER}|[0-9]))*            add_token(yyextra, TOKEN_NAME, yytext);
 \.?[0-9]({S}([eEpP]{S}[-+]|[A-Za-z0-9_.]))* add_token(yyextra, TOKEN_NUMBER, yytext);
+\.?[0-9]({S}([eEpP]{S}[-+]|[A-Za-z0-9_.]|'[A-Za-z0-9_]))* add_number(yyextra, yytext);
 
 "..."|-{S}[->]|"+"{S}"+"|&{S}&|"|"{S}"|"|#{S}# |
 ("<"{S}"<"|>{S}>|[-+*/%&|^!=<>])({S}=)?   |
@@ -135,34 +166,47 @@ CHAR    {ESCAPE}|[^'\\\n\0]
 
 %%
 
-static void scan_all(Scan *scan, const char *text, size_t length)
+static void scan_up_to(Scan *scan, size_t end)
 {
-    scan->next_line = 1;
-    scan->at_line_start = true;
     yyscan_t scanner;
     if (yylex_init_extra(scan, &scanner) != 0)
         yy_fatal_error("brcc: error: out of memory", NULL);
-    yy_scan_bytes(text, (int)length, scanner);
+    yy_scan_bytes(scan->text + scan->end, (int)(end - scan->end), scanner);
     yylex(scanner);
     yylex_destroy(scanner);
+}
+
+static void scan_all(Scan *scan, Survey survey)
+{
+    scan->next_line = 1;
+    scan->at_line_start = true;
+    FOR_EACH (run, survey.runs) {
+        scan_up_to(scan, run->start);
+        run->text = scan->text + run->start;
+        advance(scan, run->text, run->end - run->start);
+        add_plain_token(scan, TOKEN_DATA, "<data>");
+        LIST_LAST(scan->tokens).data = run;
+    }
+    scan_up_to(scan, scan->length);
 
     advance(scan, "", 0);
     scan->at_line_start = true;
     add_plain_token(scan, TOKEN_END, "");
 }
 
-int count_tokens(const char *text, size_t length, TokenVisitor visitor)
+void visit_tokens(const char *text, size_t length, TokenVisitor visitor)
 {
-    Scan scan = {.visitor = visitor};
-    scan_all(&scan, text, length);
-    return scan.count;
+    scan_all(&(Scan){.text = text, .length = length, .visitor = visitor}, (Survey){0});
 }
 
-TokenList scan_tokens(Arena *arena, const char *text, size_t length, int count)
+TokenList scan_tokens(Arena *arena, const char *text, size_t length, Survey survey)
 {
-    Token *before = NEW_ARRAY(arena, Token, count + 2);
+    Token *before = NEW_ARRAY(arena, Token, survey.count + 2);
     before->text = "";
-    Scan scan = {.arena = arena, .tokens = {before + 1, 0, count + 1}};
-    scan_all(&scan, text, length);
+    Scan scan = {.text = text,
+                 .length = length,
+                 .arena = arena,
+                 .tokens = {before + 1, 0, survey.count + 1}};
+    scan_all(&scan, survey);
     return scan.tokens;
 }

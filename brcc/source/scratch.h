@@ -1,19 +1,14 @@
-/* A temporary folder that remembers what was put in it. */
+/* A temporary folder. No interrupt ends brcc while one exists. */
 #ifndef BRCC_SOURCE_SCRATCH_H
 #define BRCC_SOURCE_SCRATCH_H
 
-#include "source/command.h"
+#include "base/arena.h"
 
-typedef struct Scratch {
-    Arena *arena;
-    const char *folder;
-    StringList paths;
-} Scratch;
-
-/* Says why if it fails. */
-bool scratch_open(Arena *arena, Scratch *scratch);
+/* Returns its path, or NULL after saying why not. */
+const char *scratch_open(Arena *arena);
 /* The path for a relative name without "..", whose folders are made. */
-const char *scratch_path(Scratch *scratch, const char *name);
-void scratch_remove(const Scratch *scratch);
+const char *scratch_path(Arena *arena, const char *folder, const char *name);
+/* With all that it holds. */
+void scratch_remove(const char *folder);
 
 #endif

@@ -13,7 +13,14 @@ typedef enum TokenKind {
     TOKEN_STRING,
     TOKEN_PUNCTUATOR,
     TOKEN_OTHER, /* a stray byte or an unclosed quote */
+    TOKEN_DATA,  /* many items of an initialiser; see data.h */
 } TokenKind;
+
+typedef struct DataRun {
+    size_t start, end; /* in the text that was scanned */
+    size_t count;      /* of its tokens */
+    const char *text;  /* from its start, once it is a token */
+} DataRun;
 
 typedef struct Token Token;
 
@@ -44,6 +51,7 @@ struct Token {
     /* In the host rewriter's sequences: a bracket's match, or the opener that encloses any other.
      */
     const Token *partner;
+    const DataRun *data; /* of a TOKEN_DATA, whose own text is only a label */
 };
 
 static inline bool token_is(const Token *token, const char *text)

@@ -46,7 +46,7 @@ static const Token *find_last_token(const Token *first)
                 return token;
             has_data_braces |= token_is(token, "=") || token_is(token, "typedef");
             if (token_is(token, "{") && !has_data_braces)
-                in_function = token == first || token_is(token - 1, ")");
+                in_function = token == first || token_is_one_of(token - 1, ") ]");
         }
         depth += token_opens(token) - (token_closes(token) && depth > 0);
         if (depth == 0 && in_function)

@@ -263,6 +263,7 @@ static int classify(Reader *reader, const Token *token)
         return skip_group_word(reader, token) ? IGNORED : classify_name(reader, token);
     case TOKEN_NUMBER:
     case TOKEN_CHARACTER:
+    case TOKEN_DATA: /* which was too long to unpack */
         return T_LITERAL;
     case TOKEN_STRING: /* the checker joins neighbours */
         return token[-1].kind == TOKEN_STRING ? IGNORED : T_LITERAL;
@@ -273,12 +274,31 @@ static int classify(Reader *reader, const Token *token)
     }
 }
 
+static const Token *take_token(Reader *reader)
+{
+    if (reader->unpacked && reader->unpacked->kind != TOKEN_END)
+        return reader->unpacked++;
+    const Token *token = reader->next++;
+    if (token->kind != TOKEN_DATA)
+        return token;
+    reader->unpacked_count += token->data->count;
+    if (reader->unpacked_count <= MAX_TOKENS) {
+        reader->unpacked = unpack_data(reader->arena, token);
+        return reader->unpacked++;
+    }
+    report_error(reader->diagnostics, reader->tokens.first,
+                 "a table that kernels use may have %d tokens at most; pass it as a gather",
+                 MAX_TOKENS);
+    reader->has_errors = true;
+    return token;
+}
+
 int reader_next(Reader *reader, const Token **token)
 {
     int symbol = reader->start_symbol ? reader->start_symbol : IGNORED;
     reader->start_symbol = 0;
     while (symbol == IGNORED && reader->next <= reader->tokens.last) {
-        const Token *next = reader->next++;
+        const Token *next = take_token(reader);
         reader->current = next + precedes_kernel_word(next) - precedes_kernel_word(next - 1);
         symbol = classify(reader, reader->current);
     }

@@ -12,6 +12,8 @@ typedef struct Reader {
     TokenRange tokens;
 
     const Token *next;    /* not yet read */
+    const Token *unpacked; /* what is left of a TOKEN_DATA, which comes before `next` */
+    size_t unpacked_count;
     const Token *current; /* the grammar's lookahead */
     int start_symbol;     /* tells the grammar what to parse; 0 once it is read */
     int symbol, previous_symbol;

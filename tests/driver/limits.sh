@@ -30,8 +30,11 @@ blanks() {
     head -c "$1" /dev/zero | tr '\0' ' '
 }
 
-blanks $((12 * 1024 * 1024)) | accepts
-blanks $((12 * 1024 * 1024 + 1)) | refuses "'large.br' is too large: the most is 12 MiB"
+truncate -s 513M large.br
+exits 1 "$BRCC" large.br
+says "'large.br' is too large: the most is 512 MiB"
+mv large.br large.h
+echo '#include "large.h"' | refuses "with its headers and macros: the most is 512 MiB"
 blanks 4000001 | tr ' ' ';' | refuses "'large.br' is too large: the most is 4000000 tokens"
 
 # padded_kernel TOKENS: host code does not count, even with a type named kernel.
@@ -51,27 +54,25 @@ tenfold() {
     done
     echo "M$2"
 }
-tenfold "\"$(blanks 1000)\"" 12 | refuses "with its headers and macros: the most is 12 MiB"
-# A limit of the user's own holds instead of brcc's, so these do not depend on the machine's speed.
-# shellcheck disable=SC3045 # dash and bash both have these options.
-(
-    ulimit -t 100
-    tenfold "$(repeat 41 ';')" 5 | refuses "with its headers and macros: the most is 4000000 tokens"
-    # This is more than a pipe holds.
-    tenfold "_Static_assert(1, \"$(blanks 3000)\");" 3 | accepts
+tenfold "\"$(blanks 1000)\"" 12 | refuses "make too much text: the most is 16 MiB"
+tenfold "$(repeat 41 ';')" 5 | refuses "with its headers and macros: the most is 4000000 tokens"
+# This is more than a pipe holds.
+tenfold "_Static_assert(1, \"$(blanks 3000)\");" 3 | accepts
 
-    # These print nothing.
-    { echo '#define F(x) x' && tenfold x 12 | sed '$s/.*/F(&)/'; } | refuses "too much memory"
-    printf '#define C(x) x##x\n#define D(x) C(x)\n%s' "$(repeat 40 'D(') x $(repeat 40 ')')" |
-        refuses "too much memory; if that is meant, set a limit of your own"
-    printf '#if 0\n%s\n#endif\n' "$(blanks 1000000 | tr ' ' ';')" >skipped.h
-    repeat 5 '#include "skipped.h"\n' | refuses "the most is 4000000 tokens"
-)
-echo 'while :; do :; done' >endless
-echo | (export CC='sh endless' && refuses "take the C preprocessor too long")
+# These print nothing.
+{ echo '#define F(x) x' && tenfold x 12 | sed '$s/.*/F(&)/'; } | refuses "too much memory"
+printf '#define C(x) x##x\n#define D(x) C(x)\n%s' "$(repeat 40 'D(') x $(repeat 40 ')')" |
+    refuses "too much memory; if that is meant, set a limit of your own"
+printf '#if 0\n%s\n#endif\n' "$(blanks 1000000 | tr ' ' ';')" >skipped.h
+repeat 5 '#include "skipped.h"\n' | refuses "the most is 4000000 tokens"
 echo '#error out of memory' >large.br
 exits 1 "$BRCC" large.br
 says "#error out of memory"
+
+{
+    echo "const char t[] = {$(repeat 2100000 '1,')};"
+    kernel 'o = t[0];'
+} | refuses "a table that kernels use may have 4000000 tokens at most"
 
 chain() {
     echo "void f(float s<>) { s = $* s$(repeat "$links" '.domain(0, 1)'); }"

@@ -72,14 +72,27 @@ static void choose_change(Mutator *mutator, Span *place, Span *copy)
         copy->end = copy->start;
 }
 
+static bool count_token(void *count, const Token *token)
+{
+    (void)token;
+    return ++*(int *)count;
+}
+
+static int count_tokens(const uint8_t *data, size_t size)
+{
+    int count = 0;
+    visit_tokens((const char *)data, size, (TokenVisitor){&count, NULL, count_token});
+    return count;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
-    int count = seed % 3 ? count_tokens((const char *)data, size, (TokenVisitor){0}) : 0;
+    int count = seed % 3 ? count_tokens(data, size) : 0;
     if (count == 0)
         return LLVMFuzzerMutate(data, size, most);
     Arena *arena = arena_new();
     const char *text = arena_copy(arena, data, size);
-    Mutator mutator = {scan_tokens(arena, text, size, count), seed};
+    Mutator mutator = {scan_tokens(arena, text, size, (Survey){.count = count}), seed};
     Span place, copy;
     choose_change(&mutator, &place, &copy);
 

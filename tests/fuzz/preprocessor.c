@@ -201,7 +201,7 @@ static void preprocess_text(Preprocessor *cpp, const char *text)
 {
     size_t length = strlen(text);
     TokenList tokens =
-        scan_tokens(cpp->arena, text, length, count_tokens(text, length, (TokenVisitor){0}));
+        scan_tokens(cpp->arena, text, length, (Survey){0});
     int skipping = 0; /* how many conditions are open in the arm that is skipped, its own too */
     bool was_taken = false;
     for (const Token *first = tokens.items, *end; first->kind != TOKEN_END; first = end) {
@@ -228,10 +228,10 @@ static void preprocess_text(Preprocessor *cpp, const char *text)
 /* brcc has one filter at a time. */
 static Text pending_input;
 
-Filter filter_start(Command *command, const Text *input)
+Filter filter_start(Command *command, const Text *input, Bounds bounds)
 {
     pending_input = *input;
-    return (Filter){.name = command->words.items[0]};
+    return (Filter){.name = command->words.items[0], .bounds = bounds};
 }
 
 FilterEnd filter_finish(Filter filter, Text *output)
@@ -240,5 +240,5 @@ FilterEnd filter_finish(Filter filter, Text *output)
     Preprocessor cpp = {arena, output, {.arena = arena}, .path = filter.name};
     preprocess_text(&cpp, text_string(&pending_input));
     text_add(output, "\n");
-    return FILTER_SUCCEEDED;
+    return (FilterEnd){.has_succeeded = true};
 }
