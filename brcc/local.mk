@@ -120,11 +120,14 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/host/call.c \
+	brcc/host/cxx.c \
 	brcc/host/declaration.c \
 	brcc/host/edit.c \
 	brcc/host/expression.c \
 	brcc/host/glue.c \
-	brcc/host/guard.c \
+	brcc/host/guard.c brcc/host/guard.h \
+	brcc/host/guard_macro.c \
+	brcc/host/guard_name.c \
 	brcc/host/habit.c \
 	brcc/host/header.c \
 	brcc/host/host.c brcc/host/host.h \

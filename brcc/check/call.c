@@ -74,6 +74,8 @@ static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin,
     Expr **arguments = call->operands.items;
     int count = typing == TYPING_SCALE || typing == TYPING_SPLIT ? 1 : call->operands.count;
     const Type *type = argument_type(call, typing, count, is_float);
+    if (!checker->scope->function && !is_float && type == scalar_type(SCALAR_FLOAT))
+        type = scalar_type(SCALAR_DOUBLE); /* as in the host's copy of this constant */
     for (int i = 0; i < count; i++)
         arguments[i] = convert(checker, arguments[i], type);
     if (typing == TYPING_SCALE)

@@ -14,6 +14,8 @@ typedef struct Program {
     /* The file-scope declarations that kernels use, each after those that it needs. */
     LIST(TokenRange) declarations;
     VariableList constants; /* the `const` variables among those declarations */
+    /* The constants, enumerators and typedefs there that kernels, or those declarations, name. */
+    VariableList used_names;
 } Program;
 
 /* `tokens` is the preprocessor's output, without directives and closed by TOKEN_END. */

@@ -218,7 +218,9 @@ Expr *check_expr(Checker *checker, Expr *expr)
     checker->depth++;
     expr = check_by_kind(checker, expr);
     checker->depth--;
-    return expr;
+    /* The host has a constant at file scope too, so it is computed as C does. */
+    bool is_shared = !checker->scope->function && expr->type == scalar_type(SCALAR_LITERAL);
+    return is_shared ? cast(checker, expr, scalar_type(SCALAR_DOUBLE)) : expr;
 }
 
 Expr *check_effect(Checker *checker, Expr *expr)

@@ -113,7 +113,13 @@ static Variable *find(Checker *checker, const Token *name, const char *key, cons
 
 Variable *find_name(Checker *checker, const Token *name)
 {
-    return find(checker, name, name->text, &checker->outline.names);
+    Variable *variable = find(checker, name, name->text, &checker->outline.names);
+    const Binding *shared = map_get(&checker->file_scope.bindings, name->text);
+    if (shared && shared->variable == variable && !map_get(&checker->imported, name->text)) {
+        map_put(&checker->imported, name->text, checker);
+        LIST_ADD(checker->arena, checker->program->used_names, variable);
+    }
+    return variable;
 }
 
 const Type *find_tag(Checker *checker, const Token *tag)

@@ -200,10 +200,6 @@ static const Token *find_shape_end(const Token *token)
 static const Token *read_shape(Host *host, const Token *open, Declarator *declarator)
 {
     const Token *close = find_shape_end(open + 1);
-    if (token_is(open - 2, ":") && token_is(open - 3, ":")) {
-        HOST_ERROR(host, open - 3, "host code is C; call kernels from C++ through 'brcc --header'");
-        return open;
-    }
     if (!close) {
         HOST_ERROR(host, open, "this stream's shape needs a '>' and then a ';', ',' or ')'");
         return open;

@@ -243,6 +243,8 @@ static void walk_name(Host *host, const Token *name)
         shield_arguments(host, name + 1);
     } else if (token_is_one_of(name, "static_cast reinterpret_cast const_cast")) {
         mend_cast(host, name);
+    } else if (token_is(name, "fixed")) {
+        mend_fixed_cast(host, name);
     } else if (!symbol && !kernel && token_is(name + 1, "(")) {
         if (token_is_one_of(name, "streamGatherOp streamScatterOp streamScan streamScanExclusive"))
             check_operator(host, name);

@@ -1,35 +1,9 @@
-/* Kernels are compiled with the macros and structs that brcc saw, and host code with those that the
+/* Kernels are compiled with the macros, constants and types that brcc saw, and host code with those that the
  * C compiler sees. The assertions made here stop the build when the two differ. */
 #include <brook/private/kernel.h>
 #include <stdlib.h>
 
-#include "host/rewriter.h"
-
-enum { MAX_MACRO_DEPTH = 200 };
-
-/* What has been asserted of one name. */
-typedef struct Guarded {
-    const Macro *macro;
-    bool is_integer, was_tested;
-} Guarded;
-
-struct Guards {
-    Host *host;
-    Map names; /* to Guarded */
-    /* By file and raw token: the #if or #elif whose outcome lets the token be reached. That of such
-     * a directive is the one tested before it. */
-    const Token ***conditions;
-    /* The declarations that kernels use and that have no guards yet, in source order. */
-    TokenRange *unguarded, *unguarded_end;
-    TokenRange latest; /* the raw text last guarded; one macro use may make many kernels */
-
-    /* For the kernel at hand. */
-    const Token *at;
-    Text *text;
-    int depth;
-};
-
-static void guard_conditions(Guards *guards, const Token *raw);
+#include "host/guard.h"
 
 static bool starts_condition(const Token *token)
 {
@@ -59,108 +33,151 @@ static int compare_ends(const void *first, const void *second)
     return (a->last > b->last) - (a->last < b->last);
 }
 
+static int compare_places(const void *first, const void *second)
+{
+    const Token *a = (*(const Variable *const *)first)->name,
+                *b = (*(const Variable *const *)second)->name;
+    return (a > b) - (a < b);
+}
+
+static void find_restored_macros(Guards *guards, const SourceFile *file)
+{
+    Arena *arena = guards->host->arena;
+    FOR_EACH (hash, file->tokens) {
+        if (!starts_directive(hash, "pragma") || !token_is(hash + 2, "pop_macro") ||
+            !token_is(hash + 3, "(") || hash[4].kind != TOKEN_STRING)
+            continue;
+        const char *quoted = hash[4].text;
+        map_put(&guards->restored, arena_strndup(arena, quoted + 1, strlen(quoted) - 2), guards);
+    }
+}
+
+static void list_own_macros(Guards *guards)
+{
+    const Map *macros = &guards->host->unit->macros;
+    size_t position = 0;
+    for (const char *name; (name = map_next_key(macros, &position));)
+        if (!((const Macro *)map_get(macros, name))->is_system)
+            LIST_ADD(guards->host->arena, guards->own_macros, name);
+}
+
 Guards *guards_new(Host *host)
 {
     Guards *guards = NEW(host->arena, Guards);
     *guards = (Guards){
         .host = host,
         .names = {.arena = host->arena},
+        .restored = {.arena = host->arena},
         .conditions = NEW_ARRAY(host->arena, const Token **, host->unit->files.count),
     };
-    FOR_EACH (file, host->unit->files)
+    FOR_EACH (file, host->unit->files) {
         guards->conditions[(*file)->index] = find_conditions(host->arena, *file);
+        find_restored_macros(guards, *file);
+    }
+    list_own_macros(guards);
+
     size_t count = (size_t)host->program->declarations.count;
     guards->unguarded =
         arena_copy(host->arena, host->program->declarations.items, count * sizeof(TokenRange));
     guards->unguarded_end = guards->unguarded + count;
     qsort(guards->unguarded, count, sizeof(TokenRange), compare_ends);
+
+    count = (size_t)host->program->used_names.count;
+    guards->unguarded_names =
+        arena_copy(host->arena, host->program->used_names.items, count * sizeof(Variable *));
+    guards->unguarded_names_end = guards->unguarded_names + count;
+    qsort(guards->unguarded_names, count, sizeof(Variable *), compare_places);
     return guards;
 }
 
-static bool is_integer_literal(const Token *token)
+void add_guard(Guards *guards, const char *format, ...)
 {
-    return token->kind == TOKEN_CHARACTER ||
-           (token->kind == TOKEN_NUMBER && !number_is_floating(token));
-}
-
-static bool is_integer_expression(const Guards *guards, TokenRange body)
-{
-    bool wants_operand = true;
-    int depth = 0;
-    for (const Token *token = body.first; token <= body.last && depth >= 0; token++) {
-        const Guarded *name = map_get(&guards->names, token->text);
-        depth += token_is_one_of(token, "( ?") - token_is_one_of(token, ") :");
-        if (wants_operand && (is_integer_literal(token) || (name && name->is_integer)))
-            wants_operand = false;
-        else if (!wants_operand &&
-                 token_is_one_of(token, "+ - * / % << >> & | ^ && || < > <= >= == != ? :"))
-            wants_operand = true;
-        else if (!token_is_one_of(token, wants_operand ? "( + - ~ !" : ")"))
-            return false;
-    }
-    return !wants_operand && depth == 0;
-}
-
-static void assert_value(Guards *guards, const char *name, const Macro *macro)
-{
-    /* A -D that only kernels need does not have to be repeated. */
-    text_format(guards->text, "#ifdef %s\n", name);
     add_line_directive(guards->text, guards->at->line, guards->at->path);
-    text_format(guards->text, "BRT_UNCHANGED(\"macro %s\", (%s) == (", name, name);
-    add_spelling(guards->text, macro->body.first, macro->body.last + 1);
-    text_add(guards->text, "));\n#endif\n");
-}
-
-/* Guards the macro of this name, if there is one, and all that its meaning depends on. */
-static Guarded *guard_name(Guards *guards, const char *name)
-{
-    const Macro *macro = macro_at(guards->host->unit, name, guards->at);
-    Guarded *guarded = map_get(&guards->names, name);
-    if (guarded && guarded->macro == macro)
-        return guarded;
-    guarded = NEW(guards->host->arena, Guarded);
-    guarded->macro = macro;
-    map_put(&guards->names, name, guarded);
-    if (!macro || macro->is_system || guards->depth == MAX_MACRO_DEPTH)
-        return guarded;
-
-    guards->depth++;
-    for (const Token *token = macro->body.first; token <= macro->body.last; token++)
-        if (token->kind == TOKEN_NAME)
-            guard_name(guards, token->text);
-    guarded->is_integer = !macro->has_parameters && is_integer_expression(guards, macro->body);
-    if (guarded->is_integer)
-        assert_value(guards, name, macro);
-    if (macro->directive)
-        guard_conditions(guards, macro->directive);
-    guards->depth--;
-    return guarded;
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(guards->text, format, arguments);
+    va_end(arguments);
 }
 
 /* A name that a condition tests must also stay defined, or undefined. The names of the compiler,
  * Brook and the C library are exempt, and so are those that the program defines itself. */
 static void guard_tested_name(Guards *guards, const char *name)
 {
-    Guarded *guarded = guard_name(guards, name);
+    Guarded *guarded = guard_macro(guards, name);
     const Macro *macro = guarded->macro;
     bool is_reserved = name[0] == '_' || strncmp(name, "BRT_", 4) == 0;
     if (guarded->was_tested || is_reserved || (macro && (macro->is_system || macro->directive)))
         return;
     guarded->was_tested = true;
     text_format(guards->text, "#%s %s\n", macro ? "ifndef" : "ifdef", name);
-    add_line_directive(guards->text, guards->at->line, guards->at->path);
-    text_format(guards->text, "BRT_UNCHANGED(\"macro %s\", 0);\n#endif\n", name);
+    add_guard(guards, "BRT_UNCHANGED(\"macro %s\", 0);\n#endif\n", name);
+}
+
+/* Such as __AVX2__, whether or not it is defined. The preprocessor does not list those that it
+ * computes. */
+static bool is_compilers_name(const Guards *guards, const Token *name)
+{
+    const Macro *macro = macro_at(guards->host->unit, name->text, guards->at);
+    return name->text[0] == '_' && (!macro || macro->is_given) && !strstr(name->text, "_has_") &&
+           !strstr(name->text, "_is_") &&
+           !token_is_one_of(name, "_Pragma __BASE_FILE__ __COUNTER__ __DATE__ __FILE__ "
+                                  "__FILE_NAME__ __INCLUDE_LEVEL__ __LINE__ __TIME__ __TIMESTAMP__");
+}
+
+/* Adds a token of a condition as it was under brcc's compiler, and returns the last that it took.
+ */
+static const Token *add_as_it_was(const Guards *guards, Text *text, const Token *token)
+{
+    bool has_parentheses = token_is(token, "defined") && token_is(token + 1, "(");
+    const Token *name = token + token_is(token, "defined") + has_parentheses;
+    if (name->kind != TOKEN_NAME || !is_compilers_name(guards, name)) {
+        text_format(text, " %s", token->text);
+        return token;
+    }
+    const Macro *macro = macro_at(guards->host->unit, name->text, guards->at);
+    if (macro && name == token)
+        text_add_bytes(text, macro->definition, macro->definition_length);
+    else
+        text_add(text, macro ? " 1" : " 0");
+    return name + has_parentheses;
+}
+
+/* Flags change the compiler's own macros all the time, so only the outcome of a test must stay. */
+static void guard_outcome(Guards *guards, const Token *hash)
+{
+    Text is = {.arena = guards->host->arena}, was = is;
+    const Token *first = hash + 2, *last = last_token_of_line(hash), *cause = NULL;
+    for (const Token *token = first; token <= last; token++) {
+        if (token->kind == TOKEN_NAME && token_is(token + 1, "(") && !token_is(token, "defined"))
+            return;
+        cause = !cause && is_compilers_name(guards, token) ? token : cause;
+    }
+    if (!cause)
+        return;
+    if (starts_directive(hash, "if elif")) {
+        add_spelling(&is, first, last + 1);
+        for (const Token *token = first; token <= last; token++)
+            token = add_as_it_was(guards, &was, token);
+    } else {
+        text_format(&is, "defined %s", cause->text);
+        text_add(&was, macro_at(guards->host->unit, cause->text, guards->at) ? "1" : "0");
+    }
+    text_format(guards->text, "#if !(%s) != !(%s)\n", text_string(&is), text_string(&was));
+    add_guard(guards, "BRT_UNCHANGED(\"the #if on %s\", 0);\n#endif\n", cause->text);
 }
 
 static void guard_condition(Guards *guards, const Token *hash)
 {
+    bool was_in_condition = guards->is_in_condition;
+    guards->is_in_condition = true;
     for (const Token *token = hash + 2; !token->starts_line; token++)
         if (token->kind == TOKEN_NAME && !token_is(token, "defined"))
             guard_tested_name(guards, token->text);
+    guards->is_in_condition = was_in_condition;
+    guard_outcome(guards, hash);
 }
 
-/* Guards the conditions that a raw token stands under, in its file and in those that include it. */
-static void guard_conditions(Guards *guards, const Token *raw)
+void guard_conditions(Guards *guards, const Token *raw)
 {
     for (const SourceFile *file = raw->file;; file = file->parent) {
         for (const Token **link;
@@ -186,18 +203,22 @@ static void guard_range(Guards *guards, TokenRange tokens)
     for (const Token *token = first; token <= last; token++) {
         if (starts_condition(token))
             guard_condition(guards, token);
-        else if (token->kind == TOKEN_NAME && token->is_live)
-            guard_name(guards, token->text);
+        else if ((token->kind == TOKEN_NAME || token->kind == TOKEN_NUMBER) && token->is_live)
+            guard_macro(guards, token->text);
     }
 }
 
-void add_macro_guards(Guards *guards, const Function *function, Text *text)
+void add_kernel_guards(Guards *guards, const Function *function, Text *text)
 {
     guards->at = function->tokens.last;
     guards->text = text;
     guard_range(guards, function->tokens);
     while (guards->unguarded < guards->unguarded_end && guards->unguarded->last < guards->at)
         guard_range(guards, *guards->unguarded++);
+    guard_pasted_macros(guards);
+    while (guards->unguarded_names < guards->unguarded_names_end &&
+           (*guards->unguarded_names)->name < guards->at)
+        guard_declared_name(guards, *guards->unguarded_names++);
 }
 
 void add_layout_guards(const Host *host, Text *text)

@@ -85,6 +85,62 @@ void mend_cast(Host *host, const Token *keyword)
     replace(host, close[1].partner, "))");
 }
 
+/* Brook Auto's `fixed` had a constructor from its byte. */
+void mend_fixed_cast(Host *host, const Token *type)
+{
+    const Token *inner = type + 2;
+    if (!token_is(type - 1, "(") || !token_is(type + 1, ")") || !token_is(inner, "(") ||
+        !token_is_one_of(inner + 1, "unsigned char uchar") || !is_compiled(host, type) ||
+        !is_parenthesised((TokenRange){type, type}) || find_symbol(host, type) ||
+        !outline_builtin_type(&host->outline, type->text))
+        return;
+    const Token *end = skip(inner);
+    while (token_is_one_of(end, "+ - ~ ! * ++ --") || (token_is(end, "(") && starts_declaration(host, end + 1)))
+        end = skip(end);
+    if (is_closer(end))
+        return;
+    end = skip(end);
+    while (token_is_one_of(end, "( [ . -> ++ --") || (is_member(end) && !is_closer(end)))
+        end = skip(end);
+    report_warning(host->diagnostics, type, "a cast to '%s' is Brook Auto's; it sets the member 'x'",
+                   type->text);
+    insert_after(host, type + 1, "{");
+    insert_after(host, end - 1, "}");
+}
+
+/* The name in the definition of a function that is `inline` and nothing more, or NULL. */
+static const Token *plain_inline_name(TokenRange definition)
+{
+    const Token *token = definition.first;
+    if (!token_is(token, "inline") || token->file->parent || !token_is(definition.last, "}"))
+        return NULL;
+    for (; token < definition.last && !token_is(token + 1, "("); token++)
+        if (token_is_one_of(token, "static extern"))
+            return NULL;
+    return token->kind == TOKEN_NAME && token->text[0] != '_' && !is_specifier_word(token) ? token : NULL;
+}
+
+/* Whether the definition follows a prototype, which then says how the function links. */
+static bool is_named_earlier(const Host *host, const Token *name)
+{
+    const Token *token = host->unit->tokens.items;
+    while (!token_is(token, name->text))
+        token++;
+    return token < name;
+}
+
+/* In C a call that is not inlined would go to the linker. A weak copy harms no valid program. */
+void emit_inline_functions(const Host *host, Text *output)
+{
+    size_t position = 0;
+    for (const char *key; (key = map_next_key(&host->outline.names, &position));) {
+        const HostName *declared = map_get(&host->outline.names, key);
+        const Token *name = declared->kind == HOST_FUNCTION ? plain_inline_name(declared->declaration) : NULL;
+        if (name && token_is(name, key) && !find_macro(host, key) && !map_get(&host->kernels, key) && !is_named_earlier(host, name))
+            text_format(output, "extern __typeof__(%s) %s;\n#pragma weak %s\n", key, key, key);
+    }
+}
+
 static void defuse(Host *host, const Token *name, const char *owner)
 {
     HOST_WARNING(host, name, "this declaration of '%s' clashes with %s, and is ignored", name->text,
@@ -173,34 +229,66 @@ static const Token *place_for_headers(const Host *host, const Token *need)
     return place;
 }
 
-static void add_header(Host *host, const Token *need, const char *header)
+/* The text goes on lines of its own, with the added headers. */
+static void add_lines(Host *host, const Token *need, const char *lines)
 {
-    report_warning(host->diagnostics, need, "'%s' needs <%s>, which is now included for it",
-                   need->text, header);
     const Token *place = place_for_headers(host, need);
     Text text = {.arena = host->arena};
-    text_format(&text, "\n#include <%s>\n", header);
+    text_format(&text, "\n%s", lines);
     add_line_directive(&text, place->line, place->path);
     Edit *edit = change(host, place);
     text_add(&text, edit->before ? edit->before : "");
     edit->before = text_string(&text);
 }
 
+/* Kernels did not see the header, so it must not change what `#ifndef M_PI` decides. */
+static void add_header(Host *host, Map *added, const Token *need, const char *header)
+{
+    if (map_get(added, header))
+        return;
+    map_put(added, header, added);
+    Text before = {.arena = host->arena}, after = before;
+    size_t position = 0;
+    for (const char *name; (name = map_next_key(&host->unit->macros, &position));) {
+        const Macro *own = find_macro(host, name);
+        if (own && own->directive && standard_header_of(host, name) && map_get(&host->library->macros, name)) {
+            text_format(&before, "#pragma push_macro(\"%s\")\n", name);
+            text_format(&after, "#pragma pop_macro(\"%s\")\n", name);
+        }
+    }
+    add_lines(host, need, arena_format(host->arena, "%s#include <%s>\n%s", text_string(&before), header, text_string(&after)));
+}
+
+/* Brook Auto's allocators are the C library's with a prefix. */
+static void mend_allocator(Host *host, Map *added, const Token *name)
+{
+    if (is_member(name) || map_get(added, name->text) || map_get(&host->outline.names, name->text) ||
+        map_get(&host->callables, name->text) || map_get(&host->variables, name->text) ||
+        map_get(&host->kernels, name->text))
+        return;
+    map_put(added, name->text, added);
+    const char *plain = name->text + strlen("br");
+    report_warning(host->diagnostics, name, "'%s' is Brook Auto's; it is taken as '%s'", name->text,
+                   plain);
+    add_lines(host, name, arena_format(host->arena, "#define %s %s\n", name->text, plain));
+    add_header(host, added, name, "stdlib.h");
+}
+
 static void add_missing_headers(Host *host, Map *added)
 {
-    int kernel = 0;
-    for (const Token *token = host->unit->tokens.items; token->kind != TOKEN_END; token++) {
-        if (kernel < host->outline.kernels.count &&
-            token == host->outline.kernels.items[kernel].first) {
-            token = host->outline.kernels.items[kernel++].last;
-        } else if (token_is(token, "__attribute__") && token_is(token + 1, "(")) {
+    const Token *token = host->unit->tokens.items;
+    for (int kernel = 0; (token = skip_kernels(&host->outline, token, &kernel))->kind != TOKEN_END; token++) {
+        if (token_is(token, "__attribute__") && token_is(token + 1, "(")) {
             token = closing_parenthesis(token + 1);
+        } else if (token_is_one_of(token, "brmalloc brcalloc brrealloc brfree")) {
+            mend_allocator(host, added, token);
         } else if (!token->in_system_header) {
             const char *header = missing_header(host, token);
             if (!header || map_get(added, header))
                 continue;
-            map_put(added, header, added);
-            add_header(host, token, header);
+            report_warning(host->diagnostics, token, "'%s' needs <%s>, which is now included for it",
+                           token->text, header);
+            add_header(host, added, token, header);
         }
     }
 }

@@ -59,9 +59,11 @@ Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input)
         host->library_outline = outline_tokens(arena, input.library->tokens.items);
     prepare_edits(host);
     index_unit(host);
-    replace_kernels(host);
+    remove_kernels(host);
     walk_sequence(host, sequence_host_code(host));
+    check_expanded_quantities(host);
     mend_library_use(host);
+    add_kernel_replacements(host);
     plan_includes(host);
     return host;
 }
@@ -74,13 +76,24 @@ static void use_constants(const Host *host, Text *output)
             text_format(output, "BRT_USE_CONSTANT(%s);\n", (*constant)->name->text);
 }
 
+/* gcc drops these where the kernels turn fast math off, and does not bring them back. */
+static void keep_math_macros(Text *output, const char *verb)
+{
+    static const char *const names[] = {"ASSOCIATIVE_MATH", "FAST_MATH", "FINITE_MATH_ONLY", "NO_MATH_ERRNO", "NO_SIGNED_ZEROS", "NO_TRAPPING_MATH", "RECIPROCAL_MATH"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        text_format(output, "#pragma %s_macro(\"__%s__\")\n", verb, names[i]);
+}
+
 void print_translation(Host *host, const Text *kernel_code, Text *output)
 {
+    keep_math_macros(output, "push");
     include_runtime(host, output);
     add_version_guard(output);
     add_header_claims(host, output);
     text_add(output, text_string(kernel_code));
+    keep_math_macros(output, "pop");
     print_edited_text(host, output);
     use_constants(host, output);
+    emit_inline_functions(host, output);
     add_layout_guards(host, output);
 }

@@ -22,6 +22,9 @@ typedef struct HostInput {
 Filter ask_for_standard_headers(const Unit *program, Command compiler);
 const Unit *read_standard_headers(Arena *arena, Filter request);
 
+/* False, with errors, if host code holds C++. */
+bool check_host_is_c(Arena *arena, Diagnostics *diagnostics, const Unit *unit);
+
 /* Finds and checks the host forms. The program may be faulty. */
 Host *rewrite_host(Arena *arena, Diagnostics *diagnostics, HostInput input);
 

@@ -83,13 +83,10 @@ static void add_rest_of_use(Text *text, const Token *use, const Token *first, co
     }
 }
 
-/* The kernels of one macro use share the text that takes its place. */
-static void replace_kernel(Host *host, Guards *guards, int index, Text *text)
+static void remove_kernel(Host *host, const Function *function)
 {
-    Function *const *item = &host->program->functions.items[index];
-    const Function *function = *item;
-    TokenRange tokens = function->tokens;
-    const Token *first = tokens.first->written.first, *last = tokens.last->written.last;
+    const Token *first = function->tokens.first->written.first,
+                *last = function->tokens.last->written.last;
     if (!first || !last || first->file != last->file) {
         report_error(host->diagnostics, function->name,
                      "a kernel must lie within one file, outside system headers and #line");
@@ -98,12 +95,26 @@ static void replace_kernel(Host *host, Guards *guards, int index, Text *text)
     HostKernel *kernel = map_get(&host->kernels, function->name->text);
     if (function == kernel->function)
         edit_of(host, first)->declares = kernel;
-    bool shares_first = edit_of(host, first)->is_removed;
-    if (!shares_first || !edit_of(host, last)->is_removed)
+    if (!edit_of(host, first)->is_removed || !edit_of(host, last)->is_removed)
         remove_text(host, function, first, last);
-    if (error_count(host->diagnostics) > 0)
-        return;
+}
 
+void remove_kernels(Host *host)
+{
+    FOR_EACH (function, host->program->functions)
+        register_kernel(host, *function);
+    FOR_EACH (function, host->program->functions)
+        remove_kernel(host, *function);
+}
+
+/* The kernels of one macro use share the text that takes its place. */
+static void add_replacement(Host *host, Guards *guards, int index, Text *text)
+{
+    Function *const *item = &host->program->functions.items[index];
+    const Function *function = *item;
+    TokenRange tokens = function->tokens;
+    const Token *first = tokens.first->written.first, *last = tokens.last->written.last;
+    bool shares_first = index > 0 && item[-1]->tokens.last->written.first == first;
     Edit *edit = edit_of(host, last);
     if (!edit->after)
         *text = (Text){.arena = host->arena};
@@ -112,8 +123,8 @@ static void replace_kernel(Host *host, Guards *guards, int index, Text *text)
                         tokens.first);
     text_add(text, "\n");
     if (!function->not_callable)
-        add_glue(host, text, kernel, function);
-    add_macro_guards(guards, function, text);
+        add_glue(host, text, map_get(&host->kernels, function->name->text), function);
+    add_kernel_guards(guards, function, text);
     add_line_directive(text, last->line, last->path);
     bool is_last = index + 1 == host->program->functions.count;
     add_rest_of_use(text, tokens.last->written.first, tokens.last + 1,
@@ -121,12 +132,12 @@ static void replace_kernel(Host *host, Guards *guards, int index, Text *text)
     edit->after = text_string(text);
 }
 
-void replace_kernels(Host *host)
+void add_kernel_replacements(Host *host)
 {
-    FOR_EACH (function, host->program->functions)
-        register_kernel(host, *function);
+    if (error_count(host->diagnostics) > 0)
+        return;
     Guards *guards = guards_new(host);
     Text text = {.arena = host->arena};
     for (int i = 0; i < host->program->functions.count; i++)
-        replace_kernel(host, guards, i, &text);
+        add_replacement(host, guards, i, &text);
 }

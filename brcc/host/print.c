@@ -152,6 +152,18 @@ static void print_file(FilePrinter *printer, const SourceFile *file, const char 
     }
 }
 
+void print_edited_tokens(Host *host, Text *output, const Token *first, const Token *end)
+{
+    FilePrinter printer = {.host = host, .output = output};
+    for (const Token *token = first; token < end; token++) {
+        const Edit *edit = edit_of(host, token);
+        print_gap(&printer, token, token_end_offset(token - 1));
+        text_add(output, edit->before ? edit->before : "");
+        print_token(output, token, edit->replacement);
+        text_add(output, edit->after ? edit->after : "");
+    }
+}
+
 void plan_includes(Host *host)
 {
     plan_inlining(&(FilePrinter){.host = host}, host->unit->files.items[0]);

@@ -1,5 +1,6 @@
 /* What the parts of the host rewriter share. They work on raw tokens, so macros stay unexpanded:
  *
+ *   cxx.c          refuses C++ beforehand
  *   kernel.c       takes the kernels out, for glue.c's functions and guard.c's assertions
  *   sequence.c     lines up the remaining tokens
  *   statement.c    walks them with declaration.c and expression.c, keeping scope.c's symbols
@@ -144,7 +145,9 @@ void erase(Host *host, const Token *first, const Token *end);
 void add_spelling(Text *text, const Token *first, const Token *end);
 
 /* kernel.c */
-void replace_kernels(Host *host);
+void remove_kernels(Host *host);
+/* After the walk, since guards repeat macros as they have been edited. */
+void add_kernel_replacements(Host *host);
 
 /* glue.c */
 void add_glue_declarations(Text *text, const HostKernel *kernel);
@@ -171,14 +174,16 @@ const char *standard_header_of(const Host *host, const char *name);
 /* print.c */
 void plan_includes(Host *host);
 void print_edited_text(Host *host, Text *output);
+/* The raw tokens from `first` up to `end`, each with the space before it. They hold no #include. */
+void print_edited_tokens(Host *host, Text *output, const Token *first, const Token *end);
 /* The #include that enters a file, written for the main file's folder. */
 const char *include_line_for(const Host *host, const SourceFile *file);
 
 /* guard.c */
 typedef struct Guards Guards;
 Guards *guards_new(Host *host);
-/* Adds assertions, to follow a kernel, on the macros that it and earlier declarations use. */
-void add_macro_guards(Guards *guards, const Function *function, Text *text);
+/* Adds assertions, to follow a kernel, on the macros and names that it and earlier ones use. */
+void add_kernel_guards(Guards *guards, const Function *function, Text *text);
 void add_layout_guards(const Host *host, Text *text);
 void add_version_guard(Text *output);
 
@@ -295,17 +300,23 @@ void walk_full_expressions(Host *host, const Token *first, const Token *end, con
 
 /* quantity.c. Takes any `as`. */
 void rewrite_quantity(Host *host, const Token *as);
+/* After the walk: refuses the quantities of host code that only the expansion of macros makes. */
+void check_expanded_quantities(Host *host);
 
 /* habit.c */
 /* Puts `int` before a declarator's name that has no type, and tells whether this is one. */
 bool mend_implicit_int(Host *host, const Token *name);
 /* `static_cast<T>(x)` and its kin. */
 void mend_cast(Host *host, const Token *keyword);
+/* `(fixed)(unsigned char)n`. Takes the name of a type. */
+void mend_fixed_cast(Host *host, const Token *type);
 void note_prototype(Host *host, const Declarator *function);
 /* The names of Brook's types that the program declares for itself. */
 StringList taken_type_names(const Host *host);
 /* Includes Brook's header, but leaves the program the names that it has taken. */
 void include_runtime(const Host *host, Text *text);
+/* As C++ does, emits the source's plain `inline` functions. */
+void emit_inline_functions(const Host *host, Text *output);
 /* After the walk: adds the headers that are missing, and defuses the prototypes that clash. */
 void mend_library_use(Host *host);
 

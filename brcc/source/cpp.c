@@ -218,9 +218,10 @@ static Outcome expand_with_stand_ins(Job *job)
     const char *folder = scratch_open(job->compiler.arena);
     if (!folder)
         return REFUSED;
-    make_stand_ins(job, folder);
+    const char *stand_ins = scratch_path(job->compiler.arena, folder, STAND_IN_FOLDER "/");
+    make_stand_ins(job, stand_ins);
     command_add(&job->compiler, "-idirafter");
-    command_add(&job->compiler, folder);
+    command_add(&job->compiler, stand_ins);
     job->compiler.is_silent = false;
     Outcome outcome = expand(job);
     scratch_remove(folder);

@@ -10,6 +10,9 @@
  * left out. */
 #define MISSING_HEADER_PRAGMA "brcc_missing"
 
+/* An empty header in a folder of this name stands in for one that an included file lacks. */
+#define STAND_IN_FOLDER "brcc_stand_ins"
+
 /* Appends the output of `-E -dD`. `compiler` holds the user's flags. The file need not be
  * scanned yet. Errors are printed. */
 bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins);

@@ -18,6 +18,7 @@ typedef struct SourceFile {
     struct SourceFile *parent;
     int included_at; /* a line of the parent */
     bool is_system;
+    bool is_stand_in; /* for a header that is missing */
 
     /* Only the user's own files are loaded. */
     const char *text; /* terminated; lines end in '\n'; no byte order mark or Ctrl-Z */

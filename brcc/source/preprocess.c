@@ -8,6 +8,7 @@
 typedef struct Reader {
     Arena *arena;
     Unit *unit;
+    const char *output;
     SourceFile *file;
     const char *path; /* differs from the file's after a #line */
     int line_shift;   /* from a line of the output to the line that it stands for */
@@ -45,7 +46,7 @@ static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
     *file = (SourceFile){.path = path,
                          .index = reader->unit->files.count,
                          .parent = reader->file,
-                         .is_system = is_system};
+                         .is_system = is_system, .is_stand_in = strstr(path, "/" STAND_IN_FOLDER "/") != NULL};
     LIST_ADD(reader->arena, reader->unit->files, file);
     reader->file = file;
     return is_system || !is_real_path(path) || load_header(reader, file);
@@ -107,6 +108,9 @@ static void read_macro(Reader *reader, const Token *hash)
         .is_system = reader->file->is_system || strcmp(reader->path, "<built-in>") == 0,
         .file = reader->file,
         .body = {body, last},
+        .is_given = !is_real_path(reader->path),
+        .definition = reader->output + token_end_offset(name),
+        .definition_length = token_end_offset(last) - token_end_offset(name),
         .directive = raw_directive(reader, hash->line + reader->line_shift, "define"),
     };
     const Macro *earlier = map_get(&reader->unit->macros, name->text);
@@ -198,7 +202,7 @@ Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
     Unit *unit = NEW(arena, Unit);
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
-    Reader reader = {.arena = arena, .unit = unit, .file = file, .path = file->path, .bytes = file->length, .tokens = file->survey.count};
+    Reader reader = {.arena = arena, .unit = unit, .output = text_string(output), .file = file, .path = file->path, .bytes = file->length, .tokens = file->survey.count};
     TokenList tokens = scan_tokens(arena, text_string(output), output->length, survey);
     return read_output(&reader, tokens) ? unit : NULL;
 }

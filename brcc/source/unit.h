@@ -13,8 +13,11 @@ typedef struct Macro {
     int count;                    /* of the earlier ones */
     int position;                 /* the index of the first token of the unit that follows it */
     bool is_defined, has_parameters, is_system;
+    bool is_given; /* by the compiler or its flags */
     const SourceFile *file;
     TokenRange body;        /* empty when last is before first */
+    const char *definition; /* all that follows its name, as the preprocessor printed it */
+    size_t definition_length;
     const Token *directive; /* its raw '#', if it stands in one of the user's files */
 } Macro;
 

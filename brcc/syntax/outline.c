@@ -170,6 +170,14 @@ Outline outline_tokens(Arena *arena, const Token *tokens)
     return outline;
 }
 
+const Token *skip_kernels(const Outline *outline, const Token *token, int *passed)
+{
+    for (; *passed < outline->kernels.count && token >= outline->kernels.items[*passed].first; ++*passed)
+        if (token <= outline->kernels.items[*passed].last)
+            token = outline->kernels.items[*passed].last + 1;
+    return token;
+}
+
 bool outline_has_type(const Outline *outline, const char *name)
 {
     const HostName *host = map_get(&outline->names, name);

@@ -24,6 +24,10 @@ typedef struct Outline {
 
 Outline outline_tokens(Arena *arena, const Token *tokens);
 
+/* For a walk over host code: the token, or the first after the kernels that start there. `passed`
+ * counts those so far. */
+const Token *skip_kernels(const Outline *outline, const Token *token, int *passed);
+
 /* Whether this is the `void` of `void kernel f(`, an order that the old compilers took too. */
 bool precedes_kernel_word(const Token *token);
 

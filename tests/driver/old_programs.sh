@@ -82,3 +82,32 @@ int main(void)
 }
 END
 "$BRCC" -Werror --run own.br 2>messages || fail "own.br: $(cat messages)"
+
+# Brook Auto's habits. The header that is added for sqrt must leave the program its own M_PI.
+cat >auto.br <<'END'
+#ifndef M_PI
+#define M_PI 3.14f
+#endif
+kernel void turn(fixed a<>, out float b<>) { b = a * M_PI; }
+int main(void)
+{
+    int bytes[] = {0, 255};
+    fixed in<2>, *levels = (fixed *)brcalloc(1, sizeof(fixed));
+    float result<2>, *got = brmalloc(2 * sizeof(float));
+    levels = brrealloc(levels, 2 * sizeof(fixed));
+    levels[1] = (fixed)(unsigned char)bytes[1];
+    streamRead(in, levels);
+    turn(in, result);
+    streamWrite(result, got);
+    printf("%g %d %g", got[0], got[1] == M_PI, sqrt(4));
+    brfree(levels), brfree(got);
+}
+END
+exits 0 "$BRCC" auto.br
+for name in malloc calloc realloc free; do
+    says "'br$name' is Brook Auto's; it is taken as '$name'"
+done
+compile -o auto auto.c
+prints "0 1 2" ./auto
+echo 'static int brfree(int n) { return n; } int main(void) { return brfree(0); }' >own.br
+"$BRCC" -Werror --run -O0 own.br

@@ -5,6 +5,7 @@
 #pragma GCC system_header
 
 #include <brook/private/call.h>
+#include <brook/private/constant.h>
 #include <brook/private/guard.h>
 
 /* By this text brcc knows a program that it may replace. */
