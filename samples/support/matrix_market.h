@@ -58,10 +58,18 @@ typedef struct Banner {
     bool is_dense, is_pattern, is_symmetric;
 } Banner;
 
+static inline bool is_banner(const Lines *lines)
+{
+    return strncasecmp(lines->rest + strspn(lines->rest, BLANKS "%"), "MatrixMarket", 12) == 0;
+}
+
+/* Takes the file at its first line. */
 static inline Banner read_banner(Lines *lines)
 {
-    const char *first = next_line(lines) ? next_word(lines, "") : "";
-    if (strcasecmp(first + strspn(first, "%"), "MatrixMarket") != 0 ||
+    lines->comment_marks = "%#";
+    if (strstr(lines->rest, "\xC2\xA0"))
+        line_error(lines, "there is a no-break space here; replace each with a plain one");
+    if (!is_banner(lines) || !next_word(lines, "") ||
         strcasecmp(next_word(lines, "'matrix'"), "matrix") != 0)
         line_error(lines, "a Matrix Market file starts with '%%%%MatrixMarket matrix'");
 
@@ -115,13 +123,22 @@ static inline void make_laplacian(Matrix *matrix)
     sort_entries(matrix);
 }
 
+/* Goes to the line of entry i, and is false after the last. */
+static inline bool next_entry(Lines *lines, long i, long count)
+{
+    bool has_line = next_line(lines);
+    if (!has_line && i < count)
+        line_error(lines, "the file ends after %ld of its %ld entries", i, count);
+    if (has_line && i == count)
+        line_error(lines, "there are more than the %ld entries that the file announces", count);
+    return has_line;
+}
+
 static inline void read_entries(Lines *lines, Banner banner, long count, Matrix *matrix)
 {
     int row = 0, column = 0;
     bool has_lower = false, has_upper = false;
-    for (long i = 0; i < count; i++) {
-        if (!next_line(lines))
-            line_error(lines, "the file ends after %ld of its %ld entries", i, count);
+    for (long i = 0; next_entry(lines, i, count); i++) {
         if (!banner.is_dense) {
             row = (int)next_integer(lines, "a row", 1, matrix->size) - 1;
             column = (int)next_integer(lines, "a column", 1, matrix->size) - 1;
@@ -144,8 +161,6 @@ static inline void read_entries(Lines *lines, Banner banner, long count, Matrix 
             row = banner.is_symmetric ? column : 0;
         }
     }
-    if (next_line(lines))
-        line_error(lines, "there are more than the %ld entries that the file announces", count);
 }
 
 /* The result is sorted, and holds both triangles. */
@@ -153,8 +168,8 @@ static inline Matrix read_matrix_market(const char *path)
 {
     Matrix matrix = {0};
     Lines lines = open_lines(path, "#");
+    next_line(&lines);
     Banner banner = read_banner(&lines);
-    lines.comment_marks = "%#";
     read_entries(&lines, banner, read_sizes(&lines, banner, &matrix), &matrix);
     close_lines(&lines);
     sort_entries(&matrix);
