@@ -46,6 +46,16 @@ static void add_dependencies(Arena *arena, const Unit *unit, Translation transla
         if ((*file)->text &&
             !(translation.header_path && is_same_file((*file)->path, translation.header_path)))
             LIST_ADD(arena, *translation.dependencies, (*file)->path);
+    /* The build may have yet to make one, and must then translate again. */
+    const char *own = translation.header_path ? translation.header_path : "";
+    own += strlen(folder_of(arena, own));
+    FOR_EACH (header, unit->missing_includes) {
+        if ((*header)->kind != TOKEN_STRING)
+            continue;
+        const char *name = arena_strndup(arena, (*header)->text + 1, strlen((*header)->text) - 2);
+        if (strcmp(name + strlen(folder_of(arena, name)), own) != 0)
+            LIST_ADD(arena, *translation.dependencies, name);
+    }
 }
 
 static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *options,

@@ -95,6 +95,10 @@ printf '#include <absent.h>\n#include "wrapper.h"\nWindow *w;\nfloat s<4>;\n' >m
 "$BRCC" missing.br
 grep -q '#include <absent.h>' missing.c || fail "the #include was lost"
 
+printf '#include "late.h"\n#include "own.h"\n' >own.br
+"$BRCC" --header -MD own.br
+prints 'own.c: own.br late.h late.h:' sh -c "tr -d '\\\\' <own.d | xargs"
+
 printf '#if 0\n#include <a.h>\n#endif\n#error stop here\n' >stop.br
 exits 1 "$BRCC" stop.br
 says 'stop.br:4:2: error:'
