@@ -32,7 +32,7 @@ static const char help[] =
     "  --version        print the version\n"
     "\n"
     "With --exe and --run, C files, objects, libraries and the flags -lNAME, -LDIR, -O, -g,\n"
-    "-std=, -m..., -f... and -pthread go to $CC.\n"
+    "-std, -mNAME, -fNAME and -pthread go to $CC.\n"
     "The flags of BrookGPU's and Brook+'s compilers are accepted; -v lists those that are "
     "ignored.\n"
     "The exit status is 0, 1 for a faulty program, or 2 for a wrong call.\n";
