@@ -188,13 +188,14 @@ static void obey(Preprocessor *cpp, const Token *hash, const Token *end)
     }
 }
 
-/* The last word decides: a number, a macro, or a header's name. `missing.h` is not found. */
+/* The last word decides: a number, a macro, or a header's name. `missing.h` is not found, nor
+ * the `expect.h` of the seeds. */
 static bool holds(const Preprocessor *cpp, const Token *hash, const Token *end)
 {
     const Token *last = end - 1 - token_is(end - 1, ")");
     if (last->kind == TOKEN_NAME)
         return !map_get(&cpp->macros, last->text) == starts_directive(hash, "ifndef");
-    return !token_is_one_of(last, "0 \"missing.h\"");
+    return !token_is_one_of(last, "0 \"missing.h\" \"expect.h\"");
 }
 
 static void preprocess_text(Preprocessor *cpp, const char *text)
