@@ -2,7 +2,7 @@
  * and the runtime check the arguments that cannot be seen from here. */
 #include "host/rewriter.h"
 
-#include "base/spelling.h"
+#include <strings.h>
 
 typedef struct Argument {
     const Variable *parameter;
@@ -177,6 +177,7 @@ static const char *hint_for_kernel(const Host *host, const Token *name)
     Guess guess = {.typed = name->text};
     FOR_EACH (function, host->program->functions)
         guess_consider(&guess, (*function)->name->text);
+    consider_stream_functions(&guess);
     return guess.best ? guess_hint(host->arena, &guess) : "; add its prototype";
 }
 
@@ -215,10 +216,8 @@ static bool is_only_called(const Host *host, const Token *name)
  */
 void check_unknown_name(Host *host, const Token *name)
 {
-    static const char *const runtime_prefixes[] = {"stream", "brt_", "BRT_", "_"};
-    for (size_t i = 0; i < COUNT_OF(runtime_prefixes); i++)
-        if (strncmp(name->text, runtime_prefixes[i], strlen(runtime_prefixes[i])) == 0)
-            return;
+    if (name->text[0] == '_' || strncasecmp(name->text, "brt_", 4) == 0 || is_stream_function(name))
+        return;
     if (!name->is_live || name[1].partner->kind == TOKEN_END || is_specifier_word(name) ||
         token_is_one_of(name, "if while for switch return else do sizeof") ||
         map_get(&host->outline.names, name->text) || find_macro(host, name->text) ||

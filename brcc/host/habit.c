@@ -2,14 +2,37 @@
  * got away with there, and C rejects, is mended with a warning. */
 #include "host/rewriter.h"
 
-static const char stream_functions[] =
-    "streamRead streamWrite streamSwap streamSize streamPrint streamGatherOp streamScatterOp";
+static const char *const old_functions[] = {"streamGatherOp",  "streamPrint", "streamRead",
+                                            "streamScatterOp", "streamSize",  "streamSwap",
+                                            "streamWrite"};
 
 /* The old compilers left these names to the program. */
 static const char *const newer_functions[] = {
     "streamCopy",          "streamCount", "streamCreate",   "streamDomain",
     "streamExtent",        "streamFill",  "streamIterator", "streamScan",
     "streamScanExclusive", "streamSort",  "streamSortBy",   "streamWrap"};
+
+static bool is_listed(const Token *name, const char *const *list, size_t count)
+{
+    while (count-- > 0)
+        if (token_is(name, list[count]))
+            return true;
+    return false;
+}
+
+bool is_stream_function(const Token *name)
+{
+    return is_listed(name, old_functions, COUNT_OF(old_functions)) ||
+           is_listed(name, newer_functions, COUNT_OF(newer_functions));
+}
+
+void consider_stream_functions(Guess *guess)
+{
+    for (size_t i = 0; i < COUNT_OF(old_functions); i++)
+        guess_consider(guess, old_functions[i]);
+    for (size_t i = 0; i < COUNT_OF(newer_functions); i++)
+        guess_consider(guess, newer_functions[i]);
+}
 
 StringList taken_type_names(const Host *host)
 {
@@ -95,15 +118,16 @@ void mend_fixed_cast(Host *host, const Token *type)
         !outline_builtin_type(&host->outline, type->text))
         return;
     const Token *end = skip(inner);
-    while (token_is_one_of(end, "+ - ~ ! * ++ --") || (token_is(end, "(") && starts_declaration(host, end + 1)))
+    while (token_is_one_of(end, "+ - ~ ! * ++ --") ||
+           (token_is(end, "(") && starts_declaration(host, end + 1)))
         end = skip(end);
     if (is_closer(end))
         return;
     end = skip(end);
     while (token_is_one_of(end, "( [ . -> ++ --") || (is_member(end) && !is_closer(end)))
         end = skip(end);
-    report_warning(host->diagnostics, type, "a cast to '%s' is Brook Auto's; it sets the member 'x'",
-                   type->text);
+    report_warning(host->diagnostics, type,
+                   "a cast to '%s' is Brook Auto's; it sets the member 'x'", type->text);
     insert_after(host, type + 1, "{");
     insert_after(host, end - 1, "}");
 }
@@ -117,7 +141,8 @@ static const Token *plain_inline_name(TokenRange definition)
     for (; token < definition.last && !token_is(token + 1, "("); token++)
         if (token_is_one_of(token, "static extern"))
             return NULL;
-    return token->kind == TOKEN_NAME && token->text[0] != '_' && !is_specifier_word(token) ? token : NULL;
+    return token->kind == TOKEN_NAME && token->text[0] != '_' && !is_specifier_word(token) ? token
+                                                                                           : NULL;
 }
 
 /* Whether the definition follows a prototype, which then says how the function links. */
@@ -135,8 +160,10 @@ void emit_inline_functions(const Host *host, Text *output)
     size_t position = 0;
     for (const char *key; (key = map_next_key(&host->outline.names, &position));) {
         const HostName *declared = map_get(&host->outline.names, key);
-        const Token *name = declared->kind == HOST_FUNCTION ? plain_inline_name(declared->declaration) : NULL;
-        if (name && token_is(name, key) && !find_macro(host, key) && !map_get(&host->kernels, key) && !is_named_earlier(host, name))
+        const Token *name =
+            declared->kind == HOST_FUNCTION ? plain_inline_name(declared->declaration) : NULL;
+        if (name && token_is(name, key) && !find_macro(host, key) &&
+            !map_get(&host->kernels, key) && !is_named_earlier(host, name))
             text_format(output, "extern __typeof__(%s) %s;\n#pragma weak %s\n", key, key, key);
     }
 }
@@ -154,7 +181,7 @@ void note_prototype(Host *host, const Declarator *function)
 {
     if (!function->name)
         return;
-    if (token_is_one_of(function->name, stream_functions))
+    if (is_listed(function->name, old_functions, COUNT_OF(old_functions)))
         defuse(host, function->name, "Brook's own");
     else if (function->name->is_live && count_items(function->parameters) == 0)
         LIST_ADD(host->arena, host->old_prototypes, function->name);
@@ -251,20 +278,23 @@ static void add_header(Host *host, Map *added, const Token *need, const char *he
     size_t position = 0;
     for (const char *name; (name = map_next_key(&host->unit->macros, &position));) {
         const Macro *own = find_macro(host, name);
-        if (own && own->directive && standard_header_of(host, name) && map_get(&host->library->macros, name)) {
+        if (own && own->directive && standard_header_of(host, name) &&
+            map_get(&host->library->macros, name)) {
             text_format(&before, "#pragma push_macro(\"%s\")\n", name);
             text_format(&after, "#pragma pop_macro(\"%s\")\n", name);
         }
     }
-    add_lines(host, need, arena_format(host->arena, "%s#include <%s>\n%s", text_string(&before), header, text_string(&after)));
+    add_lines(host, need,
+              arena_format(host->arena, "%s#include <%s>\n%s", text_string(&before), header,
+                           text_string(&after)));
 }
 
 /* Brook Auto's allocators are the C library's with a prefix. */
 static void mend_allocator(Host *host, Map *added, const Token *name)
 {
-    if (is_member(name) || map_get(added, name->text) || map_get(&host->outline.names, name->text) ||
-        map_get(&host->callables, name->text) || map_get(&host->variables, name->text) ||
-        map_get(&host->kernels, name->text))
+    if (is_member(name) || map_get(added, name->text) ||
+        map_get(&host->outline.names, name->text) || map_get(&host->callables, name->text) ||
+        map_get(&host->variables, name->text) || map_get(&host->kernels, name->text))
         return;
     map_put(added, name->text, added);
     const char *plain = name->text + strlen("br");
@@ -277,7 +307,8 @@ static void mend_allocator(Host *host, Map *added, const Token *name)
 static void add_missing_headers(Host *host, Map *added)
 {
     const Token *token = host->unit->tokens.items;
-    for (int kernel = 0; (token = skip_kernels(&host->outline, token, &kernel))->kind != TOKEN_END; token++) {
+    for (int kernel = 0; (token = skip_kernels(&host->outline, token, &kernel))->kind != TOKEN_END;
+         token++) {
         if (token_is(token, "__attribute__") && token_is(token + 1, "(")) {
             token = closing_parenthesis(token + 1);
         } else if (token_is_one_of(token, "brmalloc brcalloc brrealloc brfree")) {
@@ -286,8 +317,8 @@ static void add_missing_headers(Host *host, Map *added)
             const char *header = missing_header(host, token);
             if (!header || map_get(added, header))
                 continue;
-            report_warning(host->diagnostics, token, "'%s' needs <%s>, which is now included for it",
-                           token->text, header);
+            report_warning(host->diagnostics, token,
+                           "'%s' needs <%s>, which is now included for it", token->text, header);
             add_header(host, added, token, header);
         }
     }

@@ -311,6 +311,9 @@ void mend_cast(Host *host, const Token *keyword);
 /* `(fixed)(unsigned char)n`. Takes the name of a type. */
 void mend_fixed_cast(Host *host, const Token *type);
 void note_prototype(Host *host, const Declarator *function);
+/* The macros of <brook/brook.h>, which brcc reads only if the program includes it. */
+bool is_stream_function(const Token *name);
+void consider_stream_functions(Guess *guess);
 /* The names of Brook's types that the program declares for itself. */
 StringList taken_type_names(const Host *host);
 /* Includes Brook's header, but leaves the program the names that it has taken. */
