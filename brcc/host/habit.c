@@ -8,9 +8,9 @@ static const char *const old_functions[] = {"streamGatherOp",  "streamPrint", "s
 
 /* The old compilers left these names to the program. */
 static const char *const newer_functions[] = {
-    "streamCopy",          "streamCount", "streamCreate",   "streamDomain",
-    "streamExtent",        "streamFill",  "streamIterator", "streamScan",
-    "streamScanExclusive", "streamSort",  "streamSortBy",   "streamWrap"};
+    "streamCopy", "streamCount",    "streamCreate", "streamDomain", "streamExtent",
+    "streamFill", "streamIterator", "streamPushed", "streamScan",   "streamScanExclusive",
+    "streamSort", "streamSortBy",   "streamWrap"};
 
 static bool is_listed(const Token *name, const char *const *list, size_t count)
 {
