@@ -292,7 +292,7 @@ INLINE value combine_segment(INDEX begin, INDEX end, uint lanes, SHARED value *p
                              SHARED value *packs, TAKES_EXTRAS)
 {
     uint item = get_local_id(0), own = item * BATCH;
-    value total;
+    value total = {0};
     for (INDEX tile = begin - begin % PACK; tile < end; tile += TILE) {
         uint count = count_packs(tile, end);
         load_tile(packs, tile, begin, end, EXTRAS);
