@@ -89,21 +89,32 @@ brcc_brcc_SOURCES += \
 	brcc/lower/watch.c
 
 brcc_brcc_SOURCES += \
+	brcc/passes/accesses.c brcc/passes/accesses.h \
+	brcc/passes/affine.c brcc/passes/affine.h \
+	brcc/passes/atomise.c \
 	brcc/passes/blocking.c brcc/passes/blocking.h \
+	brcc/passes/clashes.c \
 	brcc/passes/commutes.c \
 	brcc/passes/contract.c \
 	brcc/passes/counter.c brcc/passes/counter.h \
 	brcc/passes/dead_code.c \
 	brcc/passes/effort.c \
 	brcc/passes/hoist.c \
+	brcc/passes/ownership.c \
 	brcc/passes/passes.h \
 	brcc/passes/predicate.c \
+	brcc/passes/question.c brcc/passes/question.h \
+	brcc/passes/reach.c \
+	brcc/passes/rereads.c \
 	brcc/passes/rewrite.c brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
 	brcc/passes/sharing.c \
+	brcc/passes/skips.c \
 	brcc/passes/slices.c \
 	brcc/passes/sums.c \
+	brcc/passes/suspects.c brcc/passes/suspects.h \
 	brcc/passes/unroll.c \
+	brcc/passes/updates.c brcc/passes/updates.h \
 	brcc/passes/variance.c \
 	brcc/passes/whole.c
 

@@ -66,7 +66,8 @@ AM_TESTS_ENVIRONMENT = export \
 
 # Oclgrind cannot run the 33-bit integers that its own optimiser makes of control_flow.br.
 simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) tests/faults/race.sh \
-	$(addprefix tests/programs/,atomics.br many_parameters.br reduce_scalars.br scans.br sort.br)
+	$(addprefix tests/programs/,atomics.br float_sums.br many_parameters.br reduce_scalars.br \
+		scans.br scatter_owners.br scatter_updates.br sort.br)
 .PHONY: check-oclgrind
 check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"

@@ -76,14 +76,6 @@ int gang_size(const CompiledKernel *kernel, Isa isa)
     return vectors_in_gang(kernel, isa) * targets[isa].dialect.lanes;
 }
 
-static const char *format_name(Scalar scalar)
-{
-    int size = scalar_type(scalar)->size;
-    if (size >= 4)
-        return ir_type_name(ir_stored_type(scalar));
-    return scalar_is_signed(scalar) ? (size == 1 ? "i8" : "i16") : (size == 1 ? "u8" : "u16");
-}
-
 /* A call of a memory helper, whose `action` is such as load or scatter, on the instruction's
  * leaf. `first` is the number of the element to count from, or NULL. */
 static const char *access_leaf(Printer *printer, const Instr *instr, const char *action,
@@ -228,18 +220,42 @@ static const char *access_vectors(Printer *printer, const Instr *instr, int copy
     }
     case OP_OUTPUT:
         return store_vectors(printer, instr, copy);
+    case OP_REREAD:
+    case OP_SCATTER:
+        return access_leaf(printer, instr, op_info[instr->op].name, NULL, operands);
     default:
-        return access_leaf(printer, instr, instr->op == OP_SCATTER ? "scatter" : "gather", NULL,
-                           operands);
+        return access_leaf(printer, instr, "gather", NULL, operands);
     }
+}
+
+/* `more` follows the operands. */
+static const char *atomic_call(Printer *printer, const Instr *instr, const char *action, int copy,
+                               const char *more)
+{
+    return access_leaf(printer, instr, action, NULL,
+                       FORMAT(printer, ", %ssharing%d%s%s", printer->dialect->prefix, instr->slot,
+                              operand_list(printer, instr, 0, instr->args.count, copy), more));
+}
+
+/* Each step of a float sum is taken for the whole gang before the next, so that its misses of the
+ * cache overlap. */
+static const char *sum_vectors(Printer *printer, const Instr *instr, int copy)
+{
+    for (int i = 0; copy == 0 && i < printer->copies; i++)
+        print_line(printer, "%s;", atomic_call(printer, instr, "start_sum", i, ""));
+    for (int i = 0; copy == 0 && i < printer->copies; i++)
+        print_line(printer, "%s_f32 v%d_old%d = %s;", printer->dialect->vectors, instr->id, i,
+                   atomic_call(printer, instr, "sum", i, ""));
+    return atomic_call(printer, instr, "finish_sum", copy,
+                       FORMAT(printer, ", v%d_old%d", instr->id, copy));
 }
 
 static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 {
+    if (instr->op == OP_ATOMIC_ADD && arg(instr, 1)->type == IR_F32 && is_vector(printer, instr))
+        return sum_vectors(printer, instr, copy);
     if (has_trait(instr, ATOMIC))
-        return access_leaf(printer, instr, op_info[instr->op].name, NULL,
-                           FORMAT(printer, ", %sshared%d%s", printer->dialect->prefix, instr->slot,
-                                  operand_list(printer, instr, 0, instr->args.count, copy)));
+        return atomic_call(printer, instr, op_info[instr->op].name, copy, "");
     if (is_vector(printer, instr))
         return access_vectors(printer, instr, copy);
     const char *prefix = printer->dialect->prefix;
@@ -264,6 +280,10 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
         return access_leaf(
             printer, instr, "store", NULL,
             FORMAT(printer, ", %sdone%s", prefix, operand_list(printer, instr, 0, 1, copy)));
+    case OP_REREAD:
+        return FORMAT(
+            printer, "%s ? %s : 0", scalar_name(printer, arg(instr, 1)),
+            access_leaf(printer, instr, "load", NULL, operand_list(printer, instr, 0, 1, copy)));
     case OP_SCATTER:
         return FORMAT(
             printer, "if (%s) %s", scalar_name(printer, arg(instr, 2)),
@@ -296,8 +316,8 @@ static void print_prologue(Printer *printer)
             print_line(printer, "char *%sdata%d = %sspan->operands[%d].data; /* %s */", prefix,
                        slot, prefix, slot, kernel->parameters.items[slot].name);
         if (has_atomics[slot])
-            print_line(printer, "int %sshared%d = %sspan->operands[%d].is_shared;", prefix, slot,
-                       prefix, slot);
+            print_line(printer, "brt_sharing %ssharing%d = %sspan->operands[%d].sharing;", prefix,
+                       slot, prefix, slot);
     }
     print_line(printer, "__SIZE_TYPE__ %scount = %sspan->count;", prefix, prefix);
     if (needs_start)
@@ -325,7 +345,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     bool is_watched = kernel->watched && form == kernel->watched;
     bool is_checker = kernel->variant == VARIANT_CHECKER;
     Dialect dialect = targets[isa].dialect;
-    dialect.maps_lines &= !is_checker && !kernel->is_minor;
+    dialect.maps_lines &= !is_unmapped(kernel) && !kernel->is_minor;
     dialect.is_watched = is_watched;
     const char *prefix = dialect.prefix = is_watched ? "_" : "";
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),

@@ -23,7 +23,27 @@ static void add_flag(Text *out, bool is_set, const char *name)
         text_format(out, "%s | ", name);
 }
 
-static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old)
+/* By parameter: the sizes of the leaves that atomics change, each as its own bit. */
+static const int *find_atomic_sizes(const Kernel *kernel)
+{
+    int *sizes = NEW_ARRAY(kernel->arena, int, kernel->parameters.count);
+    FOR_EACH (instr, kernel->instrs)
+        if (has_trait(*instr, ATOMIC))
+            sizes[(*instr)->slot] |= scalar_type(ir_leaf(kernel, *instr).scalar)->size;
+    return sizes;
+}
+
+static bool uses_long_atomics(const Kernel *kernel)
+{
+    const int *sizes = find_atomic_sizes(kernel);
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        if (sizes[slot] & 8)
+            return true;
+    return false;
+}
+
+static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old, bool has_sums,
+                           int atomic_sizes)
 {
     text_add(out, "    {");
     text_add_quoted(out, parameter->name, strlen(parameter->name));
@@ -33,6 +53,8 @@ static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old
     text_format(out, ", %d}, ", parameter->type->size);
     add_flag(out, reads_old, "BRT_PARAMETER_READS_OLD");
     add_flag(out, parameter->has_float_positions, "BRT_PARAMETER_INDEXOF");
+    add_flag(out, has_sums, "BRT_PARAMETER_SUMS");
+    add_flag(out, atomic_sizes & (1 | 2), "BRT_PARAMETER_NARROW_ATOMICS");
     const int *extents = parameter->extents;
     text_format(out, "0, %d, {%d, %d, %d, %d}},\n", parameter->rank, extents[0], extents[1],
                 extents[2], extents[3]);
@@ -64,11 +86,21 @@ static void emit_tallies(Text *out, const Kernel *kernel)
                     text_string(&list));
 }
 
+static void emit_query(Text *out, const char *member, const CompiledKernel *question)
+{
+    if (question)
+        text_format(out, "    .%s = {brt_scalar_run_%s, %d},\n", member, question->name,
+                    question->plain->parameters.count - 1);
+}
+
 /* The members of the kernel that the program calls, which is the last to be compiled. */
 static void emit_debugging_aids(Text *out, const CompiledKernel *compiled, const Kernel *kernel)
 {
     if (compiled->reporter)
         text_format(out, "    .reporter = &brt_kernel_%s,\n", compiled->reporter);
+    emit_query(out, "may_skip", compiled->may_skip);
+    if (compiled->scout)
+        text_format(out, "    .scout = &brt_kernel_%s,\n", compiled->scout);
     if (compiled->checker)
         text_format(out, "    .checker = &brt_kernel_%s,\n", compiled->checker);
     emit_leaves(out, kernel);
@@ -101,9 +133,12 @@ static void open_descriptor(Text *out, const char *name, const Kernel *kernel)
 {
     text_format(out, "static const brt_parameter brt_parameters_%s[] = {\n", name);
     const bool *is_read = ir_used_slots(kernel, OP_INPUT, kernel->parameters.count);
+    const bool *has_sums = find_float_sums(kernel);
+    const int *atomic_sizes = find_atomic_sizes(kernel);
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
         const Parameter *parameter = &kernel->parameters.items[slot];
-        emit_parameter(out, parameter, parameter->kind == PARAMETER_OUTPUT && is_read[slot]);
+        emit_parameter(out, parameter, parameter->kind == PARAMETER_OUTPUT && is_read[slot],
+                       has_sums[slot], atomic_sizes[slot]);
     }
     const char *written_name = kernel->function->name->text;
     text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
@@ -215,6 +250,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, crosses_rows(plain), "BRT_KERNEL_CROSSES_ROWS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
+    add_flag(out, uses_long_atomics(plain), "BRT_KERNEL_LONG_ATOMICS");
+    add_flag(out, runs_once(plain), "BRT_KERNEL_ONCE");
     add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");
     text_format(out, "0,\n    .cost = %d,\n    .private_bytes = %ld,\n    .cpu = {\n",
                 effort.cost + 1, private_array_bytes(plain));
@@ -229,6 +266,11 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
     emit_tallies(out, plain);
+    emit_query(out, "is_unshared", kernel->is_unshared);
+    if (kernel->guarded)
+        text_format(out, "    .guarded = &brt_kernel_%s,\n", kernel->guarded);
+    if (kernel->unshared)
+        text_format(out, "    .unshared = &brt_kernel_%s,\n", kernel->unshared);
     if (plain->notes.count)
         emit_notes(out, plain);
     if (kernel->variant == VARIANT_WHOLE)

@@ -20,13 +20,17 @@ static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
 static void emit_scalar_functions(Text *out, CompiledKernels kernels)
 {
     FOR_EACH (kernel, kernels) {
-        if (kernel->variant == VARIANT_CHECKER)
+        if (is_unmapped(kernel))
             emit_span_function(out, kernel, ISA_SCALAR);
+        if (kernel->may_skip)
+            emit_span_function(out, kernel->may_skip, ISA_SCALAR);
+        if (kernel->is_unshared)
+            emit_span_function(out, kernel->is_unshared, ISA_SCALAR);
         if (kernel->slices)
             emit_span_function(out, &kernel->slices[SLICE_PASSES], ISA_SCALAR);
     }
     FOR_EACH (kernel, kernels)
-        if (kernel->variant != VARIANT_CHECKER)
+        if (!is_unmapped(kernel))
             emit_span_function(out, kernel, ISA_SCALAR);
 }
 
@@ -54,7 +58,8 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
         emit_descriptor(c, kernel, text_string(&element));
         if (kernel->variant == VARIANT_PUSHER)
             emit_vout_descriptor(c, kernel - 1, kernel);
-        if (is_probe(kernel->variant))
+        if (is_probe(kernel->variant) || kernel->variant == VARIANT_UNSHARED ||
+            kernel->variant == VARIANT_GUARDED)
             continue;
         text_format(&code->opencl,
                     "#define BRT_SELF(name) brt_##name##_%s\n%s%s#undef BRT_SELF\n\n", kernel->name,

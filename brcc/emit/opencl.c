@@ -12,16 +12,24 @@ static const char *field_type(Scalar scalar)
     return scalar_is_floating(scalar) ? scalar_type(scalar)->name : size == 4 ? "uint" : "ulong";
 }
 
-/* The runtime may put a scatter in local memory. */
+/* The runtime may put a scatter in local memory, and chooses how its floats are summed. */
 static const char *atomic_call(Printer *printer, const Instr *instr)
 {
     int slot = instr->slot;
+    Leaf leaf = ir_leaf(printer->kernel, instr);
+    const char *index = scalar_name(printer, arg(instr, 0));
     const char *value = scalar_name(printer, arg(instr, 1));
-    if (instr->op == OP_ATOMIC_REPLACE)
+    const char *function = FORMAT(printer, "BRT_IN(BRT_SPACE%d, %s_%s)", slot,
+                                  op_info[instr->op].name, format_name(leaf.scalar));
+    if (instr->op == OP_ATOMIC_REPLACE) {
         value = FORMAT(printer, "%s, %s", scalar_name(printer, arg(instr, 3)), value);
-    const char *call = FORMAT(printer, "BRT_IN(BRT_SPACE%d, %s_%s)(&data%d[%s].leaf%d, %s)", slot,
-                              op_info[instr->op].name, ir_type_name(arg(instr, 1)->type), slot,
-                              scalar_name(printer, arg(instr, 0)), instr->part, value);
+    } else if (instr->op == OP_ATOMIC_ADD && leaf.scalar == SCALAR_FLOAT) {
+        function = FORMAT(printer, "BRT_SUM%d", slot);
+        value = FORMAT(printer, "aid%d, %s * sizeof *data%d + %d, %s", slot, index, slot,
+                       leaf.offset, value);
+    }
+    const char *call =
+        FORMAT(printer, "%s(&data%d[%s].leaf%d, %s)", function, slot, index, instr->part, value);
     return FORMAT(printer, instr->type == IR_VOID ? "if (%s) %s" : "%s ? %s : 0",
                   scalar_name(printer, arg(instr, 2)), call);
 }
@@ -44,8 +52,10 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     case OP_TABLE:
         return FORMAT(printer, "BRT_SELF(table%d)[%s]", slot, first);
     case OP_GATHER:
-    case OP_REREAD:
         return FORMAT(printer, "data%d[%s].leaf%d", slot, first, part);
+    case OP_REREAD:
+        return FORMAT(printer, "%s ? data%d[%s].leaf%d : 0", operand_name(printer, instr, 1, copy),
+                      slot, first, part);
     case OP_SCATTER:
         return FORMAT(printer, "if (%s) data%d[%s].leaf%d = %s",
                       operand_name(printer, instr, 2, copy), slot, first, part,
@@ -79,7 +89,7 @@ static void print_element_type(Printer *printer, int slot)
     print_line(printer, "} BRT_SELF(type%d);", slot);
 }
 
-static const char *parameter_list(Printer *printer, int slot)
+static const char *parameter_list(Printer *printer, int slot, bool has_sums)
 {
     VariableKind kind = printer->kernel->parameters.items[slot].kind;
     const char *space = kind == PARAMETER_GATHER    ? "global const "
@@ -89,17 +99,21 @@ static const char *parameter_list(Printer *printer, int slot)
                               *space || kind == PARAMETER_OUTPUT ? "*" : "", slot);
     if (kind != PARAMETER_CONSTANT)
         list = FORMAT(printer, "%s, uint4 extent%d", list, slot);
-    return *space ? FORMAT(printer, "%s, uint4 pitch%d", list, slot) : list;
+    if (*space)
+        list = FORMAT(printer, "%s, uint4 pitch%d", list, slot);
+    return has_sums ? FORMAT(printer, "%s, BRT_AID_SPACE%d char *aid%d", list, slot, slot) : list;
 }
 
 static void print_function(Printer *printer, const char *attributes, const char *name)
 {
     int count = printer->kernel->parameters.count;
+    const bool *has_sums = find_float_sums(printer->kernel);
     print_line(printer, "%svoid BRT_SELF(%s)(uint4 position, uint4 launch_extent,", attributes,
                name);
     printer->indent++;
     for (int slot = 0; slot < count; slot++)
-        print_line(printer, "%s%s", parameter_list(printer, slot), slot + 1 < count ? "," : ") {");
+        print_line(printer, "%s%s", parameter_list(printer, slot, has_sums[slot]),
+                   slot + 1 < count ? "," : ") {");
     print_private_arrays(printer);
     print_block(printer, printer->kernel->body);
     text_add(printer->out, "}\n");

@@ -9,6 +9,8 @@ enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 
 typedef struct Pipeline {
     Diagnostics *diagnostics;
     FILE *dump;
+    const bool *is_private; /* by parameter, in the unshared variant */
+    bool is_guarded;
 } Pipeline;
 
 /* For one optional form, whose failure is no error and must not stop any other. */
@@ -117,6 +119,12 @@ static const CompiledKernel *compile_adder(const Pipeline *pipeline, const Compi
     return adder;
 }
 
+static const Kernel *settle_updates(const Pipeline *pipeline, const Kernel *kernel)
+{
+    return make_atomic(pipeline->is_guarded ? guard_updates(kernel) : kernel, pipeline->is_private,
+                       NULL);
+}
+
 /* A form that only serves debugging is left out where it would pass a limit that the kernel itself
  * keeps. It is not optimised, so that it costs the compilers little time. */
 static const Kernel *optional_form(const Pipeline *pipeline, const char *name, Kernel *lowered)
@@ -124,7 +132,23 @@ static const Kernel *optional_form(const Pipeline *pipeline, const char *name, K
     if (!lowered)
         return NULL;
     remove_dead_code(lowered);
-    return lowered->body->depth <= MAX_NESTING ? stage(pipeline, name, lowered) : NULL;
+    if (lowered->body->depth > MAX_NESTING)
+        return NULL;
+    const Kernel *kernel = settle_updates(pipeline, lowered);
+    return stage(pipeline, name, ir_uses(kernel, OP_FTOS) ? find_whole_numbers(kernel) : kernel);
+}
+
+static const CompiledKernel *compile_question(const Pipeline *pipeline, const char *topic,
+                                              const Kernel *question)
+{
+    if (!question)
+        return NULL;
+    CompiledKernel *compiled = NEW(question->arena, CompiledKernel);
+    compiled->name = compiled->whole_name =
+        arena_format(question->arena, "0%s_%s", topic, question->function->name->text);
+    compiled->plain = stage(pipeline, arena_format(question->arena, "asking %s", topic), question);
+    compiled->is_minor = true;
+    return compiled;
 }
 
 static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
@@ -139,8 +163,13 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     kernel = stage(pipeline, "simplify", simplify(kernel));
     check_limits(pipeline->diagnostics, kernel);
     compiled.commutes = kernel->function->is_reduction && reduction_commutes(kernel);
+    if (ir_uses(kernel, OP_REREAD))
+        kernel = stage(pipeline, "make_atomic", settle_updates(pipeline, kernel));
     kernel = stage(pipeline, "hoist", hoist(kernel));
     kernel = stage(pipeline, "find_whole_numbers", find_whole_numbers(kernel));
+    if (variant != VARIANT_REPORTER && variant != VARIANT_COUNTER && !pipeline->is_private &&
+        !pipeline->is_guarded)
+        compiled.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
     compiled.unrolled = stage(pipeline, "unroll", unroll(compiled.plain));
     compiled.simd = vectorise(pipeline, compiled.plain);
@@ -200,6 +229,67 @@ static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kerne
     return reporter.name;
 }
 
+/* It seldom runs, so it has no SIMD form. */
+static const char *add_scout(const Pipeline *pipeline, CompiledKernels *kernels,
+                             const Kernel *kernel)
+{
+    Arena *arena = kernel->arena;
+    Kernel *lowered = lower_kernel(arena, unheard(arena), kernel->function, VARIANT_SCOUT);
+    if (!lowered)
+        return NULL;
+    remove_dead_code(lowered);
+    const Kernel *form = find_whole_numbers(hoist(make_atomic(simplify(lowered), NULL, NULL)));
+    form = stage(pipeline, "lowering the scout", spell_out_skips(form));
+    const char *name = unique_name(form, VARIANT_SCOUT);
+    LIST_ADD(arena, *kernels,
+             (CompiledKernel){.name = name,
+                              .whole_name = name,
+                              .variant = VARIANT_SCOUT,
+                              .plain = form,
+                              .unrolled = form});
+    return name;
+}
+
+static const char *add_form(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered,
+                            Variant lowered_as)
+{
+    CompiledKernel compiled = run_passes(pipeline, lowered, lowered_as);
+    compiled.variant = pipeline->is_guarded ? VARIANT_GUARDED : VARIANT_UNSHARED;
+    compiled.name = compiled.whole_name = unique_name(lowered, compiled.variant);
+    LIST_ADD(lowered->arena, *kernels, compiled);
+    return compiled.name;
+}
+
+/* Where a call can show that no two positions update one element, it needs no atomics or guards. */
+static void add_update_forms(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered,
+                             CompiledKernel *shared)
+{
+    if (!ir_uses(lowered, OP_REREAD) || error_count(pipeline->diagnostics))
+        return;
+    const Kernel *kernel = simplify(lowered);
+    const Note *clashes = guard_updates(kernel)->notes.items;
+    int count = kernel->parameters.count;
+    bool *slots = NEW_ARRAY(kernel->arena, bool, count);
+    bool has_updates = make_atomic(kernel, NULL, slots) != kernel;
+    Pipeline own = *pipeline;
+    for (int slot = 0; slot < count; slot++) {
+        slots[slot] |= clashes[slot].is_fault;
+        own.is_guarded |= clashes[slot].is_fault;
+    }
+    if (own.is_guarded)
+        shared->guarded = add_form(&own, kernels, lowered, shared->variant);
+
+    const Kernel *question = has_updates || own.is_guarded ? ask_if_private(kernel, slots) : NULL;
+    for (int slot = 0; slot < count; slot++)
+        if (clashes[slot].is_fault && !slots[slot])
+            question = NULL;
+    if (!question)
+        return;
+    shared->is_unshared = compile_question(pipeline, "is_unshared", question);
+    own = (Pipeline){pipeline->diagnostics, pipeline->dump, slots, false};
+    shared->unshared = add_form(&own, kernels, lowered, shared->variant);
+}
+
 /* The counter and the pusher must agree, and only the pusher writes. */
 static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const Kernel *pusher)
 {
@@ -224,11 +314,14 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
     Kernel *counter = variant == VARIANT_PUSHER
                           ? lower_kernel(arena, pipeline->diagnostics, function, VARIANT_COUNTER)
                           : NULL;
-    if (counter)
-        LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
     CompiledKernel compiled = run_passes(pipeline, lowered, variant);
-    if (counter)
+    if (compiled.may_skip && !function->is_reduction)
+        compiled.scout = add_scout(pipeline, kernels, lowered);
+    add_update_forms(pipeline, kernels, lowered, &compiled);
+    if (counter) {
+        LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
         check_counts(pipeline->diagnostics, LIST_LAST(*kernels).plain, compiled.plain);
+    }
     compiled.checker = checker;
     compiled.reporter = reporter;
     LIST_ADD(arena, *kernels, compiled);
@@ -237,7 +330,7 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
 CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program,
                                 FILE *dump)
 {
-    Pipeline pipeline = {diagnostics, dump};
+    Pipeline pipeline = {.diagnostics = diagnostics, .dump = dump};
     CompiledKernels kernels = {0};
     FOR_EACH (function, program->functions)
         if (is_entry_point(*function))

@@ -19,11 +19,19 @@ struct CompiledKernel {
     bool is_sweep;
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;
-    const CompiledKernel *slices;   /* by Slice, if a loop is blocked */
-    const CompiledKernel *adder;    /* see make_adder; or NULL */
-    const char *whole_name;         /* of the kernel itself, also in its slices */
-    const char *reporter, *checker; /* the names of its probes, or NULL */
+    const CompiledKernel *slices;                 /* by Slice, if a loop is blocked */
+    const CompiledKernel *adder;                  /* see make_adder; or NULL */
+    const char *whole_name;                       /* of the kernel itself, also in its slices */
+    const char *reporter, *checker;               /* the names of its probes, or NULL */
+    const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
+    const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */
 };
+
+/* Whether its code has no #line, so that no breakpoint stops there. */
+static inline bool is_unmapped(const CompiledKernel *kernel)
+{
+    return kernel->variant == VARIANT_CHECKER || kernel->variant == VARIANT_SCOUT;
+}
 
 typedef LIST(CompiledKernel) CompiledKernels;
 

@@ -79,6 +79,14 @@ const char *scalar_name(const Printer *printer, const Instr *value)
                                  : FORMAT(printer, "%sv%d", printer->dialect->prefix, value->id);
 }
 
+const char *format_name(Scalar scalar)
+{
+    int size = scalar_type(scalar)->size;
+    if (size >= 4)
+        return ir_type_name(ir_stored_type(scalar));
+    return scalar_is_signed(scalar) ? (size == 1 ? "i8" : "i16") : (size == 1 ? "u8" : "u16");
+}
+
 static int copy_count(const Printer *printer, const Instr *value)
 {
     return is_vector(printer, value) ? printer->copies : 1;

@@ -48,6 +48,9 @@ const char *scalar_name(const Printer *printer, const Instr *value);
 /* A scalar's name or literal; for a vector user, the vector of that copy. */
 const char *operand_name(const Printer *printer, const Instr *user, int index, int copy);
 
+/* How the support code names a leaf as it lies in memory, such as u8 or f32. */
+const char *format_name(Scalar scalar);
+
 /* Defines the constant arrays that the kernel uses. Their numbers go between prefix and suffix. */
 void print_tables(Printer *printer, const char *qualifier, const char *prefix, const char *suffix);
 void print_private_arrays(Printer *printer);

@@ -54,15 +54,29 @@ static void report_gathers(const Report *report, const Block *block, const Varia
     }
 }
 
-static void report_tallies(const Report *report)
+/* The first of a scatter's atomics stands for all. */
+static void report_atomics(const Report *report)
 {
     const Kernel *kernel = report->kernel->plain;
     const Instr **tallies = find_tallies(kernel);
-    for (int slot = 0; slot < kernel->parameters.count; slot++)
-        if (tallies[slot])
-            say(report, tallies[slot]->source,
-                "tallied: if '%s' is small, each thread or group works on a copy",
-                kernel->parameters.items[slot].name);
+    bool *is_reported = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
+    FOR_EACH (item, kernel->instrs) {
+        const Instr *instr = *item;
+        if (!has_trait(instr, ATOMIC) || is_reported[instr->slot])
+            continue;
+        is_reported[instr->slot] = true;
+        say(report, instr->source,
+            tallies[instr->slot] ? "tallied: if '%s' is small, each thread or group works on a copy"
+                                 : "atomic: positions that meet in '%s' wait for each other",
+            kernel->parameters.items[instr->slot].name);
+    }
+    if (report->kernel->guarded)
+        say(report, kernel->function->name,
+            "guarded: an update cannot be atomic, so a call waits to see that none has met "
+            "another");
+    if (report->kernel->unshared)
+        say(report, kernel->function->name,
+            "unshared: updates are plain in a call whose indices keep the positions apart");
 }
 
 void report_speed(Text *out, const CompiledKernel *kernel)
@@ -76,7 +90,7 @@ void report_speed(Text *out, const CompiledKernel *kernel)
         say(&report, plain->function->name,
             "operands keep their order, which is slower: the body does not provably commute");
     report_blocking(&report);
-    report_tallies(&report);
+    report_atomics(&report);
 
     const Variance *variance = find_variance(plain);
     FOR_EACH (instr, plain->instrs)

@@ -190,6 +190,15 @@ Instr *ir_convert(Builder *builder, Op op, IrType type, Instr *a)
     return ir_build(builder, op, type, 0, 0, (Instr *[]){a, NULL, NULL});
 }
 
+Instr *ir_same_bits(Builder *builder, Instr *a, Instr *b)
+{
+    if (!ir_type_is_float(a->type))
+        return ir_binary(builder, OP_EQ, a, b);
+    IrType bits = a->type == IR_F32 ? IR_I32 : IR_I64;
+    a = ir_convert(builder, OP_BITS, bits, a);
+    return ir_binary(builder, OP_EQ, a, ir_convert(builder, OP_BITS, bits, b));
+}
+
 /* It joins its block when it closes, after any leaves that were first needed within it. */
 static Instr *open_control(Builder *builder, const Instr *sketch)
 {

@@ -34,6 +34,7 @@ Instr *ir_binary(Builder *builder, Op op, Instr *a, Instr *b);
 Instr *ir_ternary(Builder *builder, Op op, Instr *a, Instr *b, Instr *c);
 Instr *ir_select(Builder *builder, Instr *condition, Instr *if_true, Instr *if_false);
 Instr *ir_convert(Builder *builder, Op op, IrType type, Instr *a);
+Instr *ir_same_bits(Builder *builder, Instr *a, Instr *b);
 
 /* Open, build the first arm, call ir_else, build the second, close, and then merge the values of
  * the arms. Cheap arms without effects lose their branch, and their results become selects. */

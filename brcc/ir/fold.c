@@ -95,7 +95,7 @@ static Instr *fold_integers(Builder *builder, Op op, Instr *a, Instr *b)
 static Instr *fold_floats(Builder *builder, Op op, Instr *a, Instr *b)
 {
     if (((op == OP_MUL || op == OP_DIV) && ir_is_float(b, 1)) ||
-        (op == OP_SUB && ir_is_float(b, 0)))
+        (op == OP_SUB && ir_is_float(b, 0)) || (op == OP_ADD && ir_is_float(b, -0.0)))
         return a;
     if (op == OP_DIV && ir_is_float(a, 1) && b->op == OP_SQRT && b->type == IR_F32)
         return ir_unary(builder, OP_RSQRT, arg(b, 0));

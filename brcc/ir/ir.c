@@ -48,6 +48,16 @@ int64_t ir_signed_value(const Instr *constant)
     return constant->type == IR_I32 ? (int32_t)constant->integer : (int64_t)constant->integer;
 }
 
+bool ir_is_biased(const Instr *instr)
+{
+    if (instr->op != OP_ADD)
+        return false;
+    const Instr *bias = arg(instr, 1);
+    if (bias->op == OP_SELECT && ir_is_float(arg(bias, 1), INDEX_BIAS))
+        bias = arg(bias, 2);
+    return ir_is_float(bias, bias->type == IR_F32 ? SMALLER_INDEX_BIAS : INDEX_BIAS);
+}
+
 void block_append(Block *block, Instr *instr)
 {
     *(block->last ? &block->last->next : &block->first) = instr;
@@ -106,6 +116,14 @@ bool ir_uses_atomics(const Kernel *kernel)
         if (has_trait(*instr, ATOMIC))
             return true;
     return false;
+}
+
+bool runs_once(const Kernel *kernel)
+{
+    FOR_EACH (declared, kernel->function->parameters)
+        if ((*declared)->kind != PARAMETER_CONSTANT && !variable_is_indexed(*declared))
+            return false;
+    return !kernel->asks_position;
 }
 
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count)

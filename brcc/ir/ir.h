@@ -47,6 +47,8 @@ enum { PART_ROUNDED = 1 };
 
 /* Lowering adds this to a float index before it drops the fraction, and passes look for it. */
 #define INDEX_BIAS 0.25
+/* An f32 takes this instead, since from 2^22 on a half and a quarter would round up to one. */
+#define SMALLER_INDEX_BIAS 0x1.fffffep-3
 
 typedef struct Instr Instr;
 typedef LIST(Instr *) InstrList;
@@ -126,7 +128,8 @@ typedef struct Kernel {
     LIST(Note) notes;
     LIST(WatchedVariable) watched;
     bool has_reports; /* it calls printf or assert */
-    bool rereads;     /* a probe that reads a scatter, and so has to write it too */
+    bool asks_position;
+    bool rereads; /* a probe that reads a scatter, and so has to write it too */
     Block *body;
     InstrList instrs; /* all of them by id; after remove_dead_code, only those in use, in order */
 } Kernel;
@@ -151,6 +154,8 @@ static inline bool has_trait(const Instr *instr, unsigned trait)
 bool ir_is_integer(const Instr *instr, int64_t value);
 bool ir_is_float(const Instr *instr, double value);
 int64_t ir_signed_value(const Instr *constant);
+/* Whether this adds the bias to a float index, which is its first operand. */
+bool ir_is_biased(const Instr *instr);
 
 void block_append(Block *block, Instr *instr);
 const Type *ir_element_type(const Kernel *kernel, int slot);
@@ -160,6 +165,8 @@ bool ir_writes_scatter(const Instr *instr);
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr);
 bool ir_uses(const Kernel *kernel, Op op);
 bool ir_uses_atomics(const Kernel *kernel);
+/* Whether it has no `<>` parameter and never asks for its position. */
+bool runs_once(const Kernel *kernel);
 /* For each of the `count` slots that the operation can name, whether the kernel applies it there.
  */
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count);

@@ -20,13 +20,14 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_IF:
     case OP_BREAK:
         return IR_BOOL;
+    case OP_REREAD:
+        return index == 0 ? IR_I32 : IR_BOOL;
     case OP_SELECT:
         return index == 0 ? IR_BOOL : instr->type;
     case OP_LDEXP:
         return index == 1 ? IR_I32 : instr->type;
     case OP_GATHER:
     case OP_GATHER_RUN:
-    case OP_REREAD:
     case OP_MEMBER:
     case OP_TABLE:
     case OP_LOAD:

@@ -158,16 +158,24 @@ Instr *apply_binary(Builder *builder, Operator op, Scalar scalar, Instr *a, Inst
     }
 }
 
-static Instr *biased(Builder *builder, Instr *index)
+/* Clamping hides what the smaller bias does to -0.25. */
+static Instr *biased(Builder *builder, Instr *index, bool is_clamped)
 {
-    return ir_binary(builder, OP_ADD, index, ir_float(builder, index->type, INDEX_BIAS));
+    Instr *bias = ir_float(builder, index->type, INDEX_BIAS);
+    if (index->type == IR_F32) {
+        Instr *smaller = ir_float(builder, IR_F32, SMALLER_INDEX_BIAS);
+        bias = is_clamped
+                   ? smaller
+                   : ir_select(builder, with_number(builder, OP_LT, index, 0), bias, smaller);
+    }
+    return ir_binary(builder, OP_ADD, index, bias);
 }
 
 Instr *plain_index(Builder *builder, Instr *index, Scalar scalar)
 {
     if (scalar_is_floating(scalar))
         return ir_convert(builder, OP_FTOS, IR_I32,
-                          ir_unary(builder, OP_FLOOR, biased(builder, index)));
+                          ir_unary(builder, OP_FLOOR, biased(builder, index, false)));
     if (scalar == SCALAR_LONG)
         index = with_number(builder, OP_SMIN, with_number(builder, OP_SMAX, index, -1), INT32_MAX);
     else if (scalar != SCALAR_INT)
@@ -179,7 +187,7 @@ Instr *index_is_outside(Builder *builder, Instr *index, Scalar scalar, Instr *ex
 {
     if (!scalar_is_floating(scalar))
         return ir_binary(builder, OP_ULE, extent, plain_index(builder, index, scalar));
-    index = biased(builder, index);
+    index = biased(builder, index, false);
     return ir_binary(
         builder, OP_OR, with_number(builder, OP_LT, index, 0),
         ir_binary(builder, OP_ULE, extent, ir_convert(builder, OP_FTOS, IR_I32, index)));
@@ -191,7 +199,7 @@ Instr *clamped_index(Builder *builder, Instr *index, Scalar scalar, Instr *last)
         return ir_binary(builder, OP_UMIN, index, last);
     /* Truncation differs from the floor only below zero, which is clamped anyway. */
     index = scalar_is_floating(scalar)
-                ? ir_convert(builder, OP_FTOS, IR_I32, biased(builder, index))
+                ? ir_convert(builder, OP_FTOS, IR_I32, biased(builder, index, true))
                 : plain_index(builder, index, scalar);
     return ir_binary(builder, OP_SMIN, with_number(builder, OP_SMAX, index, 0), last);
 }

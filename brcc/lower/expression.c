@@ -147,6 +147,7 @@ static Value lower_instance(Lowering *lowering, const Expr *expr)
     if (lowering->kernel->function->is_reduction)
         FAIL_AT(lowering, expr->token,
                 "a reduction combines partial results, which have no position");
+    lowering->kernel->asks_position = true;
     Value value = new_value(lowering, expr->type);
     for (int dimension = 0; dimension < MAX_RANK; dimension++)
         value[dimension] = ir_build(lowering->builder, OP_POSITION, IR_I32, 0, dimension, NULL);

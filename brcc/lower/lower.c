@@ -91,7 +91,7 @@ static void doubt_outputs(Lowering *lowering, const Frame *frame)
 
 static void lower_body(Lowering *lowering, const Function *function)
 {
-    if (lowering->variant == VARIANT_REPORTER)
+    if (has_log(lowering->variant))
         start_reporter(lowering);
     else if (lowering->variant == VARIANT_CHECKER)
         start_checker(lowering);
@@ -100,7 +100,7 @@ static void lower_body(Lowering *lowering, const Function *function)
         frame.bindings[(*parameter)->index] = bind_parameter(lowering, *parameter);
     run_frame(lowering, &frame);
     lowering->builder->source = function->tokens.last;
-    if (lowering->variant == VARIANT_REPORTER) {
+    if (has_log(lowering->variant)) {
         finish_reporter(lowering);
     } else if (lowering->variant == VARIANT_CHECKER) {
         doubt_outputs(lowering, &frame);

@@ -15,11 +15,19 @@ typedef enum Variant {
     VARIANT_PUSHER,
     VARIANT_REPORTER,
     VARIANT_CHECKER,
+    VARIANT_SCOUT,    /* a probe for float indices that pass 2^24 */
+    VARIANT_UNSHARED, /* a whole or a pusher, for calls in which its updates need no atomics */
+    VARIANT_GUARDED,  /* or for the other calls, if some cannot have any */
 } Variant;
+
+static inline bool has_log(Variant variant)
+{
+    return variant == VARIANT_REPORTER || variant == VARIANT_SCOUT;
+}
 
 static inline bool is_probe(Variant variant)
 {
-    return variant == VARIANT_REPORTER || variant == VARIANT_CHECKER;
+    return has_log(variant) || variant == VARIANT_CHECKER;
 }
 
 /* A reduction becomes the map that combines two values into an added last parameter. Returns NULL

@@ -209,6 +209,8 @@ void finish_reporter(Lowering *lowering);
 Value lower_printf(Lowering *lowering, const Expr *call);
 Value lower_assert(Lowering *lowering, const Expr *call);
 Instr *has_failed_assertion(Lowering *lowering);
+/* In a scout, asserts that the index of a gather or scatter has skipped no element. */
+void scout_element(Lowering *lowering, const Expr *at, const Place *place);
 
 /* doubt.c */
 void start_checker(Lowering *lowering);

@@ -141,6 +141,8 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
             }
         }
     }
+    if (binding.storage == STORAGE_STREAM)
+        scout_element(lowering, expr, &place);
     return place;
 }
 
@@ -187,25 +189,6 @@ Instr *is_shifted_by(Builder *builder, const Place *place, int shift)
     return ir_binary(builder, OP_EQ, place->shift, ir_integer(builder, IR_I32, shift));
 }
 
-/* Out of range, a scatter reads as zero. An empty one has no element to load in its place. */
-static Instr *reread(Builder *builder, const Place *place, int leaf, IrType type)
-{
-    int stream = place->root.stream;
-    Instr *zero = ir_number(builder, type, 0), *origin = ir_integer(builder, IR_I32, 0);
-    Instr *has_elements = ir_bool(builder, true);
-    for (int dimension = 0; dimension < MAX_RANK; dimension++) {
-        Instr *extent = ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL);
-        has_elements =
-            ir_binary(builder, OP_AND, has_elements, ir_binary(builder, OP_NE, extent, origin));
-    }
-    Instr *element = ir_select(builder, place->is_in_range, place->element, origin);
-    Instr *branch = ir_open_if(builder, has_elements);
-    Instr *loaded = ir_build(builder, OP_REREAD, type, stream, leaf, &element);
-    ir_else(builder, branch);
-    ir_close_if(builder, branch);
-    return ir_select(builder, place->is_in_range, ir_merge(builder, branch, loaded, zero), zero);
-}
-
 static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
 {
     Builder *builder = lowering->builder;
@@ -213,11 +196,10 @@ static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
     if (root->storage == STORAGE_SLOTS)
         return get_slot(lowering, root->first_slot + leaf);
     Scalar scalar = type_leaf(root->type, leaf).scalar;
-    IrType type = ir_stored_type(scalar);
-    return from_stored(builder, scalar,
-                       place->is_in_range ? reread(builder, place, leaf, type)
-                                          : ir_build(builder, OP_GATHER, type, root->stream, leaf,
-                                                     &place->element));
+    Instr *stored =
+        ir_build(builder, place->is_in_range ? OP_REREAD : OP_GATHER, ir_stored_type(scalar),
+                 root->stream, leaf, (Instr *[]){place->element, place->is_in_range});
+    return from_stored(builder, scalar, stored);
 }
 
 Value read_place(Lowering *lowering, const Place *place)

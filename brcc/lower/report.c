@@ -1,5 +1,5 @@
 /* printf and assert. The reporter appends their notes to its log; every other variant only
- * evaluates their arguments. */
+ * evaluates their arguments. A scout has such a log too, for the assertions that brcc makes. */
 #include "lower/lowering.h"
 
 enum { LAST, LOG };             /* the reporter's added parameters */
@@ -94,6 +94,29 @@ Value lower_printf(Lowering *lowering, const Expr *call)
     return new_value(lowering, &void_type);
 }
 
+static void fail_if(Lowering *lowering, Instr *condition, Note note)
+{
+    Branch branch = open_branch(lowering, condition);
+    append(lowering, note, NULL);
+    set_cell(lowering, lowering->reporter.failed, ir_integer(lowering->builder, IR_I32, 1));
+    close_branch(lowering, &branch);
+    lowering->reporter.can_fail = true;
+}
+
+void scout_element(Lowering *lowering, const Expr *at, const Place *place)
+{
+    if (lowering->variant != VARIANT_SCOUT)
+        return;
+    int stream = place->root.stream;
+    const char *message = arena_format(
+        lowering->arena,
+        "a float in the index of '%s' reaches 2^24, where floats skip whole numbers; compute the "
+        "index in integers, from instance()",
+        lowering->kernel->parameters.items[stream].name);
+    fail_if(lowering, ir_build(lowering->builder, OP_SKIPS, IR_BOOL, stream, 0, &place->element),
+            (Note){at->token, message, SCALAR_INT, stream, true});
+}
+
 Value lower_assert(Lowering *lowering, const Expr *call)
 {
     Builder *builder = lowering->builder;
@@ -104,11 +127,8 @@ Value lower_assert(Lowering *lowering, const Expr *call)
     Instr *holds = lanes[0];
     for (int lane = 1; lane < operand(call, 0)->type->width; lane++)
         holds = ir_binary(builder, OP_AND, holds, lanes[lane]);
-    Branch branch = open_branch(lowering, ir_unary(builder, OP_NOT, holds));
-    append(lowering, (Note){call->token, call->failure, SCALAR_INT, NO_STREAM, true}, NULL);
-    set_cell(lowering, lowering->reporter.failed, ir_integer(builder, IR_I32, 1));
-    close_branch(lowering, &branch);
-    lowering->reporter.can_fail = true;
+    fail_if(lowering, ir_unary(builder, OP_NOT, holds),
+            (Note){call->token, call->failure, SCALAR_INT, NO_STREAM, true});
     return new_value(lowering, &void_type);
 }
 

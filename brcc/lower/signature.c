@@ -30,7 +30,7 @@ static void add_probe_parameters(Kernel *kernel, Variant variant)
         .name = "finding", .kind = PARAMETER_OUTPUT, .type = vector_type(SCALAR_ULONG, 2)};
     Parameter indexed = {
         .name = "muted", .kind = PARAMETER_GATHER, .type = scalar_type(SCALAR_UCHAR), .rank = 1};
-    if (variant == VARIANT_REPORTER) {
+    if (has_log(variant)) {
         output =
             (Parameter){.name = "last", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)};
         indexed = (Parameter){.name = "log",

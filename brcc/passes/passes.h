@@ -9,12 +9,30 @@ void remove_dead_code(Kernel *kernel);
 
 /* Folds what the first build could not see, such as a loop's unchanged variables. */
 Kernel *simplify(const Kernel *kernel);
+/* Makes each update of a scatter one atomic step, but for those of the slots that are private, and
+ * marks the slots that had any. Either array may be NULL. */
+const Kernel *make_atomic(const Kernel *kernel, const bool *is_private, bool *is_updated);
+/* Before that, for the updates that it cannot help: adds a last scatter, whose first uint gets a
+ * note's number if two of them meet. There is a note for each slot, and a fault if it has any. */
+Kernel *guard_updates(const Kernel *kernel);
+/* The first step of both. */
+Kernel *merge_rereads(const Kernel *kernel);
 /* Moves before each loop what its passes share. */
 Kernel *hoist(const Kernel *kernel);
 /* Turns floats that count or index into integers. The kernel must be hoisted. */
 Kernel *find_whole_numbers(const Kernel *kernel);
 /* Chooses the multiply-adds, so that every form of a kernel has the same ones. */
 Kernel *contract(const Kernel *kernel);
+
+/* For a scout, after find_whole_numbers. */
+Kernel *spell_out_skips(const Kernel *kernel);
+
+/* Questions for the host; see question.h. They are NULL where the answer is always no. */
+/* Whether no two positions write to one element of the marked scatters. It unmarks those of which
+ * that can never be shown. */
+Kernel *ask_if_private(const Kernel *kernel, bool *slots);
+/* After find_whole_numbers: whether a float in an index may pass 2^24. */
+Kernel *ask_if_indices_skip(const Kernel *kernel);
 
 /* For OpenCL: writes out the passes of short loops. */
 const Kernel *unroll(const Kernel *kernel);
@@ -53,6 +71,8 @@ Kernel *make_adder(const Kernel *kernel);
 /* A tally is a scatter that only gets atomics of one kind, in any order and without a look at their
  * results. By parameter: one of those atomics, or NULL. */
 const Instr **find_tallies(const Kernel *kernel);
+/* By parameter: whether atomics add to its floats. */
+const bool *find_float_sums(const Kernel *kernel);
 /* Whether the order of its atomics may show in the results. */
 bool atomics_race(const Kernel *kernel);
 /* A read of a scatter in `reader` that `writer`, a form of the same kernel, can change; or NULL. */

@@ -1,5 +1,13 @@
 #include "passes/rewrite.h"
 
+void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch)
+{
+    FOR_EACH (phi, old->control->phis)
+        rewriter->copies[(*phi)->id] =
+            ir_merge(&rewriter->builder, branch, copied_arg(rewriter, *phi, 0),
+                     copied_arg(rewriter, *phi, 1));
+}
+
 static void copy_if(Rewriter *rewriter, const Instr *old)
 {
     Builder *builder = &rewriter->builder;
@@ -8,9 +16,7 @@ static void copy_if(Rewriter *rewriter, const Instr *old)
     ir_else(builder, branch);
     rewrite_block(rewriter, &old->control->blocks[1]);
     ir_close_if(builder, branch);
-    FOR_EACH (phi, old->control->phis)
-        rewriter->copies[(*phi)->id] =
-            ir_merge(builder, branch, copied_arg(rewriter, *phi, 0), copied_arg(rewriter, *phi, 1));
+    merge_phis(rewriter, old, branch);
 }
 
 static bool never_changes(const Instr *carried)

@@ -24,6 +24,9 @@ void rewrite_between(Rewriter *rewriter, const Instr *first, const Instr *end);
 /* The visitor that changes nothing. */
 Instr *copy_instr(Rewriter *rewriter, const Instr *old);
 
+/* The last step of copying a branch, once the new one is closed. */
+void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch);
+
 /* The steps of copying a loop, for a visitor that adds to them. The new loop carries the old one's
  * values, and has its results, before any others. */
 Instr *open_loop_copy(Rewriter *rewriter, const Instr *old);

@@ -144,7 +144,7 @@ static void follow_float_step(Run *run, Op op, Instr *other, Instr *third)
 /* The bias of a float index, `(int)(v + 0.25f)`, changes no whole number from 0 up. */
 static bool is_index_bias(const Instr *step, const Instr *user)
 {
-    return step->op == OP_ADD && ir_is_float(arg(step, 1), INDEX_BIAS) && user->op == OP_FTOS;
+    return ir_is_biased(step) && user->op == OP_FTOS;
 }
 
 static Run follow(RunFinder *finder, const Instr **steps, int count)

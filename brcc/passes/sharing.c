@@ -24,6 +24,15 @@ const Instr **find_tallies(const Kernel *kernel)
     return tallies;
 }
 
+const bool *find_float_sums(const Kernel *kernel)
+{
+    bool *has_sums = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
+    FOR_EACH (instr, kernel->instrs)
+        if ((*instr)->op == OP_ATOMIC_ADD && arg(*instr, 1)->type == IR_F32)
+            has_sums[(*instr)->slot] = true;
+    return has_sums;
+}
+
 bool atomics_race(const Kernel *kernel)
 {
     const Instr **tallies = find_tallies(kernel);

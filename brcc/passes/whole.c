@@ -2,20 +2,13 @@
  *
  * A float that is provably a small whole number gets a twin, the same number as an i32. Whatever
  * converts the float to an integer then takes the twin, and a float that only served as an index is
- * left dead. */
+ * left dead. Past 2^24, where the float would round, only an index takes the twin. */
 #include "passes/counter.h"
 #include "passes/rewrite.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-
-enum {
-    /* `indexof` comes right up to EXACT_FLOATS. An index a little beyond, as in g[p.x + 3], is
-     * taken exactly where a float would have rounded. */
-    INDEX_MARGIN = 1 << 12,
-    LAST_USUAL = EXACT_FLOATS - INDEX_MARGIN,
-};
 
 typedef struct Range {
     int64_t low, high;
@@ -24,9 +17,7 @@ typedef struct Range {
 typedef struct Whole {
     Instr *twin; /* NULL if nothing is known */
     Range range;
-    /* While positions and open-ended counters stay within LAST_USUAL. No float may round then. */
-    Range usual;
-    bool uses_margin;
+    bool may_round; /* the float, or one that it is made of */
 } Whole;
 
 typedef struct WholeFinder {
@@ -77,11 +68,11 @@ static int64_t magnitude(Range range)
     return higher(-range.low, range.high);
 }
 
-static Whole whole_in(Instr *twin, Range range, Range usual, bool uses_margin)
+static Whole whole_in(Instr *twin, Range range, bool may_round)
 {
-    if (magnitude(range) > EXACT_FLOATS + INDEX_MARGIN || magnitude(usual) > EXACT_FLOATS)
+    if (magnitude(range) > INT32_MAX)
         return (Whole){0};
-    return (Whole){twin, range, usual, uses_margin || magnitude(range) > EXACT_FLOATS};
+    return (Whole){twin, range, may_round || magnitude(range) > EXACT_FLOATS};
 }
 
 static Whole whole_of(const WholeFinder *finder, const Instr *old)
@@ -94,8 +85,8 @@ static Whole constant(WholeFinder *finder, double value)
     if (!(fabs(value) <= EXACT_FLOATS) || value != (int)value)
         return (Whole){0};
     int whole = (int)value;
-    Range range = {whole, whole};
-    return whole_in(ir_integer(&finder->rewriter.builder, IR_I32, whole), range, range, false);
+    return whole_in(ir_integer(&finder->rewriter.builder, IR_I32, whole), (Range){whole, whole},
+                    false);
 }
 
 static Whole combine(WholeFinder *finder, Op op, Whole a, Whole b)
@@ -103,8 +94,7 @@ static Whole combine(WholeFinder *finder, Op op, Whole a, Whole b)
     if (!a.twin || !b.twin)
         return (Whole){0};
     return whole_in(ir_binary(&finder->rewriter.builder, op, a.twin, b.twin),
-                    combined(op, a.range, b.range), combined(op, a.usual, b.usual),
-                    a.uses_margin || b.uses_margin);
+                    combined(op, a.range, b.range), a.may_round || b.may_round);
 }
 
 /* The runtime keeps a stream's extents within EXACT_FLOATS if `indexof` is taken of it. */
@@ -121,8 +111,7 @@ static bool is_float_position(const Kernel *kernel, const Instr *position)
 /* Of `index + 0.25`, the index. */
 static Whole unbiased(const WholeFinder *finder, const Instr *old)
 {
-    bool is_biased = old->op == OP_ADD && ir_is_float(arg(old, 1), INDEX_BIAS);
-    return is_biased ? whole_of(finder, arg(old, 0)) : (Whole){0};
+    return ir_is_biased(old) ? whole_of(finder, arg(old, 0)) : (Whole){0};
 }
 
 static Whole find_whole(WholeFinder *finder, const Instr *old, Instr *copy)
@@ -136,7 +125,7 @@ static Whole find_whole(WholeFinder *finder, const Instr *old, Instr *copy)
     case OP_POSITION:
     case OP_RESIZE:
         return is_float_position(finder->old, old)
-                   ? whole_in(copy, (Range){0, EXACT_FLOATS - 1}, (Range){0, LAST_USUAL}, false)
+                   ? whole_in(copy, (Range){0, EXACT_FLOATS - 1}, false)
                    : (Whole){0};
     case OP_ADD:
     case OP_SUB:
@@ -154,7 +143,7 @@ static Whole find_whole(WholeFinder *finder, const Instr *old, Instr *copy)
     case OP_STOF:
         return operands[0];
     case OP_FTOS:
-        return operands[0].uses_margin ? (Whole){0} : operands[0];
+        return operands[0].may_round ? (Whole){0} : operands[0];
     default:
         return (Whole){0};
     }
@@ -166,7 +155,7 @@ static Instr *integer_bound(WholeFinder *finder, Counter counter)
 {
     Builder *builder = &finder->rewriter.builder;
     Whole whole = whole_of(finder, counter.bound);
-    if (whole.twin && !whole.uses_margin)
+    if (whole.twin && !whole.may_round)
         return whole.twin;
     Instr *bound = copy_of(&finder->rewriter, counter.bound);
     bool rises = counter.step > 0;
@@ -187,18 +176,17 @@ static Range travelled(Range first, Range bound, int step)
 static Whole count(const WholeFinder *finder, const Instr *loop, Counter counter)
 {
     Whole first = whole_of(finder, arg(counter.value, 0)), bound = whole_of(finder, counter.bound);
-    if (!first.twin || first.uses_margin || counter.is_unsigned)
+    if (!first.twin || first.may_round || counter.is_unsigned)
         return (Whole){0};
     if (!bound.twin) {
         if (counter.value->type != IR_F32 || abs(counter.step) != 1 ||
             loop->control->breaks.count != 1)
             return (Whole){0};
         bound.range = (Range){1 - EXACT_FLOATS, EXACT_FLOATS - 1};
-        bound.usual = (Range){1 - LAST_USUAL, LAST_USUAL - 1};
     }
-    Whole whole = whole_in(first.twin, travelled(first.range, bound.range, counter.step),
-                           travelled(first.usual, bound.usual, counter.step), bound.uses_margin);
-    return whole.uses_margin ? (Whole){0} : whole;
+    Whole whole =
+        whole_in(first.twin, travelled(first.range, bound.range, counter.step), bound.may_round);
+    return whole.may_round ? (Whole){0} : whole;
 }
 
 static void copy_float_counted_loop(WholeFinder *finder, const Instr *old, Counter counter)
@@ -250,7 +238,7 @@ static Instr *take_twin(WholeFinder *finder, const Instr *old)
         const Instr *value = arg(old, 0);
         Whole whole = whole_of(finder, value);
         bool is_index = value->op == OP_FLOOR && unbiased(finder, arg(value, 0)).twin;
-        return is_index || !whole.uses_margin ? whole.twin : NULL;
+        return is_index || !whole.may_round ? whole.twin : NULL;
     }
     if (old->op != OP_SMAX || arg(old, 0)->op != OP_FTOS || !ir_is_integer(arg(old, 1), 0))
         return NULL;

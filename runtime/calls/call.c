@@ -7,6 +7,9 @@
 
 void brt_submit_call(const brt_request *request)
 {
+    if (request->kernel->may_skip.run && brt_ask(request, request->kernel->may_skip) &&
+        !brt_scout(request))
+        return;
     if (__builtin_expect(brt_checking | (uintptr_t)request->kernel->reporter, 0))
         brt_submit_debugged(request);
     else
@@ -75,10 +78,10 @@ void brt_call(brt_site site, const brt_kernel *kernel, const brt_argument *argum
         taken++;
 
     brt_request request = {site, kernel, .arguments = given};
-    brt_range_wish wish;
+    brt_range_wish wish = {0};
     if (taken < count)
         refuse(site, kernel, &error);
-    else if (brt_take_range_wish(kernel, &wish))
+    else if (brt_take_range_wish(kernel, &wish) || kernel->flags & BRT_KERNEL_ONCE)
         submit_range(request, &wish);
     else
         brt_submit_call(&request);

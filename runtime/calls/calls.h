@@ -27,9 +27,17 @@ bool brt_submit_vout(const brt_request *);
  * large is the highest uint. */
 bool brt_find_places(brt_window *, unsigned *total, brt_error *);
 
+/* guarded.c: brt_submit for a kernel with updates that cannot be atomic. */
+bool brt_submit_guarded(const brt_request *);
+
+static inline bool brt_submit_map(const brt_request *request)
+{
+    return request->kernel->guarded ? brt_submit_guarded(request) : brt_submit(request);
+}
+
 static inline bool brt_submit_plainly(const brt_request *request)
 {
-    return request->kernel->pusher ? brt_submit_vout(request) : brt_submit(request);
+    return request->kernel->pusher ? brt_submit_vout(request) : brt_submit_map(request);
 }
 
 /* convert.c: a value as an element of another type, made in `room` if it differs. Returns NULL

@@ -150,7 +150,7 @@ bool brt_submit_comparing(brt_inquiry *self)
     if (!brt_other_device(&self->error))
         return brt_give_up(self);
     const brt_kernel *kernel = self->request->kernel;
-    if ((kernel->pusher ? kernel->pusher : kernel)->flags & BRT_KERNEL_RACES)
+    if ((kernel->pusher ? kernel->pusher : brt_form_for(self->request))->flags & BRT_KERNEL_RACES)
         return brt_submit_plainly(self->request);
     int count = brt_argument_count(kernel);
     brt_given copies[count];

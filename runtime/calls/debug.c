@@ -12,18 +12,37 @@ static void store_sources(const brt_request *request)
             brt_stream_store(request->arguments[i].stream);
 }
 
+static bool open_inquiry(brt_inquiry *self, const brt_request *request)
+{
+    *self = (brt_inquiry){.request = request};
+    int shaper = brt_check(request, &self->error);
+    if (shaper < 0)
+        return brt_give_up(self);
+    self->shaper = request->arguments[shaper].stream;
+    brt_launch_extent(self->launch, request, shaper);
+    store_sources(request);
+    return true;
+}
+
+bool brt_scout(const brt_request *request)
+{
+    brt_inquiry self;
+    if (!open_inquiry(&self, request))
+        return false;
+    if (request->kernel->scout)
+        return brt_run_reporter(&self, request->kernel->scout);
+    brt_describe(&self.error,
+                 "a float in an index can reach 2^24, where floats skip whole numbers; "
+                 "keep indices in integers, as instance() gives them");
+    brt_report(request->site, &self.error, "kernel '%s'", request->kernel->name);
+    return false;
+}
+
 void brt_submit_debugged(const brt_request *request)
 {
-    brt_inquiry self = {.request = request};
-    int shaper = brt_check(request, &self.error);
-    if (shaper < 0) {
-        brt_give_up(&self);
-        return;
-    }
-    self.shaper = request->arguments[shaper].stream;
-    brt_launch_extent(self.launch, request, shaper);
-    store_sources(request);
-    if (request->kernel->reporter && !brt_run_reporter(&self))
+    brt_inquiry self;
+    const brt_kernel *reporter = request->kernel->reporter;
+    if (!open_inquiry(&self, request) || (reporter && !brt_run_reporter(&self, reporter)))
         return;
     if (brt_checking == BRT_CHECK_OFF)
         brt_submit_plainly(request);

@@ -8,6 +8,8 @@
 
 /* debug.c */
 void brt_submit_debugged(const brt_request *);
+/* For a call whose float indices may pass 2^24. Returns false after reporting that one does. */
+bool brt_scout(const brt_request *);
 
 /* A call that has passed brt_check. Each function that takes one reports its own errors, and
  * returns whether there were none. */
@@ -15,6 +17,7 @@ typedef struct brt_inquiry {
     const brt_request *request;
     brt_window *shaper;
     size_t launch[BRT_RANK];
+    const brt_kernel *reporter; /* while one runs */
     brt_error error;
 } brt_inquiry;
 
@@ -38,8 +41,8 @@ int brt_format_note(char *text, size_t size, const brt_note *, uint64_t bits);
 /* Leaves in the inquiry's error what went wrong, in which element and in which call. */
 void brt_describe_fault(brt_inquiry *, const brt_note *, uint64_t bits, size_t element);
 
-/* report.c: prints what the kernel prints, up to its first failed assert. */
-bool brt_run_reporter(brt_inquiry *);
+/* report.c: prints what a reporter or a scout has to say, up to its first fault. */
+bool brt_run_reporter(brt_inquiry *, const brt_kernel *reporter);
 
 /* doubts.c: BRT_CHECK=1 and warn. */
 bool brt_submit_doubting(brt_inquiry *);

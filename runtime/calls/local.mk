@@ -10,6 +10,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/debug.c \
 	runtime/calls/debug.h \
 	runtime/calls/doubts.c \
+	runtime/calls/guarded.c \
 	runtime/calls/held_views.c \
 	runtime/calls/host_copy.c \
 	runtime/calls/indexed_ops.c \

@@ -103,11 +103,12 @@ bool brt_grant_range_wish(brt_box *range, const brt_range_wish *wish, const brt_
         return false;
 
     brt_window *stream = request->arguments[shaper].stream;
+    bool runs_once = request->kernel->flags & BRT_KERNEL_ONCE;
     size_t size[BRT_RANK] = {wish->size.x, wish->size.y, wish->size.z, wish->size.w};
     for (int d = 0; d < BRT_RANK; d++) {
         size_t whole = stream->box.extent[d];
         if (!wish->has_size)
-            range->extent[d] = whole - brt_min(range->origin[d], whole);
+            range->extent[d] = runs_once ? 1 : whole - brt_min(range->origin[d], whole);
         else
             range->extent[d] = d < stream->storage->rank ? size[d] : brt_max(size[d], 1);
     }

@@ -45,7 +45,7 @@ static uint32_t reverse_chain(log_entry *log, uint32_t last)
 /* Stops at a failed assert, and leaves its note in `fault`. */
 static bool print_chain(brt_inquiry *self, log_entry *log, uint32_t last, const brt_note **fault)
 {
-    const brt_note *notes = self->request->kernel->reporter->notes;
+    const brt_note *notes = self->reporter->notes;
     for (uint32_t at = reverse_chain(log, last); at != 0 && !*fault; at = log[at].link) {
         const brt_note *note = &notes[log[at].note - 1];
         if (note->is_fault)
@@ -80,7 +80,7 @@ static bool print_log(brt_inquiry *self, log_entry *log, brt_window *last)
 /* Returns the log, or NULL after an error. */
 static log_entry *run_with_room(brt_inquiry *self, brt_window *last, size_t room)
 {
-    const brt_kernel *reporter = self->request->kernel->reporter;
+    const brt_kernel *reporter = self->reporter;
     const brt_parameter *parameter = &reporter->parameters[reporter->parameter_count - 1];
     brt_window *streams[2] = {last,
                               brt_probe_stream(self, parameter, (size_t[]){room, 1, 1, 1}, NULL)};
@@ -114,9 +114,9 @@ static bool collect(brt_inquiry *self, brt_window *last)
     return brt_give_up(self);
 }
 
-bool brt_run_reporter(brt_inquiry *self)
+bool brt_run_reporter(brt_inquiry *self, const brt_kernel *reporter)
 {
-    const brt_kernel *reporter = self->request->kernel->reporter;
+    self->reporter = reporter;
     brt_window *last = brt_probe_stream(self, &reporter->parameters[reporter->parameter_count - 2],
                                         self->launch, NULL);
     bool passed = last ? collect(self, last) : brt_give_up(self);

@@ -83,7 +83,7 @@ static bool submit(compaction *self, const brt_kernel *kernel)
     }
     request.kernel = kernel;
     request.arguments = arguments;
-    self->is_reported = !brt_submit(&request);
+    self->is_reported = !brt_submit_map(&request);
     return !self->is_reported;
 }
 

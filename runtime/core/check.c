@@ -104,7 +104,7 @@ static bool check_kind(const checker *self, int index)
     return true;
 }
 
-static int find_shaper(const brt_kernel *kernel)
+int brt_find_shaper(const brt_kernel *kernel)
 {
     int shaper = brt_is_reduction(kernel) ? -1 : brt_find_role(kernel, BRT_ROLE_OUTPUT);
     if (shaper < 0)
@@ -222,7 +222,7 @@ int brt_check(const brt_request *request, brt_error *error)
     for (int i = 0; i < self.count; i++)
         if (!check_kind(&self, i))
             return -1;
-    int shaper = find_shaper(kernel);
+    int shaper = brt_find_shaper(kernel);
     if (shaper < 0) {
         brt_describe(error, "it has no input or output stream to run over");
         return -1;

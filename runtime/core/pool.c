@@ -11,6 +11,7 @@
 #include <fenv.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
     LEAST_SHARED_COST = 1 << 18, /* waking a thread takes as long as this many instructions */
@@ -18,6 +19,7 @@ enum {
     CHUNKS_PER_THREAD = 32,
     SPINS = 1000, /* some tens of microseconds */
     LINGER_MICROSECONDS = 1000,
+    HUGE_PAGE = 2 << 20,
     MOST_STACK_SCRATCH = 48 << 10,
 };
 
@@ -87,6 +89,19 @@ typedef struct room {
     size_t bytes;
 } room;
 
+/* The copy of a large tally is touched at random, which small pages would slow down. */
+static char *allocate_scratch(size_t bytes)
+{
+    if (bytes < HUGE_PAGE)
+        return aligned_alloc(BRT_CACHE_LINE, bytes);
+    char *memory = aligned_alloc(HUGE_PAGE, brt_round_up(bytes, HUGE_PAGE));
+#ifdef MADV_HUGEPAGE
+    if (memory)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 static bool take_part_in(room *kept, const shared_job *shared, size_t home)
 {
     size_t bytes = brt_round_up(shared->job->scratch_bytes + 1, BRT_CACHE_LINE);
@@ -97,7 +112,7 @@ static bool take_part_in(room *kept, const shared_job *shared, size_t home)
     }
     if (kept->bytes < bytes) {
         free(kept->memory);
-        kept->memory = aligned_alloc(BRT_CACHE_LINE, bytes);
+        kept->memory = allocate_scratch(bytes);
         kept->bytes = kept->memory ? bytes : 0;
     }
     if (kept->memory)

@@ -34,6 +34,14 @@ bool brt_perform(const brt_request *, brt_error *);
 /* For a checked call that has failed. */
 void brt_spoil_outputs(const brt_request *);
 
+/* The parameter whose argument shapes the launch, or -1. */
+int brt_find_shaper(const brt_kernel *);
+
+/* query.c. The call need not be checked: one with a missing argument gets a no. */
+bool brt_ask(const brt_request *, brt_query);
+/* The kernel that runs the call, which may be its `unshared` form. */
+const brt_kernel *brt_form_for(const brt_request *);
+
 /* Finds every error of type, shape and size, and changes nothing. Returns the index of the
  * argument that shapes the launch, or -1 after an error. */
 int brt_check(const brt_request *, brt_error *);

@@ -107,7 +107,7 @@ bool brt_resolve(brt_record *record, const brt_request *request, int shaper, boo
 {
     brt_window *shape = request->arguments[shaper].stream;
     record->site = request->site;
-    record->kernel = request->kernel;
+    record->kernel = brt_form_for(request);
     record->device = shape->storage->buffer->device;
     for (int d = 0; d < BRT_RANK; d++) {
         record->extent[d] = record->range.extent[d] = shape->box.extent[d];

@@ -29,7 +29,7 @@ static inline void brt_describe_span(brt_span *span, const brt_record *record,
         }
         operands[i].data =
             in_host_memory && region->buffer->memory ? brt_host_corner(region) : NULL;
-        operands[i].is_shared = false;
+        operands[i].sharing = (brt_sharing){0};
         for (int d = 0; d < BRT_RANK; d++) {
             operands[i].extent[d] = (unsigned)region->extent[d];
             operands[i].pitch[d] = (unsigned)region->pitch[d];

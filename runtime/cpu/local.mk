@@ -1,5 +1,7 @@
 runtime_libruntime_la_SOURCES += \
 	runtime/cpu/blocked.c \
+	runtime/cpu/carry.c \
+	runtime/cpu/carry.h \
 	runtime/cpu/combine.c \
 	runtime/cpu/combine.h \
 	runtime/cpu/cpu.h \

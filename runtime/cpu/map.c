@@ -52,15 +52,6 @@ static void run_chunk(const void *walk, size_t first, size_t end, char *scratch)
     run_elements(brt_walker_start(walk, scratch), first, end);
 }
 
-static void run_chunk_with_atomics(const void *walk, size_t first, size_t end, char *scratch)
-{
-    brt_walker *walker = brt_walker_start(walk, scratch);
-    for (size_t count; first < end; first += count) {
-        count = brt_cpu_aim_atomics(walker, scratch, end - first);
-        run_elements(walker, first, first + count);
-    }
-}
-
 /* Bypassing the cache pays when the outputs would not stay in it, and were not just read. */
 static bool should_stream(const brt_cpu *cpu, const brt_walk *walk, size_t count)
 {
@@ -94,18 +85,14 @@ static bool run_walk(void *context, int choice, brt_error *error)
         .multiple = BRT_MAX_GANG,
         .scratch_bytes = walk->scratch_bytes,
     };
-    if (record->kernel->flags & BRT_KERNEL_ATOMICS) {
-        job.run = run_chunk_with_atomics;
-        job.enter = brt_cpu_open_tallies;
-        job.leave = brt_cpu_merge_tallies;
-        job.scratch_bytes += brt_cpu_tally_room(walk);
-    }
     if (is_tiled(walk)) {
         size_t threads = (size_t)brt_cpu_pool(record->device)->threads;
         job.multiple = brt_round_up(
             brt_min(TILE_HEIGHT * walk->range.extent[0], brt_divide_up(job.count, 2 * threads)),
             BRT_MAX_GANG);
     }
+    if (record->kernel->flags & BRT_KERNEL_ATOMICS)
+        return brt_cpu_run_with_atomics(job, run_elements, error);
     return brt_pool_run(brt_cpu_pool(record->device), &job, error);
 }
 

@@ -1,5 +1,6 @@
 /* Runs a map that is one short run of dense streams, on the caller's thread and without a plan. */
 #include "core/elements.h"
+#include "core/tally.h"
 #include "cpu/cpu.h"
 
 #include <string.h>
@@ -15,6 +16,8 @@ static bool is_short(const brt_record *record, size_t count, size_t gang)
     size_t tail_bytes = 0;
     for (int i = 0; i < record->binding_count; i++) {
         const brt_binding *binding = &record->bindings[i];
+        if (brt_takes_sums(kernel, i))
+            return false;
         if (!brt_is_streamed(kernel->parameters[i].role))
             continue;
         if (!binding->contiguous || binding->producer)

@@ -1,96 +1,126 @@
 #include "cpu/tally.h"
 
 #include "core/tally.h"
+#include "cpu/carry.h"
 
 #include <brook/private/atomic.h>
+#include <stdlib.h>
 
 enum {
-    MOST_COPY_BYTES = 4 << 20,
-    LINE_WORDS = BRT_CACHE_LINE / sizeof(brt_word),
+    MOST_TALLY_BYTES = 4 << 20,
+    MOST_LONE_TALLY_BYTES = 32 << 20,
+    LINE_WORDS = BRT_CACHE_LINE / sizeof(uint64_t),
     MOST_LISTED = 256,
     /* Clearing and searching this much of a copy takes as long as a shared atomic, */
     BYTES_PER_ATOMIC = 16,
     /* and this much as long as an instruction of the kernel. */
     BYTES_PER_INSTRUCTION = 2,
-    /* A float that grows loses what is added to it, so a copy of sums is emptied this often. */
-    LEAST_SUM_ELEMENTS = 1 << 16,
-    MOST_SUM_ELEMENTS = 1 << 23,
+    ATOMIC_COST = 32,
+    /* With fewer sums for each float than this, a lone thread's losses are too rare to cost much.
+     */
+    LEAST_SUMS_FOR_COPY = 8,
 };
 
-typedef struct copy {
-    brt_tally tally;
-    brt_word *words, *target;
-    size_t count;    /* of the words; 0 if the parameter has no copy */
-    size_t elements; /* that have run since it was cleared */
-} copy;
+typedef struct atomic_job {
+    const brt_walk *walk;
+    const brt_record *record; /* only the last of the fused calls can have atomics */
+    brt_stretch_runner *run;
+    int threads;
+    brt_carries *carries; /* by parameter */
+} atomic_job;
 
-/* It follows the walk's part of the scratch memory, and the copies' words follow it. */
-typedef struct thread_state {
-    bool is_shared;
-    copy copies[]; /* by parameter */
-} thread_state;
+/* A thread has one for each parameter, after the walk's part of the scratch memory. The memory that
+ * they point to follows. */
+typedef struct target {
+    brt_sharing sharing;
+    char *copy; /* or NULL */
+    size_t copy_bytes;
+    brt_carrier carrier;
+} target;
 
-/* Only the last of the fused calls can have atomics. */
-static const brt_record *last_record(const brt_walk *walk)
+static target *targets_in(const atomic_job *job, char *scratch)
 {
-    return walk->records[walk->step_count - 1];
+    return (void *)(scratch + job->walk->scratch_bytes);
 }
 
-static thread_state *state_in(const brt_walk *walk, char *scratch)
+static size_t targets_bytes(const atomic_job *job)
 {
-    return (void *)(scratch + walk->scratch_bytes);
+    return brt_round_up((size_t)job->record->binding_count * sizeof(target), BRT_CACHE_LINE);
 }
 
-static size_t state_bytes(const brt_record *record)
+/* At most; a loop of unknown length counts as usual. */
+static size_t count_atomics(const atomic_job *job)
 {
-    return brt_round_up(sizeof(thread_state) + (size_t)record->binding_count * sizeof(copy),
-                        BRT_CACHE_LINE);
+    size_t count;
+    return __builtin_mul_overflow(brt_volume(job->record->range.extent),
+                                  brt_max(job->walk->cost / ATOMIC_COST, 1), &count)
+               ? SIZE_MAX
+               : count;
 }
 
-/* A large copy waits longer, so that merging it stays a small part of the work. */
-static bool is_due(brt_tally tally, size_t bytes, size_t elements)
+/* A copy of float sums holds doubles. */
+static brt_tally tally_of_copy(brt_tally tally)
 {
-    size_t interval = brt_min(brt_max(4 * bytes, LEAST_SUM_ELEMENTS), MOST_SUM_ELEMENTS);
-    return tally == BRT_TALLY_atomic_add_f32 && elements >= interval;
+    return tally == BRT_TALLY_atomic_add_f32 ? BRT_TALLY_atomic_add_f64 : tally;
 }
 
-/* 0 unless a copy is more accurate, or costs a thread less than its share of the map would. */
-static size_t copy_bytes(const brt_walk *walk, int parameter, bool is_shared)
+/* 0 unless a copy costs a thread less than its share of the map would. */
+static size_t copy_bytes(const atomic_job *job, int parameter, bool is_shared)
 {
-    const brt_record *record = last_record(walk);
-    size_t bytes = brt_round_up(brt_tally_bytes(record, parameter), BRT_CACHE_LINE);
-    size_t elements = brt_volume(record->range.extent);
-    size_t share = elements / (size_t)brt_cpu_pool(record->device)->threads;
-    bool pays = bytes / (BYTES_PER_ATOMIC + BYTES_PER_INSTRUCTION * walk->cost) < share;
-    bool is_wanted =
-        (is_shared && pays) || is_due(brt_tally_of(record->kernel, parameter), bytes, elements);
-    return is_wanted && bytes <= MOST_COPY_BYTES ? bytes : 0;
+    size_t bytes = brt_tally_bytes(job->record, parameter);
+    size_t share = brt_volume(job->record->range.extent) / (size_t)job->threads;
+    bool sums = brt_takes_sums(job->record->kernel, parameter);
+    bool pays = is_shared
+                    ? bytes / (BYTES_PER_ATOMIC + BYTES_PER_INSTRUCTION * job->walk->cost) < share
+                    : sums && bytes / sizeof(float) < count_atomics(job) / LEAST_SUMS_FOR_COPY;
+    size_t most = job->threads > 1 ? MOST_TALLY_BYTES : MOST_LONE_TALLY_BYTES;
+    return pays && bytes <= most ? brt_round_up(bytes << sums, BRT_CACHE_LINE) : 0;
 }
 
-size_t brt_cpu_tally_room(const brt_walk *walk)
+static size_t carrier_bytes(const atomic_job *job, int parameter)
 {
-    const brt_record *record = last_record(walk);
-    size_t room = state_bytes(record);
-    for (int i = 0; i < record->binding_count; i++)
-        room += copy_bytes(walk, i, brt_cpu_pool(record->device)->threads > 1);
-    return room;
+    bool sums = brt_takes_sums(job->record->kernel, parameter);
+    return sums ? brt_carrier_room(count_atomics(job), job->threads) : 0;
 }
 
-static void clear(copy *self)
+/* What eight bytes of a copy start as. */
+static uint64_t blank_word(brt_tally tally)
 {
-    uint32_t identity = brt_tally_identity(self->tally);
-    for (brt_word *line = self->words, *end = line + self->count; line < end; line += LINE_WORDS)
+    uint64_t identity = brt_tally_identity(tally);
+    return brt_tally_leaf_bytes(tally) == sizeof identity ? identity : identity << 32 | identity;
+}
+
+static void clear(const target *self, brt_tally tally)
+{
+    uint64_t blank = blank_word(tally_of_copy(tally));
+    brt_word_i64 *line = (void *)self->copy;
+    for (size_t done = 0; done < self->copy_bytes; done += BRT_CACHE_LINE, line += LINE_WORDS)
         for (int word = 0; word < LINE_WORDS; word++)
-            line[word] = identity;
-    self->elements = 0;
+            line[word] = blank;
 }
 
-static void merge_word(brt_tally tally, char *target, const char *change)
+/* The sum is rounded once. */
+static void merge_sum(void *address, double sum)
 {
+    brt_word_f32 *leaf = address;
+    brt_word_f32 seen = __atomic_load_n(leaf, __ATOMIC_RELAXED), bits;
+    do
+        bits = brt_bits_f32_i32((float)(brt_load_f32((const char *)&seen, 0, 0, 0) + sum));
+    while (!__atomic_compare_exchange_n(leaf, &seen, bits, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
+static void merge_leaf(brt_tally tally, char *corner, const char *copy, size_t leaf)
+{
+    if (tally == BRT_TALLY_atomic_add_f32) {
+        merge_sum(corner + leaf * sizeof(float), brt_load_f64(copy, sizeof(double), 0, leaf));
+        return;
+    }
     switch (tally) {
 #define MERGE(operation, type, identity)                                                           \
     case BRT_TALLY_##operation##_##type:                                                           \
-        brt_##operation##_##type(target, 0, 0, true, 0, brt_load_##type(change, 0, 0, 0), true);   \
+        brt_##operation##_##type(corner, sizeof(brt_##type), 0, (brt_sharing){true, NULL},         \
+                                 (brt_i32)leaf,                                                    \
+                                 brt_load_##type(copy, sizeof(brt_##type), 0, leaf), true);        \
         break;
         BRT_TALLIES(MERGE)
 #undef MERGE
@@ -99,71 +129,109 @@ static void merge_word(brt_tally tally, char *target, const char *change)
     }
 }
 
-static bool has_changed(const brt_word *line, uint32_t identity)
+/* Appends the numbers of a line's changed leaves, and returns the new count. */
+static size_t list_changes(size_t *changed, size_t count, const char *copy, size_t line,
+                           brt_tally tally)
 {
-    uint32_t changes = 0;
-    for (int word = 0; word < LINE_WORDS; word++)
-        changes |= line[word] ^ identity;
-    return changes != 0;
-}
-
-/* The changed words are listed first, since a branch on each would often be mispredicted. */
-static void merge(const copy *self)
-{
-    const brt_word *words = self->words;
-    uint32_t identity = brt_tally_identity(self->tally);
-    for (size_t word = 0; word < self->count;) {
-        size_t changed[MOST_LISTED + LINE_WORDS], count = 0;
-        for (; word < self->count && count < MOST_LISTED; word += LINE_WORDS)
-            if (has_changed(words + word, identity))
-                for (size_t i = 0; i < LINE_WORDS; i++) {
-                    changed[count] = word + i;
-                    count += words[word + i] != identity;
-                }
-        for (size_t i = 0; i < count; i++)
-            merge_word(self->tally, (char *)&self->target[changed[i]],
-                       (const char *)&words[changed[i]]);
-    }
-}
-
-void brt_cpu_open_tallies(const void *walk, char *scratch, bool is_shared)
-{
-    const brt_record *record = last_record(walk);
-    thread_state *state = state_in(walk, scratch);
-    state->is_shared = is_shared;
-    brt_word *words = (void *)((char *)state + state_bytes(record));
-    for (int i = 0; i < record->binding_count; i++) {
-        size_t count = copy_bytes(walk, i, is_shared) / sizeof *words;
-        void *target = count ? brt_host_corner(&record->bindings[i].region) : NULL;
-        state->copies[i] = (copy){brt_tally_of(record->kernel, i), words, target, count, 0};
-        clear(&state->copies[i]);
-        words += count;
-    }
-}
-
-size_t brt_cpu_aim_atomics(brt_walker *walker, char *scratch, size_t most)
-{
-    const brt_walk *walk = walker->walk;
-    brt_operand *operands = &walker->operands[walk->steps[walk->step_count - 1].first_operand];
-    thread_state *state = state_in(walk, scratch);
-    size_t count = brt_min(most, LEAST_SUM_ELEMENTS);
-    for (int i = 0; i < last_record(walk)->binding_count; i++) {
-        copy *own = &state->copies[i];
-        operands[i].is_shared = state->is_shared && own->count == 0;
-        if (own->count == 0)
-            continue;
-        if (is_due(own->tally, own->count * sizeof(brt_word), own->elements)) {
-            merge(own);
-            clear(own);
-        }
-        operands[i].data = (char *)own->words;
-        own->elements += count;
+    uint64_t blank = blank_word(tally), changes = 0;
+    for (size_t word = 0; word < LINE_WORDS; word++)
+        changes |= brt_load_i64(copy, sizeof blank, line, word) ^ blank;
+    if (changes == 0)
+        return count;
+    bool is_wide = brt_tally_leaf_bytes(tally) == sizeof blank;
+    size_t shift = is_wide ? 3 : 2;
+    for (size_t at = line; at < line + BRT_CACHE_LINE; at += (size_t)1 << shift) {
+        changed[count] = at >> shift;
+        count += is_wide ? brt_load_i64(copy, 0, at, 0) != blank
+                         : brt_load_i32(copy, 0, at, 0) != (uint32_t)blank;
     }
     return count;
 }
 
-void brt_cpu_merge_tallies(const void *walk, char *scratch)
+/* The changed leaves are listed first, since a branch on each would often be mispredicted. */
+static void merge(const target *self, brt_tally tally, char *corner)
 {
-    for (int i = 0; i < last_record(walk)->binding_count; i++)
-        merge(&state_in(walk, scratch)->copies[i]);
+    for (size_t line = 0; line < self->copy_bytes;) {
+        size_t changed[MOST_LISTED + BRT_CACHE_LINE / sizeof(float)], count = 0;
+        for (; line < self->copy_bytes && count < MOST_LISTED; line += BRT_CACHE_LINE)
+            count = list_changes(changed, count, self->copy, line, tally_of_copy(tally));
+        for (size_t i = 0; i < count; i++)
+            merge_leaf(tally, corner, self->copy, changed[i]);
+    }
+}
+
+static void enter(const void *context, char *scratch, bool is_shared)
+{
+    const atomic_job *job = context;
+    target *targets = targets_in(job, scratch);
+    char *room = (char *)targets + targets_bytes(job);
+    for (int i = 0; i < job->record->binding_count; i++) {
+        target *own = &targets[i];
+        size_t bytes = copy_bytes(job, i, is_shared);
+        *own = (target){.sharing.is_shared = is_shared && bytes == 0,
+                        .copy = bytes ? room : NULL,
+                        .copy_bytes = bytes};
+        if (own->copy) {
+            clear(own, brt_tally_of(job->record->kernel, i));
+        } else if ((bytes = carrier_bytes(job, i)) > 0) {
+            own->carrier =
+                brt_carrier_start(&job->carries[i], is_shared ? job->threads : 1, room, bytes);
+            own->sharing.losses = &own->carrier.losses;
+        }
+        room += bytes;
+    }
+}
+
+static void run_chunk(const void *context, size_t first, size_t end, char *scratch)
+{
+    const atomic_job *job = context;
+    const brt_walk *walk = job->walk;
+    brt_walker *walker = brt_walker_start(walk, scratch);
+    brt_operand *operands = &walker->operands[walk->steps[walk->step_count - 1].first_operand];
+    const target *targets = targets_in(job, scratch);
+    for (int i = 0; i < job->record->binding_count; i++) {
+        operands[i].sharing = targets[i].sharing;
+        if (targets[i].copy)
+            operands[i].data = targets[i].copy;
+    }
+    job->run(walker, first, end);
+}
+
+static void leave(const void *context, char *scratch)
+{
+    const atomic_job *job = context;
+    const target *targets = targets_in(job, scratch);
+    for (int i = 0; i < job->record->binding_count; i++)
+        if (targets[i].copy)
+            merge(&targets[i], brt_tally_of(job->record->kernel, i),
+                  brt_host_corner(&job->record->bindings[i].region));
+}
+
+bool brt_cpu_run_with_atomics(brt_job plain, brt_stretch_runner *run, brt_error *error)
+{
+    const brt_walk *walk = plain.context;
+    const brt_record *record = walk->records[walk->step_count - 1];
+    brt_pool *pool = brt_cpu_pool(record->device);
+    brt_carries carries[record->binding_count];
+    atomic_job job = {walk, record, run, pool->threads, carries};
+    plain.context = &job;
+    plain.enter = enter;
+    plain.run = run_chunk;
+    plain.leave = leave;
+    plain.scratch_bytes += targets_bytes(&job);
+    for (int i = 0; i < record->binding_count; i++) {
+        size_t bytes = brt_takes_sums(record->kernel, i) ? brt_scatter_bytes(record, i) : 0;
+        carries[i] = (brt_carries){
+            .corner = bytes ? brt_host_corner(&record->bindings[i].region) : NULL, .bytes = bytes};
+        plain.scratch_bytes +=
+            brt_max(carrier_bytes(&job, i),
+                    brt_max(copy_bytes(&job, i, false), copy_bytes(&job, i, job.threads > 1)));
+    }
+    bool done = brt_pool_run(pool, &plain, error);
+    for (int i = 0; i < record->binding_count; i++) {
+        free(atomic_load(&carries[i].words));
+        if (done && atomic_load(&carries[i].lacks_memory))
+            done = BRT_FAIL(error, "cannot allocate %zu bytes of scratch memory", carries[i].bytes);
+    }
+    return done;
 }

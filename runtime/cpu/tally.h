@@ -5,14 +5,9 @@
 
 #include "cpu/walk.h"
 
-/* The scratch memory that this takes, after the walk's own. */
-size_t brt_cpu_tally_room(const brt_walk *);
+typedef void brt_stretch_runner(brt_walker *, size_t first, size_t end);
 
-/* A job's `enter` and `leave`. */
-void brt_cpu_open_tallies(const void *walk, char *scratch, bool is_shared);
-void brt_cpu_merge_tallies(const void *walk, char *scratch);
-
-/* Prepares the walker's scatters for up to `most` elements, and returns for how many. */
-size_t brt_cpu_aim_atomics(brt_walker *, char *scratch, size_t most);
+/* Runs the job of a walk with atomics, through `run` in place of the job's own function. */
+bool brt_cpu_run_with_atomics(brt_job, brt_stretch_runner *run, brt_error *);
 
 #endif

@@ -4,60 +4,110 @@
 #define BRT_IN(space, name) BRT_NAME_IN(space, name)
 #define BRT_NAME_IN(space, name) brt_##name##_##space
 
-/* OpenCL C 1.2 has no atomic load. NVIDIA's volatile loads are such. */
-#ifdef cl_nv_pragma_unroll
-#define BRT_PEEK(word) (*(word))
+/* OpenCL C 1.2 has no atomic load. The volatile loads of NVIDIA's driver and of PoCL are such. */
+#if defined cl_nv_pragma_unroll || defined POCL_DEVICE_ADDRESS_BITS
+#define BRT_PEEK(prefix, word) (*(word))
 #else
-#define BRT_PEEK(word) atomic_or(word, 0)
+#define BRT_PEEK(prefix, word) prefix##_add(word, 0)
 #endif
 
-/* `next` is what the leaf becomes if it holds `a`. */
-#define BRT_RETRY(space, name, next)                                                               \
-    static inline float name(volatile space float *leaf, float b)                                  \
+/* `next` is what the leaf becomes if it holds `a`. U is an integer of its size, and `prefix` starts
+ * the names of the atomics on that. */
+#define BRT_RETRY(space, name, F, U, prefix, next)                                                 \
+    static inline F name(volatile space F *leaf, F b)                                              \
     {                                                                                              \
-        volatile space uint *word = (volatile space uint *)leaf;                                   \
-        uint seen = BRT_PEEK(word);                                                                \
+        volatile space U *word = (volatile space U *)leaf;                                         \
+        U seen = BRT_PEEK(prefix, word);                                                           \
         BRT_LOOP                                                                                   \
         {                                                                                          \
-            float a = as_float(seen);                                                              \
-            uint bits = as_uint(next);                                                             \
-            uint found = bits == seen ? seen : atomic_cmpxchg(word, seen, bits);                   \
+            F a = as_##F(seen);                                                                    \
+            U bits = as_##U(next);                                                                 \
+            U found = bits == seen ? seen : prefix##_cmpxchg(word, seen, bits);                    \
             if (found == seen)                                                                     \
                 break;                                                                             \
             seen = found;                                                                          \
         }                                                                                          \
-        return as_float(seen);                                                                     \
+        return as_##F(seen);                                                                       \
     }
 
 #define BRT_ATOMIC(space, name, type, value)                                                       \
     BRT_DEFINE(type, brt_atomic_##name##_##space, (volatile space type * leaf, type b), value)
-#define BRT_REPLACE(space, name, type, value)                                                      \
-    BRT_DEFINE(type, brt_atomic_##name##_##space, (volatile space type * leaf, type a, type b),    \
-               value)
 
 #define BRT_ATOMICS(space)                                                                         \
     BRT_ATOMIC(space, add_i32, uint, atomic_add(leaf, b))                                          \
+    BRT_ATOMIC(space, and_i32, uint, atomic_and(leaf, b))                                          \
+    BRT_ATOMIC(space, or_i32, uint, atomic_or(leaf, b))                                            \
+    BRT_ATOMIC(space, xor_i32, uint, atomic_xor(leaf, b))                                          \
     BRT_ATOMIC(space, smin_i32, uint, atomic_min((volatile space int *)leaf, (int)b))              \
     BRT_ATOMIC(space, smax_i32, uint, atomic_max((volatile space int *)leaf, (int)b))              \
     BRT_ATOMIC(space, umin_i32, uint, atomic_min(leaf, b))                                         \
     BRT_ATOMIC(space, umax_i32, uint, atomic_max(leaf, b))                                         \
     BRT_ATOMIC(space, exchange_i32, uint, atomic_xchg(leaf, b))                                    \
-    BRT_REPLACE(space, replace_i32, uint, atomic_cmpxchg(leaf, a, b))                              \
     BRT_ATOMIC(space, exchange_f32, float, atomic_xchg(leaf, b))                                   \
-    BRT_REPLACE(space, replace_f32, float,                                                         \
-                as_float(atomic_cmpxchg((volatile space uint *)leaf, as_uint(a), as_uint(b))))     \
-    BRT_RETRY(space, brt_retried_add_##space, a + b)                                               \
-    BRT_RETRY(space, brt_atomic_min_f32_##space, fmin(a, b))                                       \
-    BRT_RETRY(space, brt_atomic_max_f32_##space, fmax(a, b))
+    BRT_RETRY(space, brt_retried_add_f32_##space, float, uint, atomic, a + b)                      \
+    BRT_RETRY(space, brt_atomic_min_f32_##space, float, uint, atomic, fmin(a, b))                  \
+    BRT_RETRY(space, brt_atomic_max_f32_##space, float, uint, atomic, fmax(a, b))
 
 BRT_ATOMICS(global)
 BRT_ATOMICS(local)
 
-BRT_ATOMIC(local, add_f32, float, brt_retried_add_local(leaf, b))
+/* No tally takes these. */
+#define BRT_REPLACE(format, T, U, prefix)                                                          \
+    static inline T brt_atomic_replace_##format##_global(volatile global T *leaf, T a, T b)        \
+    {                                                                                              \
+        volatile global U *word = (volatile global U *)leaf;                                       \
+        return as_##T(as_##U(a) == as_##U(b) ? BRT_PEEK(prefix, word)                              \
+                                             : prefix##_cmpxchg(word, as_##U(a), as_##U(b)));      \
+    }
 
-/* NVIDIA's own sum needs no retries, but flushes denormals. Beside a `b` that is large enough, a
- * denormal operand is lost in rounding anyway, and the sum is never one. */
-static inline float brt_atomic_add_f32_global(volatile global float *leaf, float b)
+BRT_REPLACE(i32, uint, uint, atomic)
+BRT_REPLACE(f32, float, uint, atomic)
+
+#ifdef __ENDIAN_LITTLE__
+#define BRT_SHIFT(T, bytes) (8 * (bytes))
+#else
+#define BRT_SHIFT(T, bytes) (8 * (4 - sizeof(T) - (bytes)))
+#endif
+
+/* A narrow leaf is replaced with the word around it, which map.c keeps within a buffer. */
+#define BRT_REPLACE_NARROW(format, T, U)                                                           \
+    static inline uint brt_atomic_replace_##format##_global(volatile global T *leaf, uint a,       \
+                                                            uint b)                                \
+    {                                                                                              \
+        uint bytes = (uint)((uintptr_t)leaf % 4), shift = BRT_SHIFT(T, bytes);                     \
+        volatile global uint *word = (volatile global uint *)((global char *)leaf - bytes);        \
+        uint seen = BRT_PEEK(atomic, word), change = (uint)(U)(a ^ b) << shift;                    \
+        BRT_LOOP                                                                                   \
+        {                                                                                          \
+            bool replaces = change != 0 && (U)(seen >> shift) == (U)a;                             \
+            uint found = replaces ? atomic_cmpxchg(word, seen, seen ^ change) : seen;              \
+            if (found == seen)                                                                     \
+                break;                                                                             \
+            seen = found;                                                                          \
+        }                                                                                          \
+        return as_##T((U)(seen >> shift));                                                         \
+    }
+
+BRT_REPLACE_NARROW(i8, char, uchar)
+BRT_REPLACE_NARROW(u8, uchar, uchar)
+BRT_REPLACE_NARROW(i16, short, ushort)
+BRT_REPLACE_NARROW(u16, ushort, ushort)
+
+/* NVIDIA's own sum is several times faster than retries. In local memory it keeps denormals. */
+static inline float brt_rounded_add_local(volatile local float *leaf, float b)
+{
+#ifdef cl_nv_pragma_unroll
+    float a;
+    __asm__ volatile("atom.shared.add.f32 %0, [%1], %2;" : "=f"(a) : "l"(leaf), "f"(b) : "memory");
+    return a;
+#else
+    return brt_retried_add_f32_local(leaf, b);
+#endif
+}
+
+/* In global memory it flushes them. Beside a `b` that is large enough, a denormal operand is lost
+ * in rounding anyway, and the sum is never one. */
+static inline float brt_rounded_add_global(volatile global float *leaf, float b)
 {
 #ifdef cl_nv_pragma_unroll
     if (fabs(b) >= 0x1p-100f) {
@@ -69,5 +119,83 @@ static inline float brt_atomic_add_f32_global(volatile global float *leaf, float
         return a;
     }
 #endif
-    return brt_retried_add_global(leaf, b);
+    return brt_retried_add_f32_global(leaf, b);
 }
+
+/* A float that grows drops more and more of what is added to it. This is what rounding took from
+ * `b`, which is exact wherever it is not negligible. The sums below make up for it with an aid. */
+#define BRT_LOST(a, b) ((b) - (((a) + (b)) - (a)))
+#define BRT_LOSES(a, b) (fabs(BRT_LOST(a, b)) > fabs(b) * 0x1p-18f && !isinf((a) + (b)))
+
+/* The aid has a carry for each float: what rounding has taken from it, in 2^-32 of its last place.
+ * Whoever makes a carry overflow moves the float on by that place. What is left at the end is under
+ * half a place, and so needs no merging. */
+#define BRT_CARRIED_SUM(space)                                                                     \
+    static inline float brt_carried_sum_##space(volatile space float *leaf, space char *aid,       \
+                                                size_t offset, float b)                            \
+    {                                                                                              \
+        float old = brt_rounded_add_##space(leaf, b), a = old;                                     \
+        BRT_LOOP                                                                                   \
+        {                                                                                          \
+            if (!BRT_LOSES(a, b))                                                                  \
+                break;                                                                             \
+            float lost = BRT_LOST(a, b);                                                           \
+            uint exponent = as_uint(a + b) & 0x7f800000;                                           \
+            int part = convert_int_sat_rte(lost * as_float(0x7f000000 - exponent) * 0x1p55f);      \
+            uint carry = atomic_add((volatile space uint *)(aid + offset), as_uint(part));         \
+            uint next = carry + as_uint(part);                                                     \
+            if (as_int((next ^ carry) & (next ^ as_uint(part))) >= 0)                              \
+                break;                                                                             \
+            b = copysign(as_float(exponent) * 0x1p-23f, lost);                                     \
+            a = brt_rounded_add_##space(leaf, b);                                                  \
+        }                                                                                          \
+        return old;                                                                                \
+    }
+
+BRT_CARRIED_SUM(global)
+BRT_CARRIED_SUM(local)
+
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+BRT_ATOMIC(global, add_i64, ulong, atom_add(leaf, b))
+BRT_ATOMIC(local, add_i64, ulong, atom_add(leaf, b))
+BRT_REPLACE(i64, ulong, ulong, atom)
+
+#ifdef cl_khr_fp64
+BRT_REPLACE(f64, double, ulong, atom)
+BRT_RETRY(local, brt_atomic_add_f64_local, double, ulong, atom, a + b)
+
+#if BRT_ADDS_DOUBLES
+static inline double brt_atomic_add_f64_global(volatile global double *leaf, double b)
+{
+    double a;
+    __asm__ volatile("atom.global.add.f64 %0, [%1], %2;" : "=d"(a) : "l"(leaf), "d"(b) : "memory");
+    return a;
+}
+#else
+BRT_RETRY(global, brt_atomic_add_f64_global, double, ulong, atom, a + b)
+#endif
+
+/* For tallies, whose results nobody reads. The aid has a double for each float, which takes either
+ * every term, or all that a copy holds once that begins to lose. */
+#define BRT_WIDEN(aid, offset, value)                                                              \
+    brt_atomic_add_f64_global((volatile global double *)((aid) + 2 * (offset)), value)
+
+static inline float brt_wide_sum_global(volatile global float *leaf, global char *aid,
+                                        size_t offset, float b)
+{
+    BRT_WIDEN(aid, offset, b);
+    return 0;
+}
+
+static inline float brt_wide_sum_local(volatile local float *leaf, global char *aid, size_t offset,
+                                       float b)
+{
+    float a = brt_rounded_add_local(leaf, b);
+    if (BRT_LOSES(a, b))
+        BRT_WIDEN(aid, offset, (double)atomic_xchg(leaf, 0.0f) + BRT_LOST(a, b));
+    return 0;
+}
+#endif
+#endif

@@ -66,10 +66,11 @@ static void store_binary(const brt_ocl *ocl, const char *key, cl_program program
 brt_ocl_options brt_ocl_options_for(const brt_ocl_limits *limits)
 {
     brt_ocl_options options;
-    snprintf(options.text, sizeof options.text,
-             "-w -DBRT_FUSES_f32=%d -DBRT_FUSES_f64=%d -DBRT_ROUNDS_CORRECTLY=%s",
-             limits->fuses_floats, limits->fuses_doubles,
-             limits->rounds_correctly ? "1 -cl-fp32-correctly-rounded-divide-sqrt" : "0");
+    snprintf(
+        options.text, sizeof options.text,
+        "-w -DBRT_FUSES_f32=%d -DBRT_FUSES_f64=%d -DBRT_ADDS_DOUBLES=%d -DBRT_ROUNDS_CORRECTLY=%s",
+        limits->fuses_floats, limits->fuses_doubles, limits->adds_doubles,
+        limits->rounds_correctly ? "1 -cl-fp32-correctly-rounded-divide-sqrt" : "0");
     return options;
 }
 

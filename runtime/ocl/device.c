@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void forked(brt_device *device)
 {
@@ -53,6 +54,21 @@ static size_t private_limit(cl_device_type type)
     return type & CL_DEVICE_TYPE_CPU ? brt_default_stack_bytes() / 2 : SIZE_MAX;
 }
 
+static bool learn_atomics(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
+{
+    enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, PASCAL = 6 };
+    char extensions[1 << 14];
+    if (!QUERY(CL_DEVICE_EXTENSIONS, extensions))
+        return false;
+    cl_uint generation = 0;
+    if (strstr(extensions, "cl_nv_device_attribute_query") &&
+        !QUERY(COMPUTE_CAPABILITY_MAJOR_NV, generation))
+        return false;
+    limits->has_long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
+    limits->adds_doubles = generation >= PASCAL;
+    return true;
+}
+
 bool brt_ocl_learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
 {
     size_t group, items[16], argument_bytes;
@@ -87,7 +103,7 @@ bool brt_ocl_learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *er
         .fuses_doubles = doubles & CL_FP_FMA,
         .rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };
-    return true;
+    return learn_atomics(limits, id, error);
 }
 
 static void learn_identity(brt_ocl *ocl)

@@ -1,7 +1,10 @@
 /* Runs a map: chooses the variant of map.cl that fits the launch, and lays its groups out. */
+#include "core/tally.h"
 #include "ocl/blocked.h"
 #include "ocl/operands.h"
 #include "ocl/tally.h"
+
+#include <string.h>
 
 enum {
     GROUP_BYTES = 64 << 10, /* the most that the elements of a group should take in registers */
@@ -37,6 +40,8 @@ typedef struct plan {
     size_t cost, bytes; /* of an element, over all steps and streams */
     size_t widest;      /* of the streams' elements */
     bool loops;         /* and `cost` counts one trip */
+    brt_aids aids;
+    brt_buffer *aid_buffer; /* while it is launched */
 } plan;
 
 /* The range as the skeleton walks it. */
@@ -93,6 +98,7 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
     brt_kind *own_kinds = kinds + steps->parameter_count - last->kernel->parameter_count;
     find_filter(&self, own_kinds);
     self.variant.tally_bytes = brt_ocl_find_tallies(last, groups_to_fill(last), own_kinds);
+    self.aids = brt_ocl_plan_aids(last, own_kinds);
     return self;
 }
 
@@ -171,7 +177,22 @@ static tiling tile_grid(const brt_box *range, size_t group, size_t batch, size_t
     return tiles;
 }
 
-static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error *error)
+static bool queue_tiles(const plan *self, brt_program *program, const tiling *tiles, size_t groups,
+                        brt_error *error)
+{
+    const brt_record *record = brt_last_step(&self->steps);
+    brt_launch launch = brt_launch_begin(program, BRT_ENTRY_MAP);
+    brt_pass_index4(&launch, tiles->origin);
+    brt_pass_index4(&launch, tiles->end);
+    brt_pass_index4(&launch, tiles->groups);
+    brt_pass_uint4(&launch, record->extent);
+    brt_pass_uint(&launch, tiles->shift);
+    if (self->aid_buffer)
+        brt_pass_memory(&launch, self->aid_buffer);
+    return brt_launch_steps((brt_ocl *)record->device, &launch, &self->steps, groups, error);
+}
+
+static bool queue_map(const plan *self, const way *how, brt_error *error)
 {
     const brt_record *record = brt_last_step(&self->steps);
     brt_program *program = find_program(self, how, error);
@@ -182,24 +203,28 @@ static bool queue_map(brt_ocl *ocl, const plan *self, const way *how, brt_error 
     tiling tiles = variant->depth == 1
                        ? tile_line(record, variant->group, variant->batch)
                        : tile_grid(&record->range, variant->group, variant->batch, how->shift);
-    brt_launch launch = brt_launch_begin(program, BRT_ENTRY_MAP);
-    brt_pass_index4(&launch, tiles.origin);
-    brt_pass_index4(&launch, tiles.end);
-    brt_pass_index4(&launch, tiles.groups);
-    brt_pass_uint4(&launch, record->extent);
-    brt_pass_uint(&launch, tiles.shift);
     size_t groups = brt_volume(tiles.groups);
     if (variant->tally_bytes)
         groups = brt_min(groups, groups_to_fill(record));
-    return brt_launch_steps(ocl, &launch, &self->steps, groups, error);
+    if (!queue_tiles(self, program, &tiles, groups, error))
+        return false;
+    groups = brt_min(brt_divide_up(self->aids.merged, variant->group), groups_to_fill(record));
+    return groups == 0 || queue_tiles(self, program, &(tiling){.groups = {1, 1, 1}}, groups, error);
 }
 
 static bool run_map(void *context, int choice, brt_error *error)
 {
-    const plan *self = context;
+    plan *self = context;
     brt_ocl *ocl = (brt_ocl *)self->steps.records[0]->device;
-    return brt_ocl_enter(ocl, error) &&
-           brt_ocl_leave(ocl, queue_map(ocl, self, &ways[choice], error), error);
+    bool is_ready = true;
+    if (self->aids.bytes) {
+        self->aid_buffer = brt_buffer_promise(&ocl->device, self->aids.bytes, error);
+        is_ready = self->aid_buffer && brt_buffer_settle(self->aid_buffer, error);
+    }
+    bool is_queued = is_ready && brt_ocl_enter(ocl, error) &&
+                     brt_ocl_leave(ocl, queue_map(self, &ways[choice], error), error);
+    brt_buffer_release(self->aid_buffer);
+    return is_queued;
 }
 
 static bool prepare_map(void *context, int choice)
@@ -211,8 +236,41 @@ static bool prepare_map(void *context, int choice)
            brt_ocl_unlock(ocl, find_program(self, &ways[choice], &ignored));
 }
 
+/* An atomic on a narrow leaf takes the word around it, which may reach past the buffer's end. */
+static int find_overhang(const brt_record *record)
+{
+    for (int i = 0; i < record->binding_count; i++) {
+        const brt_region *region = &record->bindings[i].region;
+        if (record->kernel->parameters[i].flags & BRT_PARAMETER_NARROW_ATOMICS &&
+            brt_volume(region->extent) > 0 &&
+            region->offset * region->element_size + brt_scatter_bytes(record, i) >
+                region->buffer->bytes / sizeof(cl_uint) * sizeof(cl_uint))
+            return i;
+    }
+    return -1;
+}
+
+static bool map_on_padded_copy(const brt_record *record, int scatter, brt_error *error)
+{
+    size_t size = sizeof *record + (size_t)record->binding_count * sizeof(brt_binding);
+    brt_record *padded = memcpy(__builtin_alloca(size), record, size);
+    const brt_region *home = &record->bindings[scatter].region;
+    brt_region *copy = &padded->bindings[scatter].region;
+    *copy = brt_dense_region(home->element_size, home->extent);
+    size_t bytes = brt_round_up(brt_region_bytes(copy), sizeof(cl_uint));
+    copy->buffer = brt_buffer_promise(record->device, bytes, error);
+    bool done = copy->buffer && brt_buffer_settle(copy->buffer, error) &&
+                brt_ocl_copy(copy, home, error) && brt_ocl_map(padded, error) &&
+                brt_ocl_copy(home, copy, error);
+    brt_buffer_release(copy->buffer);
+    return done;
+}
+
 bool brt_ocl_map(const brt_record *record, brt_error *error)
 {
+    int overhang = record->kernel->flags & BRT_KERNEL_ATOMICS ? find_overhang(record) : -1;
+    if (overhang >= 0)
+        return map_on_padded_copy(record, overhang, error);
     size_t passes = brt_ocl_blocked_passes(record);
     if (passes)
         return brt_ocl_map_blocked(record, passes, error);

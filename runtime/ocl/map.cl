@@ -49,13 +49,26 @@ static inline INDEX4 first_position(INDEX tile, INDEX4 origin, INDEX4 tiles, uin
 #endif
 }
 
-/* A group runs one tile. With tallies it runs many, which share the work on its copies. */
-SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 tiles, uint4 extent, uint shift OPERANDS)
+#ifdef AIDED
+#define AIDS , global char *aids
+#else
+#define AIDS
+#endif
+
+/* A group runs one tile. With tallies it runs many, which share the work on its copies. A launch
+ * without tiles merges the aids. */
+SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 tiles, uint4 extent, uint shift AIDS OPERANDS)
 {
     UNPACK_OPERANDS
+#ifdef AIDED
+    AIDED(FIND_AID)
+    if (tiles.w == 0) {
+        AIDED(MERGE_AID)
+    }
+#endif
     INDEX tile = GROUP_ID;
 #ifdef TALLIES
-    TALLIES(OPEN_TALLY)
+    TALLIES(OPEN_COPIES)
     barrier(CLK_LOCAL_MEM_FENCE);
     for (; tile < tiles.x * tiles.y * tiles.z * tiles.w; tile += get_num_groups(0))
 #endif
@@ -73,6 +86,6 @@ SKELETON map(INDEX4 origin, INDEX4 end, INDEX4 tiles, uint4 extent, uint shift O
     }
 #ifdef TALLIES
     barrier(CLK_LOCAL_MEM_FENCE);
-    TALLIES(CLOSE_TALLY)
+    TALLIES(CLOSE_COPIES)
 #endif
 }

@@ -30,6 +30,8 @@ typedef struct brt_ocl_limits {
     size_t compute_units;
     bool shares_memory; /* with the host */
     bool has_doubles;
+    bool has_long_atomics;
+    bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
     bool fuses_floats, fuses_doubles; /* in hardware */
     bool rounds_correctly;            /* float division and square root, on request */
 } brt_ocl_limits;
@@ -108,7 +110,7 @@ bool brt_check_launches(brt_watch *, brt_error *);
 
 /* build.c */
 typedef struct brt_ocl_options {
-    char text[128];
+    char text[160];
 } brt_ocl_options;
 brt_ocl_options brt_ocl_options_for(const brt_ocl_limits *);
 /* Returns NULL after an error. */

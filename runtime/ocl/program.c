@@ -4,6 +4,7 @@
 #include "core/clock.h"
 #include "core/observer.h"
 #include "core/unload.h"
+#include "ocl/tally.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -34,8 +35,7 @@ static size_t size_of_kinds(const brt_variant *variant)
 static void drop_tallies(brt_program *program)
 {
     for (size_t i = 0; i < size_of_kinds(&program->variant) / sizeof(brt_kind); i++)
-        if (program->kinds[i] == BRT_KIND_TALLY)
-            program->kinds[i] = BRT_KIND_SCATTER;
+        program->kinds[i] = brt_without_copies(program->kinds[i]);
     program->variant.tally_bytes = 0;
 }
 
@@ -110,6 +110,12 @@ static bool build(void *context, brt_error *error)
         if (brt_variant_step(&program->variant, step)->flags & BRT_KERNEL_DOUBLE &&
             !ocl->limits.has_doubles)
             return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
+    if (program->variant.kernel->flags & BRT_KERNEL_LONG_ATOMICS && !ocl->limits.has_long_atomics)
+        return BRT_FAIL(
+            error,
+            "it updates a long or double in a scatter that its positions may share, but "
+            "%s lacks 64-bit atomics; keep 32 bits there, or index by instance()",
+            ocl->name);
     for (;;) {
         brt_variant tried = program->variant;
         cl_program built = NULL;

@@ -11,7 +11,8 @@ typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN, BRT_SORT }
  * UPDATED are streams in memory. FED + n is the output of producer n. */
 /* clang-format off */
 #define BRT_KINDS(X)                                                                               \
-    X(CONSTANT) X(GATHER) X(FILTER) X(SCATTER) X(TALLY)                                            \
+    X(CONSTANT) X(GATHER) X(FILTER) X(SCATTER)                                                     \
+    X(TALLY) X(CARRIED) X(WIDE) X(CARRIED_TALLY) X(WIDE_TALLY)                                     \
     X(INPUT) X(COLUMN) X(RESIZED) X(PACKED) X(PACKED_ROWS) X(OUTPUT) X(UPDATED)                    \
     X(EARLIER) X(LATER) X(RESULT) X(TEMPORARY) X(FED)
 /* clang-format on */
@@ -19,6 +20,14 @@ typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN, BRT_SORT }
 #define BRT_KIND(name) BRT_KIND_##name,
 typedef enum brt_kind { BRT_KINDS(BRT_KIND) } brt_kind;
 #undef BRT_KIND
+
+static inline const char *brt_kind_name(brt_kind kind)
+{
+#define BRT_KIND(name) #name,
+    static const char *const names[] = {BRT_KINDS(BRT_KIND)};
+#undef BRT_KIND
+    return names[brt_min(kind, BRT_KIND_FED)];
+}
 
 static inline bool brt_is_in_memory(brt_kind kind)
 {
@@ -47,7 +56,7 @@ typedef struct brt_variant {
     size_t group;          /* a power of two, and the most to try */
     size_t batch, pack;
     size_t filter[2];   /* the width and height of the FILTER gather, if there is one */
-    size_t tally_bytes; /* of local memory, for each TALLY */
+    size_t tally_bytes; /* of local memory, for the copies of each tally */
     bool spills, pools; /* these follow from the rest, when it is built */
     brt_sort_kind sort;
 } brt_variant;

@@ -46,11 +46,8 @@ static int output_of(const brt_variant *variant, int step)
 
 static void print_parameters(FILE *text, const brt_variant *variant, int first, int count)
 {
-#define NAME(kind) #kind,
-    static const char *const kind_names[] = {BRT_KINDS(NAME)};
-#undef NAME
     for (int i = first; i < first + count; i++)
-        fprintf(text, " X(%s, %d)", kind_names[brt_min(variant->kinds[i], BRT_KIND_FED)], i);
+        fprintf(text, " X(%s, %d)", brt_kind_name(variant->kinds[i]), i);
     fputs("\n", text);
 }
 
@@ -62,10 +59,8 @@ static void print_step(FILE *text, const brt_variant *variant, int step)
     fprintf(text, "#undef BRT_SELF\n#define BRT_SELF(name) brt_step%d_##name\n", step);
     if (kernel->flags & BRT_KERNEL_ATOMICS)
         fwrite(atomic_text, 1, sizeof atomic_text, text);
-    for (int i = 0; i < kernel->parameter_count; i++)
-        if (kernel->parameters[i].role == BRT_ROLE_SCATTER)
-            fprintf(text, "#define BRT_SPACE%d %s\n", i,
-                    variant->kinds[first + i] == BRT_KIND_TALLY ? "local" : "global");
+    if (step == variant->producer_count)
+        brt_ocl_print_spaces(text, variant, first);
     for (const char *const *line = kernel->opencl; *line; line++) {
         size_t length = strlen(*line);
         fprintf(text, "%s%s", *line, length > 0 && (*line)[length - 1] == '\n' ? "" : "\n");
@@ -118,7 +113,7 @@ char *brt_ocl_source(const brt_variant *variant)
         print_step(text, variant, step);
     print_glue(text, variant);
     fwrite(operands_text, 1, sizeof operands_text, text);
-    if (variant->tally_bytes)
+    if (variant->kernel->flags & BRT_KERNEL_ATOMICS)
         brt_ocl_print_tallies(text, variant, first_parameter(variant, variant->producer_count));
     if (brt_is_reduction(variant->kernel))
         fwrite(reduction_text, 1, sizeof reduction_text, text);

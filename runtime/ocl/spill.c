@@ -93,7 +93,7 @@ static bool fill_pool(spill *self, brt_ocl *ocl, brt_error *error)
         brt_region *copy = &each->binding.region;
         *copy = brt_dense_region(size, each->home->extent);
         copy->offset = brt_round_up(brt_divide_up(bytes, size), BRT_LOAD_BYTES);
-        bytes = (copy->offset + brt_volume(copy->extent)) * size;
+        bytes = brt_round_up((copy->offset + brt_volume(copy->extent)) * size, sizeof(cl_uint));
         streams++;
     }
     if (bytes > ocl->limits.buffer_bytes)

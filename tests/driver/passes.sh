@@ -63,6 +63,31 @@ for body in 'o = g[indexof(o).xy + float2(-3, 2)]' 'o = g[2 - indexof(a).y][max(
     lacks ir ftos
 done
 
+# An update becomes the cheapest atomic, and has a plain form if its index can be private.
+header='kernel void f(int k<>, float v<>, int n, out float o[], out int c[][])'
+for body in 'o[k]++' 'o[k] = v + o[k] - n' 'o[k] = fmin(v, o[k])' 'float t = o[k]; if (v > 0) o[k] = t + v'; do
+    generate "$header { $body; (void)c; }"
+    has c 'BRT_TALLY_atomic_m*[ai][dn]d*_f32'
+    lacks c '[.]unshared'
+done
+for body in 'o[instance().x] *= v' 'o[indexof(v).y * n + indexof(v).x]++' 'c[instance().x][k] ^= 1' \
+    'for (int j = 0; j < n; j++) o[instance().x * n + j] += v'; do
+    generate "$header { $body; (void)o, (void)c; }"
+    has c '[.]unshared'
+done
+for body in 'o[k] = o[k + 1] + v' 'o[k] = v; c[0][k] = o[k]'; do
+    generate "$header { $body; (void)c; }"
+    lacks c BRT_KERNEL_ATOMICS
+done
+
+# Only a float index without an integer twin needs a look at the call.
+for index in 'instance().x * n' '3 * indexof(o).x + 1' '(int)k'; do
+    generate "kernel void f(int n, float k, float g[], out float o<>) { o = g[$index]; }"
+    lacks c '[.]scout'
+done
+generate 'kernel void f(float k, float g[], out float o<>) { o = g[k * indexof(o).x]; }'
+has c '[.]scout'
+
 # says BODY TEXT: what brcc -v reports of a loop's body.
 says() {
     kernel="kernel void f(float n, float a[][], float b[][], float v<>, out float o<>) {

@@ -111,6 +111,8 @@ static cl_int describe_device(cl_device_id id, QUESTION)
             ~(cl_device_fp_config)(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | CL_FP_FMA);
     else if (what == CL_DEVICE_DOUBLE_FP_CONFIG && getenv("LIMIT_PRECISION"))
         return CL_INVALID_VALUE;
+    else if (what == CL_DEVICE_EXTENSIONS && getenv("LIMIT_PRECISION"))
+        *(char *)answer = '\0';
     else if (what == CL_DEVICE_VERSION && getenv("LIMIT_VERSION"))
         snprintf(answer, size, "OpenCL %s Mock 22.3", getenv("LIMIT_VERSION"));
     else if (what == CL_DEVICE_OPENCL_C_VERSION && getenv("LIMIT_C_VERSION"))

@@ -221,8 +221,8 @@ class Scope:
                 return t.operate(dice.pick(("-", "floor" if type == t.FLOAT else "abs")), left)
             case "cast":
                 return t.cast(t.Vector(dice.pick(("int", "float", "float", "uint", "long"))), left)
-        # Out to where floats skip, and back.
-        far = dice.pick((1, -1)) * (dice.pick((EXACT_FLOATS, 2**23)) - dice.between(0, 9))
+        # Out to where floats lose their fractions, and back. Where they skip, an index is an error.
+        far = dice.pick((1, -1)) * (EXACT_FLOATS // dice.pick((2, 4)) - dice.between(0, 9))
         beyond = t.operate("+", left, t.Number(dice.pick((t.INT, t.FLOAT)), far))
         return t.operate("-", beyond, t.Number(t.FLOAT, far))
 

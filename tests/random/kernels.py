@@ -128,7 +128,7 @@ def probes(scope: Scope, trace: t.Expr, depth: int) -> Statements:
     if depth > 0:
         count = random_counter(scope)
         inner = scope.inner()
-        inner.counters += [count.value] * 2
+        inner.counters += [count.value] * 2 * count.may_index
         body = probes(inner, trace, depth - 1)
         if dice.chance(0.15):
             test = t.operate("==", inner.index(0, 0), inner.index(0, 0))

@@ -64,6 +64,22 @@ def operation(op: str, scalar: str, operands: list[Value]) -> Value:
     return [apply(function, scalar, *lane) for lane in lanes]
 
 
+def kind_of_update(item: t.Assign) -> str | None:
+    """Of a compound assignment to a scatter."""
+    root = item.place
+    while isinstance(root, t.Part):
+        root = root.whole
+    if not (item.op and isinstance(root, t.Element) and root.variable.role == "scatter"):
+        return None
+    own = item.place.vector.scalar
+    common = t.common_scalar(own, item.value.vector.scalar)
+    if own in t.FLOATS:
+        return "FLOAT_SUM" if common == own else "DOUBLE_TERM"
+    if common in t.FLOATS or own == "bool":
+        return "ANY_WRITE"
+    return {"+": "COUNTING", "-": "COUNTING", "^": "TOGGLING"}.get(item.op, "ANY_WRITE")
+
+
 class KernelWriter:
     def __init__(self, program: t.Program, kernel: t.Kernel) -> None:
         self.program, self.kernel = program, kernel
@@ -185,6 +201,8 @@ class KernelWriter:
                 leaves = [leaf for v in item.values for leaf in self.value_as(v, variable.type)]
                 self.lines.append(f"Cell {variable.name}[{count}] = {{{', '.join(leaves) or 0}}};")
             case t.Assign():
+                if update := kind_of_update(item):
+                    self.lines.append(f"begin_update({update});")
                 value = t.operate(item.op, item.place, item.value) if item.op else item.value
                 leaves = self.value_as(value, item.place.type)
                 self.store(self.value(item.place), leaves)

@@ -41,6 +41,7 @@ class Counter:
     test: t.Expr
     step: t.Assign
     form: str
+    may_index: bool = True  # an index in which a float passes 2^24 may be refused
 
     @property
     def value(self) -> t.Expr:
@@ -100,7 +101,8 @@ def random_counter(scope: Scope) -> Counter:
         case "far" if type.scalar != "uint":
             middle = dice.pick((1, -1)) * (EXACT_FLOATS - dice.between(7, 9))
             low, high = t.Number(type, middle - 4), t.Number(type, middle + 4)
-            return counter(scope, type, low, high, is_plain=True)  # half a step would be lost
+            far = counter(scope, type, low, high, is_plain=True)  # half a step would be lost
+            return replace(far, may_index=False)
     return counter(scope, type, low, high)
 
 
@@ -188,7 +190,7 @@ class Writer:
         count = random_counter(self.scope)
         inner = replace(self.nested(), jumps=("return", "break", "continue"))
         inner.scope.values.append(count.declaration.variable)
-        inner.scope.counters.append(count.value)
+        inner.scope.counters += [count.value] * count.may_index
         if self.scope.dice.chance(0.15):
             count = replace(count, test=t.operate("&&", count.test, inner.scope.condition(1, 1)))
         return count.loop(self.scope, [*inner.block(3)])

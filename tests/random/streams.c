@@ -176,16 +176,39 @@ static void finish_scatter(void)
     last_scatter.element = NULL;
 }
 
+static Update next_update;
+static int accesses_left;
+
+void begin_update(Update update)
+{
+    next_update = update;
+    accesses_left = 2;
+}
+
+/* A float sum may be rounded in any way, unless it has just one term of its own type. */
+static void note_write(Element *element, Update update)
+{
+    bool is_first = element->writer < first_invocation;
+    element->update = is_first || element->update == update ? update : ANY_WRITE;
+    element->is_shared = !is_first && (element->is_shared || element->writer != invocation);
+    element->is_open |= update == DOUBLE_TERM || (update == FLOAT_SUM && !is_first) ||
+                        (element->is_shared && element->update < COUNTING);
+    element->writer = invocation;
+}
+
 Cell *scatter(const Argument *argument, Place place)
 {
     static Cell dropped[MOST_LEAVES];
+    bool only_reads = accesses_left == 2;
+    Update update = accesses_left ? next_update : ANY_WRITE;
+    accesses_left -= accesses_left > 0;
     finish_scatter();
     for (int d = 0; d < RANK; d++)
         if (place.at[d] != clamped(place.at[d], argument->view.box.extents.at[d]))
             return memset(dropped, 0, sizeof dropped);
     Element *element = element_at(&argument->view, place);
-    element->is_open |= element->writer >= first_invocation && element->writer != invocation;
-    element->writer = invocation;
+    if (!only_reads)
+        note_write(element, update);
     last_scatter.layout = &argument->view.stream->layout;
     last_scatter.element = element;
     return element->leaves;

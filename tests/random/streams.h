@@ -16,9 +16,14 @@ typedef struct Box {
     Place corner, extents;
 } Box;
 
+/* Those from COUNTING on give the same in any order. */
+typedef enum Update { ANY_WRITE, FLOAT_SUM, DOUBLE_TERM, COUNTING, TOGGLING } Update;
+
 typedef struct Element {
     bool is_open;
     int64_t writer; /* the invocation that last scattered to it */
+    bool is_shared; /* among invocations of that launch */
+    Update update;  /* that all the writes of that launch were */
     Cell leaves[];
 } Element;
 
@@ -64,6 +69,8 @@ Cell instance(int dimension);
 Cell indexof(const Argument *, int dimension);
 Cell *gather(const Argument *, Place);
 Cell *scatter(const Argument *, Place);
+/* Says what the next assignment to a scatter is. It reads the element, and then writes it. */
+void begin_update(Update);
 void push(Argument *, int limit);
 /* Stops a loop that the shrinker has made endless. */
 void count_pass(int pass);

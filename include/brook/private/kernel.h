@@ -30,8 +30,10 @@ typedef enum brt_role {
 } brt_role;
 
 enum {
-    BRT_PARAMETER_READS_OLD = 1, /* an output that is read, or not always written in full */
-    BRT_PARAMETER_INDEXOF = 2,   /* its positions become floats, so no extent may pass 2^24 */
+    BRT_PARAMETER_READS_OLD = 1,      /* an output that is read, or not always written in full */
+    BRT_PARAMETER_INDEXOF = 2,        /* its positions become floats, so no extent may pass 2^24 */
+    BRT_PARAMETER_SUMS = 4,           /* a scatter whose floats atomics add to */
+    BRT_PARAMETER_NARROW_ATOMICS = 8, /* one with atomics on leaves of 8 or 16 bits */
 };
 
 typedef struct brt_parameter {
@@ -53,7 +55,7 @@ typedef struct brt_operand {
      * under 2^31 in each dimension. Other streams have extents if they are marked INDEXOF. */
     unsigned extent[4];
     unsigned pitch[4]; /* in elements; the first is 1 */
-    int is_shared;     /* other threads may be writing to this scatter */
+    brt_sharing sharing;
 } brt_operand;
 
 /* A run of neighbours in x. Inputs and outputs are dense along it, and have room for `count`
@@ -86,8 +88,17 @@ enum {
     BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
     BRT_KERNEL_ATOMICS = 128, /* needs atomic.cl */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
-    BRT_KERNEL_CROSSES_ROWS = 512, /* the row of a gather or scatter is computed from x */
+    BRT_KERNEL_CROSSES_ROWS = 512,     /* the row of a gather or scatter is computed from x */
+    BRT_KERNEL_LONG_ATOMICS = 1 << 14, /* needs atomics of 64 bits */
+    BRT_KERNEL_ONCE = 1 << 15,         /* has one position, unless a call asks for others */
 };
+
+/* A question about a call, which reads only its constants and extents. The span has one element,
+ * at the call's last position, and the operand `answer` is a uint that gets 1 or 0. */
+typedef struct brt_query {
+    void (*run)(const brt_span *);
+    int answer;
+} brt_query;
 
 /* Something that a probe can say: a piece of a printf, a failed assert or a doubtful operation. */
 typedef struct brt_note {
@@ -116,7 +127,8 @@ typedef struct brt_note {
  *     gather                   global const typeN *corner, uint4 extent, uint4 pitch
  *     scatter                  BRT_SPACEN typeN *corner, uint4 extent, uint4 pitch
  *
- * BRT_SPACEN must be defined as `global`, or for a tally as `local`.
+ * BRT_SPACEN must be defined as `global`, or for a tally as `local`. A scatter with SUMS adds a
+ * `BRT_AID_SPACEN char *aid`, for the sum of atomic.cl that BRT_SUMN names.
  */
 typedef struct brt_kernel {
     const char *name;
@@ -131,6 +143,19 @@ typedef struct brt_kernel {
     const char *const *opencl;
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
     const brt_tally *tallies;            /* by parameter; NULL if none is one */
+
+    /* The same kernel with plain updates of its scatters, for the calls of which `is_unshared` says
+     * that no two positions meet; or NULL. */
+    const struct brt_kernel *unshared;
+    brt_query is_unshared;
+    /* For the other calls, if an update cannot be atomic; else NULL. It adds a SCATTER of one uint,
+     * which gets the number of one of its notes if two such updates meet. */
+    const struct brt_kernel *guarded;
+
+    /* Whether a float in an index may pass 2^24 in a call; without `run` it never does. The scout
+     * is then a reporter that tells whether one does. A reduction has none. */
+    brt_query may_skip;
+    const struct brt_kernel *scout;
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
      * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT

@@ -246,6 +246,10 @@ BRT_CONVERSIONS(f64, i32, brt_s32, 0x1p31f)
 BRT_CONVERSIONS(f32, i64, brt_s64, 0x1p63f)
 BRT_CONVERSIONS(f64, i64, brt_s64, 0x1p63f)
 
+/* X(a leaf's format in memory, the type that it is loaded as) */
+#define BRT_FORMATS(X)                                                                             \
+    X(i8, i32) X(u8, i32) X(i16, i32) X(u16, i32) X(i32, i32) X(f32, f32) X(i64, i64) X(f64, f64)
+
 /* Access to the leaf at `offset` in element `index`, where elements take `size` bytes. */
 #define BRT_LEAF_ACCESS(format, stored, type)                                                      \
     typedef stored brt_stored_##format BRT_IN_MEMORY;                                              \

@@ -74,6 +74,19 @@ BRT_NARROW_GATHER(u8, 1, 0)
 BRT_NARROW_GATHER(i16, 2, 1)
 BRT_NARROW_GATHER(u16, 2, 0)
 
+/* An empty scatter has no element to load for the lanes that are masked off. */
+#define BRT_REREAD(format, type)                                                                   \
+    BRT_VECTOR V(type) V(reread_##format)(const char *base, brt_size_t size, brt_size_t offset,    \
+                                          vi32 index, vbool mask)                                  \
+    {                                                                                              \
+        V(type) zero = V(splat_##type)(0);                                                         \
+        if (!V(any_bool)(mask))                                                                    \
+            return zero;                                                                           \
+        return V(select_##type)(mask, V(gather_##format)(base, size, offset, index & mask), zero); \
+    }
+
+BRT_FORMATS(BRT_REREAD)
+
 /* In lane order, so the last of colliding writes wins. Lanes that are masked off write to a spare,
  * since branches on them would be mispredicted. */
 #define BRT_SCATTER(format, type)                                                                  \
@@ -91,14 +104,7 @@ BRT_NARROW_GATHER(u16, 2, 0)
             brt_store_##format(targets[mask[lane] & 1], size, 0, index[lane], values.lanes[lane]); \
     }
 
-BRT_SCATTER(i8, i32)
-BRT_SCATTER(u8, i32)
-BRT_SCATTER(i16, i32)
-BRT_SCATTER(u16, i32)
-BRT_SCATTER(i32, i32)
-BRT_SCATTER(i64, i64)
-BRT_SCATTER(f32, f32)
-BRT_SCATTER(f64, f64)
+BRT_FORMATS(BRT_SCATTER)
 
 /* A private array holds one vector for each of its elements. */
 #define BRT_PRIVATE_ARRAY(type)                                                                    \

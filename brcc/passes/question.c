@@ -1,0 +1,55 @@
+#include "passes/question.h"
+
+/* What a device may round in its own way is not known. */
+static bool is_known(const Rewriter *question, const Instr *old)
+{
+    if (has_trait(old, VARYING | ORDERED) || old->op == OP_POSITION || old->op == OP_GATHER ||
+        old->op == OP_TABLE || old->op == OP_RSQRT || (old->op >= OP_EXP && old->op <= OP_HYPOT))
+        return false;
+    FOR_EACH (operand, old->args)
+        if (!copy_of(question, *operand))
+            return false;
+    return true;
+}
+
+Rewriter start_question(const Kernel *kernel)
+{
+    Arena *arena = kernel->arena;
+    Kernel *asked = arena_copy(arena, kernel, sizeof *kernel);
+    asked->parameters.capacity = asked->parameters.count; /* the original keeps its own list */
+    LIST_ADD(
+        arena, asked->parameters,
+        (Parameter){.name = "answer", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)});
+    Rewriter question = {ir_start(asked), copy_instr,
+                         NEW_ARRAY(arena, Instr *, kernel->instrs.count)};
+    FOR_EACH (old, kernel->instrs)
+        if (is_known(&question, *old))
+            question.copies[(*old)->id] = copy_instr(&question, *old);
+    return question;
+}
+
+Kernel *finish_question(Rewriter *question, Instr *answer)
+{
+    Builder *builder = &question->builder;
+    if (ir_is_integer(answer, 0))
+        return NULL;
+    answer =
+        ir_select(builder, answer, ir_integer(builder, IR_I32, 1), ir_integer(builder, IR_I32, 0));
+    ir_build(builder, OP_OUTPUT, IR_VOID, builder->kernel->parameters.count - 1, 0, &answer);
+    remove_dead_code(builder->kernel);
+    return builder->kernel;
+}
+
+Instr *known_number(Rewriter *question, const Instr *old)
+{
+    Instr *value = old->type == IR_BOOL ? NULL : copy_of(question, old);
+    if (!value || value->type == IR_F64)
+        return value;
+    return ir_convert(&question->builder, value->type == IR_F32 ? OP_FTOF : OP_STOF, IR_F64, value);
+}
+
+Instr *position_count(Rewriter *question, int dimension)
+{
+    Instr *last = ir_build(&question->builder, OP_POSITION, IR_I32, 0, dimension, NULL);
+    return ASK2(ADD, ir_convert(&question->builder, OP_STOF, IR_F64, last), number(question, 1));
+}
