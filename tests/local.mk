@@ -72,6 +72,17 @@ simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) t
 check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"
 
+# Mesa's driver, as a second opinion beside PoCL.
+rusticl_programs = aliasing atomics blocked_loops copy_and_fill denormals domains driver_traps \
+	fused_sums fusion fusion_shapes gathers indexed_ops lengths many_parameters positions \
+	reduce_scalars reduce_streams resize scans scatter signals sort stencils threads vout \
+	wide_elements
+.PHONY: check-rusticl
+check-rusticl: all tests/harness/targets$(EXEEXT)
+	unset BRT_DEVICE; OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe \
+		$(MAKE) check-TESTS check_PROGRAMS= TARGETS=ocl \
+		TESTS="$(rusticl_programs:%=tests/programs/%.br)"
+
 # For --enable-sanitizers=thread. It builds no brcc, so BRCC must name one. On OpenCL, only the
 # tests with threads of their own are run.
 runtime_units = $(filter tests/unit/runtime_%,$(unit_tests))
