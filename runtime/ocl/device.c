@@ -112,6 +112,8 @@ static void learn_identity(brt_ocl *ocl)
     clGetDeviceInfo(ocl->id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
     clGetDeviceInfo(ocl->id, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
     brt_ocl_name(ocl->id, ocl->name, sizeof ocl->name);
+    /* It copies such a struct in pieces that are not aligned, and rounds their addresses down. */
+    ocl->limits.needs_whole_words = strstr(ocl->name, "llvmpipe") && strverscmp(driver, "23") < 0;
     snprintf(ocl->device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->name, version, driver);
 }
 

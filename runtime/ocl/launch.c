@@ -1,11 +1,13 @@
 /* Kernel arguments and the launch itself. */
 #include "ocl/launch.h"
 
+#include "core/clock.h"
 #include "core/device.h"
 
 #include <string.h>
 
-enum { LEAST_WATCHED_WORK = 64 * BRT_WORK_PER_FLUSH };
+enum { LEAST_LONG_WORK = 1 << 20, MOST_ATTENDED_AT_ONCE = 8 };
+static const double seconds_per_attended = 1e-3;
 
 static void set_argument(brt_launch *launch, size_t size, const void *value)
 {
@@ -114,14 +116,30 @@ static bool enqueue(void *context, brt_error *error)
     return brt_ocl_check(status, "the launch", error);
 }
 
+/* Whether a launch is to be flushed and watched, which together can take as long as a small one.
+ * That is worth it for a program's first, and for those that may run long; but in a long series of
+ * those, only for one in each millisecond. */
+static bool needs_attention(brt_ocl *ocl, const brt_program *program, size_t work)
+{
+    if (!program->has_run)
+        return true;
+    if (!program->loops && work < LEAST_LONG_WORK)
+        return false;
+    double now = brt_seconds(), from = ocl->attended_until > now ? ocl->attended_until : now;
+    if (from - now >= MOST_ATTENDED_AT_ONCE * seconds_per_attended)
+        return false;
+    ocl->attended_until = from + seconds_per_attended;
+    return true;
+}
+
 bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt_error *error)
 {
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
     size_t work = groups * launch->program->group_work;
-    range self = {ocl, launch, groups, work >= LEAST_WATCHED_WORK || !launch->program->has_run};
+    range self = {ocl, launch, groups, needs_attention(ocl, launch->program, work)};
     launch->program->has_run = true;
-    ocl->unflushed_work += work;
+    ocl->unflushed_work += self.is_watched ? BRT_WORK_PER_FLUSH : work;
     if (ocl->has_launched)
         return enqueue(&self, error);
     return brt_ocl_contain(enqueue, &self, error) &&

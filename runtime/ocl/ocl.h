@@ -16,7 +16,7 @@ enum {
     BRT_LOAD_BYTES = 16, /* the most that an item loads at once */
     /* A driver need not start on a command before a flush, which can cost as much as a small one.
      */
-    BRT_WORK_PER_FLUSH = 1 << 20,
+    BRT_WORK_PER_FLUSH = 1 << 26,
 };
 
 typedef struct brt_ocl_limits {
@@ -32,6 +32,7 @@ typedef struct brt_ocl_limits {
     bool has_doubles;
     bool has_long_atomics;
     bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
+    bool needs_whole_words;           /* in an element of more than two bytes */
     bool fuses_floats, fuses_doubles; /* in hardware */
     bool rounds_correctly;            /* float division and square root, on request */
 } brt_ocl_limits;
@@ -73,6 +74,7 @@ typedef struct brt_ocl {
     cl_event marker;
     unsigned commands;     /* queued since `marker` */
     size_t unflushed_work; /* roughly, in instructions */
+    double attended_until; /* see launch.c */
     bool has_launched;
 } brt_ocl;
 

@@ -96,6 +96,29 @@ static void release_entries(brt_program *program)
     }
 }
 
+static bool check_abilities(const brt_ocl *ocl, const brt_kernel *kernel, brt_error *error)
+{
+    if (kernel->flags & BRT_KERNEL_DOUBLE && !ocl->limits.has_doubles)
+        return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
+    if (kernel->flags & BRT_KERNEL_LONG_ATOMICS && !ocl->limits.has_long_atomics)
+        return BRT_FAIL(
+            error,
+            "it updates a long or double in a scatter that its positions may share, but "
+            "%s lacks 64-bit atomics; keep 32 bits there, or index by instance()",
+            ocl->name);
+    for (int i = 0; ocl->limits.needs_whole_words && i < kernel->parameter_count; i++) {
+        const brt_parameter *parameter = &kernel->parameters[i];
+        unsigned size = parameter->type.size;
+        if (size > sizeof(cl_ushort) && size % sizeof(cl_uint) != 0 &&
+            !brt_is_indexed(parameter->role))
+            return BRT_FAIL(error,
+                            "'%s' has elements of %u bytes, which the driver of %s garbles; pad "
+                            "them to a multiple of 4, or use another device",
+                            parameter->name, size, ocl->name);
+    }
+    return true;
+}
+
 typedef struct order {
     brt_ocl *ocl;
     brt_program *program;
@@ -107,15 +130,8 @@ static bool build(void *context, brt_error *error)
     brt_ocl *ocl = ((order *)context)->ocl;
     brt_program *program = ((order *)context)->program;
     for (int step = 0; step <= program->variant.producer_count; step++)
-        if (brt_variant_step(&program->variant, step)->flags & BRT_KERNEL_DOUBLE &&
-            !ocl->limits.has_doubles)
-            return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
-    if (program->variant.kernel->flags & BRT_KERNEL_LONG_ATOMICS && !ocl->limits.has_long_atomics)
-        return BRT_FAIL(
-            error,
-            "it updates a long or double in a scatter that its positions may share, but "
-            "%s lacks 64-bit atomics; keep 32 bits there, or index by instance()",
-            ocl->name);
+        if (!check_abilities(ocl, brt_variant_step(&program->variant, step), error))
+            return false;
     for (;;) {
         brt_variant tried = program->variant;
         cl_program built = NULL;
@@ -178,17 +194,17 @@ static size_t private_bytes(const brt_variant *variant)
     return OWN_BYTES + bytes * calls * (brt_is_reduction(variant->kernel) ? REDUCTION_CALLS : 1);
 }
 
-/* A loop may take any time. */
-static size_t group_work(const brt_variant *variant)
+static void estimate_work(brt_program *program)
 {
+    const brt_variant *variant = &program->variant;
     size_t cost = 1;
     for (int step = 0; step <= variant->producer_count; step++) {
         const brt_kernel *kernel = brt_variant_step(variant, step);
-        if (kernel->flags & BRT_KERNEL_LOOPS)
-            return BRT_WORK_PER_FLUSH;
+        program->loops |= kernel->flags & BRT_KERNEL_LOOPS;
         cost += (size_t)kernel->cost;
     }
-    return cost * variant->group * item_elements(variant);
+    program->group_work =
+        cost * (program->loops ? BRT_ASSUMED_TRIPS : 1) * variant->group * item_elements(variant);
 }
 
 brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
@@ -219,7 +235,7 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error
         free(program);
         return NULL;
     }
-    program->group_work = group_work(&program->variant);
+    estimate_work(program);
     program->next = *bucket;
     return *bucket = program;
 }

@@ -84,7 +84,7 @@ typedef struct brt_program {
     struct brt_program *next;
     brt_variant asked;
     brt_variant variant; /* as the device accepted it */
-    bool has_run;
+    bool has_run, loops;
     size_t group_work; /* roughly, the instructions that a group runs */
     cl_kernel entries[BRT_MOST_ENTRIES];
     brt_passed passed[BRT_MOST_ENTRIES];

@@ -1,6 +1,6 @@
 /* A launch that fails after it was queued need show that only in its event; later reads may then
- * succeed, and give stale data. An event costs as much as a small launch, so only those that are
- * likely to fail have one: each program's first, and large ones. */
+ * succeed, and give stale data. An event costs as much as a small launch, so launch.c gives one
+ * only to those that are likely to fail. */
 #include "ocl/ocl.h"
 
 /* Returns false if the oldest launch is not over. */
