@@ -75,8 +75,8 @@ check-oclgrind: all tests/harness/targets$(EXEEXT)
 # Mesa's driver, as a second opinion beside PoCL.
 rusticl_programs = aliasing atomics blocked_loops copy_and_fill denormals domains driver_traps \
 	fused_sums fusion fusion_shapes gathers indexed_ops lengths many_parameters positions \
-	reduce_scalars reduce_streams resize scans scatter signals sort stencils threads vout \
-	wide_elements
+	reduce_scalars reduce_streams resize scans scatter scatter_updates signals sort stencils \
+	threads vout wide_elements
 .PHONY: check-rusticl
 check-rusticl: all tests/harness/targets$(EXEEXT)
 	unset BRT_DEVICE; OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe \

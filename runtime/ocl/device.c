@@ -112,8 +112,10 @@ static void learn_identity(brt_ocl *ocl)
     clGetDeviceInfo(ocl->id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
     clGetDeviceInfo(ocl->id, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
     brt_ocl_name(ocl->id, ocl->name, sizeof ocl->name);
+    bool is_llvmpipe = strstr(ocl->name, "llvmpipe");
+    ocl->limits.cuts_loops = is_llvmpipe;
     /* It copies such a struct in pieces that are not aligned, and rounds their addresses down. */
-    ocl->limits.needs_whole_words = strstr(ocl->name, "llvmpipe") && strverscmp(driver, "23") < 0;
+    ocl->limits.needs_whole_words = is_llvmpipe && strverscmp(driver, "23") < 0;
     snprintf(ocl->device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->name, version, driver);
 }
 

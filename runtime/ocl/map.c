@@ -177,6 +177,15 @@ static tiling tile_grid(const brt_box *range, size_t group, size_t batch, size_t
     return tiles;
 }
 
+/* Each takes many tiles, in a loop around the retries of its atomics. */
+static size_t count_tally_groups(const brt_record *record, size_t tiles, size_t batch)
+{
+    enum { MOST_UNCUT_ELEMENTS = 128 };
+    bool cuts_loops = ((const brt_ocl *)record->device)->limits.cuts_loops;
+    size_t least = cuts_loops ? brt_divide_up(tiles * batch, MOST_UNCUT_ELEMENTS) : 1;
+    return brt_min(tiles, brt_max(groups_to_fill(record), least));
+}
+
 static bool queue_tiles(const plan *self, brt_program *program, const tiling *tiles, size_t groups,
                         brt_error *error)
 {
@@ -205,7 +214,7 @@ static bool queue_map(const plan *self, const way *how, brt_error *error)
                        : tile_grid(&record->range, variant->group, variant->batch, how->shift);
     size_t groups = brt_volume(tiles.groups);
     if (variant->tally_bytes)
-        groups = brt_min(groups, groups_to_fill(record));
+        groups = count_tally_groups(record, groups, variant->batch);
     if (!queue_tiles(self, program, &tiles, groups, error))
         return false;
     groups = brt_min(brt_divide_up(self->aids.merged, variant->group), groups_to_fill(record));

@@ -32,6 +32,7 @@ typedef struct brt_ocl_limits {
     bool has_doubles;
     bool has_long_atomics;
     bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
+    bool cuts_loops;                  /* once an item has made 65,535 passes in all */
     bool needs_whole_words;           /* in an element of more than two bytes */
     bool fuses_floats, fuses_doubles; /* in hardware */
     bool rounds_correctly;            /* float division and square root, on request */
