@@ -40,7 +40,6 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/check/access.c \
-	brcc/check/associative.c \
 	brcc/check/builtin.c brcc/check/builtin.h \
 	brcc/check/builtins.def \
 	brcc/check/call.c \
@@ -63,6 +62,7 @@ brcc_brcc_SOURCES += \
 	brcc/ir/builder.c brcc/ir/builder.h \
 	brcc/ir/evaluate.c \
 	brcc/ir/fold.c brcc/ir/fold.h \
+	brcc/ir/interpret.c brcc/ir/interpret.h \
 	brcc/ir/ir.c brcc/ir/ir.h \
 	brcc/ir/ops.def \
 	brcc/ir/print.c \
@@ -90,7 +90,9 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/passes/accesses.c brcc/passes/accesses.h \
+	brcc/passes/accumulation.c \
 	brcc/passes/affine.c brcc/passes/affine.h \
+	brcc/passes/associative.c \
 	brcc/passes/atomise.c \
 	brcc/passes/blocking.c brcc/passes/blocking.h \
 	brcc/passes/clashes.c \
@@ -105,14 +107,17 @@ brcc_brcc_SOURCES += \
 	brcc/passes/predicate.c \
 	brcc/passes/question.c brcc/passes/question.h \
 	brcc/passes/reach.c \
+	brcc/passes/reduction.h \
 	brcc/passes/rereads.c \
 	brcc/passes/rewrite.c brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
 	brcc/passes/sharing.c \
 	brcc/passes/skips.c \
 	brcc/passes/slices.c \
+	brcc/passes/sources.c \
 	brcc/passes/sums.c \
 	brcc/passes/suspects.c brcc/passes/suspects.h \
+	brcc/passes/terms.c \
 	brcc/passes/unroll.c \
 	brcc/passes/updates.c brcc/passes/updates.h \
 	brcc/passes/variance.c \

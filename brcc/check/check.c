@@ -58,33 +58,22 @@ static void reject_recursion(Checker *checker, Function *function, Map *visits, 
     map_put(visits, function->name->text, visits);
 }
 
-/* The names in calls of the indexed operations, which apply a reduction to one element at a time.
- */
-static Map find_operators(Arena *arena, const Token *tokens)
+/* The indexed operations apply a reduction to one element at a time. */
+static void mark_operators(Checker *checker, const Token *tokens)
 {
-    Map names = {.arena = arena};
+    static const char describer[] = "brt_describe_"; /* what their macros make of the name */
     bool is_in_call = false;
     for (const Token *token = tokens; token->kind != TOKEN_END; token++) {
-        if (token_is(token, "streamScatterOp") || token_is(token, "streamGatherOp"))
+        if (token_is_one_of(token, "streamScatterOp streamGatherOp brt_scatter_op brt_gather_op"))
             is_in_call = true;
-        else if (token_is(token, ";"))
-            is_in_call = false;
-        else if (is_in_call)
-            map_put(&names, token->text, arena);
-    }
-    return names;
-}
-
-static void warn_of_mistakes(Checker *checker, const Token *tokens)
-{
-    Map operators = find_operators(checker->arena, tokens);
-    FOR_EACH (item, checker->program->functions) {
-        const Function *function = *item;
-        if (!function->body)
+        is_in_call &= !token_is(token, ";");
+        if (!is_in_call)
             continue;
-        warn_of_usage(checker, function);
-        if (function->is_reduction && !map_get(&operators, function->name->text))
-            warn_if_not_associative(checker, function);
+        bool is_described = strncmp(token->text, describer, strlen(describer)) == 0;
+        Function *named =
+            map_get(&checker->functions, token->text + (is_described ? strlen(describer) : 0));
+        if (named)
+            named->is_operator = true;
     }
 }
 
@@ -119,7 +108,10 @@ Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *toke
     FOR_EACH (function, program->functions)
         if ((*function)->definition == *function && !map_get(&visits, (*function)->name->text))
             reject_recursion(&checker, *function, &visits, 0);
-    if (error_count(diagnostics) == 0)
-        warn_of_mistakes(&checker, tokens);
+    mark_operators(&checker, tokens);
+    bool is_sound = error_count(diagnostics) == 0;
+    FOR_EACH (function, program->functions)
+        if (is_sound && (*function)->body)
+            warn_of_usage(&checker, *function);
     return program;
 }

@@ -128,8 +128,7 @@ bool evaluate_integer(const Expr *expr, int64_t *value);
 bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value);
 Expr *integer_expr(Checker *checker, const Token *token, Scalar scalar, int64_t value);
 
-/* usage.c and associative.c. These take a body without errors. */
+/* usage.c: takes a body without errors. */
 void warn_of_usage(Checker *checker, const Function *function);
-void warn_if_not_associative(Checker *checker, const Function *reduction);
 
 #endif

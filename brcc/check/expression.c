@@ -65,6 +65,15 @@ static const Type *operation_type(Checker *checker, const Expr *expr)
     return type;
 }
 
+/* Lowering finds the value of a literal factor, which must survive its rounding. */
+static Expr *convert_operand(Checker *checker, Operator op, Expr *item, const Type *type)
+{
+    Expr *converted = convert(checker, item, type);
+    if (converted != item && item->type->scalar == SCALAR_LITERAL)
+        converted->op = op;
+    return converted;
+}
+
 static Expr *check_operator(Checker *checker, Expr *expr)
 {
     if (expr->kind == EXPR_UNARY && expr->op == OPERATOR_MULTIPLY)
@@ -80,7 +89,7 @@ static Expr *check_operator(Checker *checker, Expr *expr)
     expr->is_literal = true;
     FOR_EACH (item, expr->operands) {
         expr->is_literal &= (*item)->is_literal;
-        *item = convert(checker, *item, type);
+        *item = convert_operand(checker, expr->op, *item, type);
     }
     expr->type = operator_compares(expr->op) ? vector_type(SCALAR_BOOL, type->width) : type;
     warn_of_zero_quotient(checker, expr);
@@ -98,7 +107,8 @@ static Expr *check_assignment(Checker *checker, Expr *expr)
     if (!type)
         return failed(expr);
     expr->operation_type = is_plain ? type : vector_type(type->scalar, target->type->width);
-    expr->operands.items[1] = convert(checker, operand(expr, 1), expr->operation_type);
+    expr->operands.items[1] =
+        convert_operand(checker, expr->op, operand(expr, 1), expr->operation_type);
     expr->type = target->type;
     return expr;
 }

@@ -22,7 +22,7 @@ static const struct {
     {"malloc calloc free", "; declare an array of fixed size, or pass a stream"},
     {"memcpy memmove memset", "; assign the values, in a loop if there are many"},
     {"rand random drand48", "; <brook/random.brh> has random numbers for kernels"},
-    {"streamSize streamExtent streamCount",
+    {"streamSize streamExtent streamCount streamPushed",
      "; call it on the host, and pass the result as a parameter"},
     {"streamRead streamWrite streamCopy streamFill streamSwap streamPrint streamScan "
      "streamScanExclusive streamSort streamSortBy streamGatherOp streamScatterOp",

@@ -82,22 +82,19 @@ static void check_reduction(Checker *checker, const Function *function)
         if (parameter->kind == PARAMETER_CONSTANT || parameter->kind == PARAMETER_GATHER)
             continue;
         bool is_input = parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_ITERATOR;
-        if (is_input && !input)
+        if (is_input)
             input = parameter;
         else if (parameter->kind == PARAMETER_REDUCE && !total)
             total = parameter;
         else
             ERROR_AT(checker, parameter->name,
-                     "'%s' is one stream too many: a reduction has one input and one 'reduce' "
-                     "parameter",
+                     "'%s' is one result too many: a reduction has just one, which may be a "
+                     "struct or a vector",
                      parameter->name->text);
     }
     if (!input || !total)
         ERROR_AT(checker, function->name, "reduction '%s' needs %s", function->name->text,
                  input ? "a 'reduce' parameter" : "an input stream");
-    else if (input->type != total->type && input->type != &error_type && total->type != &error_type)
-        ERROR_AT(checker, total->name, "'%s' must have the type of the input, %s",
-                 total->name->text, input->type->name);
     if (function->result != &void_type && function->result != &error_type)
         ERROR_AT(checker, function->name, "a reduction returns void");
 }

@@ -93,6 +93,21 @@ static void emit_query(Text *out, const char *member, const CompiledKernel *ques
                     question->plain->parameters.count - 1);
 }
 
+static void emit_reduction(Text *out, const CompiledKernel *kernel)
+{
+    if (kernel->terms)
+        text_format(out, "    .terms = &brt_kernel_%s,\n    .combiner = &brt_kernel_%s,\n",
+                    kernel->terms, kernel->combiner);
+    if (!kernel->identity)
+        return;
+    int size = LIST_LAST(kernel->plain->parameters).type->size;
+    text_format(out, "    .identity = (const unsigned char[%d]){", size);
+    for (int byte = 0; byte < size; byte++)
+        if (byte == 0 || kernel->identity[byte])
+            text_format(out, "[%d] = %d, ", byte, kernel->identity[byte]);
+    text_add(out, "},\n");
+}
+
 /* The members of the kernel that the program calls, which is the last to be compiled. */
 static void emit_debugging_aids(Text *out, const CompiledKernel *compiled, const Kernel *kernel)
 {
@@ -244,7 +259,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
         text_add(out, "(BRT_WATCHING ? BRT_KERNEL_POSITION : 0) | ");
     add_flag(out, uses_double(plain), "BRT_KERNEL_DOUBLE");
     add_flag(out, effort.is_lower_bound, "BRT_KERNEL_LOOPS");
-    add_flag(out, plain->function->is_reduction, "BRT_KERNEL_REDUCTION");
+    add_flag(out, ir_combines(plain), "BRT_KERNEL_REDUCTION");
+    add_flag(out, kernel->is_unassociative, "BRT_KERNEL_UNASSOCIATIVE");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
     add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
     add_flag(out, crosses_rows(plain), "BRT_KERNEL_CROSSES_ROWS");
@@ -265,6 +281,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
+    emit_reduction(out, kernel);
     emit_tallies(out, plain);
     emit_query(out, "is_unshared", kernel->is_unshared);
     if (kernel->guarded)

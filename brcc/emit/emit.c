@@ -64,7 +64,8 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
         text_format(&code->opencl,
                     "#define BRT_SELF(name) brt_##name##_%s\n%s%s#undef BRT_SELF\n\n", kernel->name,
                     text_string(&element), text_string(&slices));
-        if (kernel->variant != VARIANT_COUNTER)
+        if (kernel->simd && kernel->variant != VARIANT_COUNTER &&
+            kernel->variant != VARIANT_COMBINER)
             report_speed(&code->report, kernel);
     }
 }

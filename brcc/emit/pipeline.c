@@ -2,6 +2,7 @@
 #include "emit/pipeline.h"
 
 #include "passes/passes.h"
+#include "passes/reduction.h"
 
 /* What C compilers, thread stacks and OpenCL's constant memory are sure to take. */
 enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 10 };
@@ -108,7 +109,8 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
 static const CompiledKernel *compile_adder(const Pipeline *pipeline, const CompiledKernel *whole)
 {
     Arena *arena = whole->plain->arena;
-    const Kernel *plain = whole->variant == VARIANT_WHOLE ? make_adder(whole->plain) : NULL;
+    bool may_feed_sum = whole->variant == VARIANT_WHOLE || whole->variant == VARIANT_TERMS;
+    const Kernel *plain = may_feed_sum ? make_adder(whole->plain) : NULL;
     if (!plain)
         return NULL;
     CompiledKernel *adder = NEW(arena, CompiledKernel);
@@ -151,23 +153,31 @@ static const CompiledKernel *compile_question(const Pipeline *pipeline, const ch
     return compiled;
 }
 
-static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
+static const Kernel *watched_form(const Pipeline *pipeline, const Kernel *kernel, Variant variant)
 {
-    const char *name = unique_name(lowered, variant);
-    CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
-    compiled.watched = optional_form(
+    return optional_form(
         pipeline, "lowering for a debugger",
-        lower_watched_kernel(lowered->arena, unheard(lowered->arena), lowered->function, variant));
+        lower_watched_kernel(kernel->arena, unheard(kernel->arena), kernel->function, variant));
+}
+
+static const Kernel *tidy(const Pipeline *pipeline, Kernel *lowered)
+{
     remove_dead_code(lowered);
-    const Kernel *kernel = stage(pipeline, "lower", lowered);
-    kernel = stage(pipeline, "simplify", simplify(kernel));
+    const Kernel *kernel = stage(pipeline, "simplify", simplify(stage(pipeline, "lower", lowered)));
     check_limits(pipeline->diagnostics, kernel);
-    compiled.commutes = kernel->function->is_reduction && reduction_commutes(kernel);
+    return kernel;
+}
+
+static CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant variant)
+{
+    const char *name = unique_name(kernel, variant);
+    CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
+    compiled.commutes = ir_combines(kernel) && reduction_commutes(kernel);
     if (ir_uses(kernel, OP_REREAD))
         kernel = stage(pipeline, "make_atomic", settle_updates(pipeline, kernel));
     kernel = stage(pipeline, "hoist", hoist(kernel));
     kernel = stage(pipeline, "find_whole_numbers", find_whole_numbers(kernel));
-    if (variant != VARIANT_REPORTER && variant != VARIANT_COUNTER && !pipeline->is_private &&
+    if ((variant == VARIANT_WHOLE || variant == VARIANT_PUSHER) && !pipeline->is_private &&
         !pipeline->is_guarded)
         compiled.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
@@ -182,6 +192,94 @@ static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Vari
     return compiled;
 }
 
+static CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant)
+{
+    const Kernel *watched = watched_form(pipeline, lowered, variant);
+    CompiledKernel compiled = optimise(pipeline, tidy(pipeline, lowered), variant);
+    compiled.watched = watched;
+    return compiled;
+}
+
+static const Token *place_of(const Kernel *body, const TotalLeaf *leaf)
+{
+    const Instr *value = leaf->value;
+    while (value->args.count && value->source == body->function->tokens.last) /* its store */
+        value = arg(value, 0);
+    return value->args.count ? value->source : body->function->name;
+}
+
+static void reject_open_body(Diagnostics *diagnostics, const Reduction *reduction)
+{
+    const Kernel *body = reduction->body;
+    const Token *place = body->function->name;
+    FOR_EACH (leaf, reduction->leaves)
+        if (leaf->accumulation == ACCUMULATES_NOT && place == body->function->name)
+            place = place_of(body, leaf);
+    const char *total = body->parameters.items[reduction->total].name;
+    report_error(diagnostics, place,
+                 "'%s' must combine its partial results, so either give it one input, of the type "
+                 "%s, or only accumulate into '%s' with one of + * min max & | ^ && ||",
+                 body->function->name->text, ir_element_type(body, reduction->total)->name, total);
+}
+
+/* Returns false for a body that the indexed operations alone may use. */
+static bool check_associative(Diagnostics *diagnostics, const Kernel *body, Shape shape)
+{
+    Reduction reduction = analyse_reduction(body);
+    const TotalLeaf *leaf = find_unassociative_leaf(&reduction, shape);
+    const char *total = body->parameters.items[reduction.total].name;
+    if (leaf && !body->function->is_operator)
+        report_error(diagnostics, place_of(body, leaf),
+                     "'%s' is not associative, but a reduction also combines partial results; "
+                     "accumulate terms that do not use '%s', as in '%s += -x', and do the rest to "
+                     "the result",
+                     body->function->name->text, total, total);
+    return !leaf;
+}
+
+/* The whole keeps the body as it is written, for the indexed operations. */
+static CompiledKernel add_halves(const Pipeline *pipeline, CompiledKernels *kernels,
+                                 const Reduction *reduction, const Kernel *combiner)
+{
+    const Kernel *body = reduction->body, *watched = watched_form(pipeline, body, VARIANT_WHOLE);
+    const Kernel *map = stage(pipeline, "make_terms", simplify(make_terms(reduction, body)));
+    CompiledKernel terms = optimise(pipeline, map, VARIANT_TERMS);
+    terms.watched = watched ? make_terms(reduction, watched) : NULL;
+    LIST_ADD(body->arena, *kernels, terms);
+    LIST_ADD(body->arena, *kernels, optimise(pipeline, combiner, VARIANT_COMBINER));
+    LIST_LAST(*kernels).identity = reduction_identity(reduction);
+    const char *name = unique_name(body, VARIANT_WHOLE);
+    body = find_whole_numbers(hoist(body));
+    return (CompiledKernel){.name = name,
+                            .whole_name = name,
+                            .plain = body,
+                            .unrolled = body,
+                            .may_skip =
+                                compile_question(pipeline, "may_skip", ask_if_indices_skip(body)),
+                            .terms = terms.name,
+                            .combiner = LIST_LAST(*kernels).name};
+}
+
+static void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered)
+{
+    Reduction reduction = analyse_reduction(tidy(pipeline, lowered));
+    Shape shape = reduction_shape(&reduction);
+    bool is_split = shape == SHAPE_PLAIN || shape == SHAPE_MAPS;
+    if (!is_split && !reduction.is_closed) {
+        reject_open_body(pipeline->diagnostics, &reduction);
+        return;
+    }
+    const Kernel *combiner =
+        is_split ? stage(pipeline, "make_combiner", make_combiner(&reduction)) : reduction.body;
+    CompiledKernel whole = shape == SHAPE_MAPS ? add_halves(pipeline, kernels, &reduction, combiner)
+                                               : optimise(pipeline, combiner, VARIANT_WHOLE);
+    if (shape != SHAPE_MAPS)
+        whole.watched = watched_form(pipeline, lowered, VARIANT_WHOLE);
+    whole.identity = is_split ? reduction_identity(&reduction) : NULL;
+    whole.is_unassociative = !check_associative(pipeline->diagnostics, combiner, shape);
+    LIST_ADD(lowered->arena, *kernels, whole);
+}
+
 static bool has_vout(const Function *function)
 {
     FOR_EACH (parameter, function->parameters)
@@ -194,8 +292,6 @@ static bool has_vout(const Function *function)
 static const char *add_checker(const Pipeline *pipeline, CompiledKernels *kernels,
                                const Kernel *kernel)
 {
-    if (kernel->function->is_reduction)
-        return NULL;
     const Kernel *form = optional_form(
         pipeline, "lowering the checker",
         lower_kernel(kernel->arena, unheard(kernel->arena), kernel->function, VARIANT_CHECKER));
@@ -309,6 +405,10 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
     Kernel *lowered = lower_kernel(arena, pipeline->diagnostics, function, variant);
     if (!lowered)
         return;
+    if (function->is_reduction) {
+        add_reduction(pipeline, kernels, lowered);
+        return;
+    }
     const char *checker = add_checker(pipeline, kernels, lowered);
     const char *reporter = add_reporter(pipeline, kernels, lowered);
     Kernel *counter = variant == VARIANT_PUSHER

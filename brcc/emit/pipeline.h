@@ -13,7 +13,7 @@ struct CompiledKernel {
     Variant variant;
     const Kernel *plain;    /* one element at a time */
     const Kernel *unrolled; /* the same, for OpenCL */
-    const Kernel *simd;     /* NULL in a checker, and in a slice that has no such form */
+    const Kernel *simd;     /* NULL in a checker, in a reduction with halves, and in some slices */
     const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
     bool commutes;
     bool is_sweep;
@@ -25,6 +25,11 @@ struct CompiledKernel {
     const char *reporter, *checker;               /* the names of its probes, or NULL */
     const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
     const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */
+
+    /* Of a reduction: */
+    const char *terms, *combiner;  /* the names of its halves, or NULL */
+    const unsigned char *identity; /* see reduction_identity */
+    bool is_unassociative;
 };
 
 /* Whether its code has no #line, so that no breakpoint stops there. */
@@ -35,8 +40,8 @@ static inline bool is_unmapped(const CompiledKernel *kernel)
 
 typedef LIST(CompiledKernel) CompiledKernels;
 
-/* Every variant of each kernel that the host can call. A kernel's probes come before it, and a
- * counter comes just before its pusher. */
+/* Every variant of each kernel that the host can call. A kernel's probes and halves come before it,
+ * and a counter comes just before its pusher. */
 CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program,
                                 FILE *dump);
 

@@ -86,7 +86,7 @@ void report_speed(Text *out, const CompiledKernel *kernel)
     say(&report, plain->function->name,
         "vectorised: %d elements at a time with AVX-512, %d with AVX2",
         gang_size(kernel, ISA_AVX512), gang_size(kernel, ISA_AVX2));
-    if (plain->function->is_reduction && !kernel->commutes)
+    if (ir_combines(plain) && !kernel->commutes)
         say(&report, plain->function->name,
             "operands keep their order, which is slower: the body does not provably commute");
     report_blocking(&report);

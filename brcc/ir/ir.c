@@ -85,6 +85,14 @@ const Type *ir_element_type(const Kernel *kernel, int slot)
     return kernel->parameters.items[slot].type;
 }
 
+bool ir_combines(const Kernel *kernel)
+{
+    FOR_EACH (parameter, kernel->parameters)
+        if (parameter->kind == PARAMETER_REDUCE)
+            return true;
+    return false;
+}
+
 bool ir_touches_leaf(const Instr *instr)
 {
     return instr->op == OP_UNIFORM || instr->op == OP_MEMBER || instr->op == OP_INPUT ||

@@ -159,6 +159,8 @@ bool ir_is_biased(const Instr *instr);
 
 void block_append(Block *block, Instr *instr);
 const Type *ir_element_type(const Kernel *kernel, int slot);
+/* Whether it has a `reduce` parameter. */
+bool ir_combines(const Kernel *kernel);
 /* Whether it reads or writes a leaf of a parameter, and which. */
 bool ir_touches_leaf(const Instr *instr);
 bool ir_writes_scatter(const Instr *instr);

@@ -1,4 +1,6 @@
 /* Expressions become the leaves of their values. */
+#include <math.h>
+
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
@@ -51,6 +53,20 @@ static Value lower_constant(Lowering *lowering, const Expr *expr)
     *value = expr->kind == EXPR_FLOATING
                  ? ir_float(lowering->builder, type, expr->floating)
                  : ir_integer(lowering->builder, type, (int64_t)expr->integer);
+    return value;
+}
+
+/* As a term or a bound, 1e-60 is as good as 0 and 1e60 as infinity. As a factor they are not. */
+static Value lower_conversion(Lowering *lowering, const Expr *expr)
+{
+    Value exact = lower_expr(lowering, operand(expr, 0));
+    Value value = convert_value(lowering, exact, operand(expr, 0)->type, expr->type);
+    bool is_factor = expr->op == OPERATOR_MULTIPLY || expr->op == OPERATOR_DIVIDE;
+    if (is_factor && (*exact)->op == OP_CONST && isfinite((*exact)->floating) &&
+        fabs((*value)->floating - (*exact)->floating) > 1e-6 * fabs((*exact)->floating))
+        FAIL_AT(lowering, expr->token,
+                "the factor %g is too %s for a float; cast the other operand to double",
+                (*exact)->floating, fabs((*exact)->floating) < 1 ? "small" : "large");
     return value;
 }
 
@@ -200,8 +216,7 @@ static Value lower_by_kind(Lowering *lowering, const Expr *expr)
         lower_expr(lowering, operand(expr, 0));
         return lower_expr(lowering, operand(expr, 1));
     case EXPR_CONVERT:
-        return convert_value(lowering, lower_expr(lowering, operand(expr, 0)),
-                             operand(expr, 0)->type, expr->type);
+        return lower_conversion(lowering, expr);
     case EXPR_CONSTRUCTOR:
         return lower_constructor(lowering, expr);
     case EXPR_CALL:

@@ -27,6 +27,18 @@ bool spend(Lowering *lowering, int steps)
     return false;
 }
 
+/* Updates such as `r.bins[k]++` can be followed through selects, but not through an array. */
+static bool is_open_total(const Function *function, const Variable *parameter)
+{
+    enum { MAX_LEAVES_IN_SLOTS = 128 };
+    if (parameter->kind != PARAMETER_REDUCE || parameter->type->leaves > MAX_LEAVES_IN_SLOTS)
+        return false;
+    FOR_EACH (other, function->parameters)
+        if (variable_is_stream(*other) && (*other)->type != parameter->type)
+            return true;
+    return false;
+}
+
 static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
 {
     const Type *type = parameter->type;
@@ -45,7 +57,9 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
                                  ir_stored_type(scalar), slot, leaf, NULL);
         value[leaf] = from_stored(lowering->builder, scalar, stored);
     }
-    Binding binding = bind_variable(lowering, parameter, value);
+    Binding binding = is_open_total(lowering->kernel->function, parameter)
+                          ? bind_slots(lowering, type, value)
+                          : bind_variable(lowering, parameter, value);
     if (binding.storage != STORAGE_MEMBER)
         trace_read(lowering, value, type->leaves);
     binding.stream = is_constant ? NO_STREAM : slot;

@@ -18,6 +18,9 @@ typedef enum Variant {
     VARIANT_SCOUT,    /* a probe for float indices that pass 2^24 */
     VARIANT_UNSHARED, /* a whole or a pusher, for calls in which its updates need no atomics */
     VARIANT_GUARDED,  /* or for the other calls, if some cannot have any */
+    /* The halves of a reduction, which are cut from its whole and not lowered. */
+    VARIANT_TERMS,
+    VARIANT_COMBINER,
 } Variant;
 
 static inline bool has_log(Variant variant)

@@ -51,7 +51,7 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
 Kernel *make_adder(const Kernel *kernel)
 {
     const Instr *last = kernel->body->last;
-    if (kernel->function->is_reduction || !last || last->op != OP_OUTPUT ||
+    if (ir_combines(kernel) || !last || last->op != OP_OUTPUT ||
         !holds_words(ir_element_type(kernel, last->slot)) ||
         kernel->body->cost > MAX_COST * (last->part + 1) ||
         ir_used_slots(kernel, OP_INPUT, kernel->parameters.count)[last->slot] ||

@@ -47,7 +47,7 @@ typedef enum ExprKind {
     EXPR_INTEGER,
     EXPR_FLOATING,
     EXPR_ZERO,    /* of any type */
-    EXPR_CONVERT, /* a, to this node's type */
+    EXPR_CONVERT, /* a, to this node's type; of a literal, `op` is the operator that takes it */
     EXPR_SWIZZLE, /* lanes of a */
     EXPR_ELEMENT, /* of a gather or scatter `variable`; the operands' lanes index it, x first */
     EXPR_BUILTIN,
@@ -177,6 +177,7 @@ struct Function {
     VariableList assigned;    /* the target of each assignment, in source order */
     ExprList calls;           /* of other kernels */
     bool is_faulty;           /* its signature is not to be trusted */
+    bool is_operator;         /* of streamScatterOp or streamGatherOp, in this file */
     const char *not_callable; /* why the host cannot call it, or NULL: "it returns a value" */
 };
 

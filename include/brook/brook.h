@@ -104,6 +104,7 @@ BRT_API void brt_swap(brt_stream *, brt_stream *);
 BRT_API float4 brt_size(brt_site, brt_stream);
 BRT_API long long brt_extent(brt_site, brt_stream, int);
 BRT_API long long brt_count(brt_site, brt_stream);
+BRT_API long long brt_pushed(brt_site, brt_stream);
 BRT_API void brt_print(brt_site, brt_stream);
 BRT_API void brt_gather_op(brt_site, brt_stream target, brt_stream indices, brt_stream source,
                            const brt_kernel *);
@@ -126,6 +127,7 @@ BRT_API void brt_scatter_op(brt_site, brt_stream target, brt_stream indices, brt
 #define streamSize(stream) brt_size(BRT_HERE, stream)
 #define streamExtent(stream, dimension) brt_extent(BRT_HERE, stream, dimension)
 #define streamCount(stream) brt_count(BRT_HERE, stream)
+#define streamPushed(stream) brt_pushed(BRT_HERE, stream)
 #define streamPrint(...) brt_print(BRT_HERE, BRT_FIRST(__VA_ARGS__, ignored))
 #define streamGatherOp(target, indices, source, reduction)                                         \
     brt_gather_op(BRT_HERE, target, indices, source, BRT_KERNEL(reduction))

@@ -23,6 +23,9 @@ void brt_launch_extent(size_t extent[BRT_RANK], const brt_request *, int shaper)
 /* vout.c: brt_submit for a kernel that pushes. */
 bool brt_submit_vout(const brt_request *);
 
+/* terms.c: the same for a reduction with terms. */
+bool brt_submit_terms(const brt_request *);
+
 /* places.c: turns a whole stream of counts into the places where they start. A total that is too
  * large is the highest uint. */
 bool brt_find_places(brt_window *, unsigned *total, brt_error *);
@@ -37,6 +40,8 @@ static inline bool brt_submit_map(const brt_request *request)
 
 static inline bool brt_submit_plainly(const brt_request *request)
 {
+    if (request->kernel->terms)
+        return brt_submit_terms(request);
     return request->kernel->pusher ? brt_submit_vout(request) : brt_submit_map(request);
 }
 

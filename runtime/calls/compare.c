@@ -108,7 +108,7 @@ static bool find_reduction_scale(brt_inquiry *self, const brt_request *twin,
     if (!brt_copy_lanes(&input, twin, brt_find_input(twin->kernel), &self->error))
         return false;
     *scale = mean_magnitude(&input);
-    size_t terms = twin->scans ? self->launch[0] : input.count / target->count;
+    size_t terms = twin->scans ? self->launch[0] : input.count / brt_max(target->count, 1);
     for (; terms >= 4; terms /= 4)
         *scale *= 2;
     free(input.bytes);

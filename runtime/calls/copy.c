@@ -2,6 +2,7 @@
 #include "calls/calls.h"
 #include "core/backend.h"
 #include "core/handle.h"
+#include "core/padding.h"
 
 static bool check_alike(brt_window *target, brt_window *source, brt_error *error)
 {
@@ -34,7 +35,12 @@ static bool copy(brt_site site, brt_window *target, brt_window *source, brt_erro
     if (brt_volume(target->box.extent) == 0 || brt_streams_coincide(target, source))
         return true;
     bool done = brt_stream_ready_for_reading(source, error) && copy_elements(target, source, error);
-    return brt_stream_end_write(target, done, "streamCopy", site);
+    size_t padding = brt_padding_of(source);
+    if (!brt_stream_end_write(target, done, "streamCopy", site))
+        return false;
+    if (padding > 0 && brt_stream_is_whole(target))
+        target->storage->padding = padding;
+    return true;
 }
 
 void brt_copy(brt_site site, brt_stream to, brt_stream from)
@@ -47,16 +53,6 @@ void brt_copy(brt_site site, brt_stream to, brt_stream from)
         brt_report(site, &error, "streamCopy to '%s'", target->storage->name);
 }
 
-static bool fill(brt_site site, brt_window *stream, const void *element, brt_error *error)
-{
-    if (brt_volume(stream->box.extent) == 0)
-        return true;
-    brt_region region;
-    bool done = brt_stream_begin_write(stream, &region, error) &&
-                region.buffer->device->backend->fill(&region, element, error);
-    return brt_stream_end_write(stream, done, "streamFill", site);
-}
-
 void brt_fill_checked(brt_site site, brt_stream handle, brt_type type, brt_layout layout,
                       const void *value)
 {
@@ -66,8 +62,8 @@ void brt_fill_checked(brt_site site, brt_stream handle, brt_type type, brt_layou
     brt_error error;
     double4 room;
     const void *element = brt_convert(brt_element_in(stream), type, layout, value, &room, &error);
-    bool done =
-        element && brt_stream_check_writable(stream, &error) && fill(site, stream, element, &error);
+    bool done = element && brt_stream_check_writable(stream, &error) &&
+                brt_stream_fill(stream, element, "streamFill", site, &error);
     if (!done)
         brt_report(site, &error, "streamFill of '%s'", stream->storage->name);
 }

@@ -153,7 +153,8 @@ static bool check_reduction(brt_inquiry *self)
     const brt_request *request = self->request;
     int target = brt_find_role(request->kernel, BRT_ROLE_REDUCE);
     size_t given, made;
-    if (!find_given_nan(self, &given) || !brt_submit(request) || !find_nan(self, target, &made))
+    if (!find_given_nan(self, &given) || !brt_submit_plainly(request) ||
+        !find_nan(self, target, &made))
         return false;
     if (made == SIZE_MAX || given != SIZE_MAX)
         return true;

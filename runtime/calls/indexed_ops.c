@@ -54,8 +54,13 @@ static bool check(const operation *self, brt_error *error)
         return false;
     if (self->changes_source && brt_streams_overlap(self->target, self->source))
         return BRT_FAIL(error, "target and source overlap in '%s'", self->target->storage->name);
-    return brt_check_operand(self->kernel, "target", self->target, true, error) &&
-           brt_check_operand(self->kernel, "source", self->source, self->changes_source, error) &&
+    /* Here both of the operator's parameters have one type. */
+    const brt_kernel *kernel = self->kernel;
+    int total = brt_find_role(kernel, BRT_ROLE_REDUCE), input = brt_find_input(kernel);
+    return brt_check_operand(kernel, total, "target", self->target, error) &&
+           brt_check_operand(kernel, input, "target", self->target, error) &&
+           brt_check_operand(kernel, self->changes_source ? total : input, "source", self->source,
+                             error) &&
            check_indices(self, error);
 }
 

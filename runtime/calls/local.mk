@@ -27,4 +27,5 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/scratch.c \
 	runtime/calls/sort.c \
 	runtime/calls/streams.c \
+	runtime/calls/terms.c \
 	runtime/calls/vout.c

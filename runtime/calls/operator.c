@@ -1,4 +1,4 @@
-/* An operator has no parameters to pass, and its streams hold its type. */
+/* An operator has no parameters to pass, and its streams hold its types. */
 #include "calls/operator.h"
 
 bool brt_check_operator(const brt_kernel *kernel, brt_error *error)
@@ -16,14 +16,15 @@ bool brt_check_written(const char *role, brt_window *stream, brt_error *error)
                     stream->storage->name);
 }
 
-bool brt_check_operand(const brt_kernel *kernel, const char *role, brt_window *stream,
-                       bool is_written, brt_error *error)
+bool brt_check_operand(const brt_kernel *kernel, int parameter, const char *role,
+                       brt_window *stream, brt_error *error)
 {
     const brt_storage *storage = stream->storage;
-    brt_element held = brt_element_in(stream), wanted = brt_element_for(kernel, 0);
+    brt_element held = brt_element_in(stream), wanted = brt_element_for(kernel, parameter);
     if (!brt_same_element(held, wanted))
         return BRT_FAIL(error, "%s '%s' holds %s, but '%s' takes %s", role, storage->name,
                         brt_element_contrast(held, wanted).text, kernel->name,
                         brt_element_contrast(wanted, held).text);
-    return !is_written || brt_check_written(role, stream, error);
+    return !brt_is_written(kernel->parameters[parameter].role) ||
+           brt_check_written(role, stream, error);
 }

@@ -8,7 +8,7 @@ bool brt_check_operator(const brt_kernel *, brt_error *);
 
 /* `role` is what a message calls the stream. */
 bool brt_check_written(const char *role, brt_window *, brt_error *);
-bool brt_check_operand(const brt_kernel *, const char *role, brt_window *, bool is_written,
+bool brt_check_operand(const brt_kernel *, int parameter, const char *role, brt_window *,
                        brt_error *);
 
 #endif

@@ -6,8 +6,9 @@ static bool check(brt_window *target, brt_window *source, const brt_kernel *kern
                   brt_error *error)
 {
     if (!brt_check_operator(kernel, error) ||
-        !brt_check_operand(kernel, "target", target, true, error) ||
-        !brt_check_operand(kernel, "source", source, false, error))
+        !brt_check_operand(kernel, brt_find_role(kernel, BRT_ROLE_REDUCE), "target", target,
+                           error) ||
+        !brt_check_operand(kernel, brt_find_input(kernel), "source", source, error))
         return false;
     return brt_same(target->box.extent, source->box.extent) ||
            BRT_FAIL(error, "target '%s' %s differs in shape from source '%s' %s",

@@ -1,5 +1,6 @@
 /* Streams that the runtime makes for its own calls, on a device that it names. */
 #include "calls/calls.h"
+#include "core/padding.h"
 
 #include <stdlib.h>
 
@@ -31,6 +32,7 @@ brt_window *brt_stream_clone(brt_window *source, brt_device *device, brt_error *
     free(contents);
     if (clone) {
         clone->storage->rank = storage->rank;
+        clone->storage->padding = brt_padding_of(source);
         clone->storage->is_iterator = storage->is_iterator;
     }
     return clone;

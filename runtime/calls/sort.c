@@ -5,6 +5,7 @@
 #include "core/backend.h"
 #include "core/checking.h"
 #include "core/handle.h"
+#include "core/padding.h"
 
 #include <brook/private/cxx.h>
 #include <stdlib.h>
@@ -140,10 +141,21 @@ static bool sort(const sort_call *self, brt_error *error)
 {
     if (!check(self, error) || !check_contents(self, error))
         return false;
-    if (self->streams[KEYS]->box.extent[0] < 2)
+    size_t padding = 0;
+    for (int i = 0; i < self->count; i++)
+        padding = brt_max(padding, brt_padding_of(self->streams[i]));
+    sort_call data = *self;
+    brt_window rows[MOST_STREAMS];
+    for (int i = 0; i < self->count; i++) {
+        rows[i] = (brt_window){.storage = self->streams[i]->storage, .box = self->streams[i]->box};
+        rows[i].box.extent[0] -= padding;
+        data.streams[i] = &rows[i];
+    }
+    if (data.streams[KEYS]->box.extent[0] < 2)
         return true;
     brt_tidy_recipes();
-    return brt_checking == BRT_CHECK_COMPARE ? run_on_both_backends(self, error) : run(self, error);
+    return brt_checking == BRT_CHECK_COMPARE ? run_on_both_backends(&data, error)
+                                             : run(&data, error);
 }
 
 static void perform(const sort_call *self)

@@ -3,6 +3,7 @@
  * there. Only the totals visit the host, which needs them to size the results. */
 #include "calls/calls.h"
 #include "core/backend.h"
+#include "core/padding.h"
 
 #include <limits.h>
 #include <math.h>
@@ -87,6 +88,15 @@ static bool submit(compaction *self, const brt_kernel *kernel)
     return !self->is_reported;
 }
 
+/* The padding of an input pushes nothing, since the pusher is not run there. */
+static bool discount_padding(compaction *self, brt_window *places)
+{
+    size_t padding = brt_padding_of(places);
+    brt_window tail = brt_row_of(places, brt_volume(self->launch) - padding, padding);
+    return brt_stream_fill(&tail, &(unsigned){0}, self->request->kernel->name, self->request->site,
+                           &self->error);
+}
+
 static bool count_pushes(compaction *self)
 {
     for (outlet *out = self->outlets; out < self->outlets + self->outlet_count; out++) {
@@ -129,16 +139,17 @@ static bool pad(brt_window *values, size_t total, brt_error *error)
     if (!padding)
         return BRT_FAIL(error, "out of memory");
     fill_padding(padding, type, count);
-    brt_window tail = {.storage = values->storage, .box = {{total}, {count, 1, 1, 1}}};
+    brt_window tail = brt_row_of(values, total, count);
     bool done = brt_stream_upload((brt_site){0}, &tail, padding, error);
     free(padding);
+    values->storage->padding = count;
     return done;
 }
 
 static bool make_room(compaction *self, outlet *out)
 {
     unsigned total;
-    if (!brt_find_places(out->places, &total, &self->error))
+    if (!discount_padding(self, out->places) || !brt_find_places(out->places, &total, &self->error))
         return false;
     choose_extent(out, self->launch, total);
     size_t room = brt_volume(out->extent);

@@ -140,11 +140,21 @@ static bool check_resizing(const checker *self, int index, int shaper)
     return true;
 }
 
+/* A reduction that thinned an input would leave some of it out. */
+static bool check_stretching(const checker *self, int index, int shaper)
+{
+    const size_t *extent = extent_of(self, index), *launch = extent_of(self, shaper);
+    for (int d = 0; d < BRT_RANK; d++)
+        if (extent[d] > brt_max(launch[d], 1))
+            return reject_pair(self, index, "cannot be stretched to", shaper);
+    return true;
+}
+
 static bool check_tiling(const checker *self, int target, int input)
 {
     const size_t *tiles = extent_of(self, target), *whole = extent_of(self, input);
     for (int d = 0; d < BRT_RANK; d++)
-        if (tiles[d] == 0 || whole[d] % tiles[d] != 0)
+        if (tiles[d] == 0 ? whole[d] != 0 : whole[d] % tiles[d] != 0)
             return reject_pair(self, target, "does not evenly divide", input);
     return true;
 }
@@ -167,6 +177,8 @@ static bool check_shape(const checker *self, int index, int shaper, bool runs)
         return reject_pair(self, index, "differs in shape from", shaper);
     if (parameter->role == BRT_ROLE_REDUCE)
         return check_tiling(self, index, shaper);
+    if (brt_is_reduction(self->kernel) && !check_stretching(self, index, shaper))
+        return false;
     return !runs || check_resizing(self, index, shaper);
 }
 
@@ -196,12 +208,35 @@ static bool check_range(const checker *self, int shaper)
     return true;
 }
 
+static bool check_reduction(const checker *self, int shaper)
+{
+    if (self->kernel->flags & BRT_KERNEL_UNASSOCIATIVE)
+        return BRT_FAIL(self->error, "it is not associative, so only streamScatterOp and "
+                                     "streamGatherOp can use it");
+    brt_window *target = self->arguments[brt_find_role(self->kernel, BRT_ROLE_REDUCE)].stream;
+    bool needs_identity =
+        brt_volume(extent_of(self, shaper)) == 0 && (!target || brt_volume(target->box.extent) > 0);
+    return !needs_identity || self->kernel->identity ||
+           reject(self, shaper, "is empty, and only + * & | ^ && and || have a result for that");
+}
+
+/* A reduction runs over its largest input, or over an empty one, whose last index wraps round. */
+static int find_largest_input(const checker *self, int first)
+{
+    int found = first;
+    for (int i = first + 1; i < self->count; i++)
+        if (brt_is_input(self->kernel->parameters[i].role) &&
+            brt_volume(extent_of(self, i)) - 1 > brt_volume(extent_of(self, found)) - 1)
+            found = i;
+    return found;
+}
+
 static bool check_launch(const checker *self, int shaper)
 {
     const size_t *extent = extent_of(self, shaper);
     const brt_box *range = self->request->range;
-    if (brt_is_reduction(self->kernel) && brt_volume(extent) == 0)
-        return reject(self, shaper, "is empty, so there is nothing to reduce");
+    if (brt_is_reduction(self->kernel) && !check_reduction(self, shaper))
+        return false;
     if (range && !check_range(self, shaper))
         return false;
 
@@ -227,5 +262,7 @@ int brt_check(const brt_request *request, brt_error *error)
         brt_describe(error, "it has no input or output stream to run over");
         return -1;
     }
+    if (kernel->terms)
+        shaper = find_largest_input(&self, shaper);
     return check_launch(&self, shaper) ? shaper : -1;
 }

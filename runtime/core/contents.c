@@ -111,10 +111,23 @@ bool brt_stream_begin_write(brt_window *stream, brt_region *region, brt_error *e
 /* A failure spoils the stream, and writing all of it mends it. */
 bool brt_stream_end_write(brt_window *stream, bool succeeded, const char *writer, brt_site site)
 {
-    if (!succeeded)
+    if (!succeeded) {
         brt_stream_spoil(stream, writer, site);
-    else if (brt_stream_is_whole(stream))
+    } else if (brt_stream_is_whole(stream)) {
         *stream->storage->buffer->spoiled.text = '\0';
+        stream->storage->padding = 0;
+    }
     brt_report_late_failures();
     return succeeded;
+}
+
+bool brt_stream_fill(brt_window *stream, const void *element, const char *writer, brt_site site,
+                     brt_error *error)
+{
+    if (brt_volume(stream->box.extent) == 0)
+        return true;
+    brt_region region;
+    bool done = brt_stream_begin_write(stream, &region, error) &&
+                region.buffer->device->backend->fill(&region, element, error);
+    return brt_stream_end_write(stream, done, writer, site);
 }

@@ -116,25 +116,26 @@ static bool can_defer(const brt_request *request, int shaper)
 {
     const brt_kernel *kernel = request->kernel;
     if (kernel->parameters[shaper].role != BRT_ROLE_OUTPUT || request->range ||
-        kernel->flags & BRT_KERNEL_LOOPS || kernel->blocking || kernel->reporter ||
-        !brt_overwrites(request, shaper))
+        (kernel->flags & BRT_KERNEL_LOOPS && !request->feeds_next) || kernel->blocking ||
+        kernel->reporter || !brt_overwrites(request, shaper))
         return false;
     for (int i = 0; i < brt_argument_count(kernel); i++) {
         brt_window *stream = request->arguments[i].stream;
         if ((i != shaper && brt_is_written(kernel->parameters[i].role)) ||
-            (stream && stream->storage->pinned))
+            (stream && stream->storage->pinned && !request->feeds_next))
             return false;
     }
     return true;
 }
 
-static bool should_defer(brt_storage *output, brt_weight weight)
+static bool should_defer(const brt_request *request, brt_storage *output, brt_weight weight)
 {
     if (output->eager_writes > 0) {
         output->eager_writes--;
         return false;
     }
-    return weight.steps < BRT_MOST_STEPS && weight.cost <= MOST_DEFERRED_COST;
+    return weight.steps < BRT_MOST_STEPS &&
+           (weight.cost <= MOST_DEFERRED_COST || request->feeds_next);
 }
 
 static bool touches_recipe(const brt_request *request)
@@ -171,7 +172,7 @@ bool brt_plan_fusion(const brt_request *request, int shaper, brt_plan *plan, brt
     plan->weight = weigh(request, extent);
     if (!take_targets(request, error) || !take_sources(request, extent, plan, error))
         return false;
-    plan->defers =
-        is_large && can_defer(request, shaper) && should_defer(shape->storage, plan->weight);
+    plan->defers = is_large && can_defer(request, shaper) &&
+                   should_defer(request, shape->storage, plan->weight);
     return true;
 }

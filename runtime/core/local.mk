@@ -33,6 +33,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/object.c \
 	runtime/core/observer.c \
 	runtime/core/observer.h \
+	runtime/core/padding.c \
+	runtime/core/padding.h \
 	runtime/core/plain.c \
 	runtime/core/pool.c \
 	runtime/core/pool.h \

@@ -13,7 +13,8 @@ static bool is_plain(brt_window *stream, brt_element wanted)
         return false;
     const brt_buffer *buffer = stream->storage->buffer;
     return brt_same_element(brt_element_in(stream), wanted) && !brt_has_recipe(buffer) &&
-           !atomic_load_explicit(&buffer->blank, memory_order_acquire) && !*buffer->spoiled.text;
+           !atomic_load_explicit(&buffer->blank, memory_order_acquire) && !*buffer->spoiled.text &&
+           stream->storage->padding == 0;
 }
 
 static bool is_plain_gather(const brt_storage *storage, const brt_parameter *parameter)

@@ -24,6 +24,9 @@ typedef struct brt_request {
      */
     bool scans;
     const void *first; /* the element that they start from, if they are exclusive */
+    /* The caller passes this map's output to one call, and then drops it. So it may be deferred
+     * whatever it costs or reads. */
+    bool feeds_next;
 } brt_request;
 
 /* Checks, resolves and runs a call, and reports its errors. Returns whether there were none. */

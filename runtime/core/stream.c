@@ -3,6 +3,7 @@
 
 #include "core/device.h"
 #include "core/handle.h"
+#include "core/padding.h"
 #include "core/recipe.h"
 
 #include <brook/private/call.h>
@@ -225,4 +226,10 @@ long long brt_count(brt_site site, brt_stream handle)
     if (!stream)
         return 0;
     return (long long)brt_volume(stream->box.extent);
+}
+
+long long brt_pushed(brt_site site, brt_stream handle)
+{
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamPushed", "stream");
+    return stream ? (long long)(brt_volume(stream->box.extent) - brt_padding_of(stream)) : 0;
 }

@@ -17,6 +17,7 @@ typedef struct brt_storage {
     bool is_iterator;
     size_t extent[BRT_RANK];
     size_t pitch[BRT_RANK];
+    size_t padding; /* so many of its last elements are no data; see padding.h */
     brt_buffer *buffer;
     /* The program can reach the buffer's memory itself, so the storage keeps this buffer for good,
      * and calls that use it are not deferred. */
@@ -77,6 +78,9 @@ bool brt_stream_ready_for_reading(brt_window *, brt_error *);
  * The second is needed even if the first fails, and passes `succeeded` on. */
 bool brt_stream_begin_write(brt_window *, brt_region *, brt_error *);
 bool brt_stream_end_write(brt_window *, bool succeeded, const char *writer, brt_site);
+
+/* Both steps, for one value. */
+bool brt_stream_fill(brt_window *, const void *element, const char *writer, brt_site, brt_error *);
 
 /* Gives the storage a blank buffer, and leaves the old one to those who hold it. */
 bool brt_storage_rename(brt_storage *, brt_error *);

@@ -14,11 +14,11 @@ generate() {
 has() { grep -q -e "$2" "kernel.$1" || fail "no '$2' for: $kernel"; }
 lacks() { ! grep -q -e "$2" "kernel.$1" || fail "'$2' for: $kernel"; }
 
-for body in 'r += a' 'r = a * r' 'r = max(a, r)' 'r = r + a + 1' 'r.x += a.x; r.y = min(r.y, a.y)'; do
+for body in 'r += a' 'r = a * r' 'r = max(a, r)' 'r = r + a + 1' 'r = a > r ? a : r' 'r.x += a.x; r.y = min(r.y, a.y)'; do
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
     has c BRT_KERNEL_COMMUTES
 done
-for body in 'r = a' 'r -= a' 'r = a > r ? a : r' 'r.x += a.x' 'r += a.yx'; do
+for body in 'r = a' 'if (a.x > r.x) r = a' 'r.x += a.x'; do
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
     lacks c BRT_KERNEL_COMMUTES
 done
@@ -123,11 +123,11 @@ has c BRT_KERNEL_LOOPS
 generate 'kernel void f(float g[], out float o<>) { for (uint i = 10; i >= 1; i -= 3) o += g[i]; }'
 has c BRT_LOOP
 
-for body in 'r += a' 'r = a + r' 'r.x += a.x; r.y = a.y + r.y'; do
+for body in 'r += a' 'r = a + r' 'r += a * a' 'r.x += a.x; r.y = a.y + r.y'; do
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
     has c BRT_KERNEL_ADDS
 done
-for body in 'r *= a' 'r = r + a + 1' 'r.x += a.x; r.y = min(r.y, a.y)' 'r = r.yx + a.yx'; do
+for body in 'r *= a' 'r += a * (1 - r)' 'r.x += a.x; r.y = min(r.y, a.y)' 'r.x += a.x'; do
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
     lacks c BRT_KERNEL_ADDS
 done

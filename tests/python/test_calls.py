@@ -198,6 +198,22 @@ def test_vout_resizes_its_stream(k):
         k.positives([1], floats(1))
 
 
+def test_vout_knows_its_padding(k):
+    found = Stream((1, 1))
+    k.positives([[3, -1], [4, 5]], found)
+    assert (found.size, found.pushed) == (4, 3)
+    assert k.sum(found) == 12
+
+
+def test_reductions_of_terms(k):
+    a, b = floats(300, 200) % 7, floats(200) % 5
+    assert k.dot(a, b) == k.dot(b, a) == (a * b).sum(dtype=np.float64)
+    assert k.dot(a[:0], b) == 0
+    assert_same(brook.scan([[3, 4], [1, 2]], k.norms), np.float64([25, 30]))
+    with pytest.raises(ValueError, match="does not broadcast"):
+        k.dot(a, b[:100])
+
+
 def test_scans(k):
     a = floats(2, 50)
     stream = brook.scan(Stream.from_numpy(a), k.sum)

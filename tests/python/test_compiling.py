@@ -183,7 +183,7 @@ def test_the_public_names():
         "CompileError CompileWarning Error Kernel Module RunError Stream ToolchainError "
         "compile finish load scan sort"
     )
-    assert public(brook.Stream) == "copy dtype fill from_numpy iterator numpy shape size"
+    assert public(brook.Stream) == "copy dtype fill from_numpy iterator numpy pushed shape size"
     assert public(brook.Module) == "dtype"
     assert public(brook.Kernel) == ""
 

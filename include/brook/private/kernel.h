@@ -6,7 +6,7 @@
 #include <brook/private/tally.h>
 
 /* Raised whenever generated code must be generated again. */
-#define BRT_ABI_VERSION 1
+#define BRT_ABI_VERSION 2
 
 #define BRT_UNUSED __attribute__((__unused__))
 
@@ -89,6 +89,7 @@ enum {
     BRT_KERNEL_ATOMICS = 128, /* needs atomic.cl */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
     BRT_KERNEL_CROSSES_ROWS = 512,     /* the row of a gather or scatter is computed from x */
+    BRT_KERNEL_UNASSOCIATIVE = 1024,   /* a reduction that only the indexed operations may use */
     BRT_KERNEL_LONG_ATOMICS = 1 << 14, /* needs atomics of 64 bits */
     BRT_KERNEL_ONCE = 1 << 15,         /* has one position, unless a call asks for others */
 };
@@ -156,6 +157,13 @@ typedef struct brt_kernel {
      * is then a reporter that tells whether one does. A reduction has none. */
     brt_query may_skip;
     const struct brt_kernel *scout;
+
+    /* A reduction that accumulates terms runs as these two, and only the indexed operations use its
+     * own code. Both take its arguments in its order. In the map `terms` the REDUCE parameter is an
+     * OUTPUT. The reduction `combiner` takes that as its first INPUT, and any other is a CONSTANT
+     * of one byte. */
+    const struct brt_kernel *terms, *combiner;
+    const void *identity; /* a reduction's result for no elements, or NULL */
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
      * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT

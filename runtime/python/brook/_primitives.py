@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _bridge
 from ._bridge import check
-from ._convert import one_element
+from ._convert import one_element, shape_as_stream
 from ._element import Element, element_of
 from ._kernel import Kernel
 from ._parameter import Loans, pack_input, pack_output, settle
@@ -38,16 +38,17 @@ def scan(
     """
     if not isinstance(op, Kernel) or not op._reduced:
         raise TypeError(f"scan: op must be a reduction, not {op!r}")
-    element = op._reduced
+    element, given = op._reduced, op._positioned[0].element
     loans: Loans = []
-    source_place = pack_input(element, "scan, argument 'source'")(source, loans)
+    source_place = pack_input(given, "scan, argument 'source'")(source, loans)
     if out is None and isinstance(source, Stream):
         out = Stream(source.shape, element.name or element.dtype)
     elif out is None:
-        out = np.empty_like(loans[0][0])
+        out = np.empty(shape_as_stream(loans[0][0], given, "scan"), element.dtype)
     out_place = pack_output(element, "scan, argument 'out'", is_read=False)(out, loans)
     start = None if first is None else one_element(first, element, "scan, argument 'first'")
-    check(_bridge.get().bridge_scan(out_place, source_place, *element.brt_type, op._address, start))
+    streams = (out_place, *element.brt_type, source_place, *given.brt_type)
+    check(_bridge.get().bridge_scan(*streams, op._address, start))
     settle(loans)
     return out
 

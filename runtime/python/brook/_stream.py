@@ -132,6 +132,13 @@ class Stream:
         return math.prod(self.shape)
 
     @property
+    def pushed(self) -> int:
+        """The number of elements before the padding of a `vout`."""
+        count = ctypes.c_longlong()
+        check(_bridge.get().bridge_count_pushed(self._place, ctypes.byref(count)))
+        return count.value
+
+    @property
     def dtype(self) -> np.dtype[Any]:
         """The type of one element. For a vector it is a subarray type."""
         return self._element.dtype

@@ -236,12 +236,13 @@ const char *bridge_call(request *call)
     return close_operation(&self);
 }
 
-const char *bridge_scan(const place *target, const place *source, brt_scalar scalar, unsigned size,
-                        const brt_kernel *reduction, const void *first)
+const char *bridge_scan(const place *target, brt_scalar scalar, unsigned size, const place *source,
+                        brt_scalar source_scalar, unsigned source_size, const brt_kernel *reduction,
+                        const void *first)
 {
     brt_type type = {scalar, size};
     brt_parameter parameters[] = {{.role = BRT_ROLE_OUTPUT, .type = type},
-                                  {.role = BRT_ROLE_INPUT, .type = type}};
+                                  {.role = BRT_ROLE_INPUT, .type = {source_scalar, source_size}}};
     brt_argument streams[2] = {0};
     operation self = {nowhere, 2, parameters, (const place *[]){target, source}, streams, {0}};
     bool is_open = open_operation(&self);
@@ -302,6 +303,13 @@ const char *bridge_measure(const place *at, long long extents[RANK])
     claim held = enter_with(at, false);
     for (int d = 0; d < RANK; d++)
         extents[RANK - 1 - d] = brt_extent(nowhere, at->stream, d);
+    return leave(held);
+}
+
+const char *bridge_count_pushed(const place *at, long long *count)
+{
+    claim held = enter_with(at, false);
+    *count = brt_pushed(nowhere, at->stream);
     return leave(held);
 }
 

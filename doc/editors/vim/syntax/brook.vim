@@ -15,7 +15,7 @@ let s:builtins = '
       \ pow radians rint round rsqrt saturate sign sin sinh smoothstep sqrt step tan tanh trunc'
 let s:host_functions = '
       \ streamBuffer streamCopy streamCount streamCreate streamDomain streamExtent streamFill
-      \ streamGatherOp streamIterator streamPrint streamRead streamScan streamScanExclusive
+      \ streamGatherOp streamIterator streamPrint streamPushed streamRead streamScan streamScanExclusive
       \ streamScatterOp streamSize streamSort streamSortBy streamSwap streamWrap
       \ streamWrapBuffer streamWrite'
 
