@@ -89,20 +89,89 @@ static const Affine *carried_sum(const Affines *affines, const Instr *carried)
     return (next->op == OP_ADD ? plus : minus)(question, sum_of(affines, arg(carried, 0)), way);
 }
 
+static const Instr quotient_unit = {.op = OP_POSITION};
+static const Instr remainder_unit = {.op = OP_POSITION, .part = REMAINDER};
+
+static const Affine *provided(Rewriter *question, const Affine *sum, Instr *condition)
+{
+    return plus(question, sum, new_sum(question, number(question, 0), condition));
+}
+
+static bool is_x(const Instr *value)
+{
+    return value->op == OP_POSITION && value->part == 0;
+}
+
+/* What an instruction divides x by, as a double; else NULL. For a mask it is a power of two only
+ * `if_so`. */
+static Instr *divisor_of_x(Rewriter *question, const Instr *old, Instr **if_so)
+{
+    Builder *builder = &question->builder;
+    int side = old->op == OP_AND && is_x(arg(old, 1));
+    if (old->args.count != 2 || !is_x(arg(old, side)) || !copied_arg(question, old, 1 - side))
+        return NULL;
+    Instr *by = copied_arg(question, old, 1 - side), *one = ir_integer(builder, IR_I32, 1);
+    *if_so = ir_bool(builder, true);
+    if (old->op == OP_AND) {
+        *if_so = ASK2(EQ, ASK2(AND, by, ASK2(ADD, by, one)), ir_integer(builder, IR_I32, 0));
+        by = ASK2(ADD, by, one);
+    } else if (old->op == OP_SSHR || old->op == OP_USHR) {
+        by = ASK2(SHL, one, by);
+    } else if (old->op != OP_SDIV && old->op != OP_UDIV && old->op != OP_SREM &&
+               old->op != OP_UREM) {
+        return NULL;
+    }
+    return ir_convert(builder, OP_STOF, IR_F64, by);
+}
+
+static const Affine *split_sum(const Affines *affines, const Instr *old)
+{
+    Rewriter *question = affines->question;
+    const Affine *quotient = multiple(question, &quotient_unit);
+    const Affine *remainder = multiple(question, &remainder_unit);
+    if (is_x(old))
+        return plus(question, times(question, quotient, new_sum(question, affines->modulus, NULL)),
+                    remainder);
+    Instr *if_so, *divisor = divisor_of_x(question, old, &if_so);
+    if (!divisor)
+        return NULL;
+    bool is_rest = old->op == OP_AND || old->op == OP_SREM || old->op == OP_UREM;
+    return provided(question, is_rest ? remainder : quotient,
+                    ASK2(AND, if_so, ASK2(EQ, divisor, affines->modulus)));
+}
+
+static const Affine *masked_sum(const Affines *affines, const Instr *old)
+{
+    const Instr *mask = arg(old, 1);
+    if (old->type != IR_I32 || mask->op != OP_CONST)
+        return NULL;
+    affines->counts[old->id] = number(affines->question, (double)mask->integer + 1);
+    return multiple(affines->question, old);
+}
+
 static const Affine *find_sum(const Affines *affines, const Instr *old)
 {
     Rewriter *question = affines->question;
     if (copy_of(question, old))
         return known_sum(question, old);
+    const Affine *split = affines->modulus && old->type == IR_I32 ? split_sum(affines, old) : NULL;
+    if (split)
+        return split;
     const Affine *a = old->args.count > 0 ? sum_of(affines, arg(old, 0)) : NULL;
     const Affine *b = old->args.count > 1 ? sum_of(affines, arg(old, 1)) : NULL;
     switch (old->op) {
     case OP_POSITION:
         return multiple(question, old);
-    case OP_RESIZE: {
-        Instr *is_same = ASK2(EQ, copied_arg(question, old, 1), copied_arg(question, old, 2));
-        return plus(question, a, new_sum(question, number(question, 0), is_same));
-    }
+    case OP_RESIZE:
+        return provided(question, a,
+                        ASK2(EQ, copied_arg(question, old, 1), copied_arg(question, old, 2)));
+    case OP_SELECT: /* as in the guards of a division */
+        if (!copied_arg(question, old, 0))
+            return NULL;
+        return provided(question, sum_of(affines, arg(old, 2)),
+                        ASK1(NOT, copied_arg(question, old, 0)));
+    case OP_AND:
+        return masked_sum(affines, old);
     case OP_CARRIED:
         return carried_sum(affines, old);
     case OP_ADD:
@@ -134,8 +203,8 @@ static const Affine *find_sum(const Affines *affines, const Instr *old)
 
 Instr *unit_count(const Affines *affines, const Instr *unit)
 {
-    return unit->op == OP_LOOP ? affines->passes[unit->id]
-                               : position_count(affines->question, unit->part);
+    return unit->op == OP_POSITION ? affines->position_counts[unit->part]
+                                   : affines->counts[unit->id];
 }
 
 /* The least or greatest, by OP_MIN or OP_MAX, in a loop's first pass. NULL if it is not known. */
@@ -202,15 +271,34 @@ static bool is_top_test(const Instr *instr)
     return first == instr;
 }
 
-Affines find_affines(Rewriter *question, const Kernel *kernel)
+static void split_x(Affines *affines, const Kernel *kernel)
 {
-    Affines affines = {question, NEW_ARRAY(kernel->arena, const Affine *, kernel->instrs.count),
-                       NEW_ARRAY(kernel->arena, Instr *, kernel->instrs.count)};
+    Rewriter *question = affines->question;
+    Instr *if_so, **counts = affines->position_counts;
+    for (int id = 0; id < kernel->instrs.count && !affines->modulus; id++)
+        affines->modulus = divisor_of_x(question, kernel->instrs.items[id], &if_so);
+    if (!affines->modulus)
+        return;
+    affines->modulus = ASK2(MAX, affines->modulus, number(question, 1));
+    counts[REMAINDER] = ASK2(MIN, counts[0], affines->modulus);
+    counts[0] = ASK1(CEIL, ASK2(DIV, counts[0], affines->modulus));
+}
+
+Affines find_affines(Rewriter *question, const Kernel *kernel, bool splits)
+{
+    Affines affines = {.question = question,
+                       .sums = NEW_ARRAY(kernel->arena, const Affine *, kernel->instrs.count),
+                       .counts = NEW_ARRAY(kernel->arena, Instr *, kernel->instrs.count)};
+    for (int d = 0; d < MAX_RANK; d++)
+        affines.position_counts[d] = position_count(question, d);
+    affines.position_counts[REMAINDER] = number(question, 1);
+    if (splits)
+        split_x(&affines, kernel);
     FOR_EACH (item, kernel->instrs) {
         const Instr *old = *item;
         affines.sums[old->id] = find_sum(&affines, old);
         if (is_top_test(old))
-            affines.passes[old->owner->id] =
+            affines.counts[old->owner->id] =
                 count_passes(&affines, old->owner, arg(arg(old, 0), 0));
     }
     return affines;

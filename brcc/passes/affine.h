@@ -5,10 +5,11 @@
 
 #include "passes/question.h"
 
-enum { MAX_TERMS = 6 };
+/* The part of a POSITION that stands for the remainder of x, where x is split; see find_affines. */
+enum { MAX_TERMS = 6, REMAINDER = MAX_RANK, POSITION_PARTS };
 
 typedef struct Term {
-    const Instr *unit; /* a POSITION, or a LOOP for the number of its pass */
+    const Instr *unit; /* a POSITION, a LOOP for the number of its pass, or a masked value */
     Instr *factor;
 } Term;
 
@@ -22,10 +23,14 @@ typedef struct Affine {
 typedef struct Affines {
     Rewriter *question;
     const Affine **sums; /* by id; NULL for a value that is none */
-    Instr **passes;      /* by a LOOP's id: the most that it makes; NULL if that is not known */
+    Instr **counts;      /* by id, for the units but positions */
+    Instr *modulus;      /* that x is split by, or NULL */
+    Instr *position_counts[POSITION_PARTS];
 } Affines;
 
-Affines find_affines(Rewriter *question, const Kernel *kernel);
+/* If it `splits`, x counts as its quotient and remainder by the first number that the kernel
+ * divides it by, so that the indices of a butterfly are sums too. */
+Affines find_affines(Rewriter *question, const Kernel *kernel, bool splits);
 /* A unit goes from 0 up to but not including this; NULL if that is not known. */
 Instr *unit_count(const Affines *affines, const Instr *unit);
 

@@ -143,10 +143,10 @@ static Instr *is_decisive(Rewriter *question, Digits digits, const Digit *wanted
 static Instr *stay_apart(const Affines *affines, const Indices *a, const Indices *b)
 {
     Rewriter *question = affines->question;
-    Instr *is_same[MAX_RANK];
-    for (int d = 0; d < MAX_RANK; d++)
-        is_same[d] = ASK2(EQ, position_count(question, d), number(question, 1));
-    bool follows_position = false;
+    Instr *is_same[POSITION_PARTS];
+    for (int part = 0; part < POSITION_PARTS; part++)
+        is_same[part] = ASK2(EQ, affines->position_counts[part], number(question, 1));
+    bool follows[POSITION_PARTS] = {0};
     for (int d = 0; d < MAX_RANK; d++) {
         if (!a->sums[d] || !b->sums[d])
             continue;
@@ -157,11 +157,14 @@ static Instr *stay_apart(const Affines *affines, const Indices *a, const Indices
                 continue;
             Instr **own = &is_same[digit->unit->part];
             *own = ASK2(OR, *own, ASK2(AND, holds, is_decisive(question, digits, digit)));
-            follows_position = true;
+            follows[digit->unit->part] = true;
         }
     }
-    Instr *all = ASK2(AND, ASK2(AND, is_same[0], is_same[1]), ASK2(AND, is_same[2], is_same[3]));
-    return follows_position ? all : NULL;
+    Instr *all = is_same[0];
+    for (int part = 1; part < POSITION_PARTS; part++)
+        all = ASK2(AND, all, is_same[part]);
+    bool follows_x = follows[0] && (follows[REMAINDER] || !affines->modulus);
+    return follows_x || follows[1] || follows[2] || follows[3] ? all : NULL;
 }
 
 /* NULL if there is no call with several positions for which that could be shown. */
@@ -194,10 +197,15 @@ Kernel *ask_if_private(const Kernel *kernel, bool *slots)
     Rewriter rewriter = start_question(kernel), *question = &rewriter;
     if (runs_once(kernel))
         return finish_question(question, has_one_position(question));
-    Affines affines = find_affines(question, kernel);
+    Affines whole = find_affines(question, kernel, false),
+            split = find_affines(question, kernel, true);
     Instr *answer = NULL;
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
-        Instr *own = slots[slot] ? is_private(&affines, list_places(&affines, kernel, slot)) : NULL;
+        if (!slots[slot])
+            continue;
+        Instr *own = is_private(&whole, list_places(&whole, kernel, slot));
+        Instr *other = split.modulus ? is_private(&split, list_places(&split, kernel, slot)) : NULL;
+        own = own && other ? ASK2(OR, own, other) : own ? own : other;
         slots[slot] = own != NULL;
         if (own)
             answer = answer ? ASK2(AND, answer, own) : own;

@@ -65,13 +65,14 @@ done
 
 # An update becomes the cheapest atomic, and has a plain form if its index can be private.
 header='kernel void f(int k<>, float v<>, int n, out float o[], out int c[][])'
-for body in 'o[k]++' 'o[k] = v + o[k] - n' 'o[k] = fmin(v, o[k])' 'float t = o[k]; if (v > 0) o[k] = t + v'; do
+for body in 'o[k]++' 'o[instance().x % n]++' 'o[k] = v + o[k] - n' 'o[k] = fmin(v, o[k])' 'float t = o[k]; if (v > 0) o[k] = t + v'; do
     generate "$header { $body; (void)c; }"
     has c 'BRT_TALLY_atomic_m*[ai][dn]d*_f32'
     lacks c '[.]unshared'
 done
 for body in 'o[instance().x] *= v' 'o[indexof(v).y * n + indexof(v).x]++' 'c[instance().x][k] ^= 1' \
-    'for (int j = 0; j < n; j++) o[instance().x * n + j] += v'; do
+    'for (int j = 0; j < n; j++) o[instance().x * n + j] += v' 'o[4 * instance().x + (k & 3)]++' \
+    'c[instance().x / n][instance().x % n]++'; do
     generate "$header { $body; (void)o, (void)c; }"
     has c '[.]unshared'
 done
