@@ -102,8 +102,10 @@ static bool is_float_position(const Kernel *kernel, const Instr *position)
 {
     if (position->op == OP_RESIZE)
         return kernel->parameters.items[arg(position, 1)->slot].has_float_positions;
-    FOR_EACH (parameter, kernel->parameters)
-        if (parameter->kind == PARAMETER_OUTPUT && parameter->has_float_positions)
+    /* As declared, since a counter or a probe must index as the kernel itself does. */
+    FOR_EACH (declared, kernel->function->parameters)
+        if ((*declared)->kind == PARAMETER_OUTPUT &&
+            kernel->parameters.items[(*declared)->index].has_float_positions)
             return true;
     return false;
 }
