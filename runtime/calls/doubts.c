@@ -179,7 +179,7 @@ static bool check_resizing(brt_inquiry *self)
     const brt_request *request = self->request;
     for (int i = 0; brt_volume(self->launch) > 0 && i < brt_argument_count(request->kernel); i++) {
         const brt_parameter *parameter = &request->kernel->parameters[i];
-        if (parameter->role != BRT_ROLE_INPUT && parameter->role != BRT_ROLE_ITERATOR)
+        if (!brt_is_input(parameter->role))
             continue;
         brt_window *input = request->arguments[i].stream;
         for (int d = 0; d < BRT_RANK; d++) {
@@ -200,10 +200,10 @@ static bool check_resizing(brt_inquiry *self)
 bool brt_submit_doubting(brt_inquiry *self)
 {
     const brt_request *request = self->request;
-    if (brt_is_reduction(request->kernel))
-        return check_reduction(self);
     if (!check_resizing(self))
         return false;
+    if (brt_is_reduction(request->kernel))
+        return check_reduction(self);
     if (!request->kernel->checker)
         brt_describe(&self->error, "it is too large for BRT_CHECK, and runs unchecked");
     bool passed = request->kernel->checker ? run_checker(self) : warn_once(self, request->site);

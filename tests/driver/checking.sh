@@ -106,6 +106,7 @@ prints "given.br:11: error: kernel 'sum': element 2: the scan makes a NaN" cat m
 # Whole ratios pass, up or down and in each dimension by itself.
 cat >ratios.br <<'END'
 kernel void add(int a<>, int b<>, out int o<>) { o = a + b; }
+reduce void inner(int a<>, int b<>, reduce int r<>) { r += a * b; }
 int main(void)
 {
     int o<4, 6>, whole<8, 3>, row<6>, tall<6, 6>, narrow<4, 4>, got[24];
@@ -114,6 +115,7 @@ int main(void)
     for (int i = 0; i < 2; i++)
         add(o, tall, o);
     add(narrow, o, o);
+    inner(tall, o, got[0]);
     streamWrite(o, got);
     return got[23];
 }
@@ -121,8 +123,9 @@ END
 "$BRCC" -Werror ratios.br
 compile -o ratios ratios.c
 cat >wanted <<'END'
-ratios.br:8: warning: kernel 'add': input 'b' (stream 'tall' <6,6>) is resampled from 6 to 4 in y, which is no whole ratio
-ratios.br:9: warning: kernel 'add': input 'a' (stream 'narrow' <4,4>) is resampled from 4 to 6 in x, which is no whole ratio
+ratios.br:9: warning: kernel 'add': input 'b' (stream 'tall' <6,6>) is resampled from 6 to 4 in y, which is no whole ratio
+ratios.br:10: warning: kernel 'add': input 'a' (stream 'narrow' <4,4>) is resampled from 4 to 6 in x, which is no whole ratio
+ratios.br:11: warning: kernel 'inner': input 'b' (stream 'o' <4,6>) is resampled from 4 to 6 in y, which is no whole ratio
 END
 exits 7 ./ratios
 [ ! -s messages ] || fail "without BRT_CHECK it said: $(cat messages)"
