@@ -131,7 +131,10 @@ brcc_brcc_SOURCES += \
 	brcc/emit/opencl.c \
 	brcc/emit/pipeline.c brcc/emit/pipeline.h \
 	brcc/emit/printer.c brcc/emit/printer.h \
+	brcc/emit/reduction.c \
 	brcc/emit/speed.c \
+	brcc/emit/stages.h \
+	brcc/emit/variants.c \
 	brcc/emit/watched.c
 
 brcc_brcc_SOURCES += \

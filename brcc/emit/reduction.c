@@ -1,0 +1,84 @@
+/* The variants of a reduction, and the bodies that cannot be one. */
+#include "passes/reduction.h"
+#include "emit/stages.h"
+#include "passes/passes.h"
+
+static const Token *place_of(const Kernel *body, const TotalLeaf *leaf)
+{
+    const Instr *value = leaf->value;
+    while (value->args.count && value->source == body->function->tokens.last) /* its store */
+        value = arg(value, 0);
+    return value->args.count ? value->source : body->function->name;
+}
+
+static void reject_open_body(Diagnostics *diagnostics, const Reduction *reduction)
+{
+    const Kernel *body = reduction->body;
+    const Token *place = body->function->name;
+    FOR_EACH (leaf, reduction->leaves)
+        if (leaf->accumulation == ACCUMULATES_NOT && place == body->function->name)
+            place = place_of(body, leaf);
+    const char *total = body->parameters.items[reduction->total].name;
+    report_error(diagnostics, place,
+                 "'%s' must combine its partial results, so either give it one input, of the type "
+                 "%s, or only accumulate into '%s' with one of + * min max & | ^ && ||",
+                 body->function->name->text, ir_element_type(body, reduction->total)->name, total);
+}
+
+/* Returns false for a body that the indexed operations alone may use. */
+static bool check_associative(Diagnostics *diagnostics, const Kernel *body, Shape shape)
+{
+    Reduction reduction = analyse_reduction(body);
+    const TotalLeaf *leaf = find_unassociative_leaf(&reduction, shape);
+    const char *total = body->parameters.items[reduction.total].name;
+    if (leaf && !body->function->is_operator)
+        report_error(diagnostics, place_of(body, leaf),
+                     "'%s' is not associative, but a reduction also combines partial results; "
+                     "accumulate terms that do not use '%s', as in '%s += -x', and do the rest to "
+                     "the result",
+                     body->function->name->text, total, total);
+    return !leaf;
+}
+
+/* The whole keeps the body as it is written, for the indexed operations. */
+static CompiledKernel add_halves(const Pipeline *pipeline, CompiledKernels *kernels,
+                                 const Reduction *reduction, const Kernel *combiner)
+{
+    const Kernel *body = reduction->body, *watched = watched_form(pipeline, body, VARIANT_WHOLE);
+    const Kernel *map = stage(pipeline, "make_terms", simplify(make_terms(reduction, body)));
+    CompiledKernel terms = optimise(pipeline, map, VARIANT_TERMS);
+    terms.watched = watched ? make_terms(reduction, watched) : NULL;
+    LIST_ADD(body->arena, *kernels, terms);
+    LIST_ADD(body->arena, *kernels, optimise(pipeline, combiner, VARIANT_COMBINER));
+    LIST_LAST(*kernels).identity = reduction_identity(reduction);
+    const char *name = unique_name(body, VARIANT_WHOLE);
+    body = find_whole_numbers(hoist(body));
+    return (CompiledKernel){.name = name,
+                            .whole_name = name,
+                            .plain = body,
+                            .unrolled = body,
+                            .may_skip =
+                                compile_question(pipeline, "may_skip", ask_if_indices_skip(body)),
+                            .terms = terms.name,
+                            .combiner = LIST_LAST(*kernels).name};
+}
+
+void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered)
+{
+    Reduction reduction = analyse_reduction(tidy(pipeline, lowered));
+    Shape shape = reduction_shape(&reduction);
+    bool is_split = shape == SHAPE_PLAIN || shape == SHAPE_MAPS;
+    if (!is_split && !reduction.is_closed) {
+        reject_open_body(pipeline->diagnostics, &reduction);
+        return;
+    }
+    const Kernel *combiner =
+        is_split ? stage(pipeline, "make_combiner", make_combiner(&reduction)) : reduction.body;
+    CompiledKernel whole = shape == SHAPE_MAPS ? add_halves(pipeline, kernels, &reduction, combiner)
+                                               : optimise(pipeline, combiner, VARIANT_WHOLE);
+    if (shape != SHAPE_MAPS)
+        whole.watched = watched_form(pipeline, lowered, VARIANT_WHOLE);
+    whole.identity = is_split ? reduction_identity(&reduction) : NULL;
+    whole.is_unassociative = !check_associative(pipeline->diagnostics, combiner, shape);
+    LIST_ADD(lowered->arena, *kernels, whole);
+}
