@@ -186,6 +186,8 @@ static bool adds_to_inputs(const Instr *value, const int *sources, bool *gathers
     if (value->op == OP_ADD && --*budget > 0)
         return adds_to_inputs(arg(value, 0), sources, gathers, budget) &&
                adds_to_inputs(arg(value, 1), sources, gathers, budget);
+    while (has_trait(value, CONVERTS) && sources[value->id] == NO_LEAF)
+        value = arg(value, 0);
     *gathers |= value->op == OP_GATHER;
     return value->op == OP_INPUT || sources[value->id] == NO_LEAF;
 }
