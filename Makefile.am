@@ -11,7 +11,7 @@ DEFS = -D_GNU_SOURCE -include config.h
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md bootstrap
+EXTRA_DIST = NEWS README.md bootstrap
 EXTRA_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =

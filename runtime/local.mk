@@ -28,7 +28,7 @@ runtime_libbrook_la_SOURCES =
 runtime_libbrook_la_LIBADD = runtime/libruntime.la
 # The pool's threads and the exit handler outlive a dlclose, so the code must too.
 # Built programs call the private functions, so a new BRT_ABI_VERSION needs a new first number here.
-runtime_libbrook_la_LDFLAGS = -rpath /lib -version-info 0:0:0 -Wl,-z,nodelete
+runtime_libbrook_la_LDFLAGS = -rpath /lib -version-info 1:0:0 -Wl,-z,nodelete
 
 # The .la file names the shared library with its links, and the static one.
 .PHONY: install-library uninstall-library

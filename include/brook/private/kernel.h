@@ -88,10 +88,10 @@ enum {
     BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
     BRT_KERNEL_ATOMICS = 128, /* needs atomic.cl */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
-    BRT_KERNEL_CROSSES_ROWS = 512,     /* the row of a gather or scatter is computed from x */
-    BRT_KERNEL_UNASSOCIATIVE = 1024,   /* a reduction that only the indexed operations may use */
-    BRT_KERNEL_LONG_ATOMICS = 1 << 14, /* needs atomics of 64 bits */
-    BRT_KERNEL_ONCE = 1 << 15,         /* has one position, unless a call asks for others */
+    BRT_KERNEL_CROSSES_ROWS = 512,   /* the row of a gather or scatter is computed from x */
+    BRT_KERNEL_UNASSOCIATIVE = 1024, /* a reduction that only the indexed operations may use */
+    BRT_KERNEL_LONG_ATOMICS = 2048,  /* needs atomics of 64 bits */
+    BRT_KERNEL_ONCE = 4096,          /* has one position, unless a call asks for others */
 };
 
 /* A question about a call, which reads only its constants and extents. The span has one element,
