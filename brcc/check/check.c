@@ -58,23 +58,29 @@ static void reject_recursion(Checker *checker, Function *function, Map *visits, 
     map_put(visits, function->name->text, visits);
 }
 
-/* The indexed operations apply a reduction to one element at a time. */
+/* The indexed operations apply a reduction to one element at a time. BrookGPU's programs keep spare
+ * operators beside those in use, so in a file with such a call, one that nothing names counts too. */
 static void mark_operators(Checker *checker, const Token *tokens)
 {
     static const char describer[] = "brt_describe_"; /* what their macros make of the name */
-    bool is_in_call = false;
+    Map mentioned = {.arena = checker->arena};
+    bool is_in_call = false, has_call = false;
     for (const Token *token = tokens; token->kind != TOKEN_END; token++) {
         if (token_is_one_of(token, "streamScatterOp streamGatherOp brt_scatter_op brt_gather_op"))
-            is_in_call = true;
+            is_in_call = has_call = true;
         is_in_call &= !token_is(token, ";");
-        if (!is_in_call)
+        if (token->kind != TOKEN_NAME)
             continue;
         bool is_described = strncmp(token->text, describer, strlen(describer)) == 0;
         Function *named =
             map_get(&checker->functions, token->text + (is_described ? strlen(describer) : 0));
-        if (named)
-            named->is_operator = true;
+        if (!named || token == named->name)
+            continue;
+        named->is_operator |= is_in_call;
+        map_put(&mentioned, named->name->text, named);
     }
+    FOR_EACH (function, checker->program->functions)
+        (*function)->is_operator |= has_call && !map_get(&mentioned, (*function)->name->text);
 }
 
 Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *tokens)
