@@ -98,7 +98,8 @@ BRT_API void brt_scan_exclusive_checked(brt_site, brt_stream, brt_stream, const 
         float _Complex const volatile *: BRT_FLOAT,                                                \
         double _Complex const volatile *: BRT_DOUBLE,                                              \
         struct brt_stream_handle const volatile *: BRT_A_STREAM,                                   \
-        default: BRT_SCALAR_BEHIND(T, *) != BRT_STRUCT ? BRT_POINTERS : (int)BRT_SCALAR_OF(T))
+        default: BRT_SCALAR_BEHIND(T, *, BRT_STRUCT) != BRT_STRUCT ? BRT_POINTERS                  \
+                                                                   : (int)BRT_SCALAR_OF(T))
 
 #define BRT_OBJECT_AT(pointer)                                                                     \
     ((brt_object){__extension__({                                                                  \

@@ -33,9 +33,10 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The scalar of the lanes of T; or with a star, of those that a T points to. */
-#define BRT_SCALAR_OF(T) BRT_SCALAR_BEHIND(T, )
-#define BRT_SCALAR_BEHIND(T, star) BRT_SCALAR_AT((T const volatile *)0, star const volatile *)
-#define BRT_SCALAR_AT(pointer, to)                                                                 \
+#define BRT_SCALAR_OF(T) BRT_SCALAR_BEHIND(T, , BRT_SCALAR_OF_ENUM(T))
+#define BRT_SCALAR_BEHIND(T, star, otherwise)                                                      \
+    BRT_SCALAR_AT((T const volatile *)0, star const volatile *, otherwise)
+#define BRT_SCALAR_AT(pointer, to, otherwise)                                                      \
     _Generic(pointer,                                                                              \
         BRT_WIDTHS(_Bool, bool, to, BRT_BOOL),                                                     \
         BRT_WIDTHS(char, char, to, BRT_CHAR),                                                      \
@@ -53,7 +54,18 @@
         signed char to: BRT_CHAR,                                                                  \
         long long to: BRT_LONG,                                                                    \
         unsigned long long to: BRT_ULONG,                                                          \
-        default: BRT_STRUCT)
+        default: otherwise)
+
+/* _Generic does not match a qualified enum with its integer. */
+#define BRT_SCALAR_OF_ENUM(T)                                                                      \
+    (__builtin_types_compatible_p(T, unsigned) ? BRT_UINT :                                        \
+     __builtin_types_compatible_p(T, int) ? BRT_INT :                                              \
+     __builtin_types_compatible_p(T, unsigned long) ? BRT_ULONG :                                  \
+     __builtin_types_compatible_p(T, long) ? BRT_LONG :                                            \
+     __builtin_types_compatible_p(T, unsigned short) ? BRT_USHORT :                                \
+     __builtin_types_compatible_p(T, short) ? BRT_SHORT :                                          \
+     __builtin_types_compatible_p(T, unsigned char) ? BRT_UCHAR :                                  \
+     __builtin_types_compatible_p(T, signed char) ? BRT_CHAR : BRT_STRUCT)
 /* clang-format on */
 
 /* The address of a value as a T. The conditional refuses a scalar where T is a vector. */
