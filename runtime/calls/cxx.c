@@ -1,4 +1,4 @@
-/* The operations on streams that only the C++ headers use. */
+/* The operations on streams that only the C++ headers and the Python package use. */
 #include "calls/calls.h"
 #include "core/backend.h"
 #include "core/handle.h"
@@ -12,6 +12,13 @@ int brt_rank(brt_stream handle)
 {
     brt_window *stream BRT_BORROWED = brt_try_borrowing(handle);
     return stream ? stream->storage->rank : 0;
+}
+
+void brt_restore_pushed(brt_site site, brt_stream handle, long long count)
+{
+    brt_window *stream BRT_BORROWED = brt_borrow(site, handle, "streamPushed", "stream");
+    if (stream && (size_t)count <= brt_volume(stream->box.extent))
+        stream->storage->padding = brt_volume(stream->box.extent) - (size_t)count;
 }
 
 void brt_await(brt_site site, brt_stream handle)

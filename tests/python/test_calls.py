@@ -1,3 +1,5 @@
+import copy
+import pickle
 import re
 
 import numpy as np
@@ -203,6 +205,8 @@ def test_vout_knows_its_padding(k):
     k.positives([[3, -1], [4, 5]], found)
     assert (found.size, found.pushed) == (4, 3)
     assert k.sum(found) == 12
+    for twin in found.copy(), copy.deepcopy(found), pickle.loads(pickle.dumps(found)):
+        assert (twin.pushed, k.sum(twin)) == (3, 12)
 
 
 def test_reductions_of_terms(k):

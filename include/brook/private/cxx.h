@@ -1,4 +1,4 @@
-/* Private: what the C++ headers need of the runtime, beyond what generated code does. */
+/* Private: what C++ and Python need of the runtime, beyond what generated code does. */
 #ifndef BROOK_PRIVATE_CXX_H
 #define BROOK_PRIVATE_CXX_H
 
@@ -33,5 +33,7 @@ BRT_API brt_debt *brt_owe(brt_site, const char *cause);
 BRT_API void brt_settle(brt_debt *, int is_heard);
 
 BRT_API int brt_rank(brt_stream);
+/* For a whole stream that is made again from its saved elements: the rest become padding. */
+BRT_API void brt_restore_pushed(brt_site, brt_stream, long long count);
 
 #endif

@@ -29,6 +29,7 @@ _FUNCTIONS: dict[str, tuple[Any, list[Any]]] = {
     "release": (c_char_p, [c_char_p]),
     "measure": (c_char_p, [c_char_p, c_void_p]),
     "count_pushed": (c_char_p, [c_char_p, c_void_p]),
+    "restore_pushed": (c_char_p, [c_char_p, c_longlong]),
     "transfer": (c_char_p, [c_char_p, c_void_p, c_longlong, c_bool]),
     "copy": (c_char_p, [c_char_p, c_char_p]),
     "fill": (c_char_p, [c_char_p, *_TYPE, c_char_p]),

@@ -220,7 +220,11 @@ class Stream:
         return np.asarray(self.numpy(), dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stream.from_numpy, (self.numpy(), self._element.name or self.dtype)
+        arguments = self.numpy(), self._element.name or self.dtype
+        return Stream.from_numpy, arguments, {"pushed": self.pushed}
+
+    def __setstate__(self, state: dict[str, int]) -> None:
+        check(_bridge.get().bridge_restore_pushed(self._place, state["pushed"]))
 
     def __repr__(self) -> str:
         return f"<brook.Stream {self.shape} of {self._element}>"

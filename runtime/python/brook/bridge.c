@@ -313,6 +313,13 @@ const char *bridge_count_pushed(const place *at, long long *count)
     return leave(held);
 }
 
+const char *bridge_restore_pushed(const place *at, long long count)
+{
+    claim held = enter_with(at, true);
+    brt_restore_pushed(nowhere, at->stream, count);
+    return leave(held);
+}
+
 const char *bridge_transfer(const place *at, void *memory, long long count, bool is_upload)
 {
     claim held = enter_with(at, is_upload);
