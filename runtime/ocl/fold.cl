@@ -110,7 +110,7 @@ INLINE cursor move(cursor from, cursor by, TAKES_EXTRAS)
     const uint count = elements;                                                                   \
     uint4 extent = convert_uint4(shape);                                                           \
     cursor one = CURSOR(1, 1, 0, 0, 0);                                                            \
-    value total;                                                                                   \
+    value total = {0};                                                                             \
     PRODUCER_PARAMETERS(HOLD)                                                                      \
     _Pragma("unroll") for (uint k = 0; k < count; k++)                                             \
     {                                                                                              \
@@ -211,7 +211,7 @@ SKELETON fold_columns(INDEX source_offset, global value *restrict target, INDEX 
 /* With a constant `count`, all the loads are in flight at once. */
 INLINE value combine_packs(cursor *here, cursor step, uint count, TAKES_EXTRAS)
 {
-    value total;
+    value total = {0};
 #pragma unroll
     for (uint k = 0; k < BATCH; k++)
         if (k < count) {
@@ -230,7 +230,7 @@ INLINE value combine_segment(INDEX begin, INDEX end, uint lanes, SHARED value *p
     uint item = get_local_id(0), lane = item & (lanes - 1);
     uint lead = min((PACK - begin % PACK) % PACK, end - begin);
     uint count = (end - begin - lead) / PACK, loose = end - begin - count * PACK;
-    value total;
+    value total = {0};
     cursor here = LOCATE(begin + lead + lane * PACK), step = LOCATE(lanes * PACK);
     uint at = lane;
     for (; at + (BATCH - 1) * lanes < count; at += BATCH * lanes) {
