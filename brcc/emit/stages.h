@@ -7,6 +7,7 @@
 typedef struct Pipeline {
     Diagnostics *diagnostics;
     FILE *dump;
+    const Program *program;
     const bool *is_private; /* by parameter, in the unshared variant */
     bool is_guarded;
 } Pipeline;

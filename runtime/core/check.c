@@ -217,7 +217,9 @@ static bool check_reduction(const checker *self, int shaper)
     bool needs_identity =
         brt_volume(extent_of(self, shaper)) == 0 && (!target || brt_volume(target->box.extent) > 0);
     return !needs_identity || self->kernel->identity ||
-           reject(self, shaper, "is empty, and only + * & | ^ && and || have a result for that");
+           reject(self, shaper,
+                  "is empty, so there is nothing to reduce; only + * & | ^ && and || have a result "
+                  "for that");
 }
 
 /* A reduction runs over its largest input, or over an empty one, whose last index wraps round. */
