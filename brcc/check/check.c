@@ -58,14 +58,29 @@ static void reject_recursion(Checker *checker, Function *function, Map *visits, 
     map_put(visits, function->name->text, visits);
 }
 
-/* The second two are what Brook's header makes of the first. */
-static bool names_indexed_op(const Token *tokens)
+/* The indexed operations apply a reduction to one element at a time. BrookGPU's programs keep spare
+ * operators beside those in use, so in a file with such a call, one that nothing names counts too. */
+static void mark_operators(Checker *checker, const Token *tokens)
 {
-    for (const Token *token = tokens; token->kind != TOKEN_END; token++)
-        if (token_is_one_of(token, "streamScatterOp streamGatherOp") ||
-            (token_is_one_of(token, "brt_scatter_op brt_gather_op") && token->is_expanded))
-            return true;
-    return false;
+    static const char describer[] = "brt_describe_"; /* what their macros make of the name */
+    Map mentioned = {.arena = checker->arena};
+    bool is_in_call = false, has_call = false;
+    for (const Token *token = tokens; token->kind != TOKEN_END; token++) {
+        if (token_is_one_of(token, "streamScatterOp streamGatherOp brt_scatter_op brt_gather_op"))
+            is_in_call = has_call = true;
+        is_in_call &= !token_is(token, ";");
+        if (token->kind != TOKEN_NAME)
+            continue;
+        bool is_described = strncmp(token->text, describer, strlen(describer)) == 0;
+        Function *named =
+            map_get(&checker->functions, token->text + (is_described ? strlen(describer) : 0));
+        if (!named || token == named->name)
+            continue;
+        named->is_operator |= is_in_call;
+        map_put(&mentioned, named->name->text, named);
+    }
+    FOR_EACH (function, checker->program->functions)
+        (*function)->is_operator |= has_call && !map_get(&mentioned, (*function)->name->text);
 }
 
 Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *tokens)
@@ -99,7 +114,7 @@ Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *toke
     FOR_EACH (function, program->functions)
         if ((*function)->definition == *function && !map_get(&visits, (*function)->name->text))
             reject_recursion(&checker, *function, &visits, 0);
-    program->has_indexed_ops = names_indexed_op(tokens);
+    mark_operators(&checker, tokens);
     bool is_sound = error_count(diagnostics) == 0;
     FOR_EACH (function, program->functions)
         if (is_sound && (*function)->body)

@@ -16,7 +16,6 @@ typedef struct Program {
     VariableList constants; /* the `const` variables among those declarations */
     /* The constants, enumerators and typedefs there that kernels, or those declarations, name. */
     VariableList used_names;
-    bool has_indexed_ops; /* whose operators are reductions that need not be associative */
 } Program;
 
 /* `tokens` is the preprocessor's output, without directives and closed by TOKEN_END. */

@@ -26,13 +26,13 @@ static void reject_open_body(Diagnostics *diagnostics, const Reduction *reductio
 }
 
 /* Returns false for a body that the indexed operations alone may use. */
-static bool check_associative(const Pipeline *pipeline, const Kernel *body, Shape shape)
+static bool check_associative(Diagnostics *diagnostics, const Kernel *body, Shape shape)
 {
     Reduction reduction = analyse_reduction(body);
     const TotalLeaf *leaf = find_unassociative_leaf(&reduction, shape);
     const char *total = body->parameters.items[reduction.total].name;
-    if (leaf && !pipeline->program->has_indexed_ops)
-        report_error(pipeline->diagnostics, place_of(body, leaf),
+    if (leaf && !body->function->is_operator)
+        report_error(diagnostics, place_of(body, leaf),
                      "'%s' is not associative, but a reduction also combines partial results; "
                      "accumulate terms that do not use '%s', as in '%s += -x', and do the rest to "
                      "the result",
@@ -79,6 +79,6 @@ void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *l
     if (shape != SHAPE_MAPS)
         whole.watched = watched_form(pipeline, lowered, VARIANT_WHOLE);
     whole.identity = is_split ? reduction_identity(&reduction) : NULL;
-    whole.is_unassociative = !check_associative(pipeline, combiner, shape);
+    whole.is_unassociative = !check_associative(pipeline->diagnostics, combiner, shape);
     LIST_ADD(lowered->arena, *kernels, whole);
 }

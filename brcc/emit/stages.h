@@ -7,7 +7,6 @@
 typedef struct Pipeline {
     Diagnostics *diagnostics;
     FILE *dump;
-    const Program *program;
     const bool *is_private; /* by parameter, in the unshared variant */
     bool is_guarded;
 } Pipeline;

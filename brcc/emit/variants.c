@@ -104,7 +104,7 @@ static void add_update_forms(const Pipeline *pipeline, CompiledKernels *kernels,
     if (!question)
         return;
     shared->is_unshared = compile_question(pipeline, "is_unshared", question);
-    own = (Pipeline){pipeline->diagnostics, pipeline->dump, pipeline->program, slots, false};
+    own = (Pipeline){pipeline->diagnostics, pipeline->dump, slots, false};
     shared->unshared = add_form(&own, kernels, lowered, shared->variant);
 }
 
@@ -152,7 +152,7 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
 CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program,
                                 FILE *dump)
 {
-    Pipeline pipeline = {.diagnostics = diagnostics, .dump = dump, .program = program};
+    Pipeline pipeline = {.diagnostics = diagnostics, .dump = dump};
     CompiledKernels kernels = {0};
     FOR_EACH (function, program->functions)
         if (is_entry_point(*function))

@@ -177,6 +177,7 @@ struct Function {
     VariableList assigned;    /* the target of each assignment, in source order */
     ExprList calls;           /* of other kernels */
     bool is_faulty;           /* its signature is not to be trusted */
+    bool is_operator;         /* of streamScatterOp or streamGatherOp, in this file */
     const char *not_callable; /* why the host cannot call it, or NULL: "it returns a value" */
 };
 
