@@ -1,6 +1,8 @@
 #include "source/data.h"
 
-enum { SHORTEST_RUN = 512 };
+/* Messages show no column within a run, so short ones are packed only once a text has grown large,
+ * as one of many small tables does. All in tokens. */
+enum { LONG_RUN = 512, SHORT_RUN = 12, LARGE_TEXT = 200000 };
 
 Surveyor start_survey(Arena *arena)
 {
@@ -39,7 +41,7 @@ static void extend_run(Surveyor *surveyor, DataLevel *level)
     level->run.count = surveyor->serial - level->first;
     level->run.end = surveyor->end;
     if (level->holds_arguments || level->first <= surveyor->last_kept ||
-        level->run.count < SHORTEST_RUN)
+        level->run.count < (surveyor->survey.count < LARGE_TEXT ? LONG_RUN : SHORT_RUN))
         return;
     Survey *survey = &surveyor->survey;
     while (survey->runs.count > 0 && LIST_LAST(survey->runs).start >= level->run.start)

@@ -59,3 +59,9 @@ for layout in '1,2,3,4,5,6,7,8,\n' '{-1, "a,"}, ' '{{1,2},{3,4}},'; do
     grep -q 'fill(s)' large.c || fail "the program was lost after: $layout"
 done
 sed -n '/^static const Item/,/};$/p' large.c | cmp - table.h || fail "the table was changed"
+
+# And so have these small tables together.
+rows 40000 "const int t%d[] = {$(rows 60 '%d,')};\n" >many.br
+echo 'kernel void last(out int o<>) { o = t39999[59]; }' >>many.br
+exits 0 "$BRCC" many.br
+grep -q 'brt_describe_last' many.c || fail "the kernel was lost after the small tables"
