@@ -1,5 +1,5 @@
-/* Kernels are compiled with the macros, constants and types that brcc saw, and host code with those that the
- * C compiler sees. The assertions made here stop the build when the two differ. */
+/* Kernels are compiled with the macros, constants and types that brcc saw, and host code with those
+ * that the C compiler sees. The assertions made here stop the build when the two differ. */
 #include <brook/private/kernel.h>
 #include <stdlib.h>
 
@@ -120,8 +120,9 @@ static bool is_compilers_name(const Guards *guards, const Token *name)
     const Macro *macro = macro_at(guards->host->unit, name->text, guards->at);
     return name->text[0] == '_' && (!macro || macro->is_given) && !strstr(name->text, "_has_") &&
            !strstr(name->text, "_is_") &&
-           !token_is_one_of(name, "_Pragma __BASE_FILE__ __COUNTER__ __DATE__ __FILE__ "
-                                  "__FILE_NAME__ __INCLUDE_LEVEL__ __LINE__ __TIME__ __TIMESTAMP__");
+           !token_is_one_of(name,
+                            "_Pragma __BASE_FILE__ __COUNTER__ __DATE__ __FILE__ "
+                            "__FILE_NAME__ __INCLUDE_LEVEL__ __LINE__ __TIME__ __TIMESTAMP__");
 }
 
 /* Adds a token of a condition as it was under brcc's compiler, and returns the last that it took.
@@ -229,10 +230,14 @@ void add_layout_guards(const Host *host, Text *text)
             continue; /* it has no name, so only what holds it can be measured */
         text_format(text, "BRT_UNCHANGED(\"the size of %s\", sizeof(%s) == %d);\n", type->name,
                     type->name, type->size);
-        FOR_EACH (field, type->fields)
-            if (field->name && !find_macro(host, field->name))
-                text_format(text, "BRT_SAME_FIELD(%s, %s, %d, %d);\n", type->name, field->name,
-                            field->offset, field->type->size);
+        FOR_EACH (field, type->fields) {
+            if (!field->name || find_macro(host, field->name))
+                continue;
+            const char *value = arena_format(host->arena, "((%s *)0)->%s", type->name, field->name);
+            text_format(text, "BRT_SAME_FIELD(%s, %s, %d, %d, %s);\n", type->name, field->name,
+                        field->offset, field->type->size,
+                        lanes_condition(host->arena, value, field->type));
+        }
     }
 }
 

@@ -8,7 +8,7 @@
 /* What has been asserted of one name. */
 typedef struct Guarded {
     const Macro *macro;
-    bool is_number, is_floating; /* an expression of literals and the program's own macros */
+    bool is_number; /* an expression of literals and the program's own macros */
     bool was_asserted, was_tested;
 } Guarded;
 
@@ -45,7 +45,10 @@ void guard_pasted_macros(Guards *guards);
 /* Undefines the macros that the tokens name, and returns the text that brings them back. */
 const char *hide_macros(Guards *guards, TokenRange tokens);
 
-/* guard_name.c. Takes a `const`, an enumerator or a typedef at file scope. */
+/* guard_name.c */
+/* A condition on the numbers that a value is made of, which holds outright for a struct. */
+const char *lanes_condition(Arena *arena, const char *value, const Type *type);
+/* Takes a `const`, an enumerator or a typedef at file scope. */
 void guard_declared_name(Guards *guards, const Variable *variable);
 
 #endif

@@ -20,29 +20,25 @@ static bool is_cast(const Token *token)
 }
 
 /* The C compiler may lack a macro of the command line or of another system. */
-static bool is_number(const Guards *guards, const Token *token, bool *is_floating)
+static bool is_number(const Guards *guards, const Token *token)
 {
-    if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_CHARACTER) {
-        *is_floating |= token->kind == TOKEN_NUMBER && number_is_floating(token);
+    if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_CHARACTER)
         return true;
-    }
     const Guarded *name = map_get(&guards->names, token->text);
-    *is_floating |= name && name->is_floating;
     return name && name->is_number && name->macro->directive;
 }
 
-static bool is_number_expression(const Guards *guards, TokenRange body, bool *is_floating)
+static bool is_number_expression(const Guards *guards, TokenRange body)
 {
     bool wants_operand = true;
     int depth = 0;
     for (const Token *token = body.first; token <= body.last && depth >= 0; token++) {
         if (wants_operand && token + 2 < body.last && is_cast(token)) {
-            *is_floating |= token_is_one_of(token + 1, "float double");
             token += 2;
             continue;
         }
         depth += token_is_one_of(token, "( ?") - token_is_one_of(token, ") :");
-        if (wants_operand && is_number(guards, token, is_floating))
+        if (wants_operand && is_number(guards, token))
             wants_operand = false;
         else if (!wants_operand &&
                  token_is_one_of(token, "+ - * / % << >> & | ^ && || < > <= >= == != ? :"))
@@ -131,10 +127,8 @@ static void assert_macro(Guards *guards, const char *name, Guarded *guarded)
         return;
     text_format(guards->text, "#ifdef %s\n#define brt_was%s\n", name,
                 definition_of(guards->host, macro));
-    if (guarded->is_number && guarded->is_floating)
-        add_guard(guards, "BRT_SAME_REAL(\"macro %s\", %s, brt_was);\n", name, name);
-    else if (guarded->is_number)
-        add_guard(guards, "BRT_UNCHANGED(\"macro %s\", (%s) == (brt_was));\n", name, name);
+    if (guarded->is_number)
+        add_guard(guards, "BRT_SAME_NUMBER(\"macro %s\", %s, brt_was);\n", name, name);
     else
         assert_spelling(guards, name, macro);
     text_add(guards->text, "#undef brt_was\n#endif\n");
@@ -149,8 +143,7 @@ static void guard_body(Guards *guards, Guarded *guarded)
             guard_macro(guards, token->text);
         guards->has_pasted |= token_is(token, "##");
     }
-    guarded->is_number =
-        !macro->has_parameters && is_number_expression(guards, macro->body, &guarded->is_floating);
+    guarded->is_number = !macro->has_parameters && is_number_expression(guards, macro->body);
 }
 
 Guarded *guard_macro(Guards *guards, const char *name)

@@ -3,19 +3,22 @@
 
 #include "host/guard.h"
 
+const char *lanes_condition(Arena *arena, const char *value, const Type *type)
+{
+    const Type *element = array_element(type);
+    if (element->kind != TYPE_VECTOR)
+        return "1";
+    for (int rank = array_rank(type); rank > 0; rank--)
+        value = arena_format(arena, "%s[0]", value);
+    return arena_format(arena, "BRT_HAS_LANES(%s, %s)", value, scalar_type(element->scalar)->name);
+}
+
 static void assert_type(Guards *guards, const char *name, const Type *type)
 {
-    add_guard(guards, "BRT_UNCHANGED(\"the type of %s\", sizeof(%s) == %d", name, name, type->size);
-    const Type *element = array_element(type);
-    if (element->kind == TYPE_VECTOR && element->width == 1 && element->scalar != SCALAR_FIXED &&
-        element->scalar != SCALAR_SHORTFIXED) {
-        text_format(guards->text, " && %sBRT_IS_FLOATING((*(__typeof__(%s) *)0)",
-                    scalar_is_floating(element->scalar) ? "" : "!", name);
-        for (int rank = array_rank(type); rank > 0; rank--)
-            text_add(guards->text, "[0]");
-        text_add(guards->text, ")");
-    }
-    text_add(guards->text, ");\n");
+    Arena *arena = guards->host->arena;
+    const char *value = arena_format(arena, "(*(__typeof__(%s) *)0)", name);
+    add_guard(guards, "BRT_UNCHANGED(\"the type of %s\", sizeof(%s) == %d && %s);\n", name, name,
+              type->size, lanes_condition(arena, value, type));
 }
 
 static TokenRange initializer_of(const Token *name)

@@ -42,9 +42,17 @@ compile -o foo -DFAST foo.c
 exits 1 compile -o foo foo.c
 says 'macro FAST has changed'
 
-sed -i 's/a, b/b, a/' types.h
-exits 1 compile -o foo -DFAST foo.c
-says 'the layout of Pair has changed'
+for definition in SIZE=4.0 SIZE=4u SIZE=2+2; do
+    exits 1 compile -o foo -DFAST -D$definition foo.c
+    says 'macro SIZE has changed'
+done
+
+for type in float unsigned int; do
+    sed -i "s/{ [a-z]* a/{ $type a/" types.h
+    [ $type != int ] || sed -i 's/a, b/b, a/' types.h
+    exits 1 compile -o foo -DFAST foo.c
+    says 'the layout of Pair has changed'
+done
 
 # Each of these reaches the kernel in another way, and has a default that a -D can replace.
 cat >values.h <<'END'
