@@ -24,19 +24,32 @@ static bool is_inferring(const Token *word)
     return token_is_one_of(word, "typeof __typeof __typeof__ __auto_type");
 }
 
+static bool is_parameter(const Sequence *body, const Token *name)
+{
+    for (const Token *word = body->parameters.first; word && word < body->parameters.last; word++)
+        if (token_is(word, name->text))
+            return true;
+    return false;
+}
+
+static bool may_name_handle(const Sequence *body, const Token *word)
+{
+    return is_inferring(word) || token_is(word, "brt_stream") || is_parameter(body, word);
+}
+
 void note_macro_declaration(Host *host, const Declaration *declaration, const Token *end)
 {
     const Specifiers *specifiers = &declaration->specifiers;
-    bool is_inferred = false;
+    bool may_be_handle = false;
     for (const Token *word = specifiers->first; word < specifiers->end; word = skip(word))
-        is_inferred |= is_inferring(word);
+        may_be_handle |= may_name_handle(host->sequence, word);
     bool is_local =
         declaration->context == IN_STATEMENT && !specifiers->storage && token_is(end, ";");
     FOR_EACH (declarator, declaration->declarators) {
         const Token *name = declarator->name;
         if (name && declarator->shape)
             LIST_ADD(host->arena, host->sequence->inner_streams, name);
-        else if (is_inferred && is_local && name == declarator->first &&
+        else if (may_be_handle && is_local && name == declarator->first &&
                  token_is_one_of(name + 1, "= , ;"))
             LIST_ADD(host->arena, host->sequence->temporaries,
                      (Temporary){name, end, declarator->initializer != NULL});
