@@ -8,7 +8,8 @@
 #define BRT_STATIC_ASSERT _Static_assert
 #endif
 
-#define BRT_HAS_CHANGED " has changed since brcc ran; run brcc again"
+#define BRT_HAS_CHANGED                                                                            \
+    " has changed since brcc ran; run brcc again, with the C flags after --cflags"
 
 #define BRT_UNCHANGED(what, condition) BRT_STATIC_ASSERT(condition, what BRT_HAS_CHANGED)
 
