@@ -304,6 +304,8 @@ static void check_overload(Search *search, const Token *opener)
     for (const Token *word = LIST_LAST(search->groups).item; word < name; word++)
         if (token_is_one_of(word, "extern overloadable __overloadable__"))
             return;
+    if (opener + 2 == close && map_get(&search->own_types, opener[1].text))
+        return; /* it may stand for void, as GLvoid does */
     Signature signature = {!token_is(opener + 1, "void") || opener + 2 < close,
                            token_is(close + 1, "{")};
     int depth = 0;

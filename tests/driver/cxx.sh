@@ -74,6 +74,9 @@ static int using, namespace = 2, operator[2];
 static int throw(int n) { return n; }
 static int count(int s<>, int friend);
 static int count(int s<>, int friend) { return friend + (int)streamCount(s); }
+typedef void Nothing;
+void rest(Nothing);
+void rest(void) { }
 inline int twice(int n) { return 2 * n; }
 static int virtual(int (*delete)(int), int *const new) { return delete(*new); }
 int main(void)
