@@ -59,7 +59,8 @@ static void reject_recursion(Checker *checker, Function *function, Map *visits, 
 }
 
 /* The indexed operations apply a reduction to one element at a time. BrookGPU's programs keep spare
- * operators beside those in use, so in a file with such a call, one that nothing names counts too. */
+ * operators beside those in use, so in a file with such a call, one that nothing names counts too.
+ */
 static void mark_operators(Checker *checker, const Token *tokens)
 {
     static const char describer[] = "brt_describe_"; /* what their macros make of the name */
