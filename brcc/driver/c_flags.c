@@ -9,7 +9,8 @@ static const char dropped_flags[] =
     "-c -S -E -o* -x* -M* -Wp,-M* -P -C -CC -H -v -### -d[A-Z] -save-temps* -fsyntax-only "
     "-fpreprocessed -fdirectives-only -fdebug-cpp -fpch-* -fmodules -ftime-trace* -include-pch";
 /* These would only stop the preprocessor, clutter its output, or hide a kernel's built-ins. */
-static const char compiler_flags[] = "-g* -W -W[!p]* -Wp[!,]* -pedantic* -fdump-* -fsignaling-nans -Xassembler";
+static const char compiler_flags[] =
+    "-g* -W -W[!p]* -Wp[!,]* -pedantic* -fdump-* -fsignaling-nans -Xassembler";
 static const char linker_flags[] = "-l* -L* -Wl,* -Xlinker -T -u -z";
 
 /* Their value is the next word. */
@@ -45,7 +46,8 @@ static bool is_end(const char *word)
     return !word || strcmp(word, "--") == 0;
 }
 
-/* As CMake does for clang. It names the header's text too, and the compiled one may not exist yet. */
+/* As CMake does for clang. It names the header's text too, and the compiled one may not exist yet.
+ */
 static bool names_precompiled_header(const char *const *words)
 {
     static const char *const opening[] = {"-Xclang", "-include-pch", "-Xclang"};

@@ -109,7 +109,9 @@ bool translate(Arena *arena, const Options *options, Installation installation, 
 
     Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
     bool is_compiled_as_c = translation.c && options->mode != MODE_BIND;
-    bool succeeded = check_spaces(diagnostics, unit) && (!is_compiled_as_c || check_host_is_c(arena, diagnostics, unit)) && compile(arena, diagnostics, options, unit, translation);
+    bool succeeded = check_spaces(diagnostics, unit) &&
+                     (!is_compiled_as_c || check_host_is_c(arena, diagnostics, unit)) &&
+                     compile(arena, diagnostics, options, unit, translation);
     diagnostics_print(diagnostics);
     return succeeded;
 }

@@ -79,7 +79,9 @@ static void use_constants(const Host *host, Text *output)
 /* gcc drops these where the kernels turn fast math off, and does not bring them back. */
 static void keep_math_macros(Text *output, const char *verb)
 {
-    static const char *const names[] = {"ASSOCIATIVE_MATH", "FAST_MATH", "FINITE_MATH_ONLY", "NO_MATH_ERRNO", "NO_SIGNED_ZEROS", "NO_TRAPPING_MATH", "RECIPROCAL_MATH"};
+    static const char *const names[] = {"ASSOCIATIVE_MATH", "FAST_MATH",       "FINITE_MATH_ONLY",
+                                        "NO_MATH_ERRNO",    "NO_SIGNED_ZEROS", "NO_TRAPPING_MATH",
+                                        "RECIPROCAL_MATH"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         text_format(output, "#pragma %s_macro(\"__%s__\")\n", verb, names[i]);
 }

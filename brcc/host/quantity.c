@@ -180,11 +180,13 @@ void check_expanded_quantities(Host *host)
         return;
     Written written = {0};
     const Token *token = host->unit->tokens.items;
-    for (int kernel = 0; (token = skip_kernels(&host->outline, token, &kernel))->kind != TOKEN_END; token++) {
-        if (token_is(token, "as") && token > host->unit->tokens.items && token[1].kind == TOKEN_NAME &&
-            (token[-1].kind == TOKEN_NUMBER || (token->is_expanded && token[-1].kind == TOKEN_NAME &&
-                                                !is_specifier_word(token - 1) &&
-                                                !outline_has_type(&host->outline, "as"))))
+    for (int kernel = 0; (token = skip_kernels(&host->outline, token, &kernel))->kind != TOKEN_END;
+         token++) {
+        if (token_is(token, "as") && token > host->unit->tokens.items &&
+            token[1].kind == TOKEN_NAME &&
+            (token[-1].kind == TOKEN_NUMBER ||
+             (token->is_expanded && token[-1].kind == TOKEN_NAME && !is_specifier_word(token - 1) &&
+              !outline_has_type(&host->outline, "as"))))
             check_expanded_quantity(host, &written, token);
     }
 }

@@ -109,9 +109,10 @@ static int add_private_array(Lowering *lowering, Array array)
 static void add_leaf(Array *array, Scalar scalar)
 {
     const Type *type = scalar_type(scalar);
+    int size = type->size;
     bool is_alike = array->declared_bytes == 0 || array->narrow_type == type;
-    array->narrow_type = is_alike && type->size < 4 && array->type == IR_I32 ? type : NULL;
-    array->declared_bytes += type->size;
+    array->narrow_type = is_alike && size < 4 && array->type == IR_I32 ? type : NULL;
+    array->declared_bytes += size;
 }
 
 bool bind_member(Builder *builder, Binding *binding, Value value)

@@ -16,7 +16,7 @@ typedef struct Command {
     StringList words;
     bool is_echoed;
     const char *temporary_folder; /* for its own files, if not the user's */
-    bool is_silent; /* a filter whose messages are not shown */
+    bool is_silent;               /* a filter whose messages are not shown */
 } Command;
 
 /* The words of $CC, or "cc". */

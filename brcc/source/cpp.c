@@ -147,7 +147,8 @@ static Outcome reason_for_failure(const Job *job, FilterEnd end)
                  bounds.output / MIB);
         return REFUSED;
     }
-    /* An array that failed to grow, or a stack that ran out, may leave most of the memory unused. */
+    /* An array that failed to grow, or a stack that ran out, may leave most of the memory unused.
+     */
     size_t plenty = bounds_for(0).memory / (end.has_crashed ? 20 : 5);
     if (end.memory < plenty + MEMORY_PER_BYTE * job->bytes)
         return FAULTY;
@@ -157,8 +158,8 @@ static Outcome reason_for_failure(const Job *job, FilterEnd end)
     return REFUSED;
 }
 
-/* Between about its 300,000th line and its 2,500,000th, gcc records the columns of each token, which
- * takes ten times the size of the text. Blank lines get it past that stretch for nothing. */
+/* Between about its 300,000th line and its 2,500,000th, gcc records the columns of each token,
+ * which takes ten times the size of the text. Blank lines get it past that stretch for nothing. */
 static void add_blank_start(Job *job)
 {
     enum { LINES = 2600000 };

@@ -83,5 +83,7 @@ FilterEnd filter_finish(Filter filter, Text *output)
         return (FilterEnd){.has_printed_too_much = output->length > filter.bounds.output};
     complain_of_signal(filter.name, status);
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    return (FilterEnd){.has_succeeded = code == 0, .has_crashed = code != 0 && code != 1 && code != STATUS_NOT_RUN, .memory = memory_held(&used)};
+    return (FilterEnd){.has_succeeded = code == 0,
+                       .has_crashed = code != 0 && code != 1 && code != STATUS_NOT_RUN,
+                       .memory = memory_held(&used)};
 }

@@ -20,7 +20,7 @@ typedef struct Filter {
 typedef struct FilterEnd {
     bool has_succeeded, has_printed_too_much;
     bool has_crashed; /* unlike a compiler that finds fault with its input, or never begins */
-    size_t memory; /* the most that it held, or 0 if brcc did not bound that or cannot tell */
+    size_t memory;    /* the most that it held, or 0 if brcc did not bound that or cannot tell */
 } FilterEnd;
 
 Filter filter_start(Command *command, const Text *input, Bounds bounds);

@@ -46,7 +46,8 @@ static bool enter_file(Reader *reader, const char *path, bool in_system_folder)
     *file = (SourceFile){.path = path,
                          .index = reader->unit->files.count,
                          .parent = reader->file,
-                         .is_system = is_system, .is_stand_in = strstr(path, "/" STAND_IN_FOLDER "/") != NULL};
+                         .is_system = is_system,
+                         .is_stand_in = strstr(path, "/" STAND_IN_FOLDER "/") != NULL};
     LIST_ADD(reader->arena, reader->unit->files, file);
     reader->file = file;
     return is_system || !is_real_path(path) || load_header(reader, file);
@@ -202,7 +203,13 @@ Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
     Unit *unit = NEW(arena, Unit);
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
-    Reader reader = {.arena = arena, .unit = unit, .output = text_string(output), .file = file, .path = file->path, .bytes = file->length, .tokens = file->survey.count};
+    Reader reader = {.arena = arena,
+                     .unit = unit,
+                     .output = text_string(output),
+                     .file = file,
+                     .path = file->path,
+                     .bytes = file->length,
+                     .tokens = file->survey.count};
     TokenList tokens = scan_tokens(arena, text_string(output), output->length, survey);
     return read_output(&reader, tokens) ? unit : NULL;
 }

@@ -172,7 +172,8 @@ Outline outline_tokens(Arena *arena, const Token *tokens)
 
 const Token *skip_kernels(const Outline *outline, const Token *token, int *passed)
 {
-    for (; *passed < outline->kernels.count && token >= outline->kernels.items[*passed].first; ++*passed)
+    for (; *passed < outline->kernels.count && token >= outline->kernels.items[*passed].first;
+         ++*passed)
         if (token <= outline->kernels.items[*passed].last)
             token = outline->kernels.items[*passed].last + 1;
     return token;

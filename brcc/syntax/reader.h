@@ -11,7 +11,7 @@ typedef struct Reader {
     const Outline *outline;
     TokenRange tokens;
 
-    const Token *next;    /* not yet read */
+    const Token *next;     /* not yet read */
     const Token *unpacked; /* what is left of a TOKEN_DATA, which comes before `next` */
     size_t unpacked_count;
     const Token *current; /* the grammar's lookahead */

@@ -47,8 +47,8 @@ static inline bool brt_submit_plainly(const brt_request *request)
 
 /* convert.c: a value as an element of another type, made in `room` if it differs. Returns NULL
  * after an error. */
-const void *brt_convert(brt_element to, brt_type from, brt_layout, const void *value, double4 *room,
-                        brt_error *);
+const void *brt_convert(brt_element wanted, brt_type from, brt_layout, const void *value,
+                        double4 *room, brt_error *);
 
 /* scratch.c: these return NULL after an error. Without contents a stream holds zeros. */
 brt_window *brt_scratch_stream(brt_device *, const char *name, brt_type,

@@ -5,9 +5,9 @@
 static bool submit_term_map(const brt_request *whole, brt_window *terms)
 {
     const brt_kernel *kernel = whole->kernel->terms;
-    int target = brt_find_role(kernel, BRT_ROLE_OUTPUT);
     brt_given arguments[kernel->parameter_count];
     memcpy(arguments, whole->arguments, sizeof arguments);
+    int target = brt_find_role(kernel, BRT_ROLE_OUTPUT);
     /* Memory that the program holds could be written while the map still has to read it. */
     bool may_wait = !arguments[target].stream || !arguments[target].stream->storage->pinned;
     arguments[target] = (brt_given){terms, NULL};

@@ -119,8 +119,7 @@ static inline void settle_comma(EdgeList *list, char *number)
     list->has_point |= strchr(number, '.') != NULL;
     if (comma && (list->has_point || strchr(comma + 1, ',') ||
                   (!list->has_decimal_comma && may_group_thousands(number, comma))))
-        line_error(&list->lines,
-                   "'%.40s' may have a mark for thousands; write lengths as 1005.5",
+        line_error(&list->lines, "'%.40s' may have a mark for thousands; write lengths as 1005.5",
                    number);
     if (list->has_point && list->has_decimal_comma)
         line_error(&list->lines, "'%.40s' has a point, but lengths above have a decimal comma",
@@ -141,7 +140,8 @@ static inline void check_width(const EdgeList *list, const Fields *row)
     int count = uses_last || !list->has_heading ? row->filled : row->count;
     if (count > columns->count || (columns->separator == BY_BLANKS && count < columns->count))
         line_error(&list->lines, "expected %d columns as above, not %d%s", columns->count, count,
-                   columns->separator == ',' ? "; write numbers without commas, and leave none out" : "");
+                   columns->separator == ',' ? "; write numbers without commas, and leave none out"
+                                             : "");
 }
 
 static inline void read_row(EdgeList *list, const Fields *row)
@@ -182,8 +182,10 @@ static inline void take_first_row(EdgeList *list, const Columns *commented)
     list->has_heading = commented->count == row.filled;
     list->columns = list->has_heading ? *commented
                                       : (Columns){{0, 1, row.filled > 2 ? 2 : -1},
-                                                  row.filled > 2 ? row.filled : 2, -1,
-                                                  ROLE_UNKNOWN, separator};
+                                                  row.filled > 2 ? row.filled : 2,
+                                                  -1,
+                                                  ROLE_UNKNOWN,
+                                                  separator};
     list->columns.separator = separator;
     if (!list->has_heading && separator == ',' && row.filled > 3 &&
         isdigit((unsigned char)*row.text[3]))
@@ -195,7 +197,8 @@ static inline void take_first_row(EdgeList *list, const Columns *commented)
 /* Such as the title "Roads from Ulm to Bonn". */
 static inline bool is_sentence(Columns columns)
 {
-    return columns.separator == BY_BLANKS && columns.unknown >= 0 && columns.unknown < columns.of[ROLE_TO];
+    return columns.separator == BY_BLANKS && columns.unknown >= 0 &&
+           columns.unknown < columns.of[ROLE_TO];
 }
 
 /* Reads up to the heading, past any title, or else up to and including the first edge. */
@@ -235,7 +238,8 @@ static inline bool is_comment_line(const EdgeList *list)
         return false;
     char separator = list->columns.separator;
     const char *end = text + 1 + strcspn(text + 1, (const char[]){separator, ' ', '\0'});
-    return separator == BY_BLANKS || *end != separator || end == text + 1 + strspn(text + 1, "0123456789");
+    return separator == BY_BLANKS || *end != separator ||
+           end == text + 1 + strspn(text + 1, "0123456789");
 }
 
 static inline void read_table(EdgeList *list)

@@ -201,8 +201,7 @@ static bool holds(const Preprocessor *cpp, const Token *hash, const Token *end)
 static void preprocess_text(Preprocessor *cpp, const char *text)
 {
     size_t length = strlen(text);
-    TokenList tokens =
-        scan_tokens(cpp->arena, text, length, (Survey){0});
+    TokenList tokens = scan_tokens(cpp->arena, text, length, (Survey){0});
     int skipping = 0; /* how many conditions are open in the arm that is skipped, its own too */
     bool was_taken = false;
     for (const Token *first = tokens.items, *end; first->kind != TOKEN_END; first = end) {
