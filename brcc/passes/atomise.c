@@ -61,6 +61,45 @@ static void replay_if(Atomiser *atomiser, const Instr *old)
     atomiser->outcome = merge_outcomes(builder, branch, if_true, atomiser->outcome);
 }
 
+static bool holds_store(const Update *update, const Instr *loop)
+{
+    FOR_EACH (store, update->stores)
+        if ((*store)->id > loop->id && (*store)->id <= last_id(loop))
+            return true;
+    return false;
+}
+
+static void replay_break(Atomiser *atomiser, const Instr *old)
+{
+    Rewriter *rewriter = &atomiser->rewriter;
+    int count = old->owner->control->phis.count;
+    Instr **values = NEW_ARRAY(atomiser->old->arena, Instr *, count + 2);
+    for (int i = 0; i < count; i++)
+        values[i] = copied_arg(rewriter, old->owner->control->phis.items[i], old->part);
+    values[count] = atomiser->outcome.value;
+    values[count + 1] = atomiser->outcome.happens;
+    ir_break(&rewriter->builder, copy_of(rewriter, old->owner), copied_arg(rewriter, old, 0),
+             values);
+}
+
+/* The outcome is carried through the loop, and comes out as its last two results. */
+static void replay_loop(Atomiser *atomiser, const Instr *old)
+{
+    Rewriter *rewriter = &atomiser->rewriter;
+    Builder *builder = &rewriter->builder;
+    Instr *loop = open_loop_copy(rewriter, old);
+    Instr *value = ir_add_carried(builder, loop, atomiser->outcome.value);
+    Instr *happens = ir_add_carried(builder, loop, atomiser->outcome.happens);
+    ir_add_result(builder, loop, value->type);
+    ir_add_result(builder, loop, IR_BOOL);
+    atomiser->outcome = (Outcome){value, happens};
+    rewrite_block(rewriter, &old->control->blocks[0]);
+    ir_carry(value, atomiser->outcome.value);
+    ir_carry(happens, atomiser->outcome.happens);
+    Instr **results = close_loop_copy(rewriter, old) + old->control->phis.count;
+    atomiser->outcome = (Outcome){results[0], results[1]};
+}
+
 static void replay_store(Atomiser *atomiser, const Instr *old)
 {
     Rewriter *rewriter = &atomiser->rewriter;
@@ -81,6 +120,10 @@ static Instr *replay_instr(Rewriter *rewriter, const Instr *old)
         return NULL;
     if (old->op == OP_IF)
         replay_if(atomiser, old);
+    else if (old->op == OP_LOOP && holds_store(atomiser->replayed, old))
+        replay_loop(atomiser, old);
+    else if (old->op == OP_BREAK && holds_store(atomiser->replayed, old->owner))
+        replay_break(atomiser, old);
     else if (old->op == OP_SCATTER)
         replay_store(atomiser, old);
     else

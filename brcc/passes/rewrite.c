@@ -47,7 +47,7 @@ Instr **copy_exit_values(Rewriter *rewriter, const Instr *old_break)
     return values;
 }
 
-void close_loop_copy(Rewriter *rewriter, const Instr *old)
+Instr **close_loop_copy(Rewriter *rewriter, const Instr *old)
 {
     const Control *control = old->control;
     FOR_EACH (carried, control->carried)
@@ -56,6 +56,7 @@ void close_loop_copy(Rewriter *rewriter, const Instr *old)
     Instr **results = ir_close_loop(&rewriter->builder, copy_of(rewriter, old));
     for (int i = 0; i < control->phis.count; i++)
         rewriter->copies[control->phis.items[i]->id] = results[i];
+    return results;
 }
 
 Instr *copy_instr(Rewriter *rewriter, const Instr *old)

@@ -32,7 +32,8 @@ void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch);
 Instr *open_loop_copy(Rewriter *rewriter, const Instr *old);
 /* The new values of the results at an old BREAK. */
 Instr **copy_exit_values(Rewriter *rewriter, const Instr *old_break);
-void close_loop_copy(Rewriter *rewriter, const Instr *old);
+/* Returns all the results. */
+Instr **close_loop_copy(Rewriter *rewriter, const Instr *old);
 
 static inline Instr *copy_of(const Rewriter *rewriter, const Instr *old)
 {

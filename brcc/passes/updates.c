@@ -55,10 +55,18 @@ static void spread_dependence(Finder *finder, int last)
     }
 }
 
+/* Whether it stands in a loop that the read is outside of. */
+static bool repeats(const Finder *finder, const Instr *access)
+{
+    return loop_around(&finder->accesses, access) !=
+           loop_around(&finder->accesses, finder->update.read);
+}
+
 static bool store_depends(Finder *finder, const Instr *store)
 {
     const Instr *read = finder->update.read;
-    spread_dependence(finder, store->id);
+    spread_dependence(finder,
+                      repeats(finder, store) ? last_id(outermost(finder, store)) : store->id);
     for (const Instr *at = store; at && at->id > read->id; at = finder->accesses.enclosing[at->id])
         if (depends(finder, at))
             return true;
@@ -83,13 +91,34 @@ static bool look_alike(const Instr *a, const Instr *b, int depth)
     return true;
 }
 
+/* A loop that does nothing to the leaf but store to the read's element need only leave the last of
+ * those values, so its stores join together. */
+static bool loop_joins(Finder *finder, const Instr *loop)
+{
+    const Instr *read = finder->update.read;
+    const InstrList *list = accesses_like(&finder->accesses, read);
+    int end = first_from(list, last_id(loop) + 1);
+    if (end > first_from(list, read->id) + MAX_PASSED)
+        return false;
+    bool any_depends = false;
+    for (int i = first_from(list, loop->id); i < end; i++) {
+        const Instr *access = list->items[i];
+        if (access->op != OP_SCATTER || finder->is_claimed[access->id] ||
+            arg(access, 0) != arg(read, 0))
+            return false;
+        any_depends = any_depends || store_depends(finder, access);
+    }
+    return any_depends;
+}
+
 static bool joins(Finder *finder, const Instr *access, bool must_be_same)
 {
     const Instr *read = finder->update.read;
+    if (repeats(finder, access))
+        return loop_joins(finder, outermost(finder, access));
     return access->op == OP_SCATTER && !finder->is_claimed[access->id] &&
            (must_be_same ? arg(access, 0) == arg(read, 0)
                          : look_alike(arg(access, 0), arg(read, 0), 0)) &&
-           loop_around(&finder->accesses, access) == loop_around(&finder->accesses, read) &&
            store_depends(finder, access);
 }
 
