@@ -24,6 +24,13 @@ static bool is_negated(const Instr *value)
     return value->op == OP_NEG && !is_negated(arg(value, 0));
 }
 
+/* As in `x * -0.1f` and `y * 0.1f`, where the sign has gone into the number. */
+static bool have_opposite_factors(const Instr *a, const Instr *b)
+{
+    return a->op == OP_MUL && b->op == OP_MUL && arg(a, 1)->op == OP_CONST &&
+           ir_is_float(arg(b, 1), -arg(a, 1)->floating);
+}
+
 /* With just one of them rounded, equal products would not cancel. */
 static bool subtracts_products(const Instr *sum)
 {
@@ -32,7 +39,8 @@ static bool subtracts_products(const Instr *sum)
         if (!is_product(term->op == OP_NEG ? arg(term, 0) : term))
             return false;
     }
-    return (sum->op == OP_SUB) ^ is_negated(arg(sum, 0)) ^ is_negated(arg(sum, 1));
+    return ((sum->op == OP_SUB) ^ is_negated(arg(sum, 0)) ^ is_negated(arg(sum, 1))) ||
+           have_opposite_factors(arg(sum, 0), arg(sum, 1));
 }
 
 static bool takes_unrounded(const Instr *user)
