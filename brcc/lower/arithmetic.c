@@ -2,7 +2,7 @@
 
 static bool is_fixed(Scalar scalar)
 {
-    return scalar == SCALAR_FIXED || scalar == SCALAR_SHORTFIXED;
+    return scalar_fixed_steps(scalar) > 0;
 }
 
 static int bits(Scalar scalar)

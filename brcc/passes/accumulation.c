@@ -41,9 +41,25 @@ static bool as_choice(const Instr *value, Choice *choice)
     return true;
 }
 
+/* A fixed-point number is loaded as `stored / steps`, and stored as
+ * `(int)rint(min(max(held, 0), 1) * steps)`. */
+static const Instr *before_scaling(Scalar scalar, const Instr *value)
+{
+    static const Op store[] = {OP_FTOS, OP_RINT, OP_MUL, OP_MIN, OP_MAX};
+    if (value->op == OP_DIV && arg(value, 0)->op == OP_STOF &&
+        ir_is_float(arg(value, 1), scalar_fixed_steps(scalar)))
+        return arg(arg(value, 0), 0)->op == OP_INPUT ? arg(arg(value, 0), 0) : NULL;
+    for (size_t i = 0; i < COUNT_OF(store); i++, value = arg(value, 0))
+        if (value->op != store[i])
+            return NULL;
+    return value;
+}
+
 /* The value before a step that the leaf's own type undoes or implies; else NULL. */
 static const Instr *before_conversion(Scalar scalar, const Instr *value)
 {
+    if (scalar_fixed_steps(scalar) && value->op != OP_FTOF)
+        return before_scaling(scalar, value);
     int bits = 8 * scalar_type(scalar)->size;
     switch (value->op) {
     case OP_FTOF:
@@ -112,9 +128,10 @@ static Accumulation accumulation_of(Scalar scalar, const Instr *step)
 {
     bool is_unsigned = !scalar_is_floating(scalar) && !scalar_is_signed(scalar);
     bool fits_signed = !is_unsigned || 8 * scalar_type(scalar)->size < ir_type_bits(step->type);
-    /* An integer that takes float factors is cut at each step, which no tree can repeat. */
-    bool multiplies =
-        scalar != SCALAR_BOOL && ir_type_is_float(step->type) == scalar_is_floating(scalar);
+    /* What is stored whole and takes float factors is cut at each step, which no tree can repeat.
+     */
+    bool multiplies = scalar != SCALAR_BOOL &&
+                      ir_type_is_float(step->type) == ir_type_is_float(ir_stored_type(scalar));
     /* clang-format off */
     switch (step->op) {
     case OP_ADD:
@@ -149,10 +166,28 @@ static bool follow_operation(Trail *trail, const Instr *step, const Instr *known
            follow(trail, arg(step, side), known);
 }
 
+/* Not so `(int)a < (int)r` for a float or a long, or `(uint)a < (uint)r` for an int. */
+static bool orders_as(Scalar scalar, const Instr *test)
+{
+    IrType type = arg(test, 0)->type;
+    int spare_bits = ir_type_bits(type) - 8 * scalar_type(scalar)->size;
+    if (scalar_is_floating(scalar))
+        return ir_type_is_float(type) && spare_bits >= 0;
+    if (test->op == OP_ULT || test->op == OP_ULE)
+        return !scalar_is_signed(scalar) && spare_bits >= 0;
+    return ir_type_is_float(type) || spare_bits >= !scalar_is_signed(scalar);
+}
+
 /* `a < r ? a : r` and its kin, perhaps under further conditions that are free. */
 static bool follow_extreme(Trail *trail, Choice choice)
 {
     const Instr *test = choice.condition;
+    Choice inner; /* a free condition within the test's own arm is as good as one beside it */
+    if (as_choice(choice.yes, &inner) && is_free(trail, inner.condition) &&
+        (inner.yes == choice.no || inner.no == choice.no)) {
+        trail->leaf->has_term = true;
+        choice.yes = inner.yes == choice.no ? inner.no : inner.yes;
+    }
     bool takes_yes = is_free(trail, choice.yes);
     const Instr *taken = takes_yes ? choice.yes : choice.no;
     const Instr *kept = takes_yes ? choice.no : choice.yes;
@@ -162,9 +197,10 @@ static bool follow_extreme(Trail *trail, Choice choice)
         choice.condition = arg(test, is_free(trail, arg(test, 0)));
         return follow_extreme(trail, choice);
     }
-    if (!has_trait(test, COMPARES) || has_trait(test, COMMUTES) || !is_free(trail, taken))
-        return false;
     Scalar scalar = trail->leaf->scalar;
+    if (!has_trait(test, COMPARES) || has_trait(test, COMMUTES) || !is_free(trail, taken) ||
+        !orders_as(scalar, test))
+        return false;
     bool yes_is_less = compared(scalar, arg(test, 0)) == compared(scalar, choice.yes);
     if (compared(scalar, arg(test, !yes_is_less)) != compared(scalar, choice.yes) ||
         compared(scalar, arg(test, yes_is_less)) != compared(scalar, choice.no))
@@ -280,7 +316,8 @@ static void find_logical_leaves(Reduction *reduction, const int *sources)
     const Instr **from_zero = results_from(reduction, 0), **from_one = results_from(reduction, 1);
     for (int i = 0; i < reduction->leaves.count; i++) {
         TotalLeaf *leaf = &reduction->leaves.items[i];
-        if (leaf->accumulation != ACCUMULATES_NOT || sources[leaf->value->id] != i)
+        if (leaf->accumulation != ACCUMULATES_NOT || sources[leaf->value->id] != i ||
+            scalar_fixed_steps(leaf->scalar))
             continue;
         if (is_number(from_one[i], 1) && is_truth(leaf->scalar, from_zero[i], MAX_CHOICES))
             leaf->accumulation = ACCUMULATES_ANY;
@@ -295,8 +332,7 @@ static void follow_leaf(Trail *trail, const Instr *output)
     TotalLeaf *leaf = trail->leaf;
     Scalar scalar = ir_leaf(trail->reduction->body, output).scalar;
     *leaf = (TotalLeaf){scalar, arg(output, 0), ACCUMULATES_NOTHING, false, false};
-    bool is_fixed = scalar == SCALAR_FIXED || scalar == SCALAR_SHORTFIXED;
-    if (is_fixed || !follow(trail, leaf->value, NULL) || (trail->inverts && !trail->applies))
+    if (!follow(trail, leaf->value, NULL) || (trail->inverts && !trail->applies))
         *leaf = (TotalLeaf){scalar, arg(output, 0), ACCUMULATES_NOT, false, false};
     leaf->has_term |= leaf->changes_operand;
 }

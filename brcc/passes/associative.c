@@ -150,6 +150,23 @@ static bool may_have_related_constants(const Kernel *body)
     return count > 1;
 }
 
+/* Whether it has only sums, signs, orderings and zeros, as `r = max(r + a, 0)` has. Such a body is
+ * a plainer one on positive data, so it is meant for both signs. */
+static bool only_heeds_signs(const Kernel *body)
+{
+    static const Op ops[] = {OP_INPUT, OP_OUTPUT, OP_ADD,  OP_SUB,    OP_NEG, OP_ABS, OP_MIN,
+                             OP_MAX,   OP_SMIN,   OP_SMAX, OP_SELECT, OP_IF,  OP_PHI};
+    FOR_EACH (instr, body->instrs) {
+        bool is_listed = (has_trait(*instr, COMPARES) && !has_trait(*instr, COMMUTES)) ||
+                         ir_is_integer(*instr, 0) || ir_is_float(*instr, 0);
+        for (size_t i = 0; i < COUNT_OF(ops); i++)
+            is_listed |= (*instr)->op == ops[i];
+        if (!is_listed)
+            return false;
+    }
+    return true;
+}
+
 static Tester start_tester(const Reduction *reduction)
 {
     Arena *arena = reduction->body->arena;
@@ -178,6 +195,8 @@ const TotalLeaf *find_unassociative_leaf(const Reduction *reduction, Shape shape
     if (shape == SHAPE_ENTANGLED)
         return find_failure(&tester, DATA_SIGNED);
     const TotalLeaf *leaf = find_failure(&tester, DATA_SMALL);
+    if (!leaf && tester.is_lanewise && only_heeds_signs(reduction->body))
+        return find_failure(&tester, DATA_SIGNED);
     for (Data data = DATA_RESIDUES; leaf && data <= DATA_FLAGS; data++)
         if ((data <= DATA_FRACTIONS || !tester.is_lanewise || tester.gives_truths) &&
             !find_failure(&tester, data))

@@ -95,7 +95,7 @@ static Op combining_op(const TotalLeaf *leaf)
         [ACCUMULATES_XOR] = OP_XOR, [ACCUMULATES_ALL] = OP_AND,     [ACCUMULATES_ANY] = OP_OR,
     };
     Op op = ops[leaf->accumulation];
-    if ((op != OP_MIN && op != OP_MAX) || scalar_is_floating(leaf->scalar))
+    if ((op != OP_MIN && op != OP_MAX) || ir_type_is_float(ir_stored_type(leaf->scalar)))
         return op;
     if (scalar_is_signed(leaf->scalar))
         return op == OP_MIN ? OP_SMIN : OP_SMAX;
@@ -109,6 +109,10 @@ static Instr *make_combination(Splitter *splitter, const TotalLeaf *leaf, const 
     Builder *builder = &splitter->rewriter.builder;
     Instr *earlier = load(splitter, splitter->reduction->total, output);
     Instr *later = load(splitter, splitter->reduction->input, output);
+    int steps = scalar_fixed_steps(leaf->scalar);
+    if (steps && leaf->accumulation == ACCUMULATES_SUM)
+        return ir_binary(builder, OP_UMIN, ir_binary(builder, OP_ADD, earlier, later),
+                         ir_integer(builder, IR_I32, steps));
     if (leaf->accumulation < ACCUMULATES_ALL && leaf->scalar != SCALAR_BOOL)
         return ir_binary(builder, combining_op(leaf), earlier, later);
     Instr *zero = ir_number(builder, later->type, 0), *one = ir_number(builder, later->type, 1);

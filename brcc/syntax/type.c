@@ -174,9 +174,14 @@ bool scalar_is_signed(Scalar scalar)
            scalar == SCALAR_LONG;
 }
 
+int scalar_fixed_steps(Scalar scalar)
+{
+    return scalar == SCALAR_FIXED ? 255 : scalar == SCALAR_SHORTFIXED ? 65535 : 0;
+}
+
 Scalar scalar_promoted(Scalar scalar)
 {
-    if (scalar == SCALAR_FIXED || scalar == SCALAR_SHORTFIXED)
+    if (scalar_fixed_steps(scalar))
         return SCALAR_FLOAT;
     return scalar < SCALAR_INT ? SCALAR_INT : scalar;
 }

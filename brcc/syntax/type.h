@@ -92,6 +92,8 @@ Leaf type_leaf(const Type *type, int index);
 
 bool scalar_is_floating(Scalar scalar);
 bool scalar_is_signed(Scalar scalar);
+/* What a fixed-point type stores for 1; 0 for any other type. */
+int scalar_fixed_steps(Scalar scalar);
 /* The scalar that arithmetic on this one is done in. */
 Scalar scalar_promoted(Scalar scalar);
 
