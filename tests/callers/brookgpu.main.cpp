@@ -125,8 +125,10 @@ static void check_types()
     EXPECT_ERROR_WITH("the pointer is to double, but the stream holds float2");
     pairs.write(std::vector<int2>(3).data());
     EXPECT_ERROR_WITH("the pointer is to int");
+#ifdef __OPTIMIZE__ // Only then does the compiler follow an array into a method.
     pairs.write(five);
     EXPECT_ERROR_WITH("there are only 20");
+#endif
     streamRead(pairs, five);
     EXPECT_ERROR_WITH("there are only 20");
     streamRead(pairs, rays);

@@ -23,8 +23,8 @@ __attribute__((__destructor__(101))) static void brt_before_closing(void)
  */
 #define BRT_REQUIRE(condition, message)                                                            \
     __extension__({                                                                                \
-        enum { brt_fits = (condition) };                                                           \
-        _Static_assert(brt_fits, message);                                                         \
+        typedef char brt_fits[(condition) ? 1 : 2];                                                \
+        _Static_assert(sizeof(brt_fits) == 1, message);                                            \
     })
 
 /* Streams. */
