@@ -32,7 +32,7 @@ static bool as_choice(const Instr *value, Choice *choice)
 {
     if (value->op == OP_SELECT)
         *choice = (Choice){arg(value, 0), arg(value, 1), arg(value, 2)};
-    else if (value->op == OP_PHI && value->owner->op == OP_IF)
+    else if (value->owner && value->owner->op == OP_IF)
         *choice = (Choice){arg(value->owner, 0), arg(value, 0), arg(value, 1)};
     else
         return false;
