@@ -76,13 +76,15 @@ const Expr *find_vector_equality(const Expr *condition, bool wants_equal)
 {
     if (condition->type->width <= 1)
         return NULL;
-    if (condition->kind == EXPR_CONVERT && condition->type->scalar == SCALAR_BOOL)
+    if (condition->kind == EXPR_CONVERT && (condition->type->scalar == SCALAR_BOOL ||
+                                            operand(condition, 0)->type->scalar == SCALAR_BOOL))
         return find_vector_equality(operand(condition, 0), wants_equal);
     if (condition->kind == EXPR_UNARY && condition->op == OPERATOR_NOT)
         return find_vector_equality(operand(condition, 0), !wants_equal);
     if (condition->kind != EXPR_BINARY)
         return NULL;
-    if (condition->op != OPERATOR_AND && condition->op != OPERATOR_OR)
+    if (condition->op != OPERATOR_AND && condition->op != OPERATOR_OR &&
+        condition->op != OPERATOR_BIT_AND && condition->op != OPERATOR_BIT_OR)
         return condition->op == (wants_equal ? OPERATOR_EQUAL : OPERATOR_NOT_EQUAL) ? condition
                                                                                     : NULL;
     const Expr *left = find_vector_equality(operand(condition, 0), wants_equal);
