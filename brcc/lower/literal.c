@@ -10,6 +10,7 @@ enum {
     /* The result may be this many roundings of 1 off, besides those of its own size. So `2.0 * x /
      * w - 1.0` is computed in floats, and `ms / 1000.0 - 1.7e9` is not. */
     MAX_SLACK = 4,
+    WRAPPED_SLACK = 3, /* of a sine whose angle has been brought within pi as a double */
 };
 
 /* What is known of a double, and of the float that would stand for it. */
@@ -185,6 +186,11 @@ static Estimate estimate_operand(const Kernel *kernel, const Instr *value, int i
     return largest(a) <= FLT_MAX && (a.least >= FLT_MIN || a.slack > 0) ? a : unusable;
 }
 
+static bool must_wrap(Op op, Estimate angle)
+{
+    return (op == OP_SIN || op == OP_COS) && estimate_function(op, angle).slack > MAX_SLACK;
+}
+
 static Estimate estimate(const Kernel *kernel, const Instr *value, int *budget)
 {
     if (value->op == OP_CONST)
@@ -195,6 +201,8 @@ static Estimate estimate(const Kernel *kernel, const Instr *value, int *budget)
         return unusable;
     int first = value->op == OP_SELECT;
     Estimate a = estimate_operand(kernel, value, first, budget);
+    if (must_wrap(value->op, a))
+        return (Estimate){-1, 1, 0, 0, WRAPPED_SLACK};
     if (isinf(a.slack))
         return unusable;
     if (value->op == OP_LDEXP)
@@ -210,12 +218,27 @@ static Estimate estimate_whole(const Builder *builder, const Instr *value)
     return estimate(builder->kernel, value, &(int){MAX_OPERATIONS});
 }
 
+/* Takes off the whole turns, in parts whose products are exact for up to 2^45 of them. */
+static Instr *wrapped(Builder *builder, Instr *angle)
+{
+    static const double turn[] = {0x1.92p+2, 0x1.fbp-10, 0x1.5110b4611a626p-20};
+    Instr *per_turn = ir_float(builder, IR_F64, 1 / (turn[0] + turn[1] + turn[2]));
+    Instr *turns = ir_unary(builder, OP_RINT, ir_binary(builder, OP_MUL, angle, per_turn));
+    for (size_t i = 0; i < COUNT_OF(turn); i++)
+        angle = ir_binary(builder, OP_SUB, angle,
+                          ir_binary(builder, OP_MUL, turns, ir_float(builder, IR_F64, turn[i])));
+    return ir_convert(builder, OP_FTOF, IR_F32, angle);
+}
+
 static Instr *in_floats(Builder *builder, Instr *value)
 {
     if (value->type != IR_F64)
         return value;
     if (value->op == OP_CONST)
         return ir_float(builder, IR_F32, value->floating);
+    if (value->args.count == 1 && arg(value, 0)->type == IR_F64 &&
+        must_wrap(value->op, estimate_operand(builder->kernel, value, 0, &(int){MAX_OPERATIONS})))
+        return ir_unary(builder, value->op, wrapped(builder, arg(value, 0)));
     Instr *args[MAX_OPERANDS] = {0};
     for (int i = 0; i < value->args.count; i++)
         args[i] = in_floats(builder, arg(value, i));
