@@ -17,11 +17,13 @@ typedef struct outlet {
     brt_window *places; /* one for each position: first its count, then its start */
     brt_window *values; /* of rank 1, until it takes the place of the caller's */
     size_t extent[BRT_RANK];
+    size_t padding;
 } outlet;
 
 typedef struct compaction {
     const brt_request *request;
     size_t launch[BRT_RANK];
+    size_t idle; /* the last positions, at which an input holds padding */
     outlet *outlets;
     int outlet_count;
     brt_error error;
@@ -49,6 +51,7 @@ static bool plan(compaction *self)
     if (shaper < 0)
         return false;
     brt_launch_extent(self->launch, request, shaper);
+    self->idle = brt_padding_of_launch(request, shaper);
 
     for (int i = 0; i < request->kernel->parameter_count; i++) {
         if (request->kernel->parameters[i].role != BRT_ROLE_VOUT)
@@ -91,8 +94,8 @@ static bool submit(compaction *self, const brt_kernel *kernel)
 /* The padding of an input pushes nothing, since the pusher is not run there. */
 static bool discount_padding(compaction *self, brt_window *places)
 {
-    size_t padding = brt_padding_of(places);
-    brt_window tail = brt_row_of(places, brt_volume(self->launch) - padding, padding);
+    places->storage->padding = 0; /* the counter may have taken it from an output's old value */
+    brt_window tail = brt_row_of(places, brt_volume(self->launch) - self->idle, self->idle);
     return brt_stream_fill(&tail, &(unsigned){0}, self->request->kernel->name, self->request->site,
                            &self->error);
 }
@@ -142,7 +145,6 @@ static bool pad(brt_window *values, size_t total, brt_error *error)
     brt_window tail = brt_row_of(values, total, count);
     bool done = brt_stream_upload((brt_site){0}, &tail, padding, error);
     free(padding);
-    values->storage->padding = count;
     return done;
 }
 
@@ -156,6 +158,7 @@ static bool make_room(compaction *self, outlet *out)
     if (room > INT_MAX)
         return BRT_FAIL(&self->error, "vout '%s' gets 2^31 elements or more",
                         self->request->kernel->parameters[out->parameter].name);
+    out->padding = room - total;
     out->values = create(out, out->stream->storage->type, (size_t[]){room, 1, 1, 1}, &self->error);
     return out->values && pad(out->values, total, &self->error);
 }
@@ -165,6 +168,7 @@ static void deliver(const outlet *out)
 {
     brt_storage *fresh = out->values->storage, *old = out->stream->storage;
     fresh->rank = old->rank;
+    fresh->padding = out->padding;
     memcpy(fresh->extent, out->extent, sizeof fresh->extent);
     brt_dense_pitches(fresh->pitch, fresh->extent);
     memcpy(out->stream->box.extent, out->extent, sizeof out->extent);

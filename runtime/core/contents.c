@@ -1,6 +1,7 @@
 /* Readies a stream's buffer for reading or writing. A buffer that a recipe holds never changes, so
  * a stream that is written meanwhile moves to another. */
 #include "core/backend.h"
+#include "core/padding.h"
 #include "core/recipe.h"
 #include "core/stream.h"
 
@@ -113,9 +114,10 @@ bool brt_stream_end_write(brt_window *stream, bool succeeded, const char *writer
 {
     if (!succeeded) {
         brt_stream_spoil(stream, writer, site);
-    } else if (brt_stream_is_whole(stream)) {
-        *stream->storage->buffer->spoiled.text = '\0';
-        stream->storage->padding = 0;
+    } else {
+        if (brt_stream_is_whole(stream))
+            *stream->storage->buffer->spoiled.text = '\0';
+        brt_cover_padding(stream);
     }
     brt_report_late_failures();
     return succeeded;

@@ -13,18 +13,30 @@ size_t brt_padding_of_launch(const brt_request *request, int shaper)
     return padding;
 }
 
+void brt_cover_padding(brt_window *stream)
+{
+    brt_storage *storage = stream->storage;
+    if (storage->padding == 0 || brt_volume(stream->box.extent) == 0)
+        return;
+    size_t end = brt_offset(stream->box.origin, storage->pitch) +
+                 brt_reach(stream->box.extent, storage->pitch);
+    if (end > brt_volume(storage->extent) - storage->padding)
+        storage->padding = 0;
+}
+
+/* An output whose old value is read is computed from itself, and so keeps its own padding. */
 void brt_pass_on_padding(const brt_request *request, size_t padding)
 {
     for (int i = 0; i < brt_argument_count(request->kernel); i++) {
-        brt_role role = request->kernel->parameters[i].role;
+        const brt_parameter *parameter = &request->kernel->parameters[i];
         brt_window *stream = request->arguments[i].stream;
-        if (!stream || (role != BRT_ROLE_OUTPUT && role != BRT_ROLE_REDUCE))
+        if (!stream || !brt_is_written(parameter->role))
             continue;
-        if (padding > 0 && (role == BRT_ROLE_OUTPUT || request->scans) &&
-            brt_stream_is_whole(stream))
+        bool is_output = parameter->role == BRT_ROLE_OUTPUT;
+        if (padding > 0 && (is_output || request->scans) && brt_stream_is_whole(stream))
             stream->storage->padding = padding;
-        else if (stream->storage->padding > 0 && brt_overwrites(request, i))
-            stream->storage->padding = 0;
+        else if (!is_output || !(brt_keeps_old(parameter) || request->range))
+            brt_cover_padding(stream);
     }
 }
 

@@ -13,6 +13,8 @@ static inline size_t brt_padding_of(brt_window *stream)
 
 /* The last positions of a checked call at which an input holds padding. */
 size_t brt_padding_of_launch(const brt_request *, int shaper);
+/* For a write to the stream. If that can reach the padding, every element is data again. */
+void brt_cover_padding(brt_window *);
 /* For a call that has succeeded. */
 void brt_pass_on_padding(const brt_request *, size_t padding);
 
