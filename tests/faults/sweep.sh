@@ -58,6 +58,11 @@ for program in faults/choice faults/limits faults/queue programs/many_parameters
 done
 ./queue
 
+# Later versions of PoCL have another name for that device.
+names_basic() {
+    grep -qE 'basic|minimal' messages
+}
+
 # Beside a second device, the old one is passed over, even by a name that both have.
 for old in LIMIT_VERSION=1.1 LIMIT_C_VERSION=1.1; do
     why="its driver is older than OpenCL 1.2"
@@ -69,14 +74,14 @@ for old in LIMIT_VERSION=1.1 LIMIT_C_VERSION=1.1; do
     says "$why"
     for wanted in "" -; do
         env $old POCL_DEVICES="basic pthread" BRT_DEVICE=$wanted ./choice >messages
-        says pthread
+        names_basic && fail "the old device was chosen: $(cat messages)"
     done
     env $old POCL_DEVICES="basic pthread" "$BRCC" --devices >messages
     says "BRT_DEVICE=0 (cannot be used: $why)"
     says "BRT_DEVICE=1 (default)"
 done
 LIMIT_VERSION=1.2 LIMIT_C_VERSION=1.2 ./choice >messages
-says basic
+names_basic || fail "the first device was passed over: $(cat messages)"
 
 # Each group is a launch of its own.
 export LIMIT_ITEMS=256
