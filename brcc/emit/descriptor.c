@@ -297,11 +297,9 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
 
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher)
 {
-    Kernel written = *pusher->plain;
+    Kernel written = with_own_parameters(pusher->plain);
     VariableList declared = written.function->parameters;
     written.parameters.count = declared.count;
-    written.parameters.items = arena_copy(out->arena, written.parameters.items,
-                                          sizeof(Parameter) * (size_t)declared.count);
     for (int slot = 0; slot < declared.count; slot++)
         written.parameters.items[slot].kind = declared.items[slot]->kind;
     open_descriptor(out, written.function->name->text, &written);

@@ -41,10 +41,8 @@ static long array_bytes(const Kernel *kernel, Op reader)
 static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
 {
     const Token *name = kernel->function->name;
-    long private_bytes = array_bytes(kernel, OP_LOAD), table_bytes = array_bytes(kernel, OP_TABLE);
-    const bool *is_indexed = ir_used_slots(kernel, OP_MEMBER, kernel->parameters.count);
-    for (int slot = 0; slot < kernel->parameters.count; slot++)
-        table_bytes += is_indexed[slot] ? ir_element_type(kernel, slot)->size : 0;
+    long private_bytes = array_bytes(kernel, OP_LOAD);
+    long table_bytes = array_bytes(kernel, OP_TABLE) + ir_indexed_constant_bytes(kernel);
     if (kernel->body->depth > MAX_NESTING)
         report_error(diagnostics, name, "'%s' nests branches and loops %d deep, and the most is %d",
                      name->text, kernel->body->depth, MAX_NESTING);
@@ -61,6 +59,13 @@ const char *unique_name(const Kernel *kernel, Variant variant)
 {
     const char *name = kernel->function->name->text;
     return variant == VARIANT_WHOLE ? name : arena_format(kernel->arena, "%d_%s", variant, name);
+}
+
+CompiledKernel scalar_only(const Kernel *form, Variant variant)
+{
+    const char *name = unique_name(form, variant);
+    return (CompiledKernel){
+        .name = name, .whole_name = name, .variant = variant, .plain = form, .unrolled = form};
 }
 
 static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)

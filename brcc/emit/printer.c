@@ -422,8 +422,5 @@ long private_array_bytes(const Kernel *kernel)
             bytes += (long)array->length * ir_type_bits(array->type) / 8;
     }
     /* OpenCL passes constants by value. */
-    const bool *is_indexed = ir_used_slots(kernel, OP_MEMBER, kernel->parameters.count);
-    for (int slot = 0; slot < kernel->parameters.count; slot++)
-        bytes += is_indexed[slot] ? ir_element_type(kernel, slot)->size : 0;
-    return bytes;
+    return bytes + ir_indexed_constant_bytes(kernel);
 }

@@ -51,16 +51,11 @@ static CompiledKernel add_halves(const Pipeline *pipeline, CompiledKernels *kern
     LIST_ADD(body->arena, *kernels, terms);
     LIST_ADD(body->arena, *kernels, optimise(pipeline, combiner, VARIANT_COMBINER));
     LIST_LAST(*kernels).identity = reduction_identity(reduction);
-    const char *name = unique_name(body, VARIANT_WHOLE);
-    body = find_whole_numbers(hoist(body));
-    return (CompiledKernel){.name = name,
-                            .whole_name = name,
-                            .plain = body,
-                            .unrolled = body,
-                            .may_skip =
-                                compile_question(pipeline, "may_skip", ask_if_indices_skip(body)),
-                            .terms = terms.name,
-                            .combiner = LIST_LAST(*kernels).name};
+    CompiledKernel whole = scalar_only(find_whole_numbers(hoist(body)), VARIANT_WHOLE);
+    whole.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(whole.plain));
+    whole.terms = terms.name;
+    whole.combiner = LIST_LAST(*kernels).name;
+    return whole;
 }
 
 void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered)

@@ -18,6 +18,8 @@ Diagnostics *unheard(Arena *arena);
 const Kernel *stage(const Pipeline *pipeline, const char *name, const Kernel *kernel);
 /* What stands before the user's name is a digit, so it cannot make another kernel's name. */
 const char *unique_name(const Kernel *kernel, Variant variant);
+/* With one scalar form, and no SIMD ones. */
+CompiledKernel scalar_only(const Kernel *form, Variant variant);
 /* A form that only serves debugging is left out where it would pass a limit that the kernel itself
  * keeps. It is not optimised, so that it costs the compilers little time. */
 const Kernel *optional_form(const Pipeline *pipeline, const char *name, Kernel *lowered);

@@ -19,14 +19,8 @@ static const char *add_checker(const Pipeline *pipeline, CompiledKernels *kernel
         lower_kernel(kernel->arena, unheard(kernel->arena), kernel->function, VARIANT_CHECKER));
     if (!form)
         return NULL;
-    const char *name = unique_name(form, VARIANT_CHECKER);
-    LIST_ADD(kernel->arena, *kernels,
-             (CompiledKernel){.name = name,
-                              .whole_name = name,
-                              .variant = VARIANT_CHECKER,
-                              .plain = form,
-                              .unrolled = form});
-    return name;
+    LIST_ADD(kernel->arena, *kernels, scalar_only(form, VARIANT_CHECKER));
+    return LIST_LAST(*kernels).name;
 }
 
 static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kernels,
@@ -58,14 +52,8 @@ static const char *add_scout(const Pipeline *pipeline, CompiledKernels *kernels,
     remove_dead_code(lowered);
     const Kernel *form = find_whole_numbers(hoist(make_atomic(simplify(lowered), NULL, NULL)));
     form = stage(pipeline, "lowering the scout", spell_out_skips(form));
-    const char *name = unique_name(form, VARIANT_SCOUT);
-    LIST_ADD(arena, *kernels,
-             (CompiledKernel){.name = name,
-                              .whole_name = name,
-                              .variant = VARIANT_SCOUT,
-                              .plain = form,
-                              .unrolled = form});
-    return name;
+    LIST_ADD(arena, *kernels, scalar_only(form, VARIANT_SCOUT));
+    return LIST_LAST(*kernels).name;
 }
 
 static const char *add_form(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered,

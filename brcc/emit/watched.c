@@ -54,8 +54,7 @@ static const char *declaration(const Printer *printer, const Type *type, const c
 /* Whether `declaration` gives the type as it lies in a stream. */
 static bool is_held_as_stored(const Type *type)
 {
-    return type->kind == TYPE_VECTOR && type->scalar != SCALAR_FIXED &&
-           type->scalar != SCALAR_SHORTFIXED;
+    return type->kind == TYPE_VECTOR && !scalar_fixed_steps(type->scalar);
 }
 
 void print_watched_variables(Printer *printer)

@@ -142,3 +142,21 @@ const bool *ir_used_slots(const Kernel *kernel, Op op, int count)
             used[(*instr)->slot] = true;
     return used;
 }
+
+long ir_indexed_constant_bytes(const Kernel *kernel)
+{
+    long bytes = 0;
+    const bool *is_indexed = ir_used_slots(kernel, OP_MEMBER, kernel->parameters.count);
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        bytes += is_indexed[slot] ? ir_element_type(kernel, slot)->size : 0;
+    return bytes;
+}
+
+Kernel with_own_parameters(const Kernel *kernel)
+{
+    Kernel copy = *kernel;
+    copy.parameters.items = arena_copy(kernel->arena, kernel->parameters.items,
+                                       sizeof(Parameter) * (size_t)kernel->parameters.count);
+    copy.parameters.capacity = copy.parameters.count;
+    return copy;
+}

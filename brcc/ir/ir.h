@@ -172,6 +172,10 @@ bool runs_once(const Kernel *kernel);
 /* For each of the `count` slots that the operation can name, whether the kernel applies it there.
  */
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count);
+/* Of the constants that are read in place. */
+long ir_indexed_constant_bytes(const Kernel *kernel);
+/* A copy that shares all but its list of parameters. */
+Kernel with_own_parameters(const Kernel *kernel);
 
 void ir_print(FILE *out, const Kernel *kernel);
 /* Says what is malformed, or returns NULL. */

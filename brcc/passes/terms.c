@@ -122,15 +122,6 @@ static Instr *make_combination(Splitter *splitter, const TotalLeaf *leaf, const 
 }
 
 /* The kernel, with parameters of its own to change. */
-static Kernel with_own_parameters(const Kernel *kernel)
-{
-    Kernel copy = *kernel;
-    copy.parameters.items = arena_copy(kernel->arena, kernel->parameters.items,
-                                       sizeof(Parameter) * (size_t)kernel->parameters.count);
-    copy.parameters.capacity = copy.parameters.count;
-    return copy;
-}
-
 Kernel *make_terms(const Reduction *reduction, const Kernel *form)
 {
     Kernel map = with_own_parameters(form);
