@@ -33,9 +33,9 @@ include runtime/local.mk
 include samples/local.mk
 include tests/local.mk
 include tests/bench/local.mk
-include tests/fuzz/local.mk
-include tests/installed/local.mk
-include tests/python/local.mk
+include tests/brcc/fuzz/local.mk
+include tests/runtime/builds/local.mk
+include tests/runtime/python/local.mk
 include tests/random/local.mk
 include doc/local.mk
 

@@ -1,19 +1,19 @@
 # The tests; doc/testing.md describes them. Only a unit test needs a line here.
 
 unit_tests =
-unit_tests += tests/unit/runtime_cache
-unit_tests += tests/unit/runtime_fusion
-unit_tests += tests/unit/runtime_maps
-unit_tests += tests/unit/runtime_memory
-unit_tests += tests/unit/runtime_process
-unit_tests += tests/unit/runtime_reductions
-unit_tests += tests/unit/runtime_scans
-unit_tests += tests/unit/runtime_sorts
-unit_tests += tests/unit/runtime_streams
-unit_tests += tests/unit/support_memory
-unit_tests += tests/unit/support_operations
+unit_tests += tests/runtime/unit/cache
+unit_tests += tests/runtime/unit/fusion
+unit_tests += tests/runtime/unit/maps
+unit_tests += tests/runtime/unit/memory
+unit_tests += tests/runtime/unit/process
+unit_tests += tests/runtime/unit/reductions
+unit_tests += tests/runtime/unit/scans
+unit_tests += tests/runtime/unit/sorts
+unit_tests += tests/runtime/unit/streams
+unit_tests += tests/include/unit/memory
+unit_tests += tests/include/unit/operations
 if HAVE_OPENCL
-unit_tests += tests/unit/support_opencl
+unit_tests += tests/include/unit/opencl
 endif
 
 # Unit tests and the harness's own program are built with automake's default flags.
@@ -30,16 +30,19 @@ else
 built_unit_tests = tests/harness/unit_tests_need_check.sh
 endif
 
-fast_tests = $(call find_files,tests/diagnostics/*.expected tests/package/*.sh)
-full_tier = $(fast_tests) \
-	$(call find_files,tests/faults/sweep.sh tests/driver/*.sh tests/callers/*.br tests/host/*.br) \
-	$(call find_files,tests/programs/*.br samples/*.br README.md doc/*.md tests/doc/*.sh)
-quick_tier = $(fast_tests) $(call find_files,$(quick_programs))
-quick_programs = tests/callers/*.br tests/programs/vout.br tests/programs/blocked_loops.br \
-	samples/saxpy.br samples/sum.br tests/programs/structs.br tests/host/*.br \
-	tests/programs/aliasing.br tests/programs/control_flow.br tests/programs/error*.br \
-	tests/programs/gathers.br tests/programs/integers.br \
-	tests/programs/reduce_streams.br tests/programs/resize.br
+# The folders in which each .br is a program that checks itself, and each .sh a test.
+test_folders = $(addprefix tests/brcc/,driver emit host lower passes schedule source) \
+	$(addprefix tests/runtime/,calls core cpu gpu ocl) tests/include tests/samples
+# $(call programs,NAMES): those programs, in whichever folder.
+programs = $(call find_files,$(foreach name,$1,$(test_folders:%=%/$(name).br)))
+
+fast_tests = $(call find_files,tests/brcc/diagnostics/*.expected tests/package/*.sh)
+full_tier = $(fast_tests) $(call find_files,tests/runtime/faults/sweep.sh $(test_folders:%=%/*.sh)) \
+	$(call programs,*) $(call find_files,samples/*.br README.md doc/*.md tests/doc/*.sh)
+quick_tier = $(fast_tests) $(call programs,$(quick_programs)) \
+	$(call find_files,tests/brcc/host/*.br samples/saxpy.br samples/sum.br)
+quick_programs = aliasing blocked_loops brookgpu brookplus c_api control_flow error* gathers \
+	integers interop reduce_streams resize structs vout
 
 TIER = full
 TESTS = $(built_unit_tests) @TIER_TESTS@
@@ -65,9 +68,10 @@ AM_TESTS_ENVIRONMENT = export \
 	TARGETS='$(TARGETS)' EMULATOR='$(EMULATOR)';
 
 # Oclgrind cannot run the 33-bit integers that its own optimiser makes of control_flow.br.
-simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) tests/faults/race.sh \
-	$(addprefix tests/programs/,atomics.br float_sums.br many_parameters.br reduce_scalars.br \
-		scans.br scatter_owners.br scatter_updates.br sort.br)
+simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) \
+	tests/runtime/faults/race.sh $(call programs,$(simulated_programs))
+simulated_programs = atomics float_sums many_parameters reduce_scalars scans scatter_owners \
+	scatter_updates sort
 .PHONY: check-oclgrind
 check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"
@@ -81,24 +85,23 @@ rusticl_programs = aliasing atomics blocked_loops copy_and_fill denormals domain
 check-rusticl: all tests/harness/targets$(EXEEXT)
 	unset BRT_DEVICE; OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe \
 		$(MAKE) check-TESTS check_PROGRAMS= TARGETS=ocl \
-		TESTS="$(rusticl_programs:%=tests/programs/%.br)"
+		TESTS="$(call programs,$(rusticl_programs))"
 
 # For --enable-sanitizers=thread. It builds no brcc, so BRCC must name one. On OpenCL, only the
 # tests with threads of their own are run.
-runtime_units = $(filter tests/unit/runtime_%,$(unit_tests))
-threaded_units = tests/unit/runtime_memory tests/unit/runtime_process
+runtime_units = $(filter tests/runtime/unit/%,$(unit_tests))
+threaded_units = tests/runtime/unit/memory tests/runtime/unit/process
 .PHONY: check-threads
 check-threads: runtime/libbrook.la tests/harness/targets$(EXEEXT) $(runtime_units)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS="baseline ocl" \
-		TESTS="$(threaded_units) tests/programs/threads.br tests/programs/released.br"
+		TESTS="$(threaded_units) $(call programs,threads released)"
 	CK_RUN_CASE=cpu $(MAKE) check-TESTS check_PROGRAMS= \
 		TESTS="$(filter-out $(threaded_units),$(runtime_units))"
 
 clean-local:
 	rm -rf tests/scratch
 
-EXTRA_DIST += $(call find_files,tests/unit/*.h tests/unit/*.cl) \
-	$(addprefix tests/harness/,run functions.sh expect.h leaks.supp) \
-	tests/harness/unit_tests_need_check.sh \
-	$(filter-out %.log %.trs,$(call find_files,$(test_folders:%=tests/%/*)))
-test_folders = callers diagnostics doc driver faults host package programs
+EXTRA_DIST += $(call find_files,tests/*/unit/*.h tests/harness/*.sh) \
+	$(addprefix tests/harness/,run expect.h leaks.supp) \
+	$(filter-out %.log %.trs %/unit,$(call find_files,$(addsuffix /*,$(shipped_folders))))
+shipped_folders = $(test_folders) $(addprefix tests/,brcc/diagnostics doc package runtime/faults)

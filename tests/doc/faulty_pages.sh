@@ -1,7 +1,7 @@
 #!/bin/sh
 # A page fails if an example is wrong, or if nothing tests it.
-# shellcheck source=tests/driver/common
-. "$SOURCE_DIR/tests/driver/common"
+# shellcheck source=tests/harness/commands.sh
+. "$HARNESS/commands.sh"
 
 # page STATUS LINE...: a page of these lines, with ' for each backtick, gives that status.
 page() {

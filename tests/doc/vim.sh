@@ -1,7 +1,7 @@
 #!/bin/sh
 # Vim, with doc/editors/vim as a package: syntax groups, and the quickfix list.
-# shellcheck source=tests/driver/common
-. "$SOURCE_DIR/tests/driver/common"
+# shellcheck source=tests/harness/commands.sh
+. "$HARNESS/commands.sh"
 
 vim --version 2>/dev/null | grep -q '+syntax' || lacks Vim
 mkdir -p pack/brook/start bin

@@ -1,6 +1,0 @@
-# The Python package, which pip installs, and its tests. PYTHON names their interpreter.
-
-EXTRA_DIST += runtime/python/pyproject.toml \
-	$(call find_files,$(addprefix runtime/python/brook/*.,c py typed)) \
-	$(call find_files,$(addprefix tests/python/*.,br py sh toml))
-full_tier += tests/python/suite.sh
