@@ -147,7 +147,7 @@ brcc_brcc_SOURCES += \
 	brcc/host/guard.c brcc/host/guard.h \
 	brcc/host/guard_macro.c \
 	brcc/host/guard_name.c \
-	brcc/host/habit.c \
+	brcc/host/old_dialect.c \
 	brcc/host/header.c \
 	brcc/host/host.c brcc/host/host.h \
 	brcc/host/kernel.c \
@@ -163,7 +163,7 @@ brcc_brcc_SOURCES += \
 	brcc/host/stream.c
 
 brcc_brcc_SOURCES += \
-	brcc/driver/binding.c brcc/driver/binding.h \
+	brcc/driver/manifest.c brcc/driver/manifest.h \
 	brcc/driver/build.c brcc/driver/build.h \
 	brcc/driver/c_flags.c brcc/driver/c_flags.h \
 	brcc/driver/installation.c brcc/driver/installation.h \

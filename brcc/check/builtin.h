@@ -10,7 +10,7 @@ typedef enum Typing {
     TYPING_FLOATING, /* gives that type */
     TYPING_NUMERIC,  /* likewise, but integers stay integers */
     TYPING_TEST,     /* gives 1 or 0 for each lane */
-    TYPING_FOLD,     /* gives one scalar */
+    TYPING_SCALAR,   /* gives one scalar */
     TYPING_CROSS,    /* takes and gives three lanes */
     TYPING_SCALE,    /* the second argument becomes ints */
     TYPING_SPLIT,    /* the second argument is assigned to */

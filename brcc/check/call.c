@@ -26,7 +26,7 @@ static const Type *argument_type(const Expr *call, Typing typing, int count, boo
 
 static const Type *result_type(Typing typing, const Type *arguments)
 {
-    if (typing == TYPING_FOLD || typing == TYPING_LOGICAL)
+    if (typing == TYPING_SCALAR || typing == TYPING_LOGICAL)
         return scalar_type(arguments->scalar);
     return typing == TYPING_TEST ? vector_type(SCALAR_BOOL, arguments->width) : arguments;
 }

@@ -28,7 +28,7 @@ static void declare_function(Checker *checker, Function *function)
 
 static void check_body(Checker *checker, Function *function)
 {
-    Scope scope = {.function = function, .bindings = {.arena = checker->arena}};
+    Scope scope = {.function = function, .names = {.arena = checker->arena}};
     checker->scope = &scope;
     checker->kernel = function->tokens.first;
     FOR_EACH (parameter, function->parameters)
@@ -94,7 +94,7 @@ Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *toke
         .program = program,
         .outline = outline_tokens(arena, tokens),
         .functions = {.arena = arena},
-        .file_scope = {.bindings = {.arena = arena}},
+        .file_scope = {.names = {.arena = arena}},
         .scope = &checker.file_scope,
         .imported = {.arena = arena},
     };

@@ -9,8 +9,8 @@
 /* The names in sight within one kernel, or at file scope. */
 typedef struct Scope {
     Function *function; /* NULL at file scope */
-    Map bindings;
-    LIST(struct Binding *) stack;
+    Map names;
+    LIST(struct ScopeEntry *) stack;
     int depth;
     int loops, switches; /* around the current statement */
 } Scope;

@@ -61,7 +61,7 @@ static void reject_pointer(Checker *checker, const Token *at)
 static const Type *check_type_name(Checker *checker, const Token *name)
 {
     const Type *builtin = outline_builtin_type(&checker->outline, name->text);
-    if (builtin && !map_get(&checker->scope->bindings, name->text))
+    if (builtin && !map_get(&checker->scope->names, name->text))
         return builtin;
     const Variable *variable = find_name(checker, name);
     if (variable && variable->pointer)

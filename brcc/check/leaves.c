@@ -44,7 +44,7 @@ const Type *read_host_struct(Arena *arena, const Outline *outline, const Token *
         .program = &(Program){.structs_by_name = {.arena = arena}},
         .outline = *outline,
         .functions = {.arena = arena},
-        .file_scope = {.bindings = {.arena = arena}},
+        .file_scope = {.names = {.arena = arena}},
         .scope = &checker.file_scope,
         .imported = {.arena = arena},
         .kernel = declared->declaration.last,

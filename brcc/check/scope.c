@@ -2,12 +2,12 @@
 #include "check/checker.h"
 #include "syntax/parse.h"
 
-typedef struct Binding {
+typedef struct ScopeEntry {
     const char *key;
     Variable *variable;
     int depth;
-    struct Binding *hidden;
-} Binding;
+    struct ScopeEntry *hidden;
+} ScopeEntry;
 
 enum { MAX_IMPORT_DEPTH = 3000, IMPORT_WEIGHT = 10 };
 
@@ -20,23 +20,23 @@ void leave_block(Checker *checker)
 {
     Scope *scope = checker->scope;
     while (scope->stack.count && LIST_LAST(scope->stack)->depth == scope->depth) {
-        const Binding *binding = scope->stack.items[--scope->stack.count];
-        map_put(&scope->bindings, binding->key, binding->hidden);
+        const ScopeEntry *entry = scope->stack.items[--scope->stack.count];
+        map_put(&scope->names, entry->key, entry->hidden);
     }
     scope->depth--;
 }
 
-static void bind(Checker *checker, const char *key, Variable *variable)
+static void add_entry(Checker *checker, const char *key, Variable *variable)
 {
     Scope *scope = checker->scope;
-    Binding *hidden = map_get(&scope->bindings, key);
+    ScopeEntry *hidden = map_get(&scope->names, key);
     if (hidden && hidden->depth == scope->depth && scope->function)
         ERROR_AT(checker, variable->name, "'%s' is already declared, on line %d",
                  variable->name->text, hidden->variable->name->line);
-    Binding *binding = NEW(checker->arena, Binding);
-    *binding = (Binding){key, variable, scope->depth, hidden};
-    LIST_ADD(checker->arena, scope->stack, binding);
-    map_put(&scope->bindings, key, binding);
+    ScopeEntry *entry = NEW(checker->arena, ScopeEntry);
+    *entry = (ScopeEntry){key, variable, scope->depth, hidden};
+    LIST_ADD(checker->arena, scope->stack, entry);
+    map_put(&scope->names, key, entry);
 }
 
 static const char *tag_key(Checker *checker, const Token *tag)
@@ -55,20 +55,20 @@ void declare_name(Checker *checker, Variable *variable)
 {
     if (variable->kind == VARIABLE_LOCAL)
         variable->index = checker->scope->function->variable_count++;
-    bind(checker, variable->name->text, variable);
+    add_entry(checker, variable->name->text, variable);
 }
 
 void declare_tag(Checker *checker, const Token *tag, const Type *type)
 {
-    bind(checker, tag_key(checker, tag), new_name(checker, VARIABLE_TYPEDEF, tag, type));
+    add_entry(checker, tag_key(checker, tag), new_name(checker, VARIABLE_TYPEDEF, tag, type));
 }
 
 static Variable *find_bound(const Checker *checker, const char *key)
 {
-    const Binding *binding = map_get(&checker->scope->bindings, key);
-    if (!binding)
-        binding = map_get(&checker->file_scope.bindings, key);
-    return binding ? binding->variable : NULL;
+    const ScopeEntry *entry = map_get(&checker->scope->names, key);
+    if (!entry)
+        entry = map_get(&checker->file_scope.names, key);
+    return entry ? entry->variable : NULL;
 }
 
 static void import(Checker *checker, TokenRange tokens)
@@ -114,7 +114,7 @@ static Variable *find(Checker *checker, const Token *name, const char *key, cons
 Variable *find_name(Checker *checker, const Token *name)
 {
     Variable *variable = find(checker, name, name->text, &checker->outline.names);
-    const Binding *shared = map_get(&checker->file_scope.bindings, name->text);
+    const ScopeEntry *shared = map_get(&checker->file_scope.names, name->text);
     if (shared && shared->variable == variable && !map_get(&checker->imported, name->text)) {
         map_put(&checker->imported, name->text, checker);
         LIST_ADD(checker->arena, checker->program->used_names, variable);

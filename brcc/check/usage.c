@@ -7,7 +7,7 @@
 typedef struct Usage {
     bool is_set;             /* in any part, on any path so far */
     const Token *early_read; /* the first read before that */
-    bool may_follow_setting; /* that read may be skipped until a later pass of a loop */
+    bool may_follow_setting; /* that read may be skipped until a later trip of a loop */
     const Token *lost_store; /* the first assignment since the last read */
     const Stmt *read_in;     /* the outermost loop around that read */
 } Usage;
@@ -15,8 +15,8 @@ typedef struct Usage {
 typedef struct Walk {
     Usage *usages;       /* by the variables' indices, which follow their declarations */
     int declared;        /* variables so far */
-    int outside_loop;    /* how many of them outlive a pass of the innermost loop */
-    int outside_guarded; /* likewise, of the innermost loop whose passes may skip this place */
+    int outside_loop;    /* how many of them outlive a trip of the innermost loop */
+    int outside_guarded; /* likewise, of the innermost loop whose trips may skip this place */
     bool has_continued;  /* in the innermost loop */
     const Stmt *outermost_loop;
     const Expr *effect; /* the expression whose value is dropped */

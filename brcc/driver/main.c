@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "driver/binding.h"
 #include "driver/build.h"
 #include "driver/make_rule.h"
+#include "driver/manifest.h"
 #include "driver/output.h"
 #include "driver/translate.h"
 #include "source/diagnostics.h"
@@ -25,7 +25,7 @@ typedef struct Run {
     Outputs outputs;
     Job *jobs;
     Output *program, *program_rule;
-    Text binding;
+    Text manifest;
 } Run;
 
 static bool can_read(const char *path)
@@ -55,7 +55,7 @@ static bool plan_job(Run *run, const char *source, Job *job)
     const Options *options = run->options;
     if (!can_read(source))
         return false;
-    if (options->mode == MODE_CHECK || options->mode == MODE_BIND)
+    if (options->mode == MODE_CHECK || options->mode == MODE_MANIFEST)
         return true;
     bool translates = options->mode == MODE_TRANSLATE;
     const char *suffix = is_prototype_file(source) ? ".hpp" : ".c";
@@ -112,7 +112,8 @@ static bool translate_all(Run *run, Text *translations)
                                    .header = text_of(job->header),
                                    .opencl = text_of(job->opencl),
                                    .dependencies = &dependencies,
-                                   .binding = options->mode == MODE_BIND ? &run->binding : NULL,
+                                   .manifest =
+                                       options->mode == MODE_MANIFEST ? &run->manifest : NULL,
                                    .path = target ? target->path : NULL,
                                    .header_path = job->header ? job->header->path : NULL};
         succeeded &= translate(run->arena, options, run->installation, source, translation);
@@ -129,11 +130,11 @@ static bool translate_all(Run *run, Text *translations)
     return succeeded;
 }
 
-static bool print_binding(const Run *run)
+static bool print_manifest(const Run *run)
 {
     Text head = {.arena = run->arena};
-    add_installation_binding(&head, run->installation);
-    printf("%s%s", text_string(&head), text_string(&run->binding));
+    add_installation_manifest(&head, run->installation);
+    printf("%s%s", text_string(&head), text_string(&run->manifest));
     return flush_standard_output();
 }
 
@@ -151,8 +152,8 @@ static bool produce(Run *run)
     const Options *options = run->options;
     Text *translations = NEW_ARRAY(run->arena, Text, options->sources.count);
     bool succeeded = translate_all(run, translations) && flush_standard_output();
-    if (options->mode == MODE_BIND)
-        return succeeded && print_binding(run);
+    if (options->mode == MODE_MANIFEST)
+        return succeeded && print_manifest(run);
     int program = -1;
     if (succeeded && options->mode == MODE_RUN) {
         program = build_nameless_program(run->arena, options, run->installation, translations);
@@ -191,7 +192,7 @@ static int run_brcc(Arena *arena, char **arguments)
                .options = &options,
                .installation = find_installation(arena),
                .outputs = {.arena = arena},
-               .binding = {.arena = arena}};
+               .manifest = {.arena = arena}};
     if (!plan(&run))
         return STATUS_WRONG_CALL;
     return produce(&run) ? 0 : STATUS_FAULTY_PROGRAM;

@@ -144,7 +144,7 @@ static bool read_option(Parser *parser, const char *word)
         {"-n", .mode = MODE_CHECK},
         {"--exe", .mode = MODE_LINK},
         {"--run", .mode = MODE_RUN},
-        {"--binding", .mode = MODE_BIND},
+        {"--manifest", .mode = MODE_MANIFEST},
         {"-h", .mode = MODE_HELP},
         {"--help", .mode = MODE_HELP},
         {"--version", .mode = MODE_VERSION},
@@ -205,7 +205,7 @@ static bool check_combination(const Options *options)
     FOR_EACH (source, options->sources)
         if (builds && is_prototype_file(*source))
             return complain("'%s' becomes a header, so it takes no --exe or --run", *source);
-    if (options->sources.count == 0 && options->mode != MODE_BIND)
+    if (options->sources.count == 0 && options->mode != MODE_MANIFEST)
         return complain("no Brook file is given; see brcc --help");
     if (options->mode != MODE_RUN && options->program_arguments.count > 0)
         return complain("arguments after '--' need --run");

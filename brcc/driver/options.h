@@ -11,7 +11,7 @@ typedef enum Mode {
     MODE_CHECK,
     MODE_LINK,
     MODE_RUN,
-    MODE_BIND, /* see binding.h */
+    MODE_MANIFEST, /* see manifest.h */
     /* These take no files. */
     MODE_HELP,
     MODE_VERSION,

@@ -1,7 +1,7 @@
 #include "driver/translate.h"
 
 #include "base/path.h"
-#include "driver/binding.h"
+#include "driver/manifest.h"
 #include "emit/emit.h"
 #include "host/host.h"
 
@@ -25,7 +25,7 @@ static bool check_spaces(Diagnostics *diagnostics, const Unit *unit)
     return error_count(diagnostics) == 0;
 }
 
-/* No C compiler will see the host code of a binding, and tell of these. */
+/* No C compiler will see the host code of a manifest, and tell of these. */
 static void warn_of_missing_includes(Diagnostics *diagnostics, const Unit *unit)
 {
     FOR_EACH (header, unit->missing_includes)
@@ -77,7 +77,7 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
     if (error_count(diagnostics) > 0)
         return false;
 
-    if (options->mode == MODE_BIND)
+    if (options->mode == MODE_MANIFEST)
         warn_of_missing_includes(diagnostics, unit);
     if (options->is_verbose)
         fputs(text_string(&code.report), stderr);
@@ -87,8 +87,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
         print_header(host, translation.header);
     if (translation.opencl)
         text_add(translation.opencl, text_string(&code.opencl));
-    if (translation.binding)
-        add_program_binding(translation.binding, program, &code.c);
+    if (translation.manifest)
+        add_program_manifest(translation.manifest, program, &code.c);
     return error_count(diagnostics) == 0;
 }
 
@@ -108,7 +108,7 @@ bool translate(Arena *arena, const Options *options, Installation installation, 
     add_dependencies(arena, unit, translation);
 
     Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
-    bool is_compiled_as_c = translation.c && options->mode != MODE_BIND;
+    bool is_compiled_as_c = translation.c && options->mode != MODE_MANIFEST;
     bool succeeded = check_spaces(diagnostics, unit) &&
                      (!is_compiled_as_c || check_host_is_c(arena, diagnostics, unit)) &&
                      compile(arena, diagnostics, options, unit, translation);

@@ -9,7 +9,7 @@
 typedef struct Translation {
     Text *c, *header, *opencl;
     StringList *dependencies;
-    Text *binding;
+    Text *manifest;
     const char *path, *header_path; /* of the chief output and the header, if they become files */
 } Translation;
 

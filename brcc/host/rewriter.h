@@ -7,7 +7,7 @@
  *   stream.c       edits stream declarations, and call.c checks kernel calls
  *   method.c       edits `s.domain(...)` and `k.domainSize(...)`
  *   quantity.c     edits `8.92 as nm`
- *   habit.c        mends what the old compilers let pass, with library.c's view of the C library
+ *   old_dialect.c  mends what the old compilers let pass, with library.c's view of the C library
  *   macro.c        carries what a macro does to streams over to its uses
  *   print.c        prints the text with its edits, and header.c a header for callers
  */
@@ -303,7 +303,7 @@ void rewrite_quantity(Host *host, const Token *as);
 /* After the walk: refuses the quantities of host code that only the expansion of macros makes. */
 void check_expanded_quantities(Host *host);
 
-/* habit.c */
+/* old_dialect.c */
 /* Puts `int` before a declarator's name that has no type, and tells whether this is one. */
 bool mend_implicit_int(Host *host, const Token *name);
 /* `static_cast<T>(x)` and its kin. */

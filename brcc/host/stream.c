@@ -231,7 +231,7 @@ void rewrite_stream_declaration(Host *host, Declaration *declaration)
         if (declarator > declaration->declarators.items) {
             const char *separator =
                 declaration->context == IN_FOR
-                    ? arena_format(host->arena, " BRT_THEN_DECLARE(brt_pass_%d)",
+                    ? arena_format(host->arena, " BRT_THEN_DECLARE(brt_once_%d)",
                                    ++host->names_made)
                     : ";";
             const Token *comma = declarator->first - 1;

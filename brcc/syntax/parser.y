@@ -16,7 +16,7 @@
 %code {
 #include "syntax/si.h"
 
-/* With these limits, the passes that walk the tree cannot run out of stack. */
+/* With these limits, the stages that walk the tree cannot run out of stack. */
 #define YYMAXDEPTH 4000
 enum { MAX_EXPRESSION_DEPTH = 2000 };
 

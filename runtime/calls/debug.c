@@ -49,5 +49,5 @@ void brt_submit_debugged(const brt_request *request)
     else if (brt_checking == BRT_CHECK_COMPARE)
         brt_submit_comparing(&self);
     else
-        brt_submit_doubting(&self);
+        brt_submit_checked(&self);
 }

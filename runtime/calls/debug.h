@@ -44,8 +44,8 @@ void brt_describe_fault(brt_inquiry *, const brt_note *, uint64_t bits, size_t e
 /* report.c: prints what a reporter or a scout has to say, up to its first fault. */
 bool brt_run_reporter(brt_inquiry *, const brt_kernel *reporter);
 
-/* doubts.c: BRT_CHECK=1 and warn. */
-bool brt_submit_doubting(brt_inquiry *);
+/* value_checks.c: BRT_CHECK=1 and warn. */
+bool brt_submit_checked(brt_inquiry *);
 
 /* compare.c: BRT_CHECK=compare. */
 bool brt_submit_comparing(brt_inquiry *);

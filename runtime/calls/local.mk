@@ -9,7 +9,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/calls/cxx.c \
 	runtime/calls/debug.c \
 	runtime/calls/debug.h \
-	runtime/calls/doubts.c \
+	runtime/calls/value_checks.c \
 	runtime/calls/guarded.c \
 	runtime/calls/held_views.c \
 	runtime/calls/host_copy.c \

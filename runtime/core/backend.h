@@ -3,15 +3,15 @@
 #ifndef BROOK_CORE_BACKEND_H
 #define BROOK_CORE_BACKEND_H
 
+#include "core/buffer_pool.h"
 #include "core/cache.h"
 #include "core/record.h"
 #include "core/sort.h"
-#include "core/spares.h"
 #include "core/tuning.h"
 
 /* One step of a reduction, over dense memory: [outer][length][inner] becomes [outer][inner], by
  * combining the `length` values, of which there are at least two. Offsets count elements. */
-typedef struct brt_fold {
+typedef struct brt_reduction_step {
     size_t outer, length, inner;
     size_t element_size;
     const brt_buffer *source;
@@ -20,7 +20,7 @@ typedef struct brt_fold {
     const brt_buffer *target;   /* NULL if the result goes to `host` */
     size_t target_offset;
     void *host;
-} brt_fold;
+} brt_reduction_step;
 
 /* The prefixes of each row of dense memory, under a reduction that has no further parameters. The
  * target is the source itself, or apart from it. Offsets count elements. */
@@ -50,7 +50,7 @@ typedef struct brt_backend {
     /* Whether it can run the record and its producers as one. It changes no buffer. */
     bool (*can_fuse)(const brt_record *);
     bool (*map)(const brt_record *, brt_error *);
-    bool (*fold)(const brt_record *, const brt_fold *, brt_error *);
+    bool (*reduce)(const brt_record *, const brt_reduction_step *, brt_error *);
     bool (*scan)(const brt_record *, const brt_scan *, brt_error *);
     bool (*sort)(const brt_sorting *, brt_error *);
     bool (*finish)(brt_device *, brt_error *);
@@ -66,7 +66,7 @@ struct brt_device {
     const brt_backend *backend;
     char identity[BRT_IDENTITY_SIZE]; /* its model and driver, for the keys of the cache */
     brt_cache cache;
-    brt_spares spares;
+    brt_buffer_pool buffer_pool;
     brt_tuner tuner;
 };
 

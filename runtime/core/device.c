@@ -77,7 +77,7 @@ void brt_device_forked(brt_device *device)
 {
     if (!device)
         return;
-    brt_spares_forked(&device->spares);
+    brt_buffer_pool_forked(&device->buffer_pool);
     brt_tuner_forked(&device->tuner);
     device->backend->forked(device);
 }

@@ -21,7 +21,7 @@ brt_device *brt_choose_device(brt_device_choice, brt_error *);
 brt_device *brt_open_backend(const char *name, brt_error *);
 void brt_device_forked(brt_device *);
 
-/* For a backend's `open`, which fills in the identity and the spares itself. */
+/* For a backend's `open`, which fills in the identity and the buffer pool itself. */
 bool brt_device_init(brt_device *, const brt_backend *, brt_error *);
 
 /* Makes exit wait for queued work, ahead of every exit handler registered so far. */

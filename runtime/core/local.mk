@@ -55,8 +55,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/shape.h \
 	runtime/core/sort.h \
 	runtime/core/span.h \
-	runtime/core/spares.c \
-	runtime/core/spares.h \
+	runtime/core/buffer_pool.c \
+	runtime/core/buffer_pool.h \
 	runtime/core/stream.c \
 	runtime/core/stream.h \
 	runtime/core/submit.c \

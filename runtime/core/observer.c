@@ -165,8 +165,8 @@ static bool map(const brt_record *record, brt_error *error)
     return done && end_launch(record, error);
 }
 
-/* The folds of one reduction are one event. */
-static bool fold(const brt_record *record, const brt_fold *step, brt_error *error)
+/* The steps of one reduction are one event. */
+static bool reduce(const brt_record *record, const brt_reduction_step *step, brt_error *error)
 {
     const brt_binding *input = &record->bindings[brt_find_input(record->kernel)];
     const brt_binding *target = &record->bindings[brt_find_role(record->kernel, BRT_ROLE_REDUCE)];
@@ -175,7 +175,7 @@ static bool fold(const brt_record *record, const brt_fold *step, brt_error *erro
     if (results * step->length == brt_volume(input->region.extent))
         begin();
     is_launching = true;
-    bool done = real->fold(record, step, error);
+    bool done = real->reduce(record, step, error);
     is_launching = false;
     return done && (!is_last || end_launch(record, error));
 }
@@ -235,7 +235,7 @@ void brt_observe(brt_device *device)
     timed.copy = copy;
     timed.fill = fill;
     timed.map = map;
-    timed.fold = fold;
+    timed.reduce = reduce;
     timed.scan = scan;
     timed.sort = sort;
     timed.forked = forked;

@@ -151,7 +151,7 @@ void brt_record_release(brt_record *);
 /* Launches a record, with its producers. */
 bool brt_run(const brt_record *, brt_error *);
 
-/* Runs the record of a reduction as a series of folds. */
+/* Runs the record of a reduction as a series of steps. */
 bool brt_reduce(const brt_record *, brt_error *);
 /* Or as a scan. `first` is NULL for an inclusive one. */
 bool brt_run_scan(const brt_record *, const void *first, brt_error *);

@@ -1,9 +1,9 @@
-/* Breaks a reduction into folds. Each element of the target combines one tile of the input, and
- * folding a tile in x, then y, z and w combines its elements in row-major order. */
+/* Breaks a reduction into steps. Each element of the target combines one tile of the input, and
+ * reducing a tile in x, then y, z and w combines its elements in row-major order. */
 #include "core/backend.h"
 
-/* Dimensions whose tiles lie next to each other in memory share one fold. Returns their number. */
-static int plan_folds(brt_fold folds[BRT_RANK], const size_t input[BRT_RANK],
+/* Dimensions whose tiles lie next to each other in memory share one step. Returns their number. */
+static int plan_steps(brt_reduction_step steps[BRT_RANK], const size_t input[BRT_RANK],
                       const size_t target[BRT_RANK])
 {
     int count = 0;
@@ -11,11 +11,11 @@ static int plan_folds(brt_fold folds[BRT_RANK], const size_t input[BRT_RANK],
     for (int d = 0; d < BRT_RANK; d++) {
         size_t tile = input[d] / target[d];
         if (tile > 1) {
-            if (count == 0 || folds[count - 1].inner != inner)
-                folds[count++] = (brt_fold){.length = 1, .inner = inner};
+            if (count == 0 || steps[count - 1].inner != inner)
+                steps[count++] = (brt_reduction_step){.length = 1, .inner = inner};
             remaining /= tile;
-            folds[count - 1].length *= tile;
-            folds[count - 1].outer = remaining / inner;
+            steps[count - 1].length *= tile;
+            steps[count - 1].outer = remaining / inner;
         }
         inner *= target[d];
     }
@@ -33,52 +33,53 @@ static bool deliver(const brt_binding *target, const brt_region *values, brt_err
     return backend->copy(&target->region, &shaped, error);
 }
 
-static bool fold_into(const brt_record *record, brt_fold *fold, const brt_region *values,
-                      const brt_region *target, brt_error *error)
+static bool reduce_into(const brt_record *record, brt_reduction_step *step,
+                        const brt_region *values, const brt_region *target, brt_error *error)
 {
-    fold->element_size = values->element_size;
-    fold->source = values->buffer;
-    fold->source_offset = values->offset;
-    if (!fold->host) {
-        fold->target = target->buffer;
-        fold->target_offset = target->offset;
+    step->element_size = values->element_size;
+    step->source = values->buffer;
+    step->source_offset = values->offset;
+    if (!step->host) {
+        step->target = target->buffer;
+        step->target_offset = target->offset;
     }
-    return record->device->backend->fold(record, fold, error);
+    return record->device->backend->reduce(record, step, error);
 }
 
-/* Replaces the values by the result of the fold. */
-static bool advance(const brt_record *record, brt_fold *fold, brt_region *values, brt_error *error)
+/* Replaces the values by the result of the step. */
+static bool advance(const brt_record *record, brt_reduction_step *step, brt_region *values,
+                    brt_error *error)
 {
-    size_t extent[BRT_RANK] = {fold->inner, fold->outer, 1, 1};
+    size_t extent[BRT_RANK] = {step->inner, step->outer, 1, 1};
     brt_region result = brt_dense_region(values->element_size, extent);
     bool done = brt_region_allocate(&result, record->device, NULL, error) &&
-                fold_into(record, fold, values, &result, error);
+                reduce_into(record, step, values, &result, error);
     brt_buffer_release(values->buffer);
     *values = result;
     return done;
 }
 
-static bool run_folds(const brt_record *record, brt_region *values, const brt_binding *target,
+static bool run_steps(const brt_record *record, brt_region *values, const brt_binding *target,
                       brt_error *error)
 {
     static const size_t scalar[BRT_RANK] = {1, 1, 1, 1};
     const brt_region *region = &target->region;
-    brt_fold folds[BRT_RANK];
-    int count = plan_folds(folds, values->extent, target->host ? scalar : region->extent);
+    brt_reduction_step steps[BRT_RANK];
+    int count = plan_steps(steps, values->extent, target->host ? scalar : region->extent);
 
     if (count > 0)
-        folds[0].producer = record->bindings[brt_find_input(record->kernel)].producer;
+        steps[0].producer = record->bindings[brt_find_input(record->kernel)].producer;
 
-    /* With nothing to fold, the copy to the target must still come from another buffer. */
+    /* With nothing to combine, the copy to the target must still come from another buffer. */
     if ((brt_has_gaps(values) || (count == 0 && values->buffer == region->buffer)) &&
         !brt_region_snapshot(values, error))
         return false;
     for (int i = 0; i < count; i++) {
         if (i == count - 1 && (target->host || !brt_has_gaps(region))) {
-            folds[i].host = target->host;
-            return fold_into(record, &folds[i], values, region, error);
+            steps[i].host = target->host;
+            return reduce_into(record, &steps[i], values, region, error);
         }
-        if (!advance(record, &folds[i], values, error))
+        if (!advance(record, &steps[i], values, error))
             return false;
     }
     return deliver(target, values, error);
@@ -89,7 +90,7 @@ bool brt_reduce(const brt_record *record, brt_error *error)
     brt_region values = record->bindings[brt_find_input(record->kernel)].region;
     brt_buffer_retain(values.buffer);
     const brt_binding *target = &record->bindings[brt_find_role(record->kernel, BRT_ROLE_REDUCE)];
-    bool done = run_folds(record, &values, target, error);
+    bool done = run_steps(record, &values, target, error);
     brt_buffer_release(values.buffer);
     return done;
 }

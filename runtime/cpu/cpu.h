@@ -34,7 +34,7 @@ static inline void brt_fence_streaming_stores(void)
 }
 
 /* memory.c */
-void brt_cpu_init_spares(brt_device *);
+void brt_cpu_init_buffer_pool(brt_device *);
 bool brt_cpu_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_cpu_release(brt_buffer *);
 bool brt_cpu_upload(const brt_region *target, const void *source, brt_error *);
@@ -48,9 +48,9 @@ brt_cpu_form brt_cpu_choose_form(const brt_record *);
 size_t brt_cpu_cost(const brt_kernel *);
 void brt_cpu_describe(const brt_record *, brt_span *, brt_operand *operands);
 
-/* map.c, fold.c and scan.c */
+/* map.c, reduce.c and scan.c */
 bool brt_cpu_map(const brt_record *, brt_error *);
-bool brt_cpu_fold(const brt_record *, const brt_fold *, brt_error *);
+bool brt_cpu_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
 bool brt_cpu_scan(const brt_record *, const brt_scan *, brt_error *);
 
 /* sort.c */

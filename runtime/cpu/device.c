@@ -29,13 +29,13 @@ static bool are_traps_on(void)
 /* A map, unless it has one of the other two. */
 typedef struct launch {
     const brt_record *record;
-    const brt_fold *fold;
+    const brt_reduction_step *step;
     const brt_scan *scan;
 } launch;
 
 static inline bool run(const launch *self, brt_error *error)
 {
-    return self->fold   ? brt_cpu_fold(self->record, self->fold, error)
+    return self->step   ? brt_cpu_reduce(self->record, self->step, error)
            : self->scan ? brt_cpu_scan(self->record, self->scan, error)
                         : brt_cpu_map(self->record, error);
 }
@@ -72,9 +72,9 @@ static bool map(const brt_record *record, brt_error *error)
     return start(&(launch){.record = record}, error);
 }
 
-static bool fold(const brt_record *record, const brt_fold *step, brt_error *error)
+static bool reduce(const brt_record *record, const brt_reduction_step *step, brt_error *error)
 {
-    return start(&(launch){record, .fold = step}, error);
+    return start(&(launch){record, .step = step}, error);
 }
 
 static bool scan(const brt_record *record, const brt_scan *work, brt_error *error)
@@ -110,7 +110,7 @@ static const brt_backend backend = {
     .fill = brt_cpu_fill,
     .can_fuse = can_fuse,
     .map = map,
-    .fold = fold,
+    .reduce = reduce,
     .scan = scan,
     .sort = brt_cpu_sort,
     .finish = finish,
@@ -134,7 +134,7 @@ brt_device *brt_cpu_open(brt_error *error)
     }
     snprintf(cpu->device.identity, BRT_IDENTITY_SIZE, "%s\n%d %d", brt_cpu_model().text, (int)isa,
              threads);
-    brt_cpu_init_spares(&cpu->device);
+    brt_cpu_init_buffer_pool(&cpu->device);
     cpu->isa = isa;
     cpu->cache_bytes = (size_t)threads * brt_core_cache_bytes();
     brt_pool_init(&cpu->pool, threads);

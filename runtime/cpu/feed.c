@@ -1,5 +1,5 @@
-/* A fold asks for short blocks, so that memory stays busy while it combines them. Most follow the
- * last ones along their rows, and then the same spans run again with their operands moved. */
+/* A reduction asks for short blocks, so that memory stays busy while it combines them. Most follow
+ * the last ones along their rows, and then the same spans run again with their operands moved. */
 #include "cpu/feed.h"
 
 #include <stdint.h>

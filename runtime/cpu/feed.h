@@ -1,5 +1,5 @@
-/* Where a fold's elements come from: memory, or a fused map that computes them as they are asked
- * for. */
+/* Where a reduction's elements come from: memory, or a fused map that computes them as they are
+ * asked for. */
 #ifndef BROOK_CPU_FEED_H
 #define BROOK_CPU_FEED_H
 
@@ -26,7 +26,7 @@ typedef struct brt_feed {
     brt_block_set next;
     size_t repeats;
     struct brt_move *moves;        /* for each way and track */
-    void (*add)(const brt_span *); /* the last step's adder, if the fold is a sum; else NULL */
+    void (*add)(const brt_span *); /* the last step's adder, if the reduction is a sum; else NULL */
 } brt_feed;
 
 /* In these, `walk` is NULL for `memory`. A walk that reads several streams takes fewer ways. */

@@ -8,7 +8,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/device.c \
 	runtime/cpu/feed.c \
 	runtime/cpu/feed.h \
-	runtime/cpu/fold.c \
+	runtime/cpu/reduce.c \
 	runtime/cpu/map.c \
 	runtime/cpu/memory.c \
 	runtime/cpu/scan.c \

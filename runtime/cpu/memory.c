@@ -13,8 +13,8 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    MEMORY_PER_SPARE = 16,
-    MOST_SPARE_BYTES = 1 << 30,
+    MEMORY_PER_POOLED_BYTE = 16,
+    MOST_POOLED_BYTES = 1 << 30,
     BYTES_PER_INSTRUCTION = 4,
     PATTERN_BYTES = 1 << 10, /* about what a fill writes element by element, and then copies */
 };
@@ -49,11 +49,11 @@ static void unmap(void *owner, brt_block block)
 }
 
 /* Only mappings are pooled; malloc has a pool of its own. */
-void brt_cpu_init_spares(brt_device *device)
+void brt_cpu_init_buffer_pool(brt_device *device)
 {
-    size_t pages = (size_t)sysconf(_SC_PHYS_PAGES) / MEMORY_PER_SPARE;
-    size_t bytes = brt_min(pages * (size_t)sysconf(_SC_PAGESIZE), MOST_SPARE_BYTES);
-    brt_spares_init(&device->spares, bytes, unmap, NULL);
+    size_t pages = (size_t)sysconf(_SC_PHYS_PAGES) / MEMORY_PER_POOLED_BYTE;
+    size_t bytes = brt_min(pages * (size_t)sysconf(_SC_PAGESIZE), MOST_POOLED_BYTES);
+    brt_buffer_pool_init(&device->buffer_pool, bytes, unmap, NULL);
 }
 
 /* Other threads take a buffer that is not blank to have memory, so that is set first. */
@@ -69,10 +69,10 @@ static bool obtain(brt_buffer *buffer)
 
 bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error)
 {
-    brt_spares *spares = &buffer->device->spares;
+    brt_buffer_pool *pool = &buffer->device->buffer_pool;
     buffer->memory =
-        buffer->bytes < HUGE_PAGE ? NULL : brt_spares_take(spares, whole_pages(buffer->bytes));
-    if (!buffer->memory && !obtain(buffer) && !(brt_spares_drain(spares) && obtain(buffer)))
+        buffer->bytes < HUGE_PAGE ? NULL : brt_buffer_pool_take(pool, whole_pages(buffer->bytes));
+    if (!buffer->memory && !obtain(buffer) && !(brt_buffer_pool_drain(pool) && obtain(buffer)))
         return BRT_FAIL(error, "cannot allocate %zu bytes", buffer->bytes);
     if (contents)
         memcpy(buffer->memory, contents, buffer->bytes);
@@ -89,7 +89,7 @@ void brt_cpu_release(brt_buffer *buffer)
     if (buffer->foreign)
         unmap(NULL, block);
     else
-        brt_spares_keep(&buffer->device->spares, block);
+        brt_buffer_pool_keep(&buffer->device->buffer_pool, block);
 }
 
 typedef struct transfer {

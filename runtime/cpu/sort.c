@@ -17,7 +17,7 @@ enum {
     LEAST_SHARED = 1 << 16,
     LEAST_BLOCK = 1 << 13,
     BLOCKS_PER_THREAD = 4,
-    PASS_COST = 16, /* for the pool, of one element */
+    ROUND_COST = 16, /* for the pool, of one element */
 };
 
 /* One thread's stretch of a run that is being split. */
@@ -118,10 +118,10 @@ static void sort_in_cache(const sorter *self, run part)
     unsigned top = bit_length(part.possible), lowest = (unsigned)__builtin_ctzll(part.possible);
     size_t magnitude = bit_length(part.count - 1);
     size_t widest = brt_min(brt_max(magnitude - 1, LEAST_DIGIT_BITS), MOST_DIGIT_BITS);
-    size_t passes = brt_divide_up(magnitude + TIE_BITS, widest), width = top - lowest;
-    /* One more pass costs no more than the search for ties. */
-    if (width > (passes + 1) * widest)
-        width = passes * widest;
+    size_t rounds = brt_divide_up(magnitude + TIE_BITS, widest), width = top - lowest;
+    /* One more round costs no more than the search for ties. */
+    if (width > (rounds + 1) * widest)
+        width = rounds * widest;
     unsigned bottom = top - (unsigned)width;
     unsigned bits = (unsigned)brt_divide_up(width, brt_divide_up(width, widest));
     for (unsigned shift = bottom; shift < top; shift += bits)
@@ -160,7 +160,7 @@ static void for_each(split *self, size_t count, void (*step)(const split *, size
         .run = run_steps,
         .context = self,
         .count = count,
-        .cost = brt_divide_up(self->whole.count, count) * PASS_COST,
+        .cost = brt_divide_up(self->whole.count, count) * ROUND_COST,
         .multiple = 1,
     };
     brt_error never; /* the job needs no scratch memory */

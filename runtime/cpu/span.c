@@ -1,4 +1,4 @@
-/* What maps and folds alike need in order to call a span function. */
+/* What maps and reductions alike need in order to call a span function. */
 #include "cpu/cpu.h"
 
 brt_cpu_form brt_cpu_choose_form(const brt_record *record)

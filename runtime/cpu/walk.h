@@ -20,7 +20,7 @@ typedef struct brt_track {
 typedef struct brt_walk_step {
     brt_cpu_form form;
     int first_operand;
-    int result;                        /* the operand that a later step or a fold takes, or -1 */
+    int result; /* the operand that a later step or a reduction takes, or -1 */
     size_t result_size, result_offset; /* in scratch memory */
 } brt_walk_step;
 

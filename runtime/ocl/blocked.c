@@ -41,9 +41,9 @@ static bool has_columns(const brt_kernel *kernel)
     return kernel->blocking->sizes[BRT_BUNDLE_COLUMN] > 0;
 }
 
-static shape shape_of(const brt_variant *variant)
+static shape shape_of(const brt_specialisation *spec)
 {
-    return (shape){variant->group, variant->pack, variant->batch};
+    return (shape){spec->group, spec->pack, spec->batch};
 }
 
 static size_t items_across(const brt_kernel *kernel, shape tile)
@@ -75,12 +75,12 @@ static size_t staged_passes(const brt_kernel *kernel, shape tile)
     return passes;
 }
 
-void brt_ocl_print_blocked(FILE *text, const brt_variant *variant)
+void brt_ocl_print_blocked(FILE *text, const brt_specialisation *spec)
 {
     static const char *const bundles[] = {"ROW", "COLUMN", "STATE"};
-    const brt_kernel *kernel = variant->kernel;
+    const brt_kernel *kernel = spec->kernel;
     const brt_blocking *blocking = kernel->blocking;
-    shape tile = shape_of(variant);
+    shape tile = shape_of(spec);
     size_t staged = staged_passes(kernel, tile), unrolled = brt_min(staged, 32);
     while (unrolled > 1 &&
            unrolled * tile.xs * tile.ys * (size_t)blocking->step_cost > UNROLLED_COST)
@@ -134,12 +134,12 @@ static brt_program *find_program(const blocked_call *call, int choice, brt_error
     shape tile = shapes_for(record->kernel)[(call->default_shape + choice) % SHAPES];
     brt_steps steps = brt_steps_of(record);
     brt_kind kinds[steps.parameter_count];
-    brt_variant variant = brt_variant_of(&steps, BRT_BLOCKED, 1, kinds);
-    variant.depth = BRT_RANK;
-    variant.group = tile.group;
-    variant.pack = tile.xs;
-    variant.batch = tile.ys;
-    return brt_ocl_program((brt_ocl *)record->device, &variant, error);
+    brt_specialisation spec = brt_spec_of(&steps, BRT_BLOCKED, 1, kinds);
+    spec.depth = BRT_RANK;
+    spec.group = tile.group;
+    spec.pack = tile.xs;
+    spec.batch = tile.ys;
+    return brt_ocl_program((brt_ocl *)record->device, &spec, error);
 }
 
 static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, int choice, brt_error *error)
@@ -154,7 +154,7 @@ static bool queue_blocked(brt_ocl *ocl, const blocked_call *call, int choice, br
     size_t end[BRT_RANK], tiles[BRT_RANK];
     for (int d = 0; d < BRT_RANK; d++)
         end[d] = range->origin[d] + range->extent[d];
-    count_tiles(tiles, record, shape_of(&program->variant));
+    count_tiles(tiles, record, shape_of(&program->spec));
     brt_launch launch = brt_launch_begin(program, BRT_ENTRY_MAP);
     brt_pass_uint4(&launch, range->origin);
     brt_pass_uint4(&launch, end);

@@ -20,8 +20,8 @@ static bool can_fuse(const brt_record *record)
     brt_error ignored;
     if (!brt_ocl_enter(ocl, &ignored))
         return false;
-    bool builds =
-        brt_is_reduction(record->kernel) ? brt_ocl_builds_fold(record) : brt_ocl_builds_map(record);
+    bool builds = brt_is_reduction(record->kernel) ? brt_ocl_builds_reduction(record)
+                                                   : brt_ocl_builds_map(record);
     return brt_ocl_unlock(ocl, builds);
 }
 
@@ -36,7 +36,7 @@ static const brt_backend backend = {
     .fill = brt_ocl_fill,
     .can_fuse = can_fuse,
     .map = brt_ocl_map,
-    .fold = brt_ocl_fold,
+    .reduce = brt_ocl_reduce,
     .scan = brt_ocl_scan,
     .sort = brt_ocl_sort,
     .finish = brt_ocl_finish,
@@ -177,7 +177,7 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
         return NULL;
     }
     learn_identity(ocl);
-    brt_ocl_init_spares(ocl);
+    brt_ocl_init_buffer_pool(ocl);
     brt_staging_init(&ocl->staging, threads);
     pthread_mutex_init(&ocl->lock, NULL);
     pthread_mutex_init(&ocl->watch.lock, NULL);

@@ -61,7 +61,7 @@ void brt_pass_uint4(brt_launch *launch, const size_t lanes[BRT_RANK])
 
 void brt_pass_index(brt_launch *launch, size_t value)
 {
-    if (launch->program->variant.wide)
+    if (launch->program->spec.wide)
         brt_pass_ulong(launch, value);
     else
         brt_pass_uint(launch, value);
@@ -69,7 +69,7 @@ void brt_pass_index(brt_launch *launch, size_t value)
 
 void brt_pass_index4(brt_launch *launch, const size_t lanes[BRT_RANK])
 {
-    if (launch->program->variant.wide)
+    if (launch->program->spec.wide)
         brt_pass_value(launch, sizeof(cl_ulong4),
                        &(cl_ulong4){{lanes[0], lanes[1], lanes[2], lanes[3]}});
     else
@@ -100,7 +100,7 @@ static bool enqueue(void *context, brt_error *error)
 {
     const range *self = context;
     brt_ocl *ocl = self->ocl;
-    size_t group = self->launch->program->variant.group, most = ocl->limits.launch_items / group;
+    size_t group = self->launch->program->spec.group, most = ocl->limits.launch_items / group;
     cl_int status = CL_SUCCESS;
     for (size_t first = 0; first < self->groups && status == CL_SUCCESS; first += most) {
         size_t items = brt_min(self->groups - first, most) * group;

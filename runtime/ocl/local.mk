@@ -1,7 +1,7 @@
 opencl_texts += \
 	runtime/ocl/atomic.cl \
 	runtime/ocl/blocked.cl \
-	runtime/ocl/fold.cl \
+	runtime/ocl/reduce.cl \
 	runtime/ocl/map.cl \
 	runtime/ocl/move.cl \
 	runtime/ocl/operands.cl \
@@ -18,7 +18,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/blocked.h \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
-	runtime/ocl/fold.c \
+	runtime/ocl/reduce.c \
 	runtime/ocl/interop.c \
 	runtime/ocl/launch.c \
 	runtime/ocl/launch.h \

@@ -1,4 +1,5 @@
-/* Runs a map: chooses the variant of map.cl that fits the launch, and lays its groups out. */
+/* Runs a map: chooses the specialisation of map.cl that fits the launch, and lays its groups out.
+ */
 #include "core/tally.h"
 #include "ocl/blocked.h"
 #include "ocl/operands.h"
@@ -36,7 +37,7 @@ enum { GRID_WAYS = sizeof ways / sizeof *ways, LINE_WAYS = GRID_WAYS - 2 };
 /* What a launch's ways have in common. */
 typedef struct plan {
     brt_steps steps;
-    brt_variant variant;
+    brt_specialisation spec;
     size_t cost, bytes; /* of an element, over all steps and streams */
     size_t widest;      /* of the streams' elements */
     bool loops;         /* and `cost` counts one trip */
@@ -58,9 +59,8 @@ static size_t groups_to_fill(const brt_record *record)
 /* Its successive rows share most of their gathers. */
 static bool is_wide_stencil(const plan *self)
 {
-    return self->variant.depth > 1 && !self->loops && self->cost >= MOST_BATCHED_COST &&
-           self->cost < MOST_STENCIL_COST &&
-           brt_find_role(self->variant.kernel, BRT_ROLE_GATHER) >= 0;
+    return self->spec.depth > 1 && !self->loops && self->cost >= MOST_BATCHED_COST &&
+           self->cost < MOST_STENCIL_COST && brt_find_role(self->spec.kernel, BRT_ROLE_GATHER) >= 0;
 }
 
 /* A large launch of a wide stencil is worth a program for the shape of its weights. */
@@ -74,8 +74,8 @@ static void find_filter(plan *self, brt_kind *kinds)
         if (kinds[i] == BRT_KIND_GATHER && brt_volume(region->extent) <= MOST_FILTER_ELEMENTS &&
             region->extent[2] * region->extent[3] == 1 && !brt_has_gaps(region)) {
             kinds[i] = BRT_KIND_FILTER;
-            self->variant.filter[0] = region->extent[0];
-            self->variant.filter[1] = region->extent[1];
+            self->spec.filter[0] = region->extent[0];
+            self->spec.filter[1] = region->extent[1];
             return;
         }
     }
@@ -83,7 +83,7 @@ static void find_filter(plan *self, brt_kind *kinds)
 
 static plan plan_of(const brt_steps *steps, brt_kind *kinds)
 {
-    plan self = {*steps, brt_variant_of(steps, BRT_MAP, 1, kinds), .widest = sizeof(float)};
+    plan self = {*steps, brt_spec_of(steps, BRT_MAP, 1, kinds), .widest = sizeof(float)};
     for (int step = 0; step < steps->count; step++) {
         const brt_kernel *kernel = steps->records[step]->kernel;
         self.cost += (size_t)kernel->cost;
@@ -97,7 +97,7 @@ static plan plan_of(const brt_steps *steps, brt_kind *kinds)
     const brt_record *last = brt_last_step(steps);
     brt_kind *own_kinds = kinds + steps->parameter_count - last->kernel->parameter_count;
     find_filter(&self, own_kinds);
-    self.variant.tally_bytes = brt_ocl_find_tallies(last, groups_to_fill(last), own_kinds);
+    self.spec.tally_bytes = brt_ocl_find_tallies(last, groups_to_fill(last), own_kinds);
     self.aids = brt_ocl_plan_aids(last, own_kinds);
     return self;
 }
@@ -112,31 +112,30 @@ static size_t usual_batch(const plan *self)
     }
     if (is_wide_stencil(self))
         return WIDE_STENCIL_BATCH;
-    if (self->variant.tally_bytes && self->cost < MOST_TALLY_COST)
+    if (self->spec.tally_bytes && self->cost < MOST_TALLY_COST)
         return TALLY_BATCH;
     return self->cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
 }
 
 /* A launch too small to fill the device with batches gets a program without them. */
-static bool fills_batches(const plan *self, const brt_variant *variant)
+static bool fills_batches(const plan *self, const brt_specialisation *spec)
 {
     const brt_record *record = brt_last_step(&self->steps);
-    return brt_volume(record->range.extent) >=
-               groups_to_fill(record) * variant->group * variant->batch &&
-           (variant->depth == 1 || record->range.extent[1] >= variant->batch);
+    return brt_volume(record->range.extent) >= groups_to_fill(record) * spec->group * spec->batch &&
+           (spec->depth == 1 || record->range.extent[1] >= spec->batch);
 }
 
 static brt_program *find_program(const plan *self, const way *how, brt_error *error)
 {
     size_t batch = how->batch ? how->batch : usual_batch(self);
-    brt_variant variant = self->variant;
-    variant.batch = brt_max(batch * sizeof(float) / self->widest, 1);
-    variant.group = how->group;
-    while (variant.group > 1 && variant.group * self->bytes > GROUP_BYTES)
-        variant.group /= 2;
-    if (!fills_batches(self, &variant))
-        variant.batch = 1;
-    return brt_ocl_program((brt_ocl *)self->steps.records[0]->device, &variant, error);
+    brt_specialisation spec = self->spec;
+    spec.batch = brt_max(batch * sizeof(float) / self->widest, 1);
+    spec.group = how->group;
+    while (spec.group > 1 && spec.group * self->bytes > GROUP_BYTES)
+        spec.group /= 2;
+    if (!fills_batches(self, &spec))
+        spec.batch = 1;
+    return brt_ocl_program((brt_ocl *)self->steps.records[0]->device, &spec, error);
 }
 
 bool brt_ocl_builds_map(const brt_record *record)
@@ -208,16 +207,16 @@ static bool queue_map(const plan *self, const way *how, brt_error *error)
     if (!program)
         return false;
 
-    const brt_variant *variant = &program->variant;
-    tiling tiles = variant->depth == 1
-                       ? tile_line(record, variant->group, variant->batch)
-                       : tile_grid(&record->range, variant->group, variant->batch, how->shift);
+    const brt_specialisation *spec = &program->spec;
+    tiling tiles = spec->depth == 1
+                       ? tile_line(record, spec->group, spec->batch)
+                       : tile_grid(&record->range, spec->group, spec->batch, how->shift);
     size_t groups = brt_volume(tiles.groups);
-    if (variant->tally_bytes)
-        groups = count_tally_groups(record, groups, variant->batch);
+    if (spec->tally_bytes)
+        groups = count_tally_groups(record, groups, spec->batch);
     if (!queue_tiles(self, program, &tiles, groups, error))
         return false;
-    groups = brt_min(brt_divide_up(self->aids.merged, variant->group), groups_to_fill(record));
+    groups = brt_min(brt_divide_up(self->aids.merged, spec->group), groups_to_fill(record));
     return groups == 0 || queue_tiles(self, program, &(tiling){.groups = {1, 1, 1}}, groups, error);
 }
 
@@ -289,9 +288,9 @@ bool brt_ocl_map(const brt_record *record, brt_error *error)
     brt_question question = {
         .topic = "map",
         .record = record,
-        .kind = (uint64_t)self.variant.depth,
+        .kind = (uint64_t)self.spec.depth,
         .work = brt_volume(record->range.extent) * self.cost * (self.loops ? BRT_ASSUMED_TRIPS : 1),
-        .candidates = self.variant.depth == 1 ? LINE_WAYS : GRID_WAYS,
+        .candidates = self.spec.depth == 1 ? LINE_WAYS : GRID_WAYS,
         .prepare = prepare_map,
     };
     return brt_tune(&question, run_map, &self, error);

@@ -1,7 +1,7 @@
 /* The device's buffers, and copies to, from and between them. The host keeps no copy. */
 #include "ocl/ocl.h"
 
-enum { MEMORY_PER_SPARE = 8 };
+enum { MEMORY_PER_POOLED_BYTE = 8 };
 
 static void discard(void *owner, brt_block block)
 {
@@ -11,16 +11,18 @@ static void discard(void *owner, brt_block block)
 }
 
 /* The queue is in order, so a spare may be taken while queued work still uses it. */
-void brt_ocl_init_spares(brt_ocl *ocl)
+void brt_ocl_init_buffer_pool(brt_ocl *ocl)
 {
-    brt_spares_init(&ocl->device.spares, ocl->limits.memory_bytes / MEMORY_PER_SPARE, discard, ocl);
+    brt_buffer_pool_init(&ocl->device.buffer_pool,
+                         ocl->limits.memory_bytes / MEMORY_PER_POOLED_BYTE, discard, ocl);
 }
 
 bool brt_ocl_make_room(brt_ocl *ocl, cl_int status)
 {
     bool is_short = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
                     status == CL_OUT_OF_HOST_MEMORY;
-    return is_short && brt_spares_drain(&ocl->device.spares) && clFinish(ocl->queue) == CL_SUCCESS;
+    return is_short && brt_buffer_pool_drain(&ocl->device.buffer_pool) &&
+           clFinish(ocl->queue) == CL_SUCCESS;
 }
 
 /* Filling a spare would wait for the queue, so a buffer with contents is always a new one. */
@@ -32,7 +34,7 @@ bool brt_ocl_allocate(brt_buffer *buffer, const void *contents, brt_error *error
     if (buffer->bytes > ocl->limits.buffer_bytes)
         return BRT_FAIL(error, "cannot allocate %zu bytes: the largest buffer of %s has %zu",
                         buffer->bytes, ocl->name, ocl->limits.buffer_bytes);
-    buffer->memory = brt_spares_take(&ocl->device.spares, buffer->bytes);
+    buffer->memory = brt_buffer_pool_take(&ocl->device.buffer_pool, buffer->bytes);
     if (buffer->memory && !contents)
         return true;
     if (buffer->memory)
@@ -56,7 +58,7 @@ void brt_ocl_release(brt_buffer *buffer)
     if (buffer->foreign)
         discard(ocl, block);
     else
-        brt_spares_keep(&ocl->device.spares, block);
+        brt_buffer_pool_keep(&ocl->device.buffer_pool, block);
 }
 
 /* One side of a copy, in bytes. OpenCL copies three dimensions at most, so w is a loop. */

@@ -32,7 +32,7 @@ typedef struct brt_ocl_limits {
     bool has_doubles;
     bool has_long_atomics;
     bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
-    bool cuts_loops;                  /* once an item has made 65,535 passes in all */
+    bool cuts_loops;                  /* once an item has made 65,535 loop trips in all */
     bool needs_whole_words;           /* in an element of more than two bytes */
     bool fuses_floats, fuses_doubles; /* in hardware */
     bool rounds_correctly;            /* float division and square root, on request */
@@ -71,7 +71,7 @@ typedef struct brt_ocl {
     struct brt_program *programs[BRT_PROGRAM_BUCKETS];
     struct brt_mover *movers;
     unsigned unloads;        /* that came before all of the programs */
-    brt_buffer *partials[2]; /* reused by folds */
+    brt_buffer *partials[2]; /* reused by reductions */
     cl_event marker;
     unsigned commands;     /* queued since `marker` */
     size_t unflushed_work; /* roughly, in instructions */
@@ -133,9 +133,9 @@ void brt_staging_init(brt_staging *, int threads);
 cl_int brt_ocl_transfer(brt_ocl *, const brt_passage *);
 
 /* memory.c */
-void brt_ocl_init_spares(brt_ocl *);
+void brt_ocl_init_buffer_pool(brt_ocl *);
 /* Drivers allocate on first use, so any command may find memory short. Returns whether this one did
- * and is worth another try, now that the spares are gone. */
+ * and is worth another try, now that the buffer pool is empty. */
 bool brt_ocl_make_room(brt_ocl *, cl_int status);
 bool brt_ocl_allocate(brt_buffer *, const void *contents, brt_error *);
 void brt_ocl_release(brt_buffer *);
@@ -149,13 +149,13 @@ bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
-/* map.c, fold.c, scan.c and sort.c */
+/* map.c, reduce.c, scan.c and sort.c */
 bool brt_ocl_map(const brt_record *, brt_error *);
-bool brt_ocl_fold(const brt_record *, const brt_fold *, brt_error *);
+bool brt_ocl_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
 bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
 bool brt_ocl_sort(const brt_sorting *, brt_error *);
 /* Whether the record's program builds. These need the lock. */
 bool brt_ocl_builds_map(const brt_record *);
-bool brt_ocl_builds_fold(const brt_record *);
+bool brt_ocl_builds_reduction(const brt_record *);
 
 #endif

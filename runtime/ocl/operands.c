@@ -91,11 +91,11 @@ static int depth_of(const brt_box *range)
     return depth;
 }
 
-brt_variant brt_variant_of(const brt_steps *steps, brt_skeleton skeleton, size_t pack,
-                           brt_kind *kinds)
+brt_specialisation brt_spec_of(const brt_steps *steps, brt_skeleton skeleton, size_t pack,
+                               brt_kind *kinds)
 {
     const brt_record *last = brt_last_step(steps);
-    brt_variant variant = {
+    brt_specialisation spec = {
         .kernel = last->kernel,
         .producer_count = steps->count - 1,
         .skeleton = skeleton,
@@ -107,19 +107,19 @@ brt_variant brt_variant_of(const brt_steps *steps, brt_skeleton skeleton, size_t
     for (int step = 0; step < steps->count; step++) {
         const brt_record *record = steps->records[step];
         if (record != last)
-            variant.producers[step] = record->kernel;
+            spec.producers[step] = record->kernel;
         is_flat &=
             brt_is_reduction(record->kernel) || !(record->kernel->flags & BRT_KERNEL_POSITION);
         for (int i = 0; i < record->kernel->parameter_count; i++, kinds++) {
             *kinds = kind_of(steps, step, i, pack);
             if (brt_is_in_memory(*kinds)) {
                 is_flat &= record->bindings[i].contiguous;
-                variant.wide |= has_wide_indices(record, &record->bindings[i]);
+                spec.wide |= has_wide_indices(record, &record->bindings[i]);
             }
         }
     }
-    variant.depth = is_flat ? 1 : depth_of(&last->range);
-    return variant;
+    spec.depth = is_flat ? 1 : depth_of(&last->range);
+    return spec;
 }
 
 static void pass_stream(brt_launch *launch, const brt_binding *binding, brt_kind kind)
@@ -160,7 +160,7 @@ void brt_pass_values(brt_launch *launch, const brt_parameter *parameter, const b
 bool brt_launch_steps(brt_ocl *ocl, brt_launch *launch, const brt_steps *steps, size_t groups,
                       brt_error *error)
 {
-    if (launch->program->variant.spills)
+    if (launch->program->spec.spills)
         return brt_launch_spilled(ocl, launch, steps, groups, error);
     const brt_kind *kinds = launch->program->kinds;
     for (int step = 0; step < steps->count; step++) {

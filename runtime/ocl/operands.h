@@ -18,9 +18,9 @@ static inline const brt_record *brt_last_step(const brt_steps *steps)
     return steps->records[steps->count - 1];
 }
 
-/* The part of a variant that the steps decide. `kinds` has room for all their parameters. With a
- * `pack` above 1, inputs that allow it are loaded that many elements at a time. */
-brt_variant brt_variant_of(const brt_steps *, brt_skeleton, size_t pack, brt_kind *kinds);
+/* The part of a specialisation that the steps decide. `kinds` has room for all their parameters.
+ * With a `pack` above 1, inputs that allow it are loaded that many elements at a time. */
+brt_specialisation brt_spec_of(const brt_steps *, brt_skeleton, size_t pack, brt_kind *kinds);
 
 /* Passes the OPERANDS of a launch that has its other arguments, and queues it. */
 bool brt_launch_steps(brt_ocl *, brt_launch *, const brt_steps *, size_t groups, brt_error *);

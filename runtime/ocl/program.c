@@ -10,9 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool compile(brt_ocl *ocl, const brt_variant *variant, cl_program *program, brt_error *error)
+static bool compile(brt_ocl *ocl, const brt_specialisation *spec, cl_program *program,
+                    brt_error *error)
 {
-    char *source = brt_ocl_source(variant);
+    char *source = brt_ocl_source(spec);
     if (!source)
         return BRT_FAIL(error, "out of memory");
     *program = brt_ocl_build(ocl, source, error);
@@ -23,28 +24,28 @@ static bool compile(brt_ocl *ocl, const brt_variant *variant, cl_program *progra
 #define QUERY(name, result)                                                                        \
     clGetKernelWorkGroupInfo(*entry, ocl->id, name, sizeof(result), &(result), NULL)
 
-static size_t size_of_kinds(const brt_variant *variant)
+static size_t size_of_kinds(const brt_specialisation *spec)
 {
     size_t count = 0;
-    for (int step = 0; step <= variant->producer_count; step++)
-        count += (size_t)brt_variant_step(variant, step)->parameter_count;
+    for (int step = 0; step <= spec->producer_count; step++)
+        count += (size_t)brt_spec_step(spec, step)->parameter_count;
     return count * sizeof(brt_kind);
 }
 
 /* Their atomics then go straight to global memory. */
 static void drop_tallies(brt_program *program)
 {
-    for (size_t i = 0; i < size_of_kinds(&program->variant) / sizeof(brt_kind); i++)
+    for (size_t i = 0; i < size_of_kinds(&program->spec) / sizeof(brt_kind); i++)
         program->kinds[i] = brt_without_copies(program->kinds[i]);
-    program->variant.tally_bytes = 0;
+    program->spec.tally_bytes = 0;
 }
 
-/* Cuts the variant down to what the entry allows. A driver may take more local memory than the text
- * declares; but for that of tallies, it shrinks with the group. */
+/* Cuts the specialisation down to what the entry allows. A driver may take more local memory than
+ * the text declares; but for that of tallies, it shrinks with the group. */
 static bool create_entry(brt_ocl *ocl, cl_program built, const char *name, cl_kernel *entry,
                          brt_program *program, brt_error *error)
 {
-    size_t *group = &program->variant.group;
+    size_t *group = &program->spec.group;
     cl_int status;
     size_t allowed = 0;
     cl_ulong local_bytes = 0;
@@ -55,7 +56,7 @@ static bool create_entry(brt_ocl *ocl, cl_program built, const char *name, cl_ke
         status = QUERY(CL_KERNEL_WORK_GROUP_SIZE, allowed);
     if (status == CL_SUCCESS)
         status = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, local_bytes);
-    if (local_bytes > ocl->limits.local_bytes && program->variant.tally_bytes) {
+    if (local_bytes > ocl->limits.local_bytes && program->spec.tally_bytes) {
         drop_tallies(program);
     } else if (local_bytes > ocl->limits.local_bytes) {
         if (*group == 1)
@@ -73,15 +74,15 @@ static bool create_entries(brt_ocl *ocl, cl_program built, brt_program *program,
     static const char *const names[][BRT_MOST_ENTRIES] = {
         [BRT_MAP] = {"map"},
         [BRT_BLOCKED] = {"map"},
-        [BRT_FOLD] = {"fold_columns", "fold_rows"},
+        [BRT_REDUCE] = {"reduce_columns", "reduce_rows"},
         [BRT_SCAN] = {"scan"},
         [BRT_SORT] = {"sort_tiles", "merge_tiles", "count_digits", "sum_counts", "scatter"},
     };
-    const brt_variant *variant = &program->variant;
-    bool lacks_rows = variant->skeleton == BRT_FOLD && variant->batch == 1;
+    const brt_specialisation *spec = &program->spec;
+    bool lacks_rows = spec->skeleton == BRT_REDUCE && spec->batch == 1;
     int most = lacks_rows ? BRT_ENTRY_ROWS : BRT_MOST_ENTRIES;
-    for (int i = 0; i < most && names[variant->skeleton][i]; i++)
-        if (!create_entry(ocl, built, names[variant->skeleton][i], &program->entries[i], program,
+    for (int i = 0; i < most && names[spec->skeleton][i]; i++)
+        if (!create_entry(ocl, built, names[spec->skeleton][i], &program->entries[i], program,
                           error))
             return false;
     return true;
@@ -129,18 +130,18 @@ static bool build(void *context, brt_error *error)
 {
     brt_ocl *ocl = ((order *)context)->ocl;
     brt_program *program = ((order *)context)->program;
-    for (int step = 0; step <= program->variant.producer_count; step++)
-        if (!check_abilities(ocl, brt_variant_step(&program->variant, step), error))
+    for (int step = 0; step <= program->spec.producer_count; step++)
+        if (!check_abilities(ocl, brt_spec_step(&program->spec, step), error))
             return false;
     for (;;) {
-        brt_variant tried = program->variant;
+        brt_specialisation tried = program->spec;
         cl_program built = NULL;
-        bool succeeded = compile(ocl, &program->variant, &built, error) &&
+        bool succeeded = compile(ocl, &program->spec, &built, error) &&
                          create_entries(ocl, built, program, error);
         if (built)
             clReleaseProgram(built);
-        if (succeeded && program->variant.group == tried.group &&
-            program->variant.tally_bytes == tried.tally_bytes)
+        if (succeeded && program->spec.group == tried.group &&
+            program->spec.tally_bytes == tried.tally_bytes)
             return true;
         release_entries(program);
         if (!succeeded)
@@ -148,9 +149,9 @@ static bool build(void *context, brt_error *error)
     }
 }
 
-static bool is_built_for(const brt_program *program, const brt_variant *wanted)
+static bool is_built_for(const brt_program *program, const brt_specialisation *wanted)
 {
-    const brt_variant *own = &program->asked;
+    const brt_specialisation *own = &program->asked;
     return own->kernel == wanted->kernel && own->producer_count == wanted->producer_count &&
            own->skeleton == wanted->skeleton && own->wide == wanted->wide &&
            own->depth == wanted->depth && own->group == wanted->group &&
@@ -178,56 +179,56 @@ void brt_ocl_drop_stale_programs(brt_ocl *ocl)
     }
 }
 
-static size_t item_elements(const brt_variant *variant)
+static size_t item_elements(const brt_specialisation *spec)
 {
-    return variant->batch * brt_max(variant->pack, 1);
+    return spec->batch * brt_max(spec->pack, 1);
 }
 
 /* The most that an item takes. Each call of an element function in the skeleton's text is inlined,
  * and may keep its own arrays. */
-static size_t private_bytes(const brt_variant *variant)
+static size_t private_bytes(const brt_specialisation *spec)
 {
     enum { OWN_BYTES = 256, REDUCTION_CALLS = 4 };
-    size_t bytes = 0, calls = item_elements(variant) + (variant->batch > 1);
-    for (int step = 0; step <= variant->producer_count; step++)
-        bytes += brt_variant_step(variant, step)->private_bytes;
-    return OWN_BYTES + bytes * calls * (brt_is_reduction(variant->kernel) ? REDUCTION_CALLS : 1);
+    size_t bytes = 0, calls = item_elements(spec) + (spec->batch > 1);
+    for (int step = 0; step <= spec->producer_count; step++)
+        bytes += brt_spec_step(spec, step)->private_bytes;
+    return OWN_BYTES + bytes * calls * (brt_is_reduction(spec->kernel) ? REDUCTION_CALLS : 1);
 }
 
 static void estimate_work(brt_program *program)
 {
-    const brt_variant *variant = &program->variant;
+    const brt_specialisation *spec = &program->spec;
     size_t cost = 1;
-    for (int step = 0; step <= variant->producer_count; step++) {
-        const brt_kernel *kernel = brt_variant_step(variant, step);
+    for (int step = 0; step <= spec->producer_count; step++) {
+        const brt_kernel *kernel = brt_spec_step(spec, step);
         program->loops |= kernel->flags & BRT_KERNEL_LOOPS;
         cost += (size_t)kernel->cost;
     }
     program->group_work =
-        cost * (program->loops ? BRT_ASSUMED_TRIPS : 1) * variant->group * item_elements(variant);
+        cost * (program->loops ? BRT_ASSUMED_TRIPS : 1) * spec->group * item_elements(spec);
 }
 
-brt_program *brt_ocl_program(brt_ocl *ocl, const brt_variant *variant, brt_error *error)
+brt_program *brt_ocl_program(brt_ocl *ocl, const brt_specialisation *spec, brt_error *error)
 {
     brt_program **bucket =
-        &ocl->programs[(uintptr_t)variant->kernel / sizeof(brt_kernel) % BRT_PROGRAM_BUCKETS];
+        &ocl->programs[(uintptr_t)spec->kernel / sizeof(brt_kernel) % BRT_PROGRAM_BUCKETS];
     for (brt_program *known = *bucket; known; known = known->next)
-        if (is_built_for(known, variant))
+        if (is_built_for(known, spec))
             return known;
 
-    size_t kinds_size = size_of_kinds(variant);
+    size_t kinds_size = size_of_kinds(spec);
     brt_program *program = calloc(1, sizeof *program + 2 * kinds_size);
     if (!program) {
         brt_describe(error, "out of memory");
         return NULL;
     }
-    program->variant = program->asked = *variant;
-    program->asked.kinds = memcpy((char *)program->kinds + kinds_size, variant->kinds, kinds_size);
-    program->variant.kinds = memcpy(program->kinds, variant->kinds, kinds_size);
-    size_t most = brt_min(ocl->limits.group, ocl->limits.private_bytes / private_bytes(variant));
-    while (program->variant.group > brt_max(most, 1))
-        program->variant.group /= 2;
-    brt_fit_arguments(&program->variant, ocl->limits.argument_bytes);
+    program->spec = program->asked = *spec;
+    program->asked.kinds = memcpy((char *)program->kinds + kinds_size, spec->kinds, kinds_size);
+    program->spec.kinds = memcpy(program->kinds, spec->kinds, kinds_size);
+    size_t most = brt_min(ocl->limits.group, ocl->limits.private_bytes / private_bytes(spec));
+    while (program->spec.group > brt_max(most, 1))
+        program->spec.group /= 2;
+    brt_fit_arguments(&program->spec, ocl->limits.argument_bytes);
     double start = brt_seconds();
     bool built = brt_ocl_contain(build, &(order){ocl, program}, error);
     brt_observe_build(start);

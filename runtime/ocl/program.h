@@ -5,7 +5,7 @@
 
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_FOLD, BRT_SCAN, BRT_SORT } brt_skeleton;
+typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_REDUCE, BRT_SCAN, BRT_SORT } brt_skeleton;
 
 /* How a skeleton treats a parameter; the .cl files have macros for each. Those from INPUT to
  * UPDATED are streams in memory. FED + n is the output of producer n. */
@@ -45,7 +45,7 @@ typedef struct brt_sort_kind {
     size_t key_size, value_size, digit_bits;
 } brt_sort_kind;
 
-typedef struct brt_variant {
+typedef struct brt_specialisation {
     const brt_kernel *kernel;
     const brt_kernel *producers[BRT_MOST_STEPS - 1];
     int producer_count;
@@ -59,11 +59,11 @@ typedef struct brt_variant {
     size_t tally_bytes; /* of local memory, for the copies of each tally */
     bool spills, pools; /* these follow from the rest, when it is built */
     brt_sort_kind sort;
-} brt_variant;
+} brt_specialisation;
 
-static inline const brt_kernel *brt_variant_step(const brt_variant *variant, int step)
+static inline const brt_kernel *brt_spec_step(const brt_specialisation *spec, int step)
 {
-    return step < variant->producer_count ? variant->producers[step] : variant->kernel;
+    return step < spec->producer_count ? spec->producers[step] : spec->kernel;
 }
 
 /* Each skeleton numbers its own entries. */
@@ -82,27 +82,27 @@ typedef struct brt_passed {
 
 typedef struct brt_program {
     struct brt_program *next;
-    brt_variant asked;
-    brt_variant variant; /* as the device accepted it */
+    brt_specialisation asked;
+    brt_specialisation spec; /* as the device accepted it */
     bool has_run, loops;
     size_t group_work; /* roughly, the instructions that a group runs */
     cl_kernel entries[BRT_MOST_ENTRIES];
     brt_passed passed[BRT_MOST_ENTRIES];
-    brt_kind kinds[]; /* of `variant`, then of `asked` */
+    brt_kind kinds[]; /* of `spec`, then of `asked` */
 } brt_program;
 
 /* Builds it on first use. Returns NULL after an error. */
-brt_program *brt_ocl_program(brt_ocl *, const brt_variant *, brt_error *);
+brt_program *brt_ocl_program(brt_ocl *, const brt_specialisation *, brt_error *);
 
 /* Halves a group until its items' local memory is within what the device has and OpenCL promises.
  */
 size_t brt_fit_group(const brt_ocl *, size_t group, size_t item_bytes);
 
 /* spill.c: sets `spills` and `pools` if the arguments would take more than so many bytes. */
-void brt_fit_arguments(brt_variant *, size_t room);
+void brt_fit_arguments(brt_specialisation *, size_t room);
 
-/* The whole text of a variant, to be freed; NULL if memory ran out. */
-char *brt_ocl_source(const brt_variant *);
+/* The whole text of a specialisation, to be freed; NULL if memory ran out. */
+char *brt_ocl_source(const brt_specialisation *);
 
 /* Whether an index can come too near 2^32 for the skeletons' arithmetic. */
 static inline bool brt_needs_wide(size_t index)

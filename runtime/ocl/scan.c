@@ -41,12 +41,12 @@ static brt_program *find_program(const brt_record *record, const brt_scan *scan,
     brt_ocl *ocl = (brt_ocl *)record->device;
     brt_steps steps = brt_steps_of(record);
     brt_kind kinds[steps.parameter_count];
-    brt_variant variant = brt_variant_of(&steps, BRT_SCAN, 1, kinds);
-    variant.wide |= brt_needs_wide(brt_max(scan->source_offset, scan->target_offset));
-    variant.batch = choose_batch(record->kernel, scan->element_size);
-    size_t item_bytes = scan->element_size * (variant.batch + 2);
-    variant.group = brt_fit_group(ocl, GROUP, item_bytes);
-    return brt_ocl_program(ocl, &variant, error);
+    brt_specialisation spec = brt_spec_of(&steps, BRT_SCAN, 1, kinds);
+    spec.wide |= brt_needs_wide(brt_max(scan->source_offset, scan->target_offset));
+    spec.batch = choose_batch(record->kernel, scan->element_size);
+    size_t item_bytes = scan->element_size * (spec.batch + 2);
+    spec.group = brt_fit_group(ocl, GROUP, item_bytes);
+    return brt_ocl_program(ocl, &spec, error);
 }
 
 static division divide(const brt_ocl *ocl, const brt_scan *scan, size_t tile)
@@ -64,7 +64,7 @@ static bool queue_pass(brt_program *program, const brt_scan *scan, const divisio
                        const brt_buffer *carries, const opening *first, bool stores,
                        brt_error *error)
 {
-    const brt_variant *variant = &program->variant;
+    const brt_specialisation *spec = &program->spec;
     brt_launch launch = brt_launch_begin(program, BRT_ENTRY_SCAN);
     brt_pass_memory(&launch, scan->source);
     brt_pass_index(&launch, scan->source_offset);
@@ -75,7 +75,7 @@ static bool queue_pass(brt_program *program, const brt_scan *scan, const divisio
     brt_pass_index(&launch, cut->stretch);
     brt_pass_index(&launch, cut->parts);
     brt_pass_index(&launch, cut->share);
-    brt_pass_uint(&launch, brt_min(scan->length, variant->group * variant->batch));
+    brt_pass_uint(&launch, brt_min(scan->length, spec->group * spec->batch));
     brt_pass_uint(&launch, stores);
     brt_pass_uint(&launch, scan->first != NULL);
     if (first->buffer)
@@ -89,7 +89,7 @@ static bool queue_scan(brt_program *program, const brt_scan *scan, const opening
                        brt_error *error)
 {
     brt_ocl *ocl = brt_ocl_of(scan->target);
-    division cut = divide(ocl, scan, program->variant.group * program->variant.batch);
+    division cut = divide(ocl, scan, program->spec.group * program->spec.batch);
     if (cut.parts == 1)
         return queue_pass(program, scan, &cut, scan->target, first, true, error);
 

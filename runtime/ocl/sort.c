@@ -27,7 +27,7 @@ enum {
     LARGEST_WORD = 16,
 };
 
-/* A stream and its spare. A pass moves the elements from one to the other. */
+/* A stream and its spare. A round moves the elements from one to the other. */
 typedef struct rows {
     const brt_region *full, *empty;
 } rows;
@@ -47,10 +47,10 @@ static size_t word_size(size_t value_size)
     return (size_t)1 << __builtin_ctzll(value_size | LARGEST_WORD);
 }
 
-void brt_ocl_print_sort(FILE *text, const brt_variant *variant)
+void brt_ocl_print_sort(FILE *text, const brt_specialisation *spec)
 {
     static const char *const types[] = {"uchar", "ushort", "uint", "ulong", "uint4"};
-    const brt_sort_kind *kind = &variant->sort;
+    const brt_sort_kind *kind = &spec->sort;
     fwrite(ordinal_text, 1, sizeof ordinal_text, text);
     fprintf(text, "#define KEY %s\n", types[__builtin_ctzll(kind->key_size)]);
     fprintf(text, "#define KEY_SIGN %#" PRIx64 "UL\n#define KEY_INFINITY %#" PRIx64 "UL\n",
@@ -63,27 +63,27 @@ void brt_ocl_print_sort(FILE *text, const brt_variant *variant)
     fwrite(sort_text, 1, sizeof sort_text, text);
 }
 
-static size_t index_size(const brt_variant *variant)
+static size_t index_size(const brt_specialisation *spec)
 {
-    return variant->wide ? sizeof(cl_ulong) : sizeof(cl_uint);
+    return spec->wide ? sizeof(cl_ulong) : sizeof(cl_uint);
 }
 
 /* A little more than `scatter` declares. */
-static size_t local_bytes(const brt_variant *variant)
+static size_t local_bytes(const brt_specialisation *spec)
 {
-    size_t for_item = variant->batch * (variant->sort.key_size + sizeof(cl_uint)) +
-                      9 * sizeof(cl_uint) + index_size(variant);
-    return variant->group * for_item + (index_size(variant) << variant->sort.digit_bits) + 64;
+    size_t for_item = spec->batch * (spec->sort.key_size + sizeof(cl_uint)) + 9 * sizeof(cl_uint) +
+                      index_size(spec);
+    return spec->group * for_item + (index_size(spec) << spec->sort.digit_bits) + 64;
 }
 
-static void fit_tile(brt_variant *variant, const brt_ocl_limits *limits)
+static void fit_tile(brt_specialisation *spec, const brt_ocl_limits *limits)
 {
-    for (variant->group = GROUP;; variant->group /= 2)
-        for (variant->batch = MOST_BATCH; variant->batch >= LEAST_BATCH; variant->batch -= 2) {
-            bool is_large = variant->group * variant->batch >= LEAST_TILE_FOR_BYTES;
-            variant->sort.digit_bits = is_large ? 8 : 4;
-            if (variant->group == 1 ||
-                (variant->group <= limits->group && local_bytes(variant) <= limits->local_bytes))
+    for (spec->group = GROUP;; spec->group /= 2)
+        for (spec->batch = MOST_BATCH; spec->batch >= LEAST_BATCH; spec->batch -= 2) {
+            bool is_large = spec->group * spec->batch >= LEAST_TILE_FOR_BYTES;
+            spec->sort.digit_bits = is_large ? 8 : 4;
+            if (spec->group == 1 ||
+                (spec->group <= limits->group && local_bytes(spec) <= limits->local_bytes))
                 return;
         }
 }
@@ -95,7 +95,7 @@ static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_e
     const brt_region *keys = &sorting->keys, *values = &sorting->values;
     size_t count = keys->extent[0], size = values->element_size;
     size_t words = size / word_size(size);
-    brt_variant variant = {
+    brt_specialisation spec = {
         .kernel = &no_element,
         .skeleton = BRT_SORT,
         .wide = brt_needs_wide(keys->offset + count) ||
@@ -103,8 +103,8 @@ static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_e
         .kinds = (const brt_kind[1]){0},
         .sort = {sorting->order, keys->element_size, .value_size = size},
     };
-    fit_tile(&variant, &ocl->limits);
-    return brt_ocl_program(ocl, &variant, error);
+    fit_tile(&spec, &ocl->limits);
+    return brt_ocl_program(ocl, &spec, error);
 }
 
 static void pass_row(brt_launch *launch, const brt_region *row)
@@ -169,15 +169,15 @@ static bool queue_digit(const sorter *self, size_t shift, brt_error *error)
 
 static bool allocate_table(const sorter *self, brt_region *table, size_t height, brt_error *error)
 {
-    const brt_variant *variant = &self->program->variant;
-    size_t digits = (size_t)1 << variant->sort.digit_bits;
-    *table = brt_dense_region(index_size(variant), (size_t[]){digits, height, 1, 1});
+    const brt_specialisation *spec = &self->program->spec;
+    size_t digits = (size_t)1 << spec->sort.digit_bits;
+    *table = brt_dense_region(index_size(spec), (size_t[]){digits, height, 1, 1});
     return brt_region_allocate(table, &self->ocl->device, NULL, error);
 }
 
-static bool queue_passes(sorter *self, brt_error *error)
+static bool queue_rounds(sorter *self, brt_error *error)
 {
-    const brt_sort_kind *kind = &self->program->variant.sort;
+    const brt_sort_kind *kind = &self->program->spec.sort;
     self->share = brt_divide_up(self->tiles, MOST_SHARES);
     self->shares = brt_divide_up(self->tiles, self->share);
     bool done = allocate_table(self, &self->counts, self->tiles, error) &&
@@ -197,17 +197,17 @@ static bool queue_sort(sorter *self, const brt_sorting *sorting, brt_error *erro
     self->program = find_program(self->ocl, sorting, error);
     if (!self->program)
         return false;
-    const brt_variant *variant = &self->program->variant;
-    self->tiles = brt_divide_up(self->count, variant->group * variant->batch);
+    const brt_specialisation *spec = &self->program->spec;
+    self->tiles = brt_divide_up(self->count, spec->group * spec->batch);
     /* Merging saves launches but takes more work, so it pays only while the device has room. */
     size_t most_merged = brt_min(self->ocl->limits.compute_units / UNITS_PER_MERGED, MOST_MERGED);
     if (self->tiles > brt_max(most_merged, 1))
-        return queue_passes(self, error);
+        return queue_rounds(self, error);
     if (self->tiles == 1)
         self->keys.empty = self->keys.full;
     return queue_move(self, BRT_ENTRY_TILE, self->tiles, error) &&
            (self->tiles == 1 ||
-            queue_move(self, BRT_ENTRY_MERGE, brt_divide_up(self->count, variant->group), error));
+            queue_move(self, BRT_ENTRY_MERGE, brt_divide_up(self->count, spec->group), error));
 }
 
 static bool bring_home(const brt_region *home, rows pair, brt_error *error)

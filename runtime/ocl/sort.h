@@ -7,6 +7,6 @@
 #include <stdio.h>
 
 /* The keys' order, its glue and the skeleton. */
-void brt_ocl_print_sort(FILE *, const brt_variant *);
+void brt_ocl_print_sort(FILE *, const brt_specialisation *);
 
 #endif

@@ -22,86 +22,85 @@ static const unsigned char map_text[] = {
 static const unsigned char reduction_text[] = {
 #include "ocl/reduction.inc"
 };
-static const unsigned char fold_text[] = {
-#include "ocl/fold.inc"
+static const unsigned char reduce_text[] = {
+#include "ocl/reduce.inc"
 };
 static const unsigned char scan_text[] = {
 #include "ocl/scan.inc"
 };
 
 /* The number that the glue gives to a step's first parameter. */
-static int first_parameter(const brt_variant *variant, int step)
+static int first_parameter(const brt_specialisation *spec, int step)
 {
     int number = 0;
     for (int i = 0; i < step; i++)
-        number += variant->producers[i]->parameter_count;
+        number += spec->producers[i]->parameter_count;
     return number;
 }
 
-static int output_of(const brt_variant *variant, int step)
+static int output_of(const brt_specialisation *spec, int step)
 {
-    return first_parameter(variant, step) +
-           brt_find_role(variant->producers[step], BRT_ROLE_OUTPUT);
+    return first_parameter(spec, step) + brt_find_role(spec->producers[step], BRT_ROLE_OUTPUT);
 }
 
-static void print_parameters(FILE *text, const brt_variant *variant, int first, int count)
+static void print_parameters(FILE *text, const brt_specialisation *spec, int first, int count)
 {
     for (int i = first; i < first + count; i++)
-        fprintf(text, " X(%s, %d)", brt_kind_name(variant->kinds[i]), i);
+        fprintf(text, " X(%s, %d)", brt_kind_name(spec->kinds[i]), i);
     fputs("\n", text);
 }
 
 /* The last step keeps BRT_SELF for the skeleton. */
-static void print_step(FILE *text, const brt_variant *variant, int step)
+static void print_step(FILE *text, const brt_specialisation *spec, int step)
 {
-    const brt_kernel *kernel = brt_variant_step(variant, step);
-    int first = first_parameter(variant, step);
+    const brt_kernel *kernel = brt_spec_step(spec, step);
+    int first = first_parameter(spec, step);
     fprintf(text, "#undef BRT_SELF\n#define BRT_SELF(name) brt_step%d_##name\n", step);
     if (kernel->flags & BRT_KERNEL_ATOMICS)
         fwrite(atomic_text, 1, sizeof atomic_text, text);
-    if (step == variant->producer_count)
-        brt_ocl_print_spaces(text, variant, first);
+    if (step == spec->producer_count)
+        brt_ocl_print_spaces(text, spec, first);
     for (const char *const *line = kernel->opencl; *line; line++) {
         size_t length = strlen(*line);
         fprintf(text, "%s%s", *line, length > 0 && (*line)[length - 1] == '\n' ? "" : "\n");
     }
     for (int i = 0; i < kernel->parameter_count; i++) {
-        brt_kind kind = variant->kinds[first + i];
+        brt_kind kind = spec->kinds[first + i];
         fprintf(text, "typedef BRT_SELF(type%d) type%d;\n", i, first + i);
         if (kind >= BRT_KIND_FED)
             fprintf(text, "#define FROM%d %d\n", first + i,
-                    output_of(variant, (int)(kind - BRT_KIND_FED)));
+                    output_of(spec, (int)(kind - BRT_KIND_FED)));
     }
-    if (step < variant->producer_count)
+    if (step < spec->producer_count)
         fprintf(text, "#define PARAMETERS%d(X)", step);
     else
         fputs("#define OWN_PARAMETERS(X)", text);
-    print_parameters(text, variant, first, kernel->parameter_count);
+    print_parameters(text, spec, first, kernel->parameter_count);
 }
 
-static void print_glue(FILE *text, const brt_variant *variant)
+static void print_glue(FILE *text, const brt_specialisation *spec)
 {
-    const char *index = variant->wide ? "ulong" : "uint";
-    int producers = variant->producer_count;
+    const char *index = spec->wide ? "ulong" : "uint";
+    int producers = spec->producer_count;
     fprintf(text, "#define INDEX %s\n#define INDEX4 %s4\n#define INDEX8 %s8\n", index, index,
             index);
-    fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", variant->group, variant->batch);
-    fprintf(text, "#define DEPTH %d\n#define PACK %zu\n", variant->depth, variant->pack);
-    fprintf(text, "#define COMMUTES %d\n", (variant->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
-    fprintf(text, "#define FILTER_WIDTH %zu\n#define FILTER_HEIGHT %zu\n", variant->filter[0],
-            variant->filter[1]);
-    fprintf(text, "#define SPILLS %d\n#define POOLS %d\n", variant->spills, variant->pools);
+    fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", spec->group, spec->batch);
+    fprintf(text, "#define DEPTH %d\n#define PACK %zu\n", spec->depth, spec->pack);
+    fprintf(text, "#define COMMUTES %d\n", (spec->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
+    fprintf(text, "#define FILTER_WIDTH %zu\n#define FILTER_HEIGHT %zu\n", spec->filter[0],
+            spec->filter[1]);
+    fprintf(text, "#define SPILLS %d\n#define POOLS %d\n", spec->spills, spec->pools);
     if (producers > 0)
-        fprintf(text, "#define PRODUCED %d\n", output_of(variant, producers - 1));
+        fprintf(text, "#define PRODUCED %d\n", output_of(spec, producers - 1));
     fputs("#define PRODUCER_PARAMETERS(X)", text);
-    print_parameters(text, variant, 0, first_parameter(variant, producers));
+    print_parameters(text, spec, 0, first_parameter(spec, producers));
     fputs("#define PRODUCERS(X)", text);
     for (int step = 0; step < producers; step++)
         fprintf(text, " X(brt_step%d_element, PARAMETERS%d)", step, step);
     fputs("\n", text);
 }
 
-char *brt_ocl_source(const brt_variant *variant)
+char *brt_ocl_source(const brt_specialisation *spec)
 {
     char *source = NULL;
     size_t length;
@@ -109,22 +108,22 @@ char *brt_ocl_source(const brt_variant *variant)
     if (!text)
         return NULL;
     fwrite(support_text, 1, sizeof support_text, text);
-    for (int step = 0; step <= variant->producer_count; step++)
-        print_step(text, variant, step);
-    print_glue(text, variant);
+    for (int step = 0; step <= spec->producer_count; step++)
+        print_step(text, spec, step);
+    print_glue(text, spec);
     fwrite(operands_text, 1, sizeof operands_text, text);
-    if (variant->kernel->flags & BRT_KERNEL_ATOMICS)
-        brt_ocl_print_tallies(text, variant, first_parameter(variant, variant->producer_count));
-    if (brt_is_reduction(variant->kernel))
+    if (spec->kernel->flags & BRT_KERNEL_ATOMICS)
+        brt_ocl_print_tallies(text, spec, first_parameter(spec, spec->producer_count));
+    if (brt_is_reduction(spec->kernel))
         fwrite(reduction_text, 1, sizeof reduction_text, text);
-    if (variant->skeleton == BRT_FOLD)
-        fwrite(fold_text, 1, sizeof fold_text, text);
-    else if (variant->skeleton == BRT_SCAN)
+    if (spec->skeleton == BRT_REDUCE)
+        fwrite(reduce_text, 1, sizeof reduce_text, text);
+    else if (spec->skeleton == BRT_SCAN)
         fwrite(scan_text, 1, sizeof scan_text, text);
-    else if (variant->skeleton == BRT_SORT)
-        brt_ocl_print_sort(text, variant);
-    else if (variant->skeleton == BRT_BLOCKED)
-        brt_ocl_print_blocked(text, variant);
+    else if (spec->skeleton == BRT_SORT)
+        brt_ocl_print_sort(text, spec);
+    else if (spec->skeleton == BRT_BLOCKED)
+        brt_ocl_print_blocked(text, spec);
     else
         fwrite(map_text, 1, sizeof map_text, text);
     bool failed = ferror(text);

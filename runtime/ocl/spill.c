@@ -32,20 +32,20 @@ static size_t append_operand(size_t used, const brt_parameter *parameter, brt_ki
     return append(used, index4) + (kind == BRT_KIND_RESIZED ? 2 * index4 + sizeof(cl_uint4) : 0);
 }
 
-void brt_fit_arguments(brt_variant *variant, size_t room)
+void brt_fit_arguments(brt_specialisation *spec, size_t room)
 {
     size_t all = SKELETON_BYTES, pointers = SKELETON_BYTES + sizeof(cl_ulong);
-    const brt_kind *kind = variant->kinds;
-    for (int step = 0; step <= variant->producer_count; step++) {
-        const brt_kernel *kernel = brt_variant_step(variant, step);
+    const brt_kind *kind = spec->kinds;
+    for (int step = 0; step <= spec->producer_count; step++) {
+        const brt_kernel *kernel = brt_spec_step(spec, step);
         for (int i = 0; i < kernel->parameter_count; i++, kind++) {
-            all = append_operand(all, &kernel->parameters[i], *kind, variant->wide);
+            all = append_operand(all, &kernel->parameters[i], *kind, spec->wide);
             pointers += brt_takes_pointer(*kind) ? sizeof(cl_ulong) : 0;
         }
     }
-    variant->spills = all > room;
-    variant->pools = variant->spills && pointers > room;
-    variant->wide |= variant->pools;
+    spec->spills = all > room;
+    spec->pools = spec->spills && pointers > room;
+    spec->wide |= spec->pools;
 }
 
 typedef struct operand {
@@ -148,7 +148,7 @@ bool brt_launch_spilled(brt_ocl *ocl, brt_launch *launch, const brt_steps *steps
 {
     operand operands[steps->parameter_count];
     spill self = list_operands(operands, steps, launch->program->kinds);
-    if (!launch->program->variant.pools)
+    if (!launch->program->spec.pools)
         return queue(&self, ocl, launch, groups, error);
     bool done = fill_pool(&self, ocl, error) && queue(&self, ocl, launch, groups, error) &&
                 empty_pool(&self, error);

@@ -127,12 +127,12 @@ brt_aids brt_ocl_plan_aids(const brt_record *record, const brt_kind *kinds)
     return aids;
 }
 
-void brt_ocl_print_spaces(FILE *text, const brt_variant *variant, int first)
+void brt_ocl_print_spaces(FILE *text, const brt_specialisation *spec, int first)
 {
-    for (int i = 0; i < variant->kernel->parameter_count; i++) {
-        brt_kind kind = variant->kinds[first + i];
+    for (int i = 0; i < spec->kernel->parameter_count; i++) {
+        brt_kind kind = spec->kinds[first + i];
         const char *space = has_copies(kind) ? "local" : "global";
-        if (variant->kernel->parameters[i].role == BRT_ROLE_SCATTER)
+        if (spec->kernel->parameters[i].role == BRT_ROLE_SCATTER)
             fprintf(text, "#define BRT_SPACE%d %s\n", i, space);
         if (has_aid(kind))
             fprintf(text, "#define BRT_SUM%d brt_%s_sum_%s\n#define BRT_AID_SPACE%d %s\n", i,
@@ -140,30 +140,30 @@ void brt_ocl_print_spaces(FILE *text, const brt_variant *variant, int first)
     }
 }
 
-static void print_list(FILE *text, const brt_variant *variant, int first, const char *name,
+static void print_list(FILE *text, const brt_specialisation *spec, int first, const char *name,
                        bool (*belongs)(brt_kind))
 {
     int count = 0;
-    for (int n = first; n < first + variant->kernel->parameter_count; n++) {
-        if (!belongs(variant->kinds[n]))
+    for (int n = first; n < first + spec->kernel->parameter_count; n++) {
+        if (!belongs(spec->kinds[n]))
             continue;
         if (count++ == 0)
             fprintf(text, "#define %s(X)", name);
-        fprintf(text, " X(%s, %d)", brt_kind_name(variant->kinds[n]), n);
+        fprintf(text, " X(%s, %d)", brt_kind_name(spec->kinds[n]), n);
     }
     fputs("\n", text);
 }
 
-void brt_ocl_print_tallies(FILE *text, const brt_variant *variant, int first)
+void brt_ocl_print_tallies(FILE *text, const brt_specialisation *spec, int first)
 {
 #define NAMES(operation, type, identity) {#operation, #type},
     static const struct {
         const char *operation, *type;
     } names[] = {{0}, BRT_TALLIES(NAMES)};
 #undef NAMES
-    const brt_kernel *kernel = variant->kernel;
+    const brt_kernel *kernel = spec->kernel;
     for (int i = 0, n = first; i < kernel->parameter_count; i++, n++) {
-        if (!has_copies(variant->kinds[n]))
+        if (!has_copies(spec->kinds[n]))
             continue;
         brt_tally tally = brt_tally_of(kernel, i);
         const char *type = names[tally].type;
@@ -172,10 +172,10 @@ void brt_ocl_print_tallies(FILE *text, const brt_variant *variant, int first)
         fprintf(text, "#define MERGE%d %s_%s\n#define IDENTITY%d %" PRIu64 "u\n", n,
                 names[tally].operation, type, n, brt_tally_identity(tally));
     }
-    fprintf(text, "#define TALLY_BYTES %zu\n", variant->tally_bytes);
+    fprintf(text, "#define TALLY_BYTES %zu\n", spec->tally_bytes);
     fprintf(text, "#define AID_ALIGNMENT %d\n#define ALL_SETS_BYTES %d\n#define MOST_SETS %d\n",
             AID_ALIGNMENT, ALL_SETS_BYTES, MOST_SETS);
-    print_list(text, variant, first, "TALLIES", has_copies);
-    print_list(text, variant, first, "AIDED", has_aid);
+    print_list(text, spec, first, "TALLIES", has_copies);
+    print_list(text, spec, first, "AIDED", has_aid);
     fwrite(tally_text, 1, sizeof tally_text, text);
 }

@@ -24,7 +24,7 @@ brt_aids brt_ocl_plan_aids(const brt_record *, const brt_kind *kinds);
 
 /* The glue that comes before the element function, where the kernel's first parameter has this
  * number, and the glue and the text of tally.cl. */
-void brt_ocl_print_spaces(FILE *, const brt_variant *, int first);
-void brt_ocl_print_tallies(FILE *, const brt_variant *, int first);
+void brt_ocl_print_spaces(FILE *, const brt_specialisation *, int first);
+void brt_ocl_print_tallies(FILE *, const brt_specialisation *, int first);
 
 #endif

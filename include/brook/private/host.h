@@ -74,9 +74,9 @@ static inline void brt_publish(brt_stream *brt_target, brt_stream brt_made)
     extern brt_stream name
 
 /* Ends one declaration in the head of a `for` and makes room for another of a different type. */
-#define BRT_THEN_DECLARE(pass)                                                                     \
-    , *pass = (void *)&pass;                                                                       \
-    pass; pass = 0) for (
+#define BRT_THEN_DECLARE(once)                                                                     \
+    , *once = (void *)&once;                                                                       \
+    once; once = 0) for (
 
 #define BRT_IF_STREAM(x, otherwise) _Generic((x), brt_stream : (x), default : (otherwise))
 

@@ -38,7 +38,7 @@ class Module:
     def __init__(self, _translation: Translation) -> None:
         library = _toolchain.build(_translation.code, ["-lm"], "the C compiler has failed:")
         kernels = _translation.description["kernels"]
-        addresses = (ctypes.c_void_p * len(kernels)).in_dll(library, "brt_bound_kernels")
+        addresses = (ctypes.c_void_p * len(kernels)).in_dll(library, "brt_manifest_kernels")
         for kernel, address in zip(kernels, addresses, strict=True):
             vars(self)[kernel["name"]] = Kernel(kernel, address)
         self.__structs = {struct["name"]: struct for struct in _translation.description["structs"]}

@@ -1,4 +1,4 @@
-"""Finds and runs brcc and the C compiler. brcc/driver/binding.h describes what brcc answers."""
+"""Finds and runs brcc and the C compiler. brcc/driver/manifest.h describes what brcc answers."""
 
 import ctypes
 import functools
@@ -17,7 +17,7 @@ from typing import Any
 from . import _cache
 from ._errors import CompileError, ToolchainError
 
-PROTOCOL = 1
+PROTOCOL = 2
 ADVICE = "Install the package from runtime/python of that toolchain's source."
 
 
@@ -101,7 +101,7 @@ def _parse_toolchain(brcc: str, line: bytes) -> Toolchain:
 def find() -> Toolchain:
     """The one toolchain of this process."""
     brcc = _find_brcc()
-    return _parse_toolchain(brcc, _run([brcc, "--binding"]).stdout)
+    return _parse_toolchain(brcc, _run([brcc, "--manifest"]).stdout)
 
 
 def _parse_description(line: bytes) -> Any:
@@ -113,7 +113,7 @@ def _parse_description(line: bytes) -> Any:
 def translate(arguments: Sequence[str], folder: str | None = None) -> Translation:
     """Runs brcc, in a folder if one is given."""
     toolchain = find()
-    result = _run([toolchain.brcc, "--binding", *arguments], folder)
+    result = _run([toolchain.brcc, "--manifest", *arguments], folder)
     if result.returncode != 0:
         raise CompileError(_messages(result) or f"brcc ended with status {result.returncode}")
     head, description, code = result.stdout.split(b"\n", 2)

@@ -102,7 +102,7 @@ static census purge(void)
 {
     forget_programs();
     empty_ocl();
-    brt_spares_drain(&brt_started_device()->spares);
+    brt_buffer_pool_drain(&brt_started_device()->buffer_pool);
     brt_error ignored;
     brt_buffer_release(brt_buffer_create(brt_started_device(), 1, NULL, &ignored));
     glob_t entries;

@@ -29,41 +29,41 @@ static shape mebibytes(long long count)
 
 START_TEST(the_pool_is_bounded)
 {
-    static char blocks[BRT_MOST_SPARES + 1];
-    brt_spares spares;
-    brt_spares_init(&spares, 1000, count_discard, NULL);
-    brt_spares_keep(&spares, (brt_block){blocks, 1001});
+    static char blocks[BRT_MOST_POOLED_BLOCKS + 1];
+    brt_buffer_pool pool;
+    brt_buffer_pool_init(&pool, 1000, count_discard, NULL);
+    brt_buffer_pool_keep(&pool, (brt_block){blocks, 1001});
     ck_assert_uint_eq(discarded_bytes, 1001);
 
     for (size_t i = 0; i < COUNT(blocks); i++)
-        brt_spares_keep(&spares, (brt_block){&blocks[i], 10});
+        brt_buffer_pool_keep(&pool, (brt_block){&blocks[i], 10});
     ck_assert_uint_eq(discarded_bytes, 1011);
-    brt_spares_keep(&spares, (brt_block){blocks, 980});
-    ck_assert_uint_eq(spares.bytes, 1000);
+    brt_buffer_pool_keep(&pool, (brt_block){blocks, 980});
+    ck_assert_uint_eq(pool.bytes, 1000);
 
-    ck_assert_ptr_null(brt_spares_take(&spares, 9));
-    ck_assert_ptr_eq(brt_spares_take(&spares, 10), &blocks[BRT_MOST_SPARES]);
-    ck_assert_ptr_eq(brt_spares_take(&spares, 10), &blocks[BRT_MOST_SPARES - 1]);
-    ck_assert_ptr_null(brt_spares_take(&spares, 10));
+    ck_assert_ptr_null(brt_buffer_pool_take(&pool, 9));
+    ck_assert_ptr_eq(brt_buffer_pool_take(&pool, 10), &blocks[BRT_MOST_POOLED_BLOCKS]);
+    ck_assert_ptr_eq(brt_buffer_pool_take(&pool, 10), &blocks[BRT_MOST_POOLED_BLOCKS - 1]);
+    ck_assert_ptr_null(brt_buffer_pool_take(&pool, 10));
 }
 END_TEST
 
 START_TEST(the_pool_does_not_raise_the_peak)
 {
     static char block;
-    brt_spares spares;
-    brt_spares_init(&spares, (size_t)1000 * MIB, count_discard, NULL);
+    brt_buffer_pool pool;
+    brt_buffer_pool_init(&pool, (size_t)1000 * MIB, count_discard, NULL);
     for (size_t size = 100; size < 110; size++) {
-        ck_assert_ptr_null(brt_spares_take(&spares, size * MIB));
-        ck_assert_uint_eq(spares.bytes, 0);
-        brt_spares_keep(&spares, (brt_block){&block, size * MIB});
+        ck_assert_ptr_null(brt_buffer_pool_take(&pool, size * MIB));
+        ck_assert_uint_eq(pool.bytes, 0);
+        brt_buffer_pool_keep(&pool, (brt_block){&block, size * MIB});
     }
 
     /* Below the peak, two sizes may take turns. */
     for (int round = 0; round < 2; round++)
         for (size_t size = 40; size <= 60; size += 20) {
-            ck_assert((brt_spares_take(&spares, size * MIB) != NULL) == (round > 0));
-            brt_spares_keep(&spares, (brt_block){&block, size * MIB});
+            ck_assert((brt_buffer_pool_take(&pool, size * MIB) != NULL) == (round > 0));
+            brt_buffer_pool_keep(&pool, (brt_block){&block, size * MIB});
         }
 }
 END_TEST
@@ -79,11 +79,11 @@ START_TEST(a_stream_in_reused_memory_reads_as_zeros)
     brt_stream fresh = uints(size, NULL);
     expect_uints(fresh, memset(values, 0, volume(size) * sizeof *values));
     ck_assert_ptr_eq(window_of(fresh)->storage->buffer->memory, memory);
-    ck_assert_uint_eq(device()->spares.count, 0);
+    ck_assert_uint_eq(device()->buffer_pool.count, 0);
 
     window_of(fresh)->storage->buffer->foreign = true;
     brt_release(fresh);
-    ck_assert_uint_eq(device()->spares.count, 0);
+    ck_assert_uint_eq(device()->buffer_pool.count, 0);
     free(values);
 }
 END_TEST
@@ -96,7 +96,7 @@ static size_t mapped_bytes(void)
     return pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
-START_TEST(spares_go_when_memory_runs_out)
+START_TEST(the_pool_empties_when_memory_runs_out)
 {
     brt_error error;
     brt_buffer_release(brt_buffer_create(device(), 7 * MIB, NULL, &error));
@@ -170,7 +170,7 @@ static void add_tests(TCase *tests, bool opencl)
     if (!opencl) {
         tcase_add_test(tests, the_pool_is_bounded);
         tcase_add_test(tests, the_pool_does_not_raise_the_peak);
-        tcase_add_test(tests, spares_go_when_memory_runs_out);
+        tcase_add_test(tests, the_pool_empties_when_memory_runs_out);
         return;
     }
 #ifdef HAVE_OPENCL

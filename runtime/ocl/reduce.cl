@@ -1,5 +1,6 @@
-/* The skeletons of a fold. Each cuts the length of [outer][length][inner] into segments and writes
- * [outer][segments][inner]. Operands stay in order unless they commute, and no identity is needed.
+/* The skeletons of a reduction step. Each cuts the length of [outer][length][inner] into segments
+ * and writes [outer][segments][inner]. Operands stay in order unless they commute, and no identity
+ * is needed.
  *
  * The glue also defines PACK, the elements in one 16-byte load (or 1), and COMMUTES. */
 
@@ -178,9 +179,9 @@ INLINE void combine_parts(SHARED value *part, uint count, uint stride, uint lane
 
 /* For any shape. A team of `columns` by `lanes` items takes that many columns of one segment, and
  * each lane `run` values of its column. A group holds as many teams as fit. */
-SKELETON fold_columns(INDEX source_offset, global value *restrict target, INDEX target_offset,
-                      INDEX outer, INDEX length, INDEX segments, uint lanes, INDEX inner,
-                      uint columns, uint run, SOURCE OPERANDS)
+SKELETON reduce_columns(INDEX source_offset, global value *restrict target, INDEX target_offset,
+                        INDEX outer, INDEX length, INDEX segments, uint lanes, INDEX inner,
+                        uint columns, uint run, SOURCE OPERANDS)
 {
     SHARED value part[GROUP];
     UNPACK_OPERANDS
@@ -316,9 +317,9 @@ INLINE value combine_segment(INDEX begin, INDEX end, uint lanes, SHARED value *p
 
 /* For long rows of small elements, where `inner` is 1. A team of `lanes` items, a power of two,
  * reads one segment with coalesced loads, and its first item gets the result. */
-SKELETON fold_rows(INDEX source_offset, global value *restrict target, INDEX target_offset,
-                   INDEX outer, INDEX length, INDEX segments, uint lanes, INDEX segment,
-                   SOURCE OPERANDS)
+SKELETON reduce_rows(INDEX source_offset, global value *restrict target, INDEX target_offset,
+                     INDEX outer, INDEX length, INDEX segments, uint lanes, INDEX segment,
+                     SOURCE OPERANDS)
 {
     SHARED value part[GROUP], packs[STAGED_PACKS];
     UNPACK_OPERANDS

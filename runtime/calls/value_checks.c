@@ -59,7 +59,7 @@ static bool complain(brt_inquiry *self, brt_site site)
 }
 
 /* Returns NULL after an error. */
-static brt_entry *find_doubts(brt_inquiry *self, const unsigned char *muted)
+static brt_entry *findings_of(brt_inquiry *self, const unsigned char *muted)
 {
     const brt_kernel *checker = self->request->kernel->checker;
     const brt_parameter *added = &checker->parameters[checker->parameter_count - 2];
@@ -95,7 +95,7 @@ static bool run_checker(brt_inquiry *self)
     unsigned char muted[checker->note_count + 1];
     bool passed = true, has_found = true;
     while (passed && has_found && mute_warned_lines(checker, muted)) {
-        brt_entry *findings = find_doubts(self, muted);
+        brt_entry *findings = findings_of(self, muted);
         passed = findings;
         has_found = false;
         for (size_t element = 0; passed && element < brt_volume(self->launch); element++) {
@@ -197,7 +197,7 @@ static bool check_resizing(brt_inquiry *self)
     return true;
 }
 
-bool brt_submit_doubting(brt_inquiry *self)
+bool brt_submit_checked(brt_inquiry *self)
 {
     const brt_request *request = self->request;
     if (!check_resizing(self))

@@ -1,4 +1,4 @@
-#include "driver/binding.h"
+#include "driver/manifest.h"
 
 static void add_string(Text *text, const char *string)
 {
@@ -75,9 +75,9 @@ static void add_kernel(Text *text, const Function *function)
     text_add(text, "]}");
 }
 
-void add_installation_binding(Text *text, Installation installation)
+void add_installation_manifest(Text *text, Installation installation)
 {
-    text_format(text, "{\"protocol\": %d, \"version\": \"%s\", \"headers\": ", BINDING_PROTOCOL,
+    text_format(text, "{\"protocol\": %d, \"version\": \"%s\", \"headers\": ", MANIFEST_PROTOCOL,
                 PACKAGE_VERSION);
     add_string(text, installation.include_folder);
     text_add(text, ", \"libraries\": ");
@@ -85,7 +85,7 @@ void add_installation_binding(Text *text, Installation installation)
     text_add(text, "}\n");
 }
 
-void add_program_binding(Text *text, const Program *program, const Text *kernel_code)
+void add_program_manifest(Text *text, const Program *program, const Text *kernel_code)
 {
     Text table = {.arena = text->arena};
     text_add(text, "{\"kernels\": [");
@@ -103,6 +103,6 @@ void add_program_binding(Text *text, const Program *program, const Text *kernel_
     }
     text_add(text, "]}\n#include <brook/private/kernel.h>\n");
     text_add(text, text_string(kernel_code));
-    text_format(text, "const brt_kernel *const brt_bound_kernels[] = {%s0};\n",
+    text_format(text, "const brt_kernel *const brt_manifest_kernels[] = {%s0};\n",
                 text_string(&table));
 }

@@ -1,7 +1,8 @@
-/* Runs a fold: [outer][length][inner] becomes [outer][inner]. Call the `inner` elements an item.
+/* Runs a reduction step: [outer][length][inner] becomes [outer][inner]. Call the `inner` elements
+ * an item.
  *
  * The length is cut into segments, which threads reduce independently; if there are several, their
- * results are folded in turn. The cuts depend on the shape alone, never on the number of threads.
+ * results are reduced in turn. The cuts depend on the shape alone, never on the number of threads.
  * A segment is reduced in one of three ways:
  *
  *     wide items                      as rows, a strip of columns at a time
@@ -235,25 +236,25 @@ static bool run_plan(plan *self, brt_error *error)
     return done;
 }
 
-bool brt_cpu_fold(const brt_record *record, const brt_fold *fold, brt_error *error)
+bool brt_cpu_reduce(const brt_record *record, const brt_reduction_step *step, brt_error *error)
 {
-    size_t size = fold->element_size;
+    size_t size = step->element_size;
     plan self = {
         .record = record,
         .target =
-            fold->host ? fold->host : (char *)fold->target->memory + fold->target_offset * size,
-        .outer = fold->outer,
-        .length = fold->length,
-        .inner = fold->inner,
+            step->host ? step->host : (char *)step->target->memory + step->target_offset * size,
+        .outer = step->outer,
+        .length = step->length,
+        .inner = step->inner,
         .size = size,
     };
-    if (!fold->producer) {
-        self.source = (const char *)fold->source->memory + fold->source_offset * size;
+    if (!step->producer) {
+        self.source = (const char *)step->source->memory + step->source_offset * size;
         return run_plan(&self, error);
     }
-    brt_track tracks[brt_walk_room(fold->producer)];
+    brt_track tracks[brt_walk_room(step->producer)];
     brt_walk walk;
-    brt_walk_plan(&walk, fold->producer, false, tracks);
+    brt_walk_plan(&walk, step->producer, false, tracks);
     self.producer = &walk;
     return run_plan(&self, error);
 }
