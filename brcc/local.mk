@@ -9,6 +9,7 @@ brcc_brcc_SOURCES += \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
 	brcc/base/path.c brcc/base/path.h \
+	brcc/base/scalar.c brcc/base/scalar.h \
 	brcc/base/spelling.c brcc/base/spelling.h \
 	brcc/base/text.c brcc/base/text.h
 
@@ -60,13 +61,18 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/ir/builder.c brcc/ir/builder.h \
+	brcc/ir/dead_code.c \
 	brcc/ir/evaluate.c \
 	brcc/ir/fold.c brcc/ir/fold.h \
 	brcc/ir/interpret.c brcc/ir/interpret.h \
 	brcc/ir/ir.c brcc/ir/ir.h \
+	brcc/ir/layout.c brcc/ir/layout.h \
 	brcc/ir/ops.def \
-	brcc/ir/print.c \
-	brcc/ir/verify.c
+	brcc/ir/read.c \
+	brcc/ir/rewrite.c brcc/ir/rewrite.h \
+	brcc/ir/text.h \
+	brcc/ir/verify.c \
+	brcc/ir/write.c
 
 brcc_brcc_SOURCES += \
 	brcc/lower/arithmetic.c brcc/lower/arithmetic.h \
@@ -99,8 +105,8 @@ brcc_brcc_SOURCES += \
 	brcc/passes/commutes.c \
 	brcc/passes/contract.c \
 	brcc/passes/counter.c brcc/passes/counter.h \
-	brcc/passes/dead_code.c \
 	brcc/passes/effort.c \
+	brcc/passes/flatten.c \
 	brcc/passes/hoist.c \
 	brcc/passes/ownership.c \
 	brcc/passes/passes.h \
@@ -109,7 +115,6 @@ brcc_brcc_SOURCES += \
 	brcc/passes/reach.c \
 	brcc/passes/reduction.h \
 	brcc/passes/rereads.c \
-	brcc/passes/rewrite.c brcc/passes/rewrite.h \
 	brcc/passes/runs.c \
 	brcc/passes/sharing.c \
 	brcc/passes/skips.c \

@@ -5,15 +5,9 @@
 
 static void add_leaves(Text *text, const Type *type)
 {
-    static const char letters[SCALAR_COUNT] = {
-        [SCALAR_BOOL] = '?',  [SCALAR_CHAR] = 'b',       [SCALAR_UCHAR] = 'B',
-        [SCALAR_SHORT] = 'h', [SCALAR_USHORT] = 'H',     [SCALAR_INT] = 'i',
-        [SCALAR_UINT] = 'I',  [SCALAR_LONG] = 'l',       [SCALAR_ULONG] = 'L',
-        [SCALAR_FIXED] = 'x', [SCALAR_SHORTFIXED] = 'X', [SCALAR_FLOAT] = 'f',
-        [SCALAR_DOUBLE] = 'd'};
     if (type->kind == TYPE_VECTOR) {
         for (int lane = 0; lane < type->width; lane++)
-            text_add_bytes(text, &letters[type->scalar], 1);
+            text_add_bytes(text, &(char){scalar_letter(type->scalar)}, 1);
     } else if (type->kind == TYPE_ARRAY) {
         for (int i = 0; i < type->length; i++)
             add_leaves(text, type->element);

@@ -90,8 +90,8 @@ static const char *access_leaf(Printer *printer, const Instr *instr, const char 
     if (instr->op == OP_MEMBER)
         return FORMAT(printer, "%s_%s_%s(%sdata%d + %d, %d, 0%s)", family, action,
                       format_name(leaf.scalar), printer->dialect->prefix, instr->slot, leaf.offset,
-                      scalar_type(leaf.scalar)->size, arguments);
-    int size = ir_element_type(printer->kernel, instr->slot)->size;
+                      scalar_size(leaf.scalar), arguments);
+    int size = ir_layout(printer->kernel, instr->slot)->size;
     const char *skip = first ? FORMAT(printer, " + %s * %d", first, size) : "";
     return FORMAT(printer, "%s_%s_%s(%sdata%d%s, %d, %d%s)", family, action,
                   format_name(leaf.scalar), printer->dialect->prefix, instr->slot, skip, size,
@@ -113,10 +113,10 @@ static const char *at_copy(Printer *printer, const char *start, int copy)
     return copy ? FORMAT(printer, "(%s + %d)", start, copy * printer->dialect->lanes) : start;
 }
 
-static bool is_made_of_words(const Type *type)
+static bool is_made_of_words(const Layout *layout)
 {
-    for (int leaf = 0; leaf < type->leaves; leaf++)
-        if (type->leaves > MAX_WIDTH || scalar_type(type_leaf(type, leaf).scalar)->size != 4)
+    for (int leaf = 0; leaf < layout->leaves; leaf++)
+        if (layout->leaves > MAX_WIDTH || scalar_size(layout->leaf[leaf].scalar) != 4)
             return false;
     return true;
 }
@@ -137,46 +137,46 @@ static const char *output_bits(Printer *printer, const Instr *output, int count,
     return list;
 }
 
-static int leaf_size(const Type *type, int leaf)
+static int leaf_size(const Layout *layout, int leaf)
 {
-    return scalar_type(type_leaf(type, leaf).scalar)->size;
+    return scalar_size(layout->leaf[leaf].scalar);
 }
 
 /* Whether 16 bytes of such words or longs start at `first`. Leaves have no gaps between them, since
  * padding is made of leaves too. */
-static bool starts_quad(const Type *type, int first, int size)
+static bool starts_quad(const Layout *layout, int first, int size)
 {
     int end = first + QUAD_BYTES / size;
-    if (size < 4 || first < 0 || end > type->leaves)
+    if (size < 4 || first < 0 || end > layout->leaves)
         return false;
     for (int leaf = first; leaf < end; leaf++)
-        if (leaf_size(type, leaf) != size)
+        if (leaf_size(layout, leaf) != size)
             return false;
     return true;
 }
 
 /* A run of words or longs is covered by its first quad, its last, and evenly spaced ones between.
  */
-static bool stores_quad(const Type *type, int leaf, int size)
+static bool stores_quad(const Layout *layout, int leaf, int size)
 {
-    return starts_quad(type, leaf, size) &&
-           (!starts_quad(type, leaf - 1, size) || !starts_quad(type, leaf + 1, size) ||
+    return starts_quad(layout, leaf, size) &&
+           (!starts_quad(layout, leaf - 1, size) || !starts_quad(layout, leaf + 1, size) ||
             leaf % (QUAD_BYTES / size) == 0);
 }
 
 /* NULL if the quad of an earlier leaf covers it. */
 static const char *store_leaf(Printer *printer, const Instr *output, int copy)
 {
-    const Type *type = ir_element_type(printer->kernel, output->slot);
+    const Layout *layout = ir_layout(printer->kernel, output->slot);
     const char *first = at_copy(printer, "done", copy);
-    int leaf = output->part, size = leaf_size(type, leaf), count = QUAD_BYTES / size;
-    if (stores_quad(type, leaf, size))
+    int leaf = output->part, size = leaf_size(layout, leaf), count = QUAD_BYTES / size;
+    if (stores_quad(layout, leaf, size))
         return FORMAT(printer, "%s_store_quad_of_%s(data%d + %s * %d, %d, %d%s)",
                       printer->dialect->vectors, size == 4 ? "words" : "longs", output->slot, first,
-                      type->size, type->size, type_leaf(type, leaf).offset,
+                      layout->size, layout->size, layout->leaf[leaf].offset,
                       output_bits(printer, output, count, copy));
     for (int start = leaf - count + 1; start <= leaf; start++)
-        if (starts_quad(type, start, size))
+        if (starts_quad(layout, start, size))
             return NULL;
     return access_leaf(printer, output, "store", first, operand_list(printer, output, 0, 1, copy));
 }
@@ -184,15 +184,15 @@ static const char *store_leaf(Printer *printer, const Instr *output, int copy)
 /* Elements of up to four words are stored whole, by the OUTPUT of their first leaf. */
 static const char *store_vectors(Printer *printer, const Instr *output, int copy)
 {
-    const Type *type = ir_element_type(printer->kernel, output->slot);
-    if (!is_made_of_words(type))
+    const Layout *layout = ir_layout(printer->kernel, output->slot);
+    if (!is_made_of_words(layout))
         return store_leaf(printer, output, copy);
     if (output->part > 0)
         return NULL;
     return FORMAT(printer, "%s_store_words%d(data%d + %s * %d, streaming%s)",
-                  printer->dialect->vectors, type->leaves, output->slot,
-                  at_copy(printer, "done", copy), type->size,
-                  output_bits(printer, output, type->leaves, copy));
+                  printer->dialect->vectors, layout->leaves, output->slot,
+                  at_copy(printer, "done", copy), layout->size,
+                  output_bits(printer, output, layout->leaves, copy));
 }
 
 static const char *lane_numbers(Printer *printer, const char *start, int copy)
@@ -309,7 +309,7 @@ static void print_prologue(Printer *printer)
             has_atomics[instr->slot] = true;
         needs_start |= instr->op == OP_GANG_START || (instr->op == OP_POSITION && instr->part == 0);
         may_stream |= instr->op == OP_OUTPUT && is_vector(printer, instr) &&
-                      is_made_of_words(ir_element_type(kernel, instr->slot));
+                      is_made_of_words(ir_layout(kernel, instr->slot));
     }
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
         if (has_data[slot])
@@ -352,7 +352,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
                         is_watched ? watched_name(kernel) : kernel->whole_name};
     Printer *printer = &span.printer;
     printer->interleaves = kernel->is_sweep; /* whose rows each broadcast a value of their own */
-    printer->source = form->function->name;
+    printer->source = form->source;
     const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";
     if (isa != ISA_SCALAR)
         attributes = FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa));
@@ -369,7 +369,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     FOR_EACH_INSTR (instr, form->body)
         if (!is_hoisted(printer, instr))
             print_instr(printer, instr);
-    printer->source = form->function->tokens.last;
+    printer->source = form->origin->function->tokens.last;
     while (printer->indent-- > 0)
         print_line(printer, "}");
     text_add(out, "\n");
@@ -378,13 +378,14 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
 void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
 {
     if (isa != ISA_SCALAR || !kernel->watched) {
-        print_span_function(out, kernel, isa, isa == ISA_SCALAR ? kernel->plain : kernel->simd);
+        print_span_function(out, kernel, isa,
+                            isa == ISA_SCALAR ? flatten_indices(kernel->plain) : kernel->simd);
         return;
     }
     text_add(out, "#if BRT_WATCHING\n");
-    print_span_function(out, kernel, isa, kernel->watched);
+    print_span_function(out, kernel, isa, flatten_indices(kernel->watched));
     text_add(out, "#else\n");
-    print_span_function(out, kernel, isa, kernel->plain);
+    print_span_function(out, kernel, isa, flatten_indices(kernel->plain));
     text_add(out, "#endif\n\n");
 }
 

@@ -1,5 +1,4 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
-#include "check/leaves.h"
 #include "emit/forms.h"
 #include "emit/printer.h"
 #include "passes/passes.h"
@@ -11,10 +10,9 @@ static void add_capitals(Text *out, const char *prefix, const char *word)
         text_format(out, "%c", *word - 'a' + 'A');
 }
 
-static void add_scalar_name(Text *out, const Type *type)
+static void add_scalar_name(Text *out, const Layout *layout)
 {
-    add_capitals(out, "BRT_",
-                 type->kind == TYPE_VECTOR ? scalar_type(type->scalar)->name : "struct");
+    add_capitals(out, "BRT_", layout->letters ? "struct" : scalar_word(layout->leaf[0].scalar));
 }
 
 static void add_flag(Text *out, bool is_set, const char *name)
@@ -29,7 +27,7 @@ static const int *find_atomic_sizes(const Kernel *kernel)
     int *sizes = NEW_ARRAY(kernel->arena, int, kernel->parameters.count);
     FOR_EACH (instr, kernel->instrs)
         if (has_trait(*instr, ATOMIC))
-            sizes[(*instr)->slot] |= scalar_type(ir_leaf(kernel, *instr).scalar)->size;
+            sizes[(*instr)->slot] |= scalar_size(ir_leaf(kernel, *instr).scalar);
     return sizes;
 }
 
@@ -47,10 +45,10 @@ static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old
 {
     text_add(out, "    {");
     text_add_quoted(out, parameter->name, strlen(parameter->name));
-    add_capitals(out, ", BRT_ROLE_", role_name(parameter->kind));
+    add_capitals(out, ", BRT_ROLE_", ir_role_name(parameter->role));
     text_add(out, ", {");
-    add_scalar_name(out, parameter->type);
-    text_format(out, ", %d}, ", parameter->type->size);
+    add_scalar_name(out, parameter->layout);
+    text_format(out, ", %d}, ", parameter->layout->size);
     add_flag(out, reads_old, "BRT_PARAMETER_READS_OLD");
     add_flag(out, parameter->has_float_positions, "BRT_PARAMETER_INDEXOF");
     add_flag(out, has_sums, "BRT_PARAMETER_SUMS");
@@ -64,9 +62,9 @@ static void emit_leaves(Text *out, const Kernel *kernel)
 {
     Text list = {.arena = out->arena};
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
-        const Type *type = kernel->parameters.items[slot].type;
-        if (type->kind != TYPE_VECTOR)
-            text_format(&list, "[%d] = \"%s\", ", slot, spell_leaves(out->arena, type));
+        const Layout *layout = kernel->parameters.items[slot].layout;
+        if (layout->letters)
+            text_format(&list, "[%d] = \"%s\", ", slot, layout->letters);
     }
     if (list.length)
         text_format(out, "    .leaves = (const char *const[%d]){%s},\n", kernel->parameters.count,
@@ -100,7 +98,7 @@ static void emit_reduction(Text *out, const CompiledKernel *kernel)
                     kernel->terms, kernel->combiner);
     if (!kernel->identity)
         return;
-    int size = LIST_LAST(kernel->plain->parameters).type->size;
+    int size = LIST_LAST(kernel->plain->parameters).layout->size;
     text_format(out, "    .identity = (const unsigned char[%d]){", size);
     for (int byte = 0; byte < size; byte++)
         if (byte == 0 || kernel->identity[byte])
@@ -152,10 +150,10 @@ static void open_descriptor(Text *out, const char *name, const Kernel *kernel)
     const int *atomic_sizes = find_atomic_sizes(kernel);
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
         const Parameter *parameter = &kernel->parameters.items[slot];
-        emit_parameter(out, parameter, parameter->kind == PARAMETER_OUTPUT && is_read[slot],
+        emit_parameter(out, parameter, parameter->role == ROLE_OUTPUT && is_read[slot],
                        has_sums[slot], atomic_sizes[slot]);
     }
-    const char *written_name = kernel->function->name->text;
+    const char *written_name = kernel->name;
     text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
     text_add_quoted(out, written_name, strlen(written_name));
     text_format(out, ",\n    .parameters = brt_parameters_%s,\n    .parameter_count = %d,\n", name,
@@ -168,8 +166,8 @@ static bool uses_double(const Kernel *kernel)
         if ((*instr)->type == IR_F64)
             return true;
     FOR_EACH (parameter, kernel->parameters)
-        for (int leaf = 0; leaf < parameter->type->leaves; leaf++)
-            if (type_leaf(parameter->type, leaf).scalar == SCALAR_DOUBLE)
+        for (int leaf = 0; leaf < parameter->layout->leaves; leaf++)
+            if (parameter->layout->leaf[leaf].scalar == SCALAR_DOUBLE)
                 return true;
     return false;
 }
@@ -223,7 +221,7 @@ static int bundle_size(const CompiledKernel *kernel, Bundle bundle)
 {
     int slot = kernel->plain->parameters.count + (int)bundle;
     bool is_empty = kernel->blocking.bundles[bundle].count == 0;
-    return is_empty ? 0 : ir_element_type(kernel->slices[SLICE_STEP].plain, slot)->size;
+    return is_empty ? 0 : ir_layout(kernel->slices[SLICE_STEP].plain, slot)->size;
 }
 
 void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
@@ -267,7 +265,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
     add_flag(out, uses_long_atomics(plain), "BRT_KERNEL_LONG_ATOMICS");
-    add_flag(out, runs_once(plain), "BRT_KERNEL_ONCE");
+    add_flag(out, plain->runs_once, "BRT_KERNEL_ONCE");
     add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");
     text_format(out, "0,\n    .cost = %d,\n    .private_bytes = %ld,\n    .cpu = {\n",
                 effort.cost + 1, private_array_bytes(plain));
@@ -298,11 +296,11 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher)
 {
     Kernel written = with_own_parameters(pusher->plain);
-    VariableList declared = written.function->parameters;
+    VariableList declared = written.origin->function->parameters;
     written.parameters.count = declared.count;
     for (int slot = 0; slot < declared.count; slot++)
-        written.parameters.items[slot].kind = declared.items[slot]->kind;
-    open_descriptor(out, written.function->name->text, &written);
+        written.parameters.items[slot].role = declared_role(declared.items[slot]);
+    open_descriptor(out, written.name, &written);
     emit_debugging_aids(out, pusher, &written);
     text_format(out, "    .counter = &brt_kernel_%s,\n    .pusher = &brt_kernel_%s,\n};\n\n",
                 counter->name, pusher->name);

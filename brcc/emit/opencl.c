@@ -5,11 +5,11 @@
 /* Integers of a word or more have no sign in the IR; narrower ones need it to be extended. */
 static const char *field_type(Scalar scalar)
 {
-    int size = scalar_type(scalar)->size;
+    int size = scalar_size(scalar);
     if (size < 4)
         return scalar_is_signed(scalar) ? (size == 1 ? "char" : "short")
                                         : (size == 1 ? "uchar" : "ushort");
-    return scalar_is_floating(scalar) ? scalar_type(scalar)->name : size == 4 ? "uint" : "ulong";
+    return scalar_is_floating(scalar) ? scalar_word(scalar) : size == 4 ? "uint" : "ulong";
 }
 
 /* The runtime may put a scatter in local memory, and chooses how its floats are summed. */
@@ -63,7 +63,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     case OP_OUTPUT:
         return FORMAT(printer, "data%d->leaf%d = %s", slot, part, first);
     default: {
-        bool is_output = printer->kernel->parameters.items[slot].kind == PARAMETER_OUTPUT;
+        bool is_output = printer->kernel->parameters.items[slot].role == ROLE_OUTPUT;
         return FORMAT(printer, "data%d%sleaf%d", slot, is_output ? "->" : ".", part);
     }
     }
@@ -80,24 +80,24 @@ static const Dialect opencl = {.access = access_launch,
 /* The alignment lets the device's compiler load a whole element at once. */
 static void print_element_type(Printer *printer, int slot)
 {
-    const Type *type = ir_element_type(printer->kernel, slot);
-    int alignment = type->size & -type->size;
+    const Layout *layout = ir_layout(printer->kernel, slot);
+    int alignment = layout->size & -layout->size;
     print_line(printer, "typedef struct __attribute__((aligned(%d))) {",
                alignment > 16 ? 16 : alignment);
-    for (int leaf = 0; leaf < type->leaves; leaf++)
-        print_line(printer, "    %s leaf%d;", field_type(type_leaf(type, leaf).scalar), leaf);
+    for (int leaf = 0; leaf < layout->leaves; leaf++)
+        print_line(printer, "    %s leaf%d;", field_type(layout->leaf[leaf].scalar), leaf);
     print_line(printer, "} BRT_SELF(type%d);", slot);
 }
 
 static const char *parameter_list(Printer *printer, int slot, bool has_sums)
 {
-    VariableKind kind = printer->kernel->parameters.items[slot].kind;
-    const char *space = kind == PARAMETER_GATHER    ? "global const "
-                        : kind == PARAMETER_SCATTER ? FORMAT(printer, "BRT_SPACE%d ", slot)
-                                                    : "";
+    Role role = printer->kernel->parameters.items[slot].role;
+    const char *space = role == ROLE_GATHER    ? "global const "
+                        : role == ROLE_SCATTER ? FORMAT(printer, "BRT_SPACE%d ", slot)
+                                               : "";
     const char *list = FORMAT(printer, "%sBRT_SELF(type%d) %sdata%d", space, slot,
-                              *space || kind == PARAMETER_OUTPUT ? "*" : "", slot);
-    if (kind != PARAMETER_CONSTANT)
+                              *space || role == ROLE_OUTPUT ? "*" : "", slot);
+    if (role != ROLE_CONSTANT)
         list = FORMAT(printer, "%s, uint4 extent%d", list, slot);
     if (*space)
         list = FORMAT(printer, "%s, uint4 pitch%d", list, slot);
@@ -121,7 +121,7 @@ static void print_function(Printer *printer, const char *attributes, const char 
 
 void emit_element_function(Text *out, const CompiledKernel *kernel)
 {
-    Printer printer = start_printer(out, kernel->unrolled, &opencl, 1);
+    Printer printer = start_printer(out, flatten_indices(kernel->unrolled), &opencl, 1);
     for (int slot = 0; slot < kernel->plain->parameters.count; slot++)
         print_element_type(&printer, slot);
     print_tables(&printer, "constant", "BRT_SELF(table", ")");

@@ -1,5 +1,6 @@
 /* The order of the passes, and the limits that show after them. */
 #include "emit/stages.h"
+#include "ir/text.h"
 #include "passes/passes.h"
 
 /* What C compilers, thread stacks and OpenCL's constant memory are sure to take. */
@@ -12,11 +13,9 @@ Diagnostics *unheard(Arena *arena)
 
 const Kernel *stage(const Pipeline *pipeline, const char *name, const Kernel *kernel)
 {
-    const Token *kernel_name = kernel->function->name;
-    if (pipeline->dump) {
-        fprintf(pipeline->dump, "%s, after %s:\n", kernel_name->text, name);
-        ir_print(pipeline->dump, kernel);
-    }
+    const Token *kernel_name = kernel->source;
+    if (pipeline->dump)
+        fprintf(pipeline->dump, "# after %s\n%s\n", name, ir_write(kernel));
     const char *fault = ir_verify(kernel);
     if (fault)
         report_error(pipeline->diagnostics, kernel_name, "internal error after %s: %s", name,
@@ -31,7 +30,7 @@ static long array_bytes(const Kernel *kernel, Op reader)
     const bool *is_used = ir_used_slots(kernel, reader, kernel->arrays.count);
     for (int slot = 0; slot < kernel->arrays.count; slot++) {
         const Array *array = &kernel->arrays.items[slot];
-        int cell = array->narrow_type ? array->narrow_type->size : ir_type_bits(array->type) / 8;
+        int cell = array->narrow ? array->narrow->size : ir_type_bits(array->type) / 8;
         if (is_used[slot])
             bytes += reader == OP_LOAD ? array->declared_bytes : (long)array->length * cell;
     }
@@ -40,7 +39,7 @@ static long array_bytes(const Kernel *kernel, Op reader)
 
 static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
 {
-    const Token *name = kernel->function->name;
+    const Token *name = kernel->source;
     long private_bytes = array_bytes(kernel, OP_LOAD);
     long table_bytes = array_bytes(kernel, OP_TABLE) + ir_indexed_constant_bytes(kernel);
     if (kernel->body->depth > MAX_NESTING)
@@ -57,7 +56,7 @@ static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
 
 const char *unique_name(const Kernel *kernel, Variant variant)
 {
-    const char *name = kernel->function->name->text;
+    const char *name = kernel->name;
     return variant == VARIANT_WHOLE ? name : arena_format(kernel->arena, "%d_%s", variant, name);
 }
 
@@ -70,7 +69,7 @@ CompiledKernel scalar_only(const Kernel *form, Variant variant)
 
 static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)
 {
-    kernel = stage(pipeline, "find_runs", find_runs(kernel));
+    kernel = stage(pipeline, "find_runs", find_runs(flatten_indices(kernel)));
     return stage(pipeline, "predicate", predicate(kernel));
 }
 
@@ -139,7 +138,7 @@ const CompiledKernel *compile_question(const Pipeline *pipeline, const char *top
         return NULL;
     CompiledKernel *compiled = NEW(question->arena, CompiledKernel);
     compiled->name = compiled->whole_name =
-        arena_format(question->arena, "0%s_%s", topic, question->function->name->text);
+        arena_format(question->arena, "0%s_%s", topic, question->name);
     compiled->plain = stage(pipeline, arena_format(question->arena, "asking %s", topic), question);
     compiled->is_minor = true;
     return compiled;
@@ -147,9 +146,9 @@ const CompiledKernel *compile_question(const Pipeline *pipeline, const char *top
 
 const Kernel *watched_form(const Pipeline *pipeline, const Kernel *kernel, Variant variant)
 {
-    return optional_form(
-        pipeline, "lowering for a debugger",
-        lower_watched_kernel(kernel->arena, unheard(kernel->arena), kernel->function, variant));
+    return optional_form(pipeline, "lowering for a debugger",
+                         lower_watched_kernel(kernel->arena, unheard(kernel->arena),
+                                              kernel->origin->function, variant));
 }
 
 const Kernel *tidy(const Pipeline *pipeline, Kernel *lowered)
@@ -178,7 +177,7 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
     if (variant == VARIANT_REPORTER)
         return compiled;
     compiled.adder = compile_adder(pipeline, &compiled);
-    compiled.blocking = find_blocking(compiled.plain);
+    compiled.blocking = find_blocking(flatten_indices(compiled.plain));
     if (compiled.blocking.loop && !compiled.blocking.obstacle)
         compiled.slices = compile_slices(pipeline, &compiled);
     return compiled;

@@ -2,6 +2,8 @@
 #ifndef BRCC_EMIT_PIPELINE_H
 #define BRCC_EMIT_PIPELINE_H
 
+#include <stdio.h>
+
 #include "check/check.h"
 #include "lower/lower.h"
 #include "passes/blocking.h"

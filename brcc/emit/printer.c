@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "source/file.h"
+#include "source/token.h"
 
 bool is_vector(const Printer *printer, const Instr *value)
 {
@@ -81,7 +82,7 @@ const char *scalar_name(const Printer *printer, const Instr *value)
 
 const char *format_name(Scalar scalar)
 {
-    int size = scalar_type(scalar)->size;
+    int size = scalar_size(scalar);
     if (size >= 4)
         return ir_type_name(ir_stored_type(scalar));
     return scalar_is_signed(scalar) ? (size == 1 ? "i8" : "i16") : (size == 1 ? "u8" : "u16");
@@ -375,8 +376,8 @@ void print_block(Printer *printer, const Block *block)
 
 static const char *cell_type(const Printer *printer, const Array *array, const char *vectors)
 {
-    if (printer->dialect->narrow_name && array->narrow_type)
-        return printer->dialect->narrow_name(array->narrow_type->scalar);
+    if (printer->dialect->narrow_name && array->narrow)
+        return printer->dialect->narrow_name(array->narrow->leaf[0].scalar);
     return FORMAT(printer, "%s_%s", vectors ? vectors : "brt", ir_type_name(array->type));
 }
 

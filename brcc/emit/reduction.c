@@ -6,23 +6,24 @@
 static const Token *place_of(const Kernel *body, const TotalLeaf *leaf)
 {
     const Instr *value = leaf->value;
-    while (value->args.count && value->source == body->function->tokens.last) /* its store */
+    while (value->args.count &&
+           value->source == body->origin->function->tokens.last) /* its store */
         value = arg(value, 0);
-    return value->args.count ? value->source : body->function->name;
+    return value->args.count ? value->source : body->source;
 }
 
 static void reject_open_body(Diagnostics *diagnostics, const Reduction *reduction)
 {
     const Kernel *body = reduction->body;
-    const Token *place = body->function->name;
+    const Token *place = body->source;
     FOR_EACH (leaf, reduction->leaves)
-        if (leaf->accumulation == ACCUMULATES_NOT && place == body->function->name)
+        if (leaf->accumulation == ACCUMULATES_NOT && place == body->source)
             place = place_of(body, leaf);
     const char *total = body->parameters.items[reduction->total].name;
     report_error(diagnostics, place,
                  "'%s' must combine its partial results, so either give it one input, of the type "
                  "%s, or only accumulate into '%s' with one of + * min max & | ^ && ||",
-                 body->function->name->text, ir_element_type(body, reduction->total)->name, total);
+                 body->name, ir_layout(body, reduction->total)->name, total);
 }
 
 /* Returns false for a body that the indexed operations alone may use. */
@@ -31,12 +32,12 @@ static bool check_associative(Diagnostics *diagnostics, const Kernel *body, Shap
     Reduction reduction = analyse_reduction(body);
     const TotalLeaf *leaf = find_unassociative_leaf(&reduction, shape);
     const char *total = body->parameters.items[reduction.total].name;
-    if (leaf && !body->function->is_operator)
+    if (leaf && !body->origin->function->is_operator)
         report_error(diagnostics, place_of(body, leaf),
                      "'%s' is not associative, but a reduction also combines partial results; "
                      "accumulate terms that do not use '%s', as in '%s += -x', and do the rest to "
                      "the result",
-                     body->function->name->text, total, total);
+                     body->name, total, total);
     return !leaf;
 }
 

@@ -11,8 +11,7 @@ static void say(const Report *report, const Token *place, const char *format, ..
 
 static void say(const Report *report, const Token *place, const char *format, ...)
 {
-    text_format(report->out, "%s:%d: %s: ", place->path, place->line,
-                report->kernel->plain->function->name->text);
+    text_format(report->out, "%s:%d: %s: ", place->path, place->line, report->kernel->plain->name);
     va_list arguments;
     va_start(arguments, format);
     text_vformat(report->out, format, arguments);
@@ -71,11 +70,11 @@ static void report_atomics(const Report *report)
             kernel->parameters.items[instr->slot].name);
     }
     if (report->kernel->guarded)
-        say(report, kernel->function->name,
+        say(report, kernel->source,
             "guarded: an update cannot be atomic, so a call waits to see that none has met "
             "another");
     if (report->kernel->unshared)
-        say(report, kernel->function->name,
+        say(report, kernel->source,
             "unshared: updates are plain in a call whose indices keep the positions apart");
 }
 
@@ -83,11 +82,10 @@ void report_speed(Text *out, const CompiledKernel *kernel)
 {
     Report report = {out, kernel};
     const Kernel *plain = kernel->plain, *simd = kernel->simd;
-    say(&report, plain->function->name,
-        "vectorised: %d elements at a time with AVX-512, %d with AVX2",
+    say(&report, plain->source, "vectorised: %d elements at a time with AVX-512, %d with AVX2",
         gang_size(kernel, ISA_AVX512), gang_size(kernel, ISA_AVX2));
     if (ir_combines(plain) && !kernel->commutes)
-        say(&report, plain->function->name,
+        say(&report, plain->source,
             "operands keep their order, which is slower: the body does not provably commute");
     report_blocking(&report);
     report_atomics(&report);

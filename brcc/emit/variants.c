@@ -14,9 +14,9 @@ static bool has_vout(const Function *function)
 static const char *add_checker(const Pipeline *pipeline, CompiledKernels *kernels,
                                const Kernel *kernel)
 {
-    const Kernel *form = optional_form(
-        pipeline, "lowering the checker",
-        lower_kernel(kernel->arena, unheard(kernel->arena), kernel->function, VARIANT_CHECKER));
+    const Kernel *form = optional_form(pipeline, "lowering the checker",
+                                       lower_kernel(kernel->arena, unheard(kernel->arena),
+                                                    kernel->origin->function, VARIANT_CHECKER));
     if (!form)
         return NULL;
     LIST_ADD(kernel->arena, *kernels, scalar_only(form, VARIANT_CHECKER));
@@ -28,8 +28,8 @@ static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kerne
 {
     if (!kernel->has_reports)
         return NULL;
-    Kernel *lowered =
-        lower_kernel(kernel->arena, pipeline->diagnostics, kernel->function, VARIANT_REPORTER);
+    Kernel *lowered = lower_kernel(kernel->arena, pipeline->diagnostics, kernel->origin->function,
+                                   VARIANT_REPORTER);
     if (!lowered)
         return NULL;
     CompiledKernel reporter = run_passes(pipeline, lowered, VARIANT_REPORTER);
@@ -46,7 +46,7 @@ static const char *add_scout(const Pipeline *pipeline, CompiledKernels *kernels,
                              const Kernel *kernel)
 {
     Arena *arena = kernel->arena;
-    Kernel *lowered = lower_kernel(arena, unheard(arena), kernel->function, VARIANT_SCOUT);
+    Kernel *lowered = lower_kernel(arena, unheard(arena), kernel->origin->function, VARIANT_SCOUT);
     if (!lowered)
         return NULL;
     remove_dead_code(lowered);
@@ -104,7 +104,7 @@ static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const 
         report_error(diagnostics, read->source,
                      "whether '%s' pushes cannot depend on '%s', which it changes; store to a "
                      "scatter instead, as in 'list[atomicAdd(count[0], 1)] = value'",
-                     pusher->function->name->text, pusher->parameters.items[read->slot].name);
+                     pusher->name, pusher->parameters.items[read->slot].name);
 }
 
 /* A descriptor names only those before it. */

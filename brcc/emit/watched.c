@@ -1,5 +1,6 @@
 /* The C variables in which a debugger finds the user's, under their own names and types. */
 #include "emit/printer.h"
+#include "lower/lower.h"
 
 /* Names that C, its compilers or Brook's headers may have taken get a prefix. */
 static const char *safe_name(const Printer *printer, const char *name)
@@ -59,7 +60,7 @@ static bool is_held_as_stored(const Type *type)
 
 void print_watched_variables(Printer *printer)
 {
-    FOR_EACH (variable, printer->kernel->watched) {
+    FOR_EACH (variable, printer->kernel->origin->watched) {
         const char *name = safe_name(printer, variable->name);
         if (variable->stream < 0)
             print_line(printer, "BRT_UNUSED %s;", declaration(printer, variable->type, name));
@@ -87,7 +88,7 @@ static const char *leaf_path(const Printer *printer, const char *path, const Typ
 
 const char *show_statement(const Printer *printer, const Instr *show)
 {
-    const WatchedVariable *variable = &printer->kernel->watched.items[show->slot];
+    const WatchedVariable *variable = &printer->kernel->origin->watched.items[show->slot];
     const char *value = scalar_name(printer, arg(show, 0));
     const char *path =
         leaf_path(printer, safe_name(printer, variable->name), variable->type, show->part);

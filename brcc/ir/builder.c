@@ -18,7 +18,7 @@ static void close_block(Builder *builder)
 
 Builder ir_start(Kernel *kernel)
 {
-    Builder builder = {.kernel = kernel, .source = kernel->function->name};
+    Builder builder = {.kernel = kernel, .source = kernel->source};
     kernel->body = NEW(kernel->arena, Block);
     kernel->instrs = (InstrList){0};
     open_block(&builder, kernel->body);
@@ -188,6 +188,12 @@ Instr *ir_select(Builder *builder, Instr *condition, Instr *if_true, Instr *if_f
 Instr *ir_convert(Builder *builder, Op op, IrType type, Instr *a)
 {
     return ir_build(builder, op, type, 0, 0, (Instr *[]){a, NULL, NULL});
+}
+
+Instr *ir_element(Builder *builder, int slot, Instr *index)
+{
+    Instr *zero = ir_integer(builder, IR_I32, 0);
+    return ir_build(builder, OP_ELEMENT, IR_I32, slot, 0, (Instr *[]){index, zero, zero, zero});
 }
 
 Instr *ir_same_bits(Builder *builder, Instr *a, Instr *b)

@@ -34,6 +34,8 @@ Instr *ir_binary(Builder *builder, Op op, Instr *a, Instr *b);
 Instr *ir_ternary(Builder *builder, Op op, Instr *a, Instr *b, Instr *c);
 Instr *ir_select(Builder *builder, Instr *condition, Instr *if_true, Instr *if_false);
 Instr *ir_convert(Builder *builder, Op op, IrType type, Instr *a);
+/* Of a gather or scatter of rank 1. */
+Instr *ir_element(Builder *builder, int slot, Instr *index);
 Instr *ir_same_bits(Builder *builder, Instr *a, Instr *b);
 
 /* Open, build the first arm, call ir_else, build the second, close, and then merge the values of

@@ -142,7 +142,7 @@ Instr *fold(Builder *builder, const Instr *instr)
     Instr *a = arg(instr, 0);
     if (instr->op == OP_SELECT)
         return fold_select(builder, a, arg(instr, 1), arg(instr, 2));
-    if (has_trait(instr, ORDERED))
+    if (has_trait(instr, ORDERED) || instr->op == OP_ELEMENT)
         return NULL;
     bool all_constant = true;
     FOR_EACH (item, instr->args)

@@ -7,6 +7,13 @@ const OpInfo op_info[] = {
 #include "ir/ops.def"
 };
 
+const char *ir_role_name(Role role)
+{
+    static const char *const names[] = {"constant", "input",   "iterator", "output",
+                                        "gather",   "scatter", "reduce",   "vout"};
+    return names[role];
+}
+
 const char *ir_type_name(IrType type)
 {
     static const char *const names[] = {"void", "bool", "i32", "i64", "f32", "f64"};
@@ -80,15 +87,15 @@ void block_append(Block *block, Instr *instr)
     }
 }
 
-const Type *ir_element_type(const Kernel *kernel, int slot)
+const Layout *ir_layout(const Kernel *kernel, int slot)
 {
-    return kernel->parameters.items[slot].type;
+    return kernel->parameters.items[slot].layout;
 }
 
 bool ir_combines(const Kernel *kernel)
 {
     FOR_EACH (parameter, kernel->parameters)
-        if (parameter->kind == PARAMETER_REDUCE)
+        if (parameter->role == ROLE_REDUCE)
             return true;
     return false;
 }
@@ -107,7 +114,7 @@ bool ir_writes_scatter(const Instr *instr)
 
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr)
 {
-    return type_leaf(ir_element_type(kernel, instr->slot), instr->part);
+    return ir_layout(kernel, instr->slot)->leaf[instr->part];
 }
 
 bool ir_uses(const Kernel *kernel, Op op)
@@ -126,14 +133,6 @@ bool ir_uses_atomics(const Kernel *kernel)
     return false;
 }
 
-bool runs_once(const Kernel *kernel)
-{
-    FOR_EACH (declared, kernel->function->parameters)
-        if ((*declared)->kind != PARAMETER_CONSTANT && !variable_is_indexed(*declared))
-            return false;
-    return !kernel->asks_position;
-}
-
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count)
 {
     bool *used = NEW_ARRAY(kernel->arena, bool, count);
@@ -148,7 +147,7 @@ long ir_indexed_constant_bytes(const Kernel *kernel)
     long bytes = 0;
     const bool *is_indexed = ir_used_slots(kernel, OP_MEMBER, kernel->parameters.count);
     for (int slot = 0; slot < kernel->parameters.count; slot++)
-        bytes += is_indexed[slot] ? ir_element_type(kernel, slot)->size : 0;
+        bytes += is_indexed[slot] ? ir_layout(kernel, slot)->size : 0;
     return bytes;
 }
 

@@ -1,13 +1,19 @@
-/* The IR: one element's computation as typed scalar values, each defined once, under structured
- * control flow. Vectors and structs are gone, taken apart into their leaves. */
+/* The IR: one position's computation as typed scalar values, each defined once, under structured
+ * control flow. Vectors and structs are gone, taken apart into their leaves.
+ *
+ * It is a library that knows nothing of the front end, since libbrook links it too. */
 #ifndef BRCC_IR_IR_H
 #define BRCC_IR_IR_H
 
 #include <stdint.h>
-#include <stdio.h>
+#include <string.h>
 
-#include "source/token.h"
-#include "syntax/ast.h"
+#include "base/list.h"
+#include "ir/layout.h"
+
+/* What brcc's messages and its debugging forms refer to. The library only hands them on. */
+typedef struct Token Token;
+typedef struct Origin Origin;
 
 typedef enum IrType { IR_VOID, IR_BOOL, IR_I32, IR_I64, IR_F32, IR_F64, IR_TYPE_COUNT } IrType;
 
@@ -15,6 +21,12 @@ typedef enum Op {
 #define OP(NAME, name, operands, traits, cost, symbol) OP_##NAME,
 #include "ir/ops.def"
 } Op;
+
+enum {
+    OP_COUNT = 0
+#define OP(...) +1 /* NOLINT(bugprone-macro-parentheses): a term of the sum */
+#include "ir/ops.def"
+};
 
 enum {
     COMMUTES = 1,
@@ -87,12 +99,26 @@ struct Instr {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `instr` is declared here */
 #define FOR_EACH_INSTR(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
 
+/* As brt_role in <brook/private/kernel.h>. */
+typedef enum Role {
+    ROLE_CONSTANT,
+    ROLE_INPUT,
+    ROLE_ITERATOR,
+    ROLE_OUTPUT,
+    ROLE_GATHER,
+    ROLE_SCATTER,
+    ROLE_REDUCE,
+    ROLE_VOUT,
+    ROLE_COUNT
+} Role;
+
 typedef struct Parameter {
     const char *name;
-    VariableKind kind;
-    const Type *type;
-    int rank, extents[MAX_RANK]; /* as in its Variable */
-    bool has_float_positions;    /* `indexof` is taken of it */
+    Role role;
+    const Layout *layout;
+    int rank;                 /* of a gather or scatter */
+    int extents[MAX_RANK];    /* x first, of a gather that gives every size; else zeros */
+    bool has_float_positions; /* `indexof` is taken of it */
 } Parameter;
 
 /* Private to one element, or constant if it has values. */
@@ -100,8 +126,8 @@ typedef struct Array {
     IrType type;
     int length;
     Instr **values;
-    const Type *narrow_type; /* of one or two bytes, if that can hold each cell; else NULL */
-    int declared_bytes;      /* of the leaves in it, as the program counts them */
+    const Layout *narrow; /* of one or two bytes, if that can hold each cell; else NULL */
+    int declared_bytes;   /* of the leaves in it, as the program counts them */
 } Array;
 
 /* Something that a probe can say; brt_note in <brook/private/kernel.h> describes it. */
@@ -113,27 +139,23 @@ typedef struct Note {
     bool is_fault;
 } Note;
 
-/* A variable of the user's that a debugger can show. */
-typedef struct WatchedVariable {
-    const char *name;
-    const Type *type;
-    int stream; /* the gather or scatter that it points at; else negative */
-} WatchedVariable;
-
 typedef struct Kernel {
     Arena *arena;
-    const Function *function;
+    const char *name;
+    const Token *source; /* these two are NULL in a kernel that was read from text */
+    Origin *origin;
     LIST(Parameter) parameters;
     LIST(Array) arrays;
     LIST(Note) notes;
-    LIST(WatchedVariable) watched;
-    bool has_reports; /* it calls printf or assert */
-    bool asks_position;
-    bool rereads; /* a probe that reads a scatter, and so has to write it too */
+    bool has_reports;         /* it calls printf or assert */
+    bool runs_once;           /* it has no `<>` parameter and never asks for its position */
+    bool has_float_positions; /* `indexof` is taken of an output, so no position passes 2^24 */
+    bool rereads;             /* a probe that reads a scatter, and so has to write it too */
     Block *body;
     InstrList instrs; /* all of them by id; after remove_dead_code, only those in use, in order */
 } Kernel;
 
+const char *ir_role_name(Role role);
 const char *ir_type_name(IrType type);
 bool ir_type_is_float(IrType type);
 int ir_type_bits(IrType type);
@@ -158,7 +180,7 @@ int64_t ir_signed_value(const Instr *constant);
 bool ir_is_biased(const Instr *instr);
 
 void block_append(Block *block, Instr *instr);
-const Type *ir_element_type(const Kernel *kernel, int slot);
+const Layout *ir_layout(const Kernel *kernel, int slot);
 /* Whether it has a `reduce` parameter. */
 bool ir_combines(const Kernel *kernel);
 /* Whether it reads or writes a leaf of a parameter, and which. */
@@ -167,8 +189,6 @@ bool ir_writes_scatter(const Instr *instr);
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr);
 bool ir_uses(const Kernel *kernel, Op op);
 bool ir_uses_atomics(const Kernel *kernel);
-/* Whether it has no `<>` parameter and never asks for its position. */
-bool runs_once(const Kernel *kernel);
 /* For each of the `count` slots that the operation can name, whether the kernel applies it there.
  */
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count);
@@ -177,7 +197,8 @@ long ir_indexed_constant_bytes(const Kernel *kernel);
 /* A copy that shares all but its list of parameters. */
 Kernel with_own_parameters(const Kernel *kernel);
 
-void ir_print(FILE *out, const Kernel *kernel);
+/* In place; numbers what is left in program order. Every rewrite ends with it. */
+void remove_dead_code(Kernel *kernel);
 /* Says what is malformed, or returns NULL. */
 const char *ir_verify(const Kernel *kernel);
 

@@ -3,6 +3,7 @@
 #define BRCC_LOWER_ARITHMETIC_H
 
 #include "ir/builder.h"
+#include "syntax/ast.h"
 
 /* A narrow integer is held as its int, and a fixed-point number as its float. */
 IrType held_type(Scalar scalar);

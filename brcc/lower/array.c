@@ -108,10 +108,10 @@ static int add_private_array(Lowering *lowering, Array array)
 
 static void add_leaf(Array *array, Scalar scalar)
 {
-    const Type *type = scalar_type(scalar);
-    int size = type->size;
-    bool is_alike = array->declared_bytes == 0 || array->narrow_type == type;
-    array->narrow_type = is_alike && size < 4 && array->type == IR_I32 ? type : NULL;
+    const Layout *layout = scalar_layout(scalar);
+    int size = layout->size;
+    bool is_alike = array->declared_bytes == 0 || array->narrow == layout;
+    array->narrow = is_alike && size < 4 && array->type == IR_I32 ? layout : NULL;
     array->declared_bytes += size;
 }
 
@@ -122,11 +122,11 @@ bool bind_member(Builder *builder, Binding *binding, Value value)
         first = arg(first, 0);
     if (first->op != OP_UNIFORM)
         return false;
-    const Type *whole = ir_element_type(builder->kernel, first->slot);
+    const Layout *whole = ir_layout(builder->kernel, first->slot);
     binding->first_member = first;
     for (int leaf = 0; leaf < binding->type->leaves; leaf++)
         if (first->part + leaf == whole->leaves ||
-            type_leaf(whole, first->part + leaf).scalar != leaf_scalar(binding, leaf) ||
+            whole->leaf[first->part + leaf].scalar != leaf_scalar(binding, leaf) ||
             value[leaf] != load_member(builder, binding, leaf, NULL))
             return false;
     binding->storage = STORAGE_MEMBER;

@@ -72,7 +72,7 @@ void doubt_stream_index(Lowering *lowering, const Expr *at, int stream, int dime
     if (!is_checking(lowering))
         return;
     const Parameter *parameter = &lowering->kernel->parameters.items[stream];
-    bool gathers = parameter->kind == PARAMETER_GATHER;
+    bool gathers = parameter->role == ROLE_GATHER;
     const char *format = arena_format(
         lowering->arena, "%s '%s' %s index %s in %c", gathers ? "gather" : "scatter",
         parameter->name, gathers ? "clamps" : "drops", conversion_for(scalar), "xyzw"[dimension]);

@@ -160,10 +160,10 @@ static Value lower_constructor(Lowering *lowering, const Expr *expr)
 
 static Value lower_instance(Lowering *lowering, const Expr *expr)
 {
-    if (lowering->kernel->function->is_reduction)
+    if (lowering->kernel->origin->function->is_reduction)
         FAIL_AT(lowering, expr->token,
                 "a reduction combines partial results, which have no position");
-    lowering->kernel->asks_position = true;
+    lowering->kernel->runs_once = false;
     Value value = new_value(lowering, expr->type);
     for (int dimension = 0; dimension < MAX_RANK; dimension++)
         value[dimension] = ir_build(lowering->builder, OP_POSITION, IR_I32, 0, dimension, NULL);
@@ -182,9 +182,10 @@ static Value lower_indexof(Lowering *lowering, const Expr *expr)
         return zero_value(lowering, expr->type);
     }
     Parameter *parameter = &lowering->kernel->parameters.items[stream];
-    VariableKind kind = lowering->kernel->function->parameters.items[stream]->kind;
+    VariableKind kind = lowering->kernel->origin->function->parameters.items[stream]->kind;
     bool may_be_resized = kind == PARAMETER_INPUT || kind == PARAMETER_ITERATOR;
     parameter->has_float_positions = true;
+    lowering->kernel->has_float_positions |= kind == PARAMETER_OUTPUT;
     Value value = lower_instance(lowering, expr);
     for (int dimension = 0; dimension < MAX_RANK; dimension++) {
         Instr *position = value[dimension];

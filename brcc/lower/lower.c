@@ -19,7 +19,7 @@ bool spend(Lowering *lowering, int steps)
         lowering->steps > MAX_STEPS || lowering->kernel->instrs.count > MAX_INSTRUCTIONS;
     if (!is_too_large && lowering->depth <= MAX_DEPTH)
         return true;
-    const Token *name = lowering->kernel->function->name;
+    const Token *name = lowering->kernel->origin->function->name;
     if (!lowering->has_failed)
         FAIL_AT(lowering, name, "with its calls inlined, '%s' is %s", name->text,
                 is_too_large ? "too large" : "nested too deeply");
@@ -57,7 +57,7 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
                                  ir_stored_type(scalar), slot, leaf, NULL);
         value[leaf] = from_stored(lowering->builder, scalar, stored);
     }
-    Binding binding = is_open_total(lowering->kernel->function, parameter)
+    Binding binding = is_open_total(lowering->kernel->origin->function, parameter)
                           ? bind_slots(lowering, type, value)
                           : bind_variable(lowering, parameter, value);
     if (binding.storage != STORAGE_MEMBER)
@@ -88,10 +88,10 @@ static void store_outputs(Lowering *lowering, const Frame *frame)
     Kernel *kernel = lowering->kernel;
     Value *values = NEW_ARRAY(lowering->arena, Value, kernel->parameters.count);
     for (int slot = 0; slot < kernel->parameters.count; slot++)
-        if (kernel->parameters.items[slot].kind == PARAMETER_OUTPUT)
+        if (kernel->parameters.items[slot].role == ROLE_OUTPUT)
             values[slot] = stored_output(lowering, frame, slot);
     for (int slot = 0; slot < kernel->parameters.count; slot++)
-        for (int leaf = 0; values[slot] && leaf < ir_element_type(kernel, slot)->leaves; leaf++)
+        for (int leaf = 0; values[slot] && leaf < ir_layout(kernel, slot)->leaves; leaf++)
             ir_build(lowering->builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
 }
 

@@ -5,6 +5,21 @@
 
 #include "ir/ir.h"
 #include "source/diagnostics.h"
+#include "syntax/ast.h"
+
+/* A variable of the user's that a debugger can show. */
+typedef struct WatchedVariable {
+    const char *name;
+    const Type *type;
+    int stream; /* the gather or scatter that it points at; else negative */
+} WatchedVariable;
+
+struct Origin {
+    const Function *function;
+    LIST(WatchedVariable) watched;
+};
+
+Role declared_role(const Variable *parameter);
 
 /* A kernel with vout parameters runs twice: to count each element's pushes, and then to store them.
  * The probes run before a kernel, without its effects: the reporter for printf and assert, and the

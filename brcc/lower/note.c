@@ -18,7 +18,7 @@ Instr *note_bits(Builder *builder, Instr *value)
 
 int probe_parameter(const Lowering *lowering, int index)
 {
-    return lowering->kernel->function->parameters.count + index;
+    return lowering->kernel->origin->function->parameters.count + index;
 }
 
 /* An array of its own spares every loop and branch from carrying it. */

@@ -98,7 +98,8 @@ static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr 
 }
 
 /* A gather clamps each dimension; a scatter notes whether all were in range. */
-static void index_stream(Builder *builder, Place *place, int dimension, Instr *index, Scalar scalar)
+static Instr *index_stream(Builder *builder, Place *place, int dimension, Instr *index,
+                           Scalar scalar)
 {
     int stream = place->root.stream;
     Instr *extent = ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL);
@@ -110,10 +111,7 @@ static void index_stream(Builder *builder, Place *place, int dimension, Instr *i
         index = clamped_index(builder, index, scalar,
                               ir_binary(builder, OP_SUB, extent, ir_integer(builder, IR_I32, 1)));
     }
-    if (dimension > 0)
-        index = ir_binary(builder, OP_MUL, index,
-                          ir_build(builder, OP_PITCH, IR_I32, stream, dimension, NULL));
-    place->element = ir_binary(builder, OP_ADD, place->element, index);
+    return index;
 }
 
 static Place lower_element(Lowering *lowering, const Expr *expr)
@@ -121,7 +119,7 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
     Builder *builder = lowering->builder;
     Binding binding = find_binding(lowering, expr->variable);
     Place place = whole_place(&binding);
-    place.element = ir_integer(builder, IR_I32, 0);
+    Instr *zero = ir_integer(builder, IR_I32, 0), *indices[MAX_RANK] = {zero, zero, zero, zero};
     if (expr->variable->kind == PARAMETER_SCATTER)
         place.is_in_range = ir_bool(builder, true);
 
@@ -135,14 +133,17 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
             if (binding.storage == STORAGE_STREAM) {
                 doubt_stream_index(lowering, expr, binding.stream, dimension, lanes[lane],
                                    type->scalar);
-                index_stream(builder, &place, dimension, lanes[lane], type->scalar);
+                indices[dimension] =
+                    index_stream(builder, &place, dimension, lanes[lane], type->scalar);
             } else if (dimension < array_rank(binding.type)) {
                 subscript(lowering, expr, &place, lanes[lane], type->scalar);
             }
         }
     }
-    if (binding.storage == STORAGE_STREAM)
+    if (binding.storage == STORAGE_STREAM) {
+        place.element = ir_build(builder, OP_ELEMENT, IR_I32, binding.stream, 0, indices);
         scout_element(lowering, expr, &place);
+    }
     return place;
 }
 

@@ -24,7 +24,7 @@ Instr *push_count(const Lowering *lowering, const Binding *vout)
 /* The pusher's added inputs come in the order of the vouts. */
 static Instr *first_push_position(Lowering *lowering, int vout)
 {
-    VariableList declared = lowering->kernel->function->parameters;
+    VariableList declared = lowering->kernel->origin->function->parameters;
     int slot = declared.count;
     for (int i = 0; i < vout; i++)
         slot += declared.items[i]->kind == PARAMETER_VOUT;
@@ -36,7 +36,7 @@ Value lower_push(Lowering *lowering, const Expr *push)
     Builder *builder = lowering->builder;
     const Binding *vout = &lowering->frame->bindings[push->variable->index];
     Instr *count = push_count(lowering, vout);
-    int bound = lowering->kernel->function->parameters.items[vout->stream]->max_pushes;
+    int bound = lowering->kernel->origin->function->parameters.items[vout->stream]->max_pushes;
     /* Without a bound the count sticks at its highest, which no stream can hold. */
     Instr *has_room =
         ir_binary(builder, OP_NE, count, ir_integer(builder, IR_I32, bound ? bound : -1));

@@ -60,7 +60,7 @@ static void append(Lowering *lowering, Note note, Instr *value)
 /* Returns whether this variant is the one that reports. */
 static bool meet_report(Lowering *lowering, const Expr *call)
 {
-    if (lowering->kernel->function->is_reduction)
+    if (lowering->kernel->origin->function->is_reduction)
         FAIL_AT(lowering, call->token,
                 "a reduction combines partial results in no fixed way, so it cannot call '%s'",
                 call->token->text);

@@ -1,25 +1,43 @@
 /* The parameters of each variant of a kernel, as <brook/private/kernel.h> lays them down. */
+#include "check/leaves.h"
 #include "lower/lowering.h"
 
-static Parameter kernel_parameter(const Variable *declared, Variant variant)
+static const Layout *layout_of(Arena *arena, const Type *type)
+{
+    return type->kind == TYPE_VECTOR ? vector_layout(type->scalar, type->width)
+                                     : struct_layout(arena, type->name, spell_leaves(arena, type));
+}
+
+Role declared_role(const Variable *parameter)
+{
+    static const Role roles[] = {
+        [PARAMETER_CONSTANT] = ROLE_CONSTANT, [PARAMETER_INPUT] = ROLE_INPUT,
+        [PARAMETER_ITERATOR] = ROLE_ITERATOR, [PARAMETER_OUTPUT] = ROLE_OUTPUT,
+        [PARAMETER_GATHER] = ROLE_GATHER,     [PARAMETER_SCATTER] = ROLE_SCATTER,
+        [PARAMETER_REDUCE] = ROLE_REDUCE,     [PARAMETER_VOUT] = ROLE_VOUT,
+    };
+    return roles[parameter->kind];
+}
+
+static Parameter kernel_parameter(Arena *arena, const Variable *declared, Variant variant)
 {
     Parameter parameter = {.name = declared->name->text,
-                           .kind = declared->kind,
-                           .type = declared->type,
+                           .role = declared_role(declared),
+                           .layout = layout_of(arena, declared->type),
                            .rank = declared->rank};
     memcpy(parameter.extents, declared->extents, sizeof parameter.extents);
     if (variant == VARIANT_PUSHER && declared->kind == PARAMETER_VOUT) {
-        parameter.kind = PARAMETER_SCATTER;
+        parameter.role = ROLE_SCATTER;
         parameter.rank = 1;
     } else if (variant == VARIANT_COUNTER && declared->kind == PARAMETER_VOUT) {
-        parameter.kind = PARAMETER_OUTPUT;
-        parameter.type = scalar_type(SCALAR_UINT);
+        parameter.role = ROLE_OUTPUT;
+        parameter.layout = scalar_layout(SCALAR_UINT);
     } else if (is_probe(variant) && declared->kind == PARAMETER_VOUT) {
-        parameter.kind = PARAMETER_CONSTANT;
-        parameter.type = scalar_type(SCALAR_UCHAR);
+        parameter.role = ROLE_CONSTANT;
+        parameter.layout = scalar_layout(SCALAR_UCHAR);
     } else if ((variant == VARIANT_COUNTER || is_probe(variant)) &&
                declared->kind == PARAMETER_OUTPUT) {
-        parameter.kind = PARAMETER_INPUT;
+        parameter.role = ROLE_INPUT;
     }
     return parameter;
 }
@@ -27,15 +45,15 @@ static Parameter kernel_parameter(const Variable *declared, Variant variant)
 static void add_probe_parameters(Kernel *kernel, Variant variant)
 {
     Parameter output = {
-        .name = "finding", .kind = PARAMETER_OUTPUT, .type = vector_type(SCALAR_ULONG, 2)};
+        .name = "finding", .role = ROLE_OUTPUT, .layout = vector_layout(SCALAR_ULONG, 2)};
     Parameter indexed = {
-        .name = "muted", .kind = PARAMETER_GATHER, .type = scalar_type(SCALAR_UCHAR), .rank = 1};
+        .name = "muted", .role = ROLE_GATHER, .layout = scalar_layout(SCALAR_UCHAR), .rank = 1};
     if (has_log(variant)) {
         output =
-            (Parameter){.name = "last", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)};
+            (Parameter){.name = "last", .role = ROLE_OUTPUT, .layout = scalar_layout(SCALAR_UINT)};
         indexed = (Parameter){.name = "log",
-                              .kind = PARAMETER_SCATTER,
-                              .type = vector_type(SCALAR_UINT, 4),
+                              .role = ROLE_SCATTER,
+                              .layout = vector_layout(SCALAR_UINT, 4),
                               .rank = 1};
     }
     LIST_ADD(kernel->arena, kernel->parameters, output);
@@ -45,15 +63,24 @@ static void add_probe_parameters(Kernel *kernel, Variant variant)
 Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant)
 {
     Kernel *kernel = NEW(arena, Kernel);
-    *kernel = (Kernel){.arena = arena, .function = function};
-    FOR_EACH (declared, function->parameters)
-        LIST_ADD(arena, kernel->parameters, kernel_parameter(*declared, variant));
+    *kernel = (Kernel){.arena = arena,
+                       .name = function->name->text,
+                       .source = function->name,
+                       .origin = NEW(arena, Origin),
+                       .runs_once = true};
+    kernel->origin->function = function;
     FOR_EACH (declared, function->parameters) {
-        Parameter added = {
-            .name = (*declared)->name->text, .kind = PARAMETER_OUTPUT, .type = (*declared)->type};
+        LIST_ADD(arena, kernel->parameters, kernel_parameter(arena, *declared, variant));
+        kernel->runs_once &=
+            (*declared)->kind == PARAMETER_CONSTANT || variable_is_indexed(*declared);
+    }
+    FOR_EACH (declared, function->parameters) {
+        Parameter added = {.name = (*declared)->name->text,
+                           .role = ROLE_OUTPUT,
+                           .layout = kernel->parameters.items[(*declared)->index].layout};
         if ((*declared)->kind == PARAMETER_VOUT && variant == VARIANT_PUSHER) {
-            added.kind = PARAMETER_INPUT;
-            added.type = scalar_type(SCALAR_UINT);
+            added.role = ROLE_INPUT;
+            added.layout = scalar_layout(SCALAR_UINT);
         } else if ((*declared)->kind != PARAMETER_REDUCE) {
             continue;
         }

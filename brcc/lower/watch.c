@@ -27,9 +27,9 @@ static int find_copy(Lowering *lowering, WatchedVariable wanted)
     const int *known = map_get(&lowering->watch.copies, key);
     if (known)
         return *known;
-    int index = kernel->watched.count;
+    int index = kernel->origin->watched.count;
     wanted.name = unused_name(lowering, wanted.name);
-    LIST_ADD(arena, kernel->watched, wanted);
+    LIST_ADD(arena, kernel->origin->watched, wanted);
     map_put(&lowering->watch.copies, key, arena_copy(arena, &index, sizeof index));
     return index;
 }

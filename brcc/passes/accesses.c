@@ -14,9 +14,8 @@ Accesses list_accesses(const Kernel *kernel)
                          NEW_ARRAY(arena, InstrList, kernel->arrays.count),
                          NEW_ARRAY(arena, const Instr *, kernel->instrs.count)};
     for (int slot = 0; slot < kernel->parameters.count; slot++)
-        if (kernel->parameters.items[slot].kind == PARAMETER_SCATTER)
-            accesses.scatters[slot] =
-                NEW_ARRAY(arena, InstrList, ir_element_type(kernel, slot)->leaves);
+        if (kernel->parameters.items[slot].role == ROLE_SCATTER)
+            accesses.scatters[slot] = NEW_ARRAY(arena, InstrList, ir_layout(kernel, slot)->leaves);
     FOR_EACH (item, kernel->instrs) {
         Instr *instr = *item;
         InstrList *list = accesses_like(&accesses, instr);

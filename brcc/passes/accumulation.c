@@ -1,8 +1,8 @@
 /* Finds what a reduction's body does to each leaf of its total. The leaf's new value is followed
  * back to its old one, and every step on the way must apply the same operation to a *free* value,
  * one that does not depend on the total. Any spelling ends up as such steps. */
+#include "passes/passes.h"
 #include "passes/reduction.h"
-#include "passes/rewrite.h"
 
 enum { MAX_DEPTH = 4000 };
 
@@ -60,7 +60,7 @@ static const Instr *before_conversion(Scalar scalar, const Instr *value)
 {
     if (scalar_fixed_steps(scalar) && value->op != OP_FTOF)
         return before_scaling(scalar, value);
-    int bits = 8 * scalar_type(scalar)->size;
+    int bits = 8 * scalar_size(scalar);
     switch (value->op) {
     case OP_FTOF:
     case OP_SEXT:
@@ -127,7 +127,7 @@ static bool take_step(Trail *trail, Accumulation accumulation, const Instr *oper
 static Accumulation accumulation_of(Scalar scalar, const Instr *step)
 {
     bool is_unsigned = !scalar_is_floating(scalar) && !scalar_is_signed(scalar);
-    bool fits_signed = !is_unsigned || 8 * scalar_type(scalar)->size < ir_type_bits(step->type);
+    bool fits_signed = !is_unsigned || 8 * scalar_size(scalar) < ir_type_bits(step->type);
     /* What is stored whole and takes float factors is cut at each step, which no tree can repeat.
      */
     bool multiplies = scalar != SCALAR_BOOL &&
@@ -170,7 +170,7 @@ static bool follow_operation(Trail *trail, const Instr *step, const Instr *known
 static bool orders_as(Scalar scalar, const Instr *test)
 {
     IrType type = arg(test, 0)->type;
-    int spare_bits = ir_type_bits(type) - 8 * scalar_type(scalar)->size;
+    int spare_bits = ir_type_bits(type) - 8 * scalar_size(scalar);
     if (scalar_is_floating(scalar))
         return ir_type_is_float(type) && spare_bits >= 0;
     if (test->op == OP_ULT || test->op == OP_ULE)
@@ -342,18 +342,18 @@ static Reduction describe_parameters(const Kernel *body)
     Reduction reduction = {.body = body};
     int inputs = 0;
     for (int slot = body->parameters.count; slot-- > 0;) {
-        VariableKind kind = body->parameters.items[slot].kind;
-        if (kind == PARAMETER_REDUCE) {
+        Role role = body->parameters.items[slot].role;
+        if (role == ROLE_REDUCE) {
             reduction.total = slot;
-        } else if (kind == PARAMETER_INPUT || kind == PARAMETER_ITERATOR) {
+        } else if (role == ROLE_INPUT || role == ROLE_ITERATOR) {
             reduction.input = slot;
             inputs++;
         }
     }
-    const Type *type = ir_element_type(body, reduction.total);
-    reduction.is_closed = inputs == 1 && ir_element_type(body, reduction.input) == type;
-    reduction.leaves.count = type->leaves;
-    reduction.leaves.items = NEW_ARRAY(body->arena, TotalLeaf, type->leaves);
+    const Layout *layout = ir_layout(body, reduction.total);
+    reduction.is_closed = inputs == 1 && same_layout(ir_layout(body, reduction.input), layout);
+    reduction.leaves.count = layout->leaves;
+    reduction.leaves.items = NEW_ARRAY(body->arena, TotalLeaf, layout->leaves);
     return reduction;
 }
 

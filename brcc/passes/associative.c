@@ -48,7 +48,7 @@ static Instr *sample(Tester *tester, Data data, Scalar scalar, int number)
         return ir_number(constants, type, draw(tester, 2));
     if (data == DATA_FRACTIONS && ir_type_is_float(type))
         return ir_float(constants, type, number / (tester->pool_size + 2.0));
-    if (scalar_type(scalar)->size == 1)
+    if (scalar_size(scalar) == 1)
         number %= 128;
     bool may_be_negative = ir_type_is_float(type) || scalar_is_signed(scalar);
     return ir_number(constants, type,
@@ -107,7 +107,7 @@ static bool agree(const Tester *tester, Scalar scalar, const Instr *left, const 
     double a = number_of(left), b = number_of(right);
     if (ir_type_is_float(left->type))
         return a == b || (isnan(a) && isnan(b)) || fabs(a - b) <= 1e-3 * fmax(fabs(a), 1);
-    bool may_round = !tester->is_lanewise && scalar != SCALAR_BOOL && scalar_type(scalar)->size < 4;
+    bool may_round = !tester->is_lanewise && scalar != SCALAR_BOOL && scalar_size(scalar) < 4;
     return left->integer == right->integer || (may_round && fabs(a - b) <= 1);
 }
 

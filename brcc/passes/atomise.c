@@ -4,7 +4,7 @@
  * of the read. An operation's identity there gives the operand of its atomic. Any other update is
  * replayed on what the leaf holds, until that can be replaced before anyone else has changed it. */
 #include "passes/accesses.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 #include "passes/updates.h"
 
 #include <math.h>

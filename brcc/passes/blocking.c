@@ -126,7 +126,7 @@ static const char *find_obstacle(Blocking *blocking)
 {
     const Kernel *kernel = blocking->kernel;
     Counter counter = blocking->counter;
-    if (kernel->function->is_reduction)
+    if (ir_combines(kernel))
         return "is in a reduction";
     if (ir_uses(kernel, OP_SCATTER) || ir_uses_atomics(kernel) || ir_uses(kernel, OP_REREAD) ||
         ir_uses(kernel, OP_LOAD))

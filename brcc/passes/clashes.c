@@ -3,7 +3,7 @@
  * They are right as long as no two positions meet, which only the run can tell. So each of their
  * stores replaces the very value that was read, and says so if that is no longer there. */
 #include "passes/accesses.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 #include "passes/updates.h"
 
 enum { MAX_STEPS = 2000, MAX_TEST_DEPTH = 4 };
@@ -165,8 +165,8 @@ static void word_notes(Kernel *kernel)
             "step; give each position elements of its own, or let each field and lane depend on "
             "itself alone, as one ulong of a key and an index does under min",
             kernel->parameters.items[slot].name);
-        *note = (Note){note->is_fault ? note->place : kernel->function->name,
-                       note->is_fault ? message : "", SCALAR_INT, slot, note->is_fault};
+        *note = (Note){note->is_fault ? note->place : kernel->source, note->is_fault ? message : "",
+                       SCALAR_INT, slot, note->is_fault};
     }
 }
 
@@ -188,8 +188,8 @@ Kernel *guard_updates(const Kernel *kernel)
     old->parameters.capacity = slots; /* the original keeps its own list */
     LIST_ADD(arena, old->parameters,
              (Parameter){.name = "clash",
-                         .kind = PARAMETER_SCATTER,
-                         .type = scalar_type(SCALAR_UINT),
+                         .role = ROLE_SCATTER,
+                         .layout = scalar_layout(SCALAR_UINT),
                          .rank = 1});
     return rewrite_kernel(&guard.rewriter, old, visit);
 }

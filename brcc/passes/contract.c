@@ -1,5 +1,5 @@
 /* Fuses a product into the sums that use it, if nothing else needs it rounded. */
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 typedef struct Contractor {
     Rewriter rewriter;

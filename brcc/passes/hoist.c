@@ -1,6 +1,6 @@
 /* Computes before a loop what all its passes would compute alike. Later passes can then tell such a
  * value by its place. What stands in a branch stays there, since it may never be needed. */
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 static bool is_ready(const Rewriter *rewriter, const Instr *old)
 {

@@ -195,7 +195,7 @@ static Instr *has_one_position(Rewriter *question)
 Kernel *ask_if_private(const Kernel *kernel, bool *slots)
 {
     Rewriter rewriter = start_question(kernel), *question = &rewriter;
-    if (runs_once(kernel))
+    if (kernel->runs_once)
         return finish_question(question, has_one_position(question));
     Affines whole = find_affines(question, kernel, false),
             split = find_affines(question, kernel, true);

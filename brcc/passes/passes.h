@@ -2,13 +2,8 @@
 #ifndef BRCC_PASSES_PASSES_H
 #define BRCC_PASSES_PASSES_H
 
-#include "ir/ir.h"
+#include "ir/rewrite.h"
 
-/* In place; numbers what is left in program order. Every other pass ends with it. */
-void remove_dead_code(Kernel *kernel);
-
-/* Folds what the first build could not see, such as a loop's unchanged variables. */
-Kernel *simplify(const Kernel *kernel);
 /* Makes each update of a scatter one atomic step, but for those of the slots that are private, and
  * marks the slots that had any. Either array may be NULL. */
 const Kernel *make_atomic(const Kernel *kernel, const bool *is_private, bool *is_updated);
@@ -23,6 +18,9 @@ Kernel *hoist(const Kernel *kernel);
 Kernel *find_whole_numbers(const Kernel *kernel);
 /* Chooses the multiply-adds, so that every form of a kernel has the same ones. */
 Kernel *contract(const Kernel *kernel);
+
+/* Spells out each ELEMENT with pitches, and hoists the parts. Every printer needs that. */
+const Kernel *flatten_indices(const Kernel *kernel);
 
 /* For a scout, after find_whole_numbers. */
 Kernel *spell_out_skips(const Kernel *kernel);

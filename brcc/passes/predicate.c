@@ -4,7 +4,7 @@
  * things look at the mask: effects, the tests that end a loop or skip an arm, and the selects that
  * pick each lane's result. A block with a loop is never entered without an active lane. */
 #include "passes/counter.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 /* An arm that costs more than this is skipped when no lane takes it. */
 enum { SKIP_COST = 16 };

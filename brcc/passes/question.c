@@ -19,7 +19,7 @@ Rewriter start_question(const Kernel *kernel)
     asked->parameters.capacity = asked->parameters.count; /* the original keeps its own list */
     LIST_ADD(
         arena, asked->parameters,
-        (Parameter){.name = "answer", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)});
+        (Parameter){.name = "answer", .role = ROLE_OUTPUT, .layout = scalar_layout(SCALAR_UINT)});
     Rewriter question = {ir_start(asked), copy_instr,
                          NEW_ARRAY(arena, Instr *, kernel->instrs.count)};
     FOR_EACH (old, kernel->instrs)

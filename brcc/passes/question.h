@@ -4,7 +4,7 @@
 #ifndef BRCC_PASSES_QUESTION_H
 #define BRCC_PASSES_QUESTION_H
 
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 /* Its rewriter has copies of just those values of the kernel that the host can compute. */
 Rewriter start_question(const Kernel *kernel);

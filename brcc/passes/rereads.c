@@ -4,7 +4,7 @@
  * Whether a read sees another position's write is not defined, so it may be merged with an earlier
  * one, or move up, as long as it passes no write of the kernel's own to that leaf. */
 #include "passes/accesses.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 enum { MAX_DEPTH = 12, MAX_STEPS = 256 };
 

@@ -5,7 +5,7 @@
  * stay whole and exact. When all tests pass the gang loads a run; else it gathers as written. */
 #include <brook/private/kernel.h>
 
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 enum { MAX_STEPS = 24 };
 

@@ -16,8 +16,7 @@ const Instr **find_tallies(const Kernel *kernel)
         int slot = instr->slot;
         if (!ir_touches_leaf(instr))
             continue;
-        is_ruled_out[slot] |= !takes_any_order(instr) ||
-                              ir_element_type(kernel, slot)->kind != TYPE_VECTOR ||
+        is_ruled_out[slot] |= !takes_any_order(instr) || ir_layout(kernel, slot)->letters ||
                               (tallies[slot] && tallies[slot]->op != instr->op);
         tallies[slot] = is_ruled_out[slot] ? NULL : instr;
     }

@@ -1,5 +1,5 @@
 /* Spells out a scout's tests of whether an index may have skipped its element. */
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 #include "passes/suspects.h"
 
 enum { MAX_DEPTH = 4 };

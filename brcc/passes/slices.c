@@ -1,7 +1,8 @@
 /* Cuts a kernel into the slices of its blocked loop. A slice starts as a copy of all that it might
  * need, with some values replaced by those of a bundle; removing dead code does the rest. */
+#include "base/text.h"
 #include "passes/blocking.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 typedef struct Slicer {
     Rewriter rewriter;
@@ -24,7 +25,7 @@ static int slot_of(const Slicer *slicer, Bundle bundle, int row)
     return slicer->blocking->kernel->parameters.count + BUNDLE_COUNT * row + (int)bundle;
 }
 
-static const Type *bundle_type(Arena *arena, InstrList values)
+static const Layout *bundle_type(Arena *arena, InstrList values)
 {
     static const Scalar scalars[] = {[IR_BOOL] = SCALAR_UINT,
                                      [IR_I32] = SCALAR_UINT,
@@ -32,12 +33,18 @@ static const Type *bundle_type(Arena *arena, InstrList values)
                                      [IR_F32] = SCALAR_FLOAT,
                                      [IR_F64] = SCALAR_DOUBLE};
     if (values.count == 0)
-        return scalar_type(SCALAR_UINT);
-    Type *type = struct_open(arena, "bundle");
-    FOR_EACH (value, values)
-        struct_add_field(arena, type, "value", scalar_type(scalars[(*value)->type]));
-    struct_close(arena, type);
-    return type;
+        return scalar_layout(SCALAR_UINT);
+    Text letters = {.arena = arena};
+    int size = 0, alignment = 4;
+    FOR_EACH (value, values) {
+        Scalar scalar = scalars[(*value)->type];
+        int padding = size % scalar_size(scalar);
+        text_format(&letters, "%.*s%c", padding, "....", scalar_letter(scalar));
+        size += padding + scalar_size(scalar);
+        alignment = scalar_size(scalar) > alignment ? 8 : alignment;
+    }
+    text_format(&letters, "%.*s", size % alignment, "....");
+    return struct_layout(arena, "bundle", text_string(&letters));
 }
 
 /* Reads a bundle's values with INPUT, or with GATHER at an index. */
@@ -47,11 +54,13 @@ static Instr **read_bundle(Slicer *slicer, Bundle bundle, int row, Instr *index)
     InstrList old = slicer->blocking->bundles[bundle];
     int slot = slot_of(slicer, bundle, row), count = 0;
     Instr **values = NEW_ARRAY(builder->kernel->arena, Instr *, old.count);
-    FOR_EACH (field, ir_element_type(builder->kernel, slot)->fields)
-        if (field->name)
+    const Layout *layout = ir_layout(builder->kernel, slot);
+    for (int leaf = 0; count < old.count; leaf++)
+        if (scalar_size(layout->leaf[leaf].scalar) == 8 ||
+            ir_type_bits(old.items[count]->type) < 64)
             values[count++] =
-                ir_build(builder, index ? OP_GATHER : OP_INPUT, ir_stored_type(field->type->scalar),
-                         slot, field->first_leaf, &index);
+                ir_build(builder, index ? OP_GATHER : OP_INPUT,
+                         ir_stored_type(layout->leaf[leaf].scalar), slot, leaf, &index);
     for (int i = 0; i < old.count; i++)
         if (old.items[i]->type == IR_BOOL)
             values[i] = ir_binary(builder, OP_NE, values[i], ir_integer(builder, IR_I32, 0));
@@ -64,8 +73,12 @@ static InstrList pack_bundle(Slicer *slicer, Bundle bundle, Instr **values)
     Builder *builder = builder_of(slicer);
     InstrList leaves = {0};
     Instr *zero = ir_integer(builder, IR_I32, 0);
-    FOR_EACH (field, ir_element_type(builder->kernel, slot_of(slicer, bundle, 0))->fields) {
-        Instr *value = field->name ? *values++ : zero;
+    const Layout *layout = ir_layout(builder->kernel, slot_of(slicer, bundle, 0));
+    Instr **end = values + slicer->blocking->bundles[bundle].count;
+    for (int leaf = 0; leaf < layout->leaves; leaf++) {
+        bool pads = values == end ||
+                    ir_type_bits((*values)->type) > 8 * scalar_size(layout->leaf[leaf].scalar);
+        Instr *value = pads ? zero : *values++;
         if (value->type == IR_BOOL)
             value = ir_select(builder, value, ir_integer(builder, IR_I32, 1), zero);
         LIST_ADD(builder->kernel->arena, leaves, value);
@@ -283,7 +296,7 @@ static void add_parameters(Kernel *kernel, const Blocking *blocking, Slice slice
     if (slice == SLICE_PASSES) {
         LIST_ADD(kernel->arena, kernel->parameters,
                  (Parameter){
-                     .name = "passes", .kind = PARAMETER_OUTPUT, .type = scalar_type(SCALAR_UINT)});
+                     .name = "passes", .role = ROLE_OUTPUT, .layout = scalar_layout(SCALAR_UINT)});
         return;
     }
     bool sweeps = slice == SLICE_SWEEP;
@@ -291,8 +304,8 @@ static void add_parameters(Kernel *kernel, const Blocking *blocking, Slice slice
         for (Bundle bundle = 0; bundle < BUNDLE_COUNT; bundle++) {
             Parameter parameter = {
                 .name = names[bundle],
-                .kind = sweeps && bundle != BUNDLE_STATE ? PARAMETER_GATHER : PARAMETER_OUTPUT,
-                .type = bundle_type(kernel->arena, blocking->bundles[bundle]),
+                .role = sweeps && bundle != BUNDLE_STATE ? ROLE_GATHER : ROLE_OUTPUT,
+                .layout = bundle_type(kernel->arena, blocking->bundles[bundle]),
             };
             LIST_ADD(kernel->arena, kernel->parameters, parameter);
         }

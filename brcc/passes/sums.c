@@ -1,6 +1,6 @@
 /* Lets the CPU fuse a light map and a sum into one loop. They meet only at run time, so brcc marks
  * the sum, and gives the map a form that adds its result to what its output holds. */
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 /* In a heavier map, a second loop for the sum hardly shows. */
 enum { MAX_COST = 8 };
@@ -10,9 +10,9 @@ static bool is_input_leaf(const Instr *value, int part)
     return value->op == OP_INPUT && value->part == part;
 }
 
-static bool holds_words(const Type *type)
+static bool holds_words(const Layout *layout)
 {
-    return type->kind == TYPE_VECTOR && scalar_type(type->scalar)->size >= 4;
+    return !layout->letters && scalar_size(layout->leaf[0].scalar) >= 4;
 }
 
 bool reduction_adds(const Kernel *kernel)
@@ -21,7 +21,7 @@ bool reduction_adds(const Kernel *kernel)
         if (output->op != OP_OUTPUT)
             continue;
         const Instr *sum = arg(output, 0);
-        if (!holds_words(ir_element_type(kernel, output->slot)) || sum->op != OP_ADD ||
+        if (!holds_words(ir_layout(kernel, output->slot)) || sum->op != OP_ADD ||
             !is_input_leaf(arg(sum, 0), output->part) ||
             !is_input_leaf(arg(sum, 1), output->part) || arg(sum, 0) == arg(sum, 1))
             return false;
@@ -52,7 +52,7 @@ Kernel *make_adder(const Kernel *kernel)
 {
     const Instr *last = kernel->body->last;
     if (ir_combines(kernel) || !last || last->op != OP_OUTPUT ||
-        !holds_words(ir_element_type(kernel, last->slot)) ||
+        !holds_words(ir_layout(kernel, last->slot)) ||
         kernel->body->cost > MAX_COST * (last->part + 1) ||
         ir_used_slots(kernel, OP_INPUT, kernel->parameters.count)[last->slot] ||
         ir_uses(kernel, OP_POSITION))

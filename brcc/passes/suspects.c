@@ -23,7 +23,7 @@ static void suspect(Search *search, const Instr *value, Suspicion suspicion)
 static bool steps_by_one(const Search *search, const Instr *value, int depth)
 {
     if (value->op == OP_INPUT)
-        return search->kernel->parameters.items[value->slot].kind == PARAMETER_ITERATOR;
+        return search->kernel->parameters.items[value->slot].role == ROLE_ITERATOR;
     if (value->op == OP_POSITION || value->op == OP_RESIZE)
         return true;
     bool hands_on =
@@ -93,10 +93,8 @@ static void follow(Search *search, const Instr *value, unsigned path)
         return;
     if (shrinks(value->op) || (value->op == OP_MUL && ir_type_is_float(value->type)))
         path |= IS_SHRUNK;
-    FOR_EACH (operand, value->args)
-        path |= (*operand)->op == OP_PITCH ? IS_IN_ROW : 0;
-    FOR_EACH (operand, value->args)
-        follow(search, *operand, path);
+    for (int i = 0; i < value->args.count; i++)
+        follow(search, arg(value, i), value->op == OP_ELEMENT && i > 0 ? path | IS_IN_ROW : path);
 }
 
 Suspects find_suspects(const Kernel *kernel, const Instr *element)

@@ -1,8 +1,8 @@
 /* Splits a reduction's body. An element's term is what the body makes of the identity. */
 #include <math.h>
 
+#include "passes/passes.h"
 #include "passes/reduction.h"
-#include "passes/rewrite.h"
 
 typedef struct Splitter Splitter;
 typedef Instr *LeafMaker(Splitter *splitter, const TotalLeaf *leaf, const Instr *output);
@@ -26,7 +26,7 @@ static Instr *extreme(Builder *builder, Scalar scalar, bool is_highest)
     if (ir_type_is_float(type))
         return ir_float(builder, type, is_highest ? INFINITY : -INFINITY);
     bool is_signed = scalar_is_signed(scalar);
-    uint64_t highest = UINT64_MAX >> (64 - 8 * scalar_type(scalar)->size + is_signed);
+    uint64_t highest = UINT64_MAX >> (64 - 8 * scalar_size(scalar) + is_signed);
     return ir_integer(builder, type, (int64_t)(is_highest ? highest : is_signed ? ~highest : 0));
 }
 
@@ -126,7 +126,7 @@ Kernel *make_terms(const Reduction *reduction, const Kernel *form)
 {
     Kernel map = with_own_parameters(form);
     map.parameters.count--;
-    map.parameters.items[reduction->total].kind = PARAMETER_OUTPUT;
+    map.parameters.items[reduction->total].role = ROLE_OUTPUT;
     Splitter splitter = {.reduction = reduction, make_term, reduction->total, true};
     return rewrite_kernel(&splitter.rewriter, &map, visit);
 }
@@ -142,12 +142,12 @@ Kernel *make_combiner(const Reduction *reduction)
     Kernel body = with_own_parameters(reduction->body);
     for (int slot = reduction->input; slot < body.parameters.count; slot++) {
         Parameter *parameter = &body.parameters.items[slot];
-        if (parameter->kind != PARAMETER_INPUT && parameter->kind != PARAMETER_ITERATOR)
+        if (parameter->role != ROLE_INPUT && parameter->role != ROLE_ITERATOR)
             continue;
         bool is_first = slot == reduction->input;
-        parameter->kind = is_first ? PARAMETER_INPUT : PARAMETER_CONSTANT;
-        parameter->type =
-            is_first ? ir_element_type(&body, reduction->total) : scalar_type(SCALAR_UCHAR);
+        parameter->role = is_first ? ROLE_INPUT : ROLE_CONSTANT;
+        parameter->layout =
+            is_first ? ir_layout(&body, reduction->total) : scalar_layout(SCALAR_UCHAR);
     }
     return rewrite_leaves(reduction, &body, make_combination);
 }
@@ -220,9 +220,9 @@ const unsigned char *reduction_identity(const Reduction *reduction)
 {
     Kernel scratch = *reduction->body;
     Builder builder = ir_start(&scratch);
-    const Type *type = ir_element_type(&scratch, reduction->total);
-    unsigned char *bytes = NEW_ARRAY(scratch.arena, unsigned char, type->size);
-    for (int i = 0; i < type->leaves; i++) {
+    const Layout *layout = ir_layout(&scratch, reduction->total);
+    unsigned char *bytes = NEW_ARRAY(scratch.arena, unsigned char, layout->size);
+    for (int i = 0; i < layout->leaves; i++) {
         const TotalLeaf *leaf = &reduction->leaves.items[i];
         if (leaf->accumulation == ACCUMULATES_NOT || leaf->accumulation == ACCUMULATES_MIN ||
             leaf->accumulation == ACCUMULATES_MAX)
@@ -230,8 +230,8 @@ const unsigned char *reduction_identity(const Reduction *reduction)
         Instr *bits = identity(&builder, leaf);
         if (ir_type_is_float(bits->type))
             bits = ir_convert(&builder, OP_BITS, bits->type == IR_F32 ? IR_I32 : IR_I64, bits);
-        for (int byte = 0; byte < scalar_type(leaf->scalar)->size; byte++)
-            bytes[type_leaf(type, i).offset + byte] = (unsigned char)(bits->integer >> 8 * byte);
+        for (int byte = 0; byte < scalar_size(leaf->scalar); byte++)
+            bytes[layout->leaf[i].offset + byte] = (unsigned char)(bits->integer >> 8 * byte);
     }
     return bytes;
 }

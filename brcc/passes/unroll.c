@@ -2,7 +2,7 @@
  * offsets, and the device's compiler can share them between neighbouring rows. NVIDIA's does not
  * unroll nested loops itself, even when it is asked to. */
 #include "passes/counter.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 enum { MAX_COST = 2048 };
 

@@ -275,7 +275,7 @@ static Op choose_op(const Finder *finder)
         if (op != OP_CONST)
             chosen = chosen == OP_CONST || chosen == op ? op : OP_ATOMIC_REPLACE;
     }
-    int size = scalar_type(ir_leaf(finder->kernel, update->read).scalar)->size;
+    int size = scalar_size(ir_leaf(finder->kernel, update->read).scalar);
     bool exists = chosen == OP_CONST || size == 4 || (size == 8 && chosen == OP_ATOMIC_ADD);
     return exists ? chosen : OP_ATOMIC_REPLACE;
 }

@@ -4,7 +4,7 @@
  * converts the float to an integer then takes the twin, and a float that only served as an index is
  * left dead. Past 2^24, where the float would round, only an index takes the twin. */
 #include "passes/counter.h"
-#include "passes/rewrite.h"
+#include "passes/passes.h"
 
 #include <float.h>
 #include <math.h>
@@ -102,12 +102,7 @@ static bool is_float_position(const Kernel *kernel, const Instr *position)
 {
     if (position->op == OP_RESIZE)
         return kernel->parameters.items[arg(position, 1)->slot].has_float_positions;
-    /* As declared, since a counter or a probe must index as the kernel itself does. */
-    FOR_EACH (declared, kernel->function->parameters)
-        if ((*declared)->kind == PARAMETER_OUTPUT &&
-            kernel->parameters.items[(*declared)->index].has_float_positions)
-            return true;
-    return false;
+    return kernel->has_float_positions;
 }
 
 /* Of `index + 0.25`, the index. */

@@ -104,12 +104,8 @@ static void append_field(Arena *arena, Type *type, const char *name, const Type 
 /* Padding is made of leaves too, so that a copy keeps every byte. */
 static void pad(Arena *arena, Type *type, int alignment)
 {
-    while (type->size % alignment) {
-        Scalar filler = type->size % 2   ? SCALAR_UCHAR
-                        : type->size % 4 ? SCALAR_USHORT
-                                         : SCALAR_UINT;
-        append_field(arena, type, NULL, scalar_type(filler));
-    }
+    while (type->size % alignment)
+        append_field(arena, type, NULL, scalar_type(padding_scalar(type->size)));
 }
 
 void struct_add_field(Arena *arena, Type *type, const char *name, const Type *field_type)
@@ -161,27 +157,4 @@ Leaf type_leaf(const Type *type, int index)
         }
     }
     return (Leaf){type->scalar, offset + index * type->alignment};
-}
-
-bool scalar_is_floating(Scalar scalar)
-{
-    return scalar_promoted(scalar) >= SCALAR_LITERAL;
-}
-
-bool scalar_is_signed(Scalar scalar)
-{
-    return scalar == SCALAR_CHAR || scalar == SCALAR_SHORT || scalar == SCALAR_INT ||
-           scalar == SCALAR_LONG;
-}
-
-int scalar_fixed_steps(Scalar scalar)
-{
-    return scalar == SCALAR_FIXED ? 255 : scalar == SCALAR_SHORTFIXED ? 65535 : 0;
-}
-
-Scalar scalar_promoted(Scalar scalar)
-{
-    if (scalar_fixed_steps(scalar))
-        return SCALAR_FLOAT;
-    return scalar < SCALAR_INT ? SCALAR_INT : scalar;
 }

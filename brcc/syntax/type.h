@@ -6,26 +6,7 @@
 
 #include "base/list.h"
 #include "base/map.h"
-
-/* From SCALAR_INT on, in the order in which mixed operands convert. */
-typedef enum Scalar {
-    SCALAR_BOOL,
-    SCALAR_CHAR,
-    SCALAR_UCHAR,
-    SCALAR_SHORT,
-    SCALAR_USHORT,
-    SCALAR_FIXED,      /* a byte in memory, a float in 0..1 in a kernel */
-    SCALAR_SHORTFIXED, /* likewise in two bytes */
-    SCALAR_INT,
-    SCALAR_UINT,
-    SCALAR_LONG,
-    SCALAR_ULONG,
-    SCALAR_LITERAL, /* unsuffixed floating literals, also beside integers: a double until it meets
-                       a floating type */
-    SCALAR_FLOAT,
-    SCALAR_DOUBLE,
-    SCALAR_COUNT
-} Scalar;
+#include "base/scalar.h"
 
 typedef enum TypeKind {
     TYPE_ERROR, /* of what was already reported; fits everywhere */
@@ -59,13 +40,7 @@ struct Type {
     Map field_indices;   /* struct: from a name to an int */
 };
 
-/* One scalar within a value. */
-typedef struct Leaf {
-    Scalar scalar;
-    int offset;
-} Leaf;
-
-enum { MAX_WIDTH = 4, MAX_RANK = 4, MAX_LEAVES = 1 << 20 };
+enum { MAX_LEAVES = 1 << 20 };
 
 extern const Type error_type, void_type;
 
@@ -89,12 +64,5 @@ const Field *struct_field(const Type *type, const char *name);
 
 const Field *field_with_leaf(const Type *type, int leaf);
 Leaf type_leaf(const Type *type, int index);
-
-bool scalar_is_floating(Scalar scalar);
-bool scalar_is_signed(Scalar scalar);
-/* What a fixed-point type stores for 1; 0 for any other type. */
-int scalar_fixed_steps(Scalar scalar);
-/* The scalar that arithmetic on this one is done in. */
-Scalar scalar_promoted(Scalar scalar);
 
 #endif

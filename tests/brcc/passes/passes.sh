@@ -7,7 +7,7 @@
 generate() {
     kernel=$1
     printf '%s\n' "$kernel" >kernel.br
-    "$BRCC" --dump kernel.br | sed -n '/after predicate:/,$p' >kernel.ir
+    "$BRCC" --dump kernel.br | sed -n '/after predicate$/,$p' >kernel.ir
     # The checker of BRT_CHECK skips the passes.
     sed -i '/^static const .*_4_f\(\[\]\)* = {$/,/^};/d' kernel.c
 }

@@ -1,4 +1,4 @@
-#include "passes/rewrite.h"
+#include "ir/rewrite.h"
 
 void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch)
 {

@@ -1,10 +1,9 @@
 /* Rebuilds a kernel instruction by instruction, through a builder that folds as it goes. A pass
  * supplies a visitor, and keeps its own state in a struct that starts with the Rewriter. */
-#ifndef BRCC_PASSES_REWRITE_H
-#define BRCC_PASSES_REWRITE_H
+#ifndef BRCC_IR_REWRITE_H
+#define BRCC_IR_REWRITE_H
 
 #include "ir/builder.h"
-#include "passes/passes.h"
 
 typedef struct Rewriter Rewriter;
 
@@ -23,6 +22,9 @@ void rewrite_block(Rewriter *rewriter, const Block *old);
 void rewrite_between(Rewriter *rewriter, const Instr *first, const Instr *end);
 /* The visitor that changes nothing. */
 Instr *copy_instr(Rewriter *rewriter, const Instr *old);
+
+/* Folds what the first build could not see, such as a loop's unchanged variables. */
+Kernel *simplify(const Kernel *kernel);
 
 /* The last step of copying a branch, once the new one is closed. */
 void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch);

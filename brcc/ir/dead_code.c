@@ -1,5 +1,5 @@
 /* Keeps what the outputs and scatters need. A loop that none of them needs goes, ending or not. */
-#include "passes/passes.h"
+#include "ir/ir.h"
 
 typedef struct Liveness {
     Kernel *kernel;
