@@ -24,10 +24,10 @@ static void write_file(const char *path, const uint8_t *data, size_t size)
 static void translate_file(const char *path)
 {
     Arena *arena = arena_new();
-    Text c = {.arena = arena}, header = c, opencl = c, binding = c;
+    Text c = {.arena = arena}, header = c, opencl = c, manifest = c;
     StringList dependencies = {0};
     Translation translation = {is_prototype_file(path) ? NULL : &c, &header, &opencl, &dependencies,
-                               .binding = &binding};
+                               .manifest = &manifest};
     bool succeeded = translate(arena, &(Options){0}, (Installation){"", ""}, path, translation);
     free(fuzz_translation);
     fuzz_translation = succeeded ? strdup(text_string(&c)) : NULL;
