@@ -129,6 +129,11 @@ brcc_brcc_SOURCES += \
 	brcc/passes/whole.c
 
 brcc_brcc_SOURCES += \
+	brcc/schedule/dependence.c brcc/schedule/dependence.h \
+	brcc/schedule/jam.c brcc/schedule/jam.h \
+	brcc/schedule/speculate.c brcc/schedule/speculate.h
+
+brcc_brcc_SOURCES += \
 	brcc/emit/cpu.c \
 	brcc/emit/descriptor.c \
 	brcc/emit/emit.c brcc/emit/emit.h \

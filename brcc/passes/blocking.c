@@ -6,16 +6,6 @@ enum { MAX_TILED_WORDS = 4, MAX_TILED_STATE_WORDS = 8, MAX_ROW_WORDS = 16, MAX_S
 
 enum { LEAST_PASSES = 8 }; /* the runtime blocks no shorter loop */
 
-const Instr *induction_stride(const Instr *carried)
-{
-    const Instr *next = arg(carried, 1);
-    if (carried->type != IR_I32 || (next->op != OP_ADD && next->op != OP_SUB))
-        return NULL;
-    int side = next->op == OP_ADD && arg(next, 1) == carried ? 1 : 0;
-    const Instr *stride = arg(next, 1 - side);
-    return arg(next, side) == carried && stride->id < carried->owner->id ? stride : NULL;
-}
-
 static bool is_induction(const Instr *loop, const Instr *instr)
 {
     return instr->op == OP_CARRIED && instr->owner == loop && induction_stride(instr);

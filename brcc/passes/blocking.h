@@ -36,8 +36,6 @@ typedef struct Blocking {
 /* Of the loop that shares most, or else the first loop. The kernel must be hoisted. */
 Blocking find_blocking(const Kernel *kernel);
 
-/* What each pass adds to a carried integer, if that comes from before the loop; else NULL. */
-const Instr *induction_stride(const Instr *carried);
 /* The 32-bit words that a bundle's values take. */
 int bundle_words(const Blocking *blocking, Bundle bundle);
 /* Whether its gathers find the next pass's element next in memory. */

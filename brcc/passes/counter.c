@@ -20,6 +20,16 @@ int step_of(const Instr *loop, const Instr *value)
     return next->op == OP_ADD ? (int)step : -(int)step;
 }
 
+const Instr *induction_stride(const Instr *carried)
+{
+    const Instr *next = arg(carried, 1);
+    if (carried->type != IR_I32 || (next->op != OP_ADD && next->op != OP_SUB))
+        return NULL;
+    int side = next->op == OP_ADD && arg(next, 1) == carried ? 1 : 0;
+    const Instr *stride = arg(next, 1 - side);
+    return arg(next, side) == carried && stride->id < carried->owner->id ? stride : NULL;
+}
+
 Counter find_counter(const Instr *loop)
 {
     InstrList breaks = loop->control->breaks;

@@ -15,6 +15,9 @@ typedef struct Counter {
 
 /* What each pass adds to a value that the loop carries, or 0 if that is no small whole number. */
 int step_of(const Instr *loop, const Instr *value);
+/* What each trip adds to a carried integer, or takes from it, if that comes from before the loop;
+ * else NULL. */
+const Instr *induction_stride(const Instr *carried);
 
 /* The one that the loop's first exit tests. */
 Counter find_counter(const Instr *loop);

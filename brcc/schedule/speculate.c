@@ -1,0 +1,54 @@
+#include "schedule/speculate.h"
+
+#include "ir/rewrite.h"
+#include "passes/counter.h"
+#include "passes/passes.h"
+
+typedef struct Speculator {
+    Rewriter rewriter;
+    const Dependence *dependence;
+    Dependence axes;
+} Speculator;
+
+/* A branch may be all that keeps a loop from an unsigned bound such as `0u - 1`. */
+static bool is_counted_alike(const Speculator *speculator, const Instr *loop)
+{
+    Counter counter = find_counter(loop);
+    return counter.value && counter.value->type == IR_I32 &&
+           (!counter.is_unsigned || fixed_passes(loop) > 0) &&
+           !(speculator->dependence[loop->id] & ON_AXES);
+}
+
+static bool may_run_unasked(const Speculator *speculator, const Instr *instr)
+{
+    if (!instr->control)
+        return instr->op == OP_BREAK || !has_trait(instr, ORDERED);
+    for (int i = 0; i < 2; i++)
+        FOR_EACH_INSTR (inner, &instr->control->blocks[i])
+            if (!may_run_unasked(speculator, inner))
+                return false;
+    return instr->op == OP_IF || is_counted_alike(speculator, instr);
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    const Speculator *speculator = (const Speculator *)rewriter;
+    if (old->op != OP_IF || !(speculator->dependence[old->id] & speculator->axes) ||
+        !may_run_unasked(speculator, old))
+        return copy_instr(rewriter, old);
+    rewrite_block(rewriter, &old->control->blocks[0]);
+    rewrite_block(rewriter, &old->control->blocks[1]);
+    FOR_EACH (phi, old->control->phis)
+        rewriter->copies[(*phi)->id] =
+            ir_select(&rewriter->builder, copied_arg(rewriter, old, 0),
+                      copied_arg(rewriter, *phi, 0), copied_arg(rewriter, *phi, 1));
+    return NULL;
+}
+
+const Kernel *speculate(const Kernel *kernel, Dependence axes)
+{
+    if (!ir_uses(kernel, OP_IF))
+        return kernel;
+    Speculator speculator = {.dependence = find_dependence(kernel), .axes = axes};
+    return hoist(rewrite_kernel(&speculator.rewriter, kernel, visit));
+}
