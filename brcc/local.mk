@@ -80,7 +80,7 @@ brcc_brcc_SOURCES += \
 	brcc/lower/atomic.c \
 	brcc/lower/builtin.c \
 	brcc/lower/call.c \
-	brcc/lower/doubt.c \
+	brcc/lower/value_checks.c \
 	brcc/lower/expression.c \
 	brcc/lower/literal.c \
 	brcc/lower/lower.c brcc/lower/lower.h \

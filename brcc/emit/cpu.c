@@ -1,4 +1,4 @@
-/* The CPU forms: a function over a span of elements, which computes one gang in each pass. */
+/* The CPU forms: a function over a span of elements, which computes one gang in each trip. */
 #include "emit/forms.h"
 #include "emit/printer.h"
 
@@ -35,7 +35,7 @@ const char *isa_name(Isa isa)
     return targets[isa].name;
 }
 
-/* The most vectors that one loop keeps from pass to pass. */
+/* The most vectors that one loop keeps from trip to trip. */
 static int carried_vectors(const Kernel *kernel)
 {
     const Variance *variance = find_variance(kernel);

@@ -260,7 +260,7 @@ static void print_if(Printer *printer, const Instr *branch)
 }
 
 /* All carried values change at once, so one that is fed from another goes through a spare. */
-static void print_next_pass(Printer *printer, const Instr *loop)
+static void print_next_trip(Printer *printer, const Instr *loop)
 {
     for (int stage = 0; stage < 2; stage++)
         FOR_EACH (item, loop->control->carried) {
@@ -290,7 +290,7 @@ static void print_loop(Printer *printer, const Instr *loop)
     printer->indent++;
     print_splats(printer, carried);
     print_block(printer, &loop->control->blocks[0]);
-    print_next_pass(printer, loop);
+    print_next_trip(printer, loop);
     printer->indent--;
     print_line(printer, "}");
 }

@@ -5,9 +5,9 @@
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
-static Scalar leaf_scalar(const Binding *binding, int leaf)
+static Scalar leaf_scalar(const Home *home, int leaf)
 {
-    return type_leaf(binding->type, leaf).scalar;
+    return type_leaf(home->type, leaf).scalar;
 }
 
 /* Truth values are kept as ints; every other leaf as it is held. */
@@ -27,10 +27,10 @@ static Instr *cell_index(Builder *builder, int leaf, Instr *shift)
     return shift ? ir_binary(builder, OP_ADD, shift, index) : index;
 }
 
-static Instr *load_member(Builder *builder, const Binding *binding, int leaf, Instr *bytes)
+static Instr *load_member(Builder *builder, const Home *home, int leaf, Instr *bytes)
 {
-    Scalar scalar = leaf_scalar(binding, leaf);
-    const Instr *first = binding->first_member;
+    Scalar scalar = leaf_scalar(home, leaf);
+    const Instr *first = home->first_member;
     Instr *index = bytes
                        ? ir_binary(builder, OP_USHR, bytes,
                                    ir_integer(builder, IR_I32, ffs(scalar_type(scalar)->size) - 1))
@@ -40,13 +40,13 @@ static Instr *load_member(Builder *builder, const Binding *binding, int leaf, In
                                 first->slot, first->part + leaf, &index));
 }
 
-Instr *load_from_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift)
+Instr *load_from_array(Lowering *lowering, const Home *home, int leaf, Instr *shift)
 {
     Builder *builder = lowering->builder;
-    if (binding->storage == STORAGE_MEMBER)
-        return load_member(builder, binding, leaf, shift);
-    Scalar scalar = leaf_scalar(binding, leaf);
-    int array = binding->arrays[cell_type(scalar)];
+    if (home->storage == STORAGE_MEMBER)
+        return load_member(builder, home, leaf, shift);
+    Scalar scalar = leaf_scalar(home, leaf);
+    int array = home->arrays[cell_type(scalar)];
     Op op = lowering->kernel->arrays.items[array].values ? OP_TABLE : OP_LOAD;
     Instr *index = cell_index(builder, leaf, shift);
     Instr *cell = ir_build(builder, op, cell_type(scalar), array, 0, &index);
@@ -59,12 +59,11 @@ static void store(Builder *builder, int array, Instr *index, Instr *cell)
              (Instr *[]){index, cell, ir_bool(builder, true)});
 }
 
-void store_to_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift,
-                    Instr *value)
+void store_to_array(Lowering *lowering, const Home *home, int leaf, Instr *shift, Instr *value)
 {
     Builder *builder = lowering->builder;
     Instr *cell = to_cell(builder, value);
-    store(builder, binding->arrays[cell->type], cell_index(builder, leaf, shift), cell);
+    store(builder, home->arrays[cell->type], cell_index(builder, leaf, shift), cell);
 }
 
 static void clear(Builder *builder, int array)
@@ -115,7 +114,7 @@ static void add_leaf(Array *array, Scalar scalar)
     array->declared_bytes += size;
 }
 
-bool bind_member(Builder *builder, Binding *binding, Value value)
+bool home_for_member(Builder *builder, Home *home, Value value)
 {
     const Instr *first = value[0];
     while (first->args.count && !has_trait(first, ORDERED))
@@ -123,24 +122,24 @@ bool bind_member(Builder *builder, Binding *binding, Value value)
     if (first->op != OP_UNIFORM)
         return false;
     const Layout *whole = ir_layout(builder->kernel, first->slot);
-    binding->first_member = first;
-    for (int leaf = 0; leaf < binding->type->leaves; leaf++)
+    home->first_member = first;
+    for (int leaf = 0; leaf < home->type->leaves; leaf++)
         if (first->part + leaf == whole->leaves ||
-            whole->leaf[first->part + leaf].scalar != leaf_scalar(binding, leaf) ||
-            value[leaf] != load_member(builder, binding, leaf, NULL))
+            whole->leaf[first->part + leaf].scalar != leaf_scalar(home, leaf) ||
+            value[leaf] != load_member(builder, home, leaf, NULL))
             return false;
-    binding->storage = STORAGE_MEMBER;
+    home->storage = STORAGE_MEMBER;
     return true;
 }
 
-Binding bind_arrays(Lowering *lowering, const Variable *variable, Value value)
+Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value)
 {
-    Binding binding = {.storage = STORAGE_ARRAYS, .type = variable->type, .stream = NO_STREAM};
+    Home home = {.storage = STORAGE_ARRAYS, .type = variable->type, .stream = NO_STREAM};
     int leaves = variable->type->leaves;
     bool is_table = !variable->is_assigned && value;
     Array arrays[IR_TYPE_COUNT] = {0};
     for (int leaf = 0; leaf < leaves; leaf++) {
-        Scalar scalar = leaf_scalar(&binding, leaf);
+        Scalar scalar = leaf_scalar(&home, leaf);
         Array *array = &arrays[cell_type(scalar)];
         array->type = cell_type(scalar);
         array->length = leaves;
@@ -149,13 +148,13 @@ Binding bind_arrays(Lowering *lowering, const Variable *variable, Value value)
     }
     for (IrType type = 0; type < IR_TYPE_COUNT; type++)
         if (arrays[type].length)
-            binding.arrays[type] = is_table ? add_table(lowering, arrays[type], value)
-                                            : add_private_array(lowering, arrays[type]);
+            home.arrays[type] = is_table ? add_table(lowering, arrays[type], value)
+                                         : add_private_array(lowering, arrays[type]);
 
     for (int leaf = 0; value && !is_table && leaf < leaves; leaf++) {
         Instr *cell = to_cell(lowering->builder, value[leaf]);
         if (cell != ir_number(lowering->builder, cell->type, 0))
-            store_to_array(lowering, &binding, leaf, NULL, cell);
+            store_to_array(lowering, &home, leaf, NULL, cell);
     }
-    return binding;
+    return home;
 }

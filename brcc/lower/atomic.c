@@ -38,7 +38,7 @@ Value lower_atomic(Lowering *lowering, const Expr *call, Op op)
     Place place = lower_place(lowering, operand(call, 0));
     Value expected = op == OP_ATOMIC_REPLACE ? lower_expr(lowering, operand(call, 1)) : NULL;
     Value value = lower_stored(lowering, LIST_LAST(call->operands));
-    doubt_result(lowering, value, type->leaves);
+    vet_result(lowering, value, type->leaves);
     if (!writes_scatters(lowering))
         return read_place(lowering, &place);
     Value old = new_value(lowering, type);

@@ -185,7 +185,7 @@ static Instr *cross(Call *call)
     return BINARY(SUB, forward, BINARY(MUL, a[last], b[next]));
 }
 
-static Instr *fold_lanes(Call *call)
+static Instr *combine_lanes(Call *call)
 {
     Instr *result = call->a;
     for (int lane = 1; lane < call->type->width; lane++)

@@ -6,8 +6,8 @@ Frame new_frame(Lowering *lowering, const Function *function)
     spend(lowering, function->variable_count);
     return (Frame){
         .function = function,
-        .bindings = NEW_ARRAY(lowering->arena, Binding, function->variable_count),
-        .result = bind_slots(lowering, function->result, NULL),
+        .homes = NEW_ARRAY(lowering->arena, Home, function->variable_count),
+        .result = home_for_slots(lowering, function->result, NULL),
         .returned = new_slot(lowering, ir_bool(lowering->builder, false)),
         .broke = NO_SLOT,
         .continued = NO_SLOT,
@@ -21,7 +21,7 @@ void run_frame(Lowering *lowering, Frame *frame)
     lowering->frame = frame;
     WatchScope scope = open_watch_scope(lowering);
     FOR_EACH (parameter, frame->function->parameters)
-        watch_variable(lowering, *parameter, &frame->bindings[(*parameter)->index]);
+        watch_variable(lowering, *parameter, &frame->homes[(*parameter)->index]);
     lower_statement(lowering, frame->function->body);
     lowering->frame = caller;
     lowering->builder->source = source;
@@ -41,7 +41,7 @@ static int origin(const Lowering *lowering, const Expr *argument)
         argument = operand(argument, 0);
     if (argument->kind != EXPR_NAME || !variable_is_parameter(argument->variable))
         return NO_STREAM;
-    return lowering->frame->bindings[argument->variable->index].stream;
+    return lowering->frame->homes[argument->variable->index].stream;
 }
 
 /* Arguments are copied in, and outputs are copied back when the callee is done. */
@@ -55,11 +55,11 @@ Value lower_call(Lowering *lowering, const Expr *call)
         const Expr *argument = operand(call, i);
         if (argument->type->kind == TYPE_ARRAY) {
             Variable copy = {.type = argument->type, .has_computed_index = true};
-            frame.bindings[i] = bind_variable(lowering, &copy, lower_expr(lowering, argument));
+            frame.homes[i] = home_for_variable(lowering, &copy, lower_expr(lowering, argument));
             continue;
         }
         if (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT) {
-            frame.bindings[i] = lowering->frame->bindings[argument->variable->index];
+            frame.homes[i] = lowering->frame->homes[argument->variable->index];
             continue;
         }
         if (is_copied_out(parameter))
@@ -67,17 +67,17 @@ Value lower_call(Lowering *lowering, const Expr *call)
         Value value = is_copied_out(parameter) ? read_place(lowering, &targets[i])
                                                : lower_expr(lowering, argument);
         trace_computed(lowering, call->token, value, argument->type->leaves);
-        frame.bindings[i] = bind_variable(
+        frame.homes[i] = home_for_variable(
             lowering, parameter, convert_value(lowering, value, argument->type, parameter->type));
-        frame.bindings[i].stream = origin(lowering, argument);
+        frame.homes[i].stream = origin(lowering, argument);
     }
     run_frame(lowering, &frame);
     for (int i = 0; i < call->operands.count; i++) {
-        const Binding *binding = &frame.bindings[i];
+        const Home *home = &frame.homes[i];
         if (is_copied_out(callee->parameters.items[i]))
-            write_place(lowering, &targets[i],
-                        convert_value(lowering, read_binding(lowering, binding), binding->type,
-                                      targets[i].type));
+            write_place(
+                lowering, &targets[i],
+                convert_value(lowering, read_home(lowering, home), home->type, targets[i].type));
     }
-    return read_binding(lowering, &frame.result);
+    return read_home(lowering, &frame.result);
 }

@@ -83,7 +83,7 @@ static Value apply_to_lanes(Lowering *lowering, const Expr *expr, const Type *ty
 {
     Value value = new_value(lowering, type);
     for (int lane = 0; lane < type->width; lane++) {
-        doubt_division(lowering, expr, type->scalar, a[lane], b[lane]);
+        vet_division(lowering, expr, type->scalar, a[lane], b[lane]);
         value[lane] = apply_binary(lowering->builder, expr->op, type->scalar, a[lane], b[lane]);
     }
     return value;
@@ -93,7 +93,7 @@ static Value apply_to_lanes(Lowering *lowering, const Expr *expr, const Type *ty
 static Value choose(Lowering *lowering, const Expr *expr, const Expr *if_true, const Expr *if_false)
 {
     Instr *condition = lower_condition(lowering, operand(expr, 0));
-    Binding result = bind_slots(lowering, expr->type, if_true && if_false ? NULL : &condition);
+    Home result = home_for_slots(lowering, expr->type, if_true && if_false ? NULL : &condition);
     Place place = whole_place(&result);
     Branch branch = open_branch(lowering, condition);
     if (if_true)
@@ -174,7 +174,7 @@ static Value lower_instance(Lowering *lowering, const Expr *expr)
 static Value lower_indexof(Lowering *lowering, const Expr *expr)
 {
     Builder *builder = lowering->builder;
-    int stream = lowering->frame->bindings[expr->variable->index].stream;
+    int stream = lowering->frame->homes[expr->variable->index].stream;
     if (stream == NO_STREAM) {
         FAIL_AT(lowering, expr->token,
                 "'%s' has no position, because a caller passes it something other than a stream",

@@ -39,15 +39,15 @@ static bool is_open_total(const Function *function, const Variable *parameter)
     return false;
 }
 
-static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
+static Home home_for_parameter(Lowering *lowering, const Variable *parameter)
 {
     const Type *type = parameter->type;
     int slot = parameter->index;
     if (variable_is_indexed(parameter))
-        return (Binding){.storage = STORAGE_STREAM, .type = type, .stream = slot};
+        return (Home){.storage = STORAGE_STREAM, .type = type, .stream = slot};
 
     if (parameter->kind == PARAMETER_VOUT)
-        return bind_vout(lowering, parameter);
+        return home_for_vout(lowering, parameter);
 
     bool is_constant = parameter->kind == PARAMETER_CONSTANT;
     Value value = new_value(lowering, type);
@@ -57,13 +57,13 @@ static Binding bind_parameter(Lowering *lowering, const Variable *parameter)
                                  ir_stored_type(scalar), slot, leaf, NULL);
         value[leaf] = from_stored(lowering->builder, scalar, stored);
     }
-    Binding binding = is_open_total(lowering->kernel->origin->function, parameter)
-                          ? bind_slots(lowering, type, value)
-                          : bind_variable(lowering, parameter, value);
-    if (binding.storage != STORAGE_MEMBER)
+    Home home = is_open_total(lowering->kernel->origin->function, parameter)
+                    ? home_for_slots(lowering, type, value)
+                    : home_for_variable(lowering, parameter, value);
+    if (home.storage != STORAGE_MEMBER)
         trace_read(lowering, value, type->leaves);
-    binding.stream = is_constant ? NO_STREAM : slot;
-    return binding;
+    home.stream = is_constant ? NO_STREAM : slot;
+    return home;
 }
 
 static Value stored_output(Lowering *lowering, const Frame *frame, int slot)
@@ -72,13 +72,12 @@ static Value stored_output(Lowering *lowering, const Frame *frame, int slot)
     if (slot == declared.count) /* a reduction's result */
         for (slot = 0; declared.items[slot]->kind != PARAMETER_REDUCE;)
             slot++;
-    const Binding *binding = &frame->bindings[slot];
-    Value value = read_binding(lowering, binding);
-    for (int leaf = 0; leaf < binding->type->leaves; leaf++)
-        value[leaf] =
-            to_stored(lowering->builder, type_leaf(binding->type, leaf).scalar, value[leaf]);
+    const Home *home = &frame->homes[slot];
+    Value value = read_home(lowering, home);
+    for (int leaf = 0; leaf < home->type->leaves; leaf++)
+        value[leaf] = to_stored(lowering->builder, type_leaf(home->type, leaf).scalar, value[leaf]);
     if (declared.items[slot]->kind == PARAMETER_VOUT)
-        *value = push_count(lowering, binding);
+        *value = push_count(lowering, home);
     return value;
 }
 
@@ -95,12 +94,12 @@ static void store_outputs(Lowering *lowering, const Frame *frame)
             ir_build(lowering->builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
 }
 
-static void doubt_outputs(Lowering *lowering, const Frame *frame)
+static void vet_outputs(Lowering *lowering, const Frame *frame)
 {
     FOR_EACH (parameter, frame->function->parameters)
         if ((*parameter)->kind == PARAMETER_OUTPUT)
-            doubt_result(lowering, read_binding(lowering, &frame->bindings[(*parameter)->index]),
-                         (*parameter)->type->leaves);
+            vet_result(lowering, read_home(lowering, &frame->homes[(*parameter)->index]),
+                       (*parameter)->type->leaves);
 }
 
 static void lower_body(Lowering *lowering, const Function *function)
@@ -111,13 +110,13 @@ static void lower_body(Lowering *lowering, const Function *function)
         start_checker(lowering);
     Frame frame = new_frame(lowering, function);
     FOR_EACH (parameter, function->parameters)
-        frame.bindings[(*parameter)->index] = bind_parameter(lowering, *parameter);
+        frame.homes[(*parameter)->index] = home_for_parameter(lowering, *parameter);
     run_frame(lowering, &frame);
     lowering->builder->source = function->tokens.last;
     if (has_log(lowering->variant)) {
         finish_reporter(lowering);
     } else if (lowering->variant == VARIANT_CHECKER) {
-        doubt_outputs(lowering, &frame);
+        vet_outputs(lowering, &frame);
         finish_checker(lowering);
     } else {
         store_outputs(lowering, &frame);

@@ -20,7 +20,7 @@ typedef enum Storage {
 } Storage;
 
 /* Where a variable of one inlined call lives. */
-typedef struct Binding {
+typedef struct Home {
     Storage storage;
     const Type *type;
     int first_slot, slot_count; /* a vout's last slot counts its pushes */
@@ -30,7 +30,7 @@ typedef struct Binding {
     bool is_hoisted;            /* declared before its switch, to outlast its own case */
     bool is_watched;
     int copy; /* among the kernel's watched variables */
-} Binding;
+} Home;
 
 typedef struct Loop {
     Instr *instr;
@@ -41,8 +41,8 @@ typedef struct Loop {
 /* One inlined call. Jumps are flags in slots, and what follows a jump runs while they are clear. */
 typedef struct Frame {
     const Function *function;
-    Binding *bindings; /* by variable index */
-    Binding result;
+    Home *homes; /* by variable index */
+    Home result;
     int returned, broke, continued;
     Loop *loop; /* the innermost */
 } Frame;
@@ -69,18 +69,18 @@ typedef struct Reporter {
     bool can_fail; /* an assert has been lowered */
 } Reporter;
 
-typedef struct Doubts {
+typedef struct Findings {
     Cell note, bits;  /* the finding */
     Cell nan_note;    /* where the element first computed a NaN */
     Cell read_nan;    /* whether it was given one */
     int lane_choices; /* how many `?:` on vectors are open, which compute lanes that they drop */
-} Doubts;
+} Findings;
 
 typedef struct Watch {
     bool is_on;
     Map copies; /* by name, type and stream, to the index of a watched variable */
     Map names;  /* of the copies, to how many others wanted the same */
-    LIST(Binding) in_scope;
+    LIST(Home) in_scope;
     LIST(int) declared; /* the copies that inner scopes have taken over */
 } Watch;
 
@@ -93,12 +93,12 @@ typedef struct Lowering {
     Frame *frame;
     LIST(Slot) slots;
     ChangeList undo_log;
-    Map globals; /* by name, to Binding */
+    Map globals; /* by name, to Home */
     int depth;   /* of statements and expressions, through calls */
     long steps;
     bool has_failed;
     Reporter reporter;
-    Doubts checker;
+    Findings checker;
     Watch watch;
 } Lowering;
 
@@ -118,8 +118,8 @@ void run_frame(Lowering *lowering, Frame *frame);
 Value lower_call(Lowering *lowering, const Expr *call);
 
 /* push.c */
-Binding bind_vout(Lowering *lowering, const Variable *parameter);
-Instr *push_count(const Lowering *lowering, const Binding *vout);
+Home home_for_vout(Lowering *lowering, const Variable *parameter);
+Instr *push_count(const Lowering *lowering, const Home *vout);
 Value lower_push(Lowering *lowering, const Expr *push);
 
 /* slots.c: the current value of each leaf of each variable, through branches. */
@@ -139,7 +139,7 @@ void close_branch(Lowering *lowering, Branch *branch);
 
 /* place.c: variables, and the parts of them that can be read and assigned. */
 typedef struct Place {
-    Binding root;
+    Home root;
     Instr *element;     /* of a gather or scatter */
     Instr *is_in_range; /* of a scatter */
     const Type *type;
@@ -150,10 +150,10 @@ typedef struct Place {
     LIST(int) shifts; /* all that `shift` can be */
 } Place;
 
-Binding bind_slots(Lowering *lowering, const Type *type, Value value);
+Home home_for_slots(Lowering *lowering, const Type *type, Value value);
 /* Without a value the variable starts as zeros. */
-Binding bind_variable(Lowering *lowering, const Variable *variable, Value value);
-Place whole_place(const Binding *binding);
+Home home_for_variable(Lowering *lowering, const Variable *variable, Value value);
+Place whole_place(const Home *home);
 Place lower_place(Lowering *lowering, const Expr *expr);
 /* The number in the root of the place's leaf `index`, before any shift. */
 int leaf_of(const Place *place, int index);
@@ -161,16 +161,15 @@ Instr *is_shifted_by(Builder *builder, const Place *place, int shift);
 /* False in the forms that run before a kernel, and so must change nothing. */
 bool writes_scatters(const Lowering *lowering);
 Value read_place(Lowering *lowering, const Place *place);
-Value read_binding(Lowering *lowering, const Binding *binding);
+Value read_home(Lowering *lowering, const Home *home);
 void write_place(Lowering *lowering, const Place *place, Value value);
 
 /* array.c: variables in STORAGE_ARRAYS and STORAGE_MEMBER. */
-Binding bind_arrays(Lowering *lowering, const Variable *variable, Value value);
-/* Takes a binding's type, and fails unless the value is a run of a constant parameter's leaves. */
-bool bind_member(Builder *builder, Binding *binding, Value value);
-Instr *load_from_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift);
-void store_to_array(Lowering *lowering, const Binding *binding, int leaf, Instr *shift,
-                    Instr *value);
+Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value);
+/* Takes a home's type, and fails unless the value is a run of a constant parameter's leaves. */
+bool home_for_member(Builder *builder, Home *home, Value value);
+Instr *load_from_array(Lowering *lowering, const Home *home, int leaf, Instr *shift);
+void store_to_array(Lowering *lowering, const Home *home, int leaf, Instr *shift, Instr *value);
 
 /* statement.c */
 void lower_statement(Lowering *lowering, const Stmt *stmt);
@@ -212,18 +211,18 @@ Instr *has_failed_assertion(Lowering *lowering);
 /* In a scout, asserts that the index of a gather or scatter has skipped no element. */
 void scout_element(Lowering *lowering, const Expr *at, const Place *place);
 
-/* doubt.c */
+/* value_checks.c */
 void start_checker(Lowering *lowering);
 void finish_checker(Lowering *lowering);
-void doubt_stream_index(Lowering *lowering, const Expr *at, int stream, int dimension, Instr *index,
-                        Scalar scalar);
-void doubt_array_index(Lowering *lowering, const Expr *at, int length, Instr *index, Scalar scalar);
+void vet_stream_index(Lowering *lowering, const Expr *at, int stream, int dimension, Instr *index,
+                      Scalar scalar);
+void vet_array_index(Lowering *lowering, const Expr *at, int length, Instr *index, Scalar scalar);
 /* Takes any binary operator. */
-void doubt_division(Lowering *lowering, const Expr *at, Scalar scalar, Instr *a, Instr *b);
+void vet_division(Lowering *lowering, const Expr *at, Scalar scalar, Instr *a, Instr *b);
 /* These follow NaNs: in from a stream or constant, into a variable, and out to a stream. */
 void trace_read(Lowering *lowering, Value value, int leaves);
 void trace_computed(Lowering *lowering, const Token *at, Value value, int leaves);
-void doubt_result(Lowering *lowering, Value value, int leaves);
+void vet_result(Lowering *lowering, Value value, int leaves);
 
 /* watch.c: these build nothing unless the watch is on. */
 typedef struct WatchScope {
@@ -233,7 +232,7 @@ typedef struct WatchScope {
 WatchScope open_watch_scope(const Lowering *lowering);
 void close_watch_scope(Lowering *lowering, WatchScope scope, const Token *start);
 void watch_statement(Lowering *lowering, const Stmt *stmt);
-void watch_variable(Lowering *lowering, const Variable *variable, Binding *binding);
-void show_leaf(Lowering *lowering, const Binding *binding, int leaf);
+void watch_variable(Lowering *lowering, const Variable *variable, Home *home);
+void show_leaf(Lowering *lowering, const Home *home, int leaf);
 
 #endif

@@ -7,54 +7,55 @@ enum { MAX_SELECTED_LEAVES = 16 };
 /* A larger constant is never gone through leaf by leaf. */
 enum { MAX_COPIED_LEAVES = 64 };
 
-static bool is_in_memory(const Binding *binding)
+static bool is_in_memory(const Home *home)
 {
-    return binding->storage == STORAGE_ARRAYS || binding->storage == STORAGE_MEMBER;
+    return home->storage == STORAGE_ARRAYS || home->storage == STORAGE_MEMBER;
 }
 
-Binding bind_slots(Lowering *lowering, const Type *type, Value value)
+Home home_for_slots(Lowering *lowering, const Type *type, Value value)
 {
-    Binding binding = {.storage = STORAGE_SLOTS, .type = type, .stream = NO_STREAM};
-    binding.first_slot = lowering->slots.count;
-    binding.slot_count = type->leaves;
+    Home home = {.storage = STORAGE_SLOTS, .type = type, .stream = NO_STREAM};
+    home.first_slot = lowering->slots.count;
+    home.slot_count = type->leaves;
     value = value ? value : zero_value(lowering, type);
     for (int i = 0; i < type->leaves; i++)
         new_slot(lowering, value[i]);
-    return binding;
+    return home;
 }
 
-Binding bind_variable(Lowering *lowering, const Variable *variable, Value value)
+Home home_for_variable(Lowering *lowering, const Variable *variable, Value value)
 {
     spend(lowering, variable->type->leaves);
     int leaves = variable->type->leaves;
     bool needs_memory = variable->has_computed_index && leaves > MAX_SELECTED_LEAVES;
-    Binding member = {.type = variable->type, .stream = NO_STREAM};
+    Home member = {.type = variable->type, .stream = NO_STREAM};
     if (value && !variable->is_assigned && (needs_memory || leaves > MAX_COPIED_LEAVES) &&
-        bind_member(lowering->builder, &member, value))
+        home_for_member(lowering->builder, &member, value))
         return member;
-    return needs_memory ? bind_arrays(lowering, variable, value)
-                        : bind_slots(lowering, variable->type, value);
+    return needs_memory ? home_for_arrays(lowering, variable, value)
+                        : home_for_slots(lowering, variable->type, value);
 }
 
-static Binding find_binding(Lowering *lowering, const Variable *variable)
+static Home find_home(Lowering *lowering, const Variable *variable)
 {
     if (variable->kind != VARIABLE_GLOBAL)
-        return lowering->frame->bindings[variable->index];
+        return lowering->frame->homes[variable->index];
     if (variable->initializer->kind == EXPR_INTEGER) /* a local enumerator's name is not unique */
-        return bind_slots(lowering, variable->type, lower_expr(lowering, variable->initializer));
+        return home_for_slots(lowering, variable->type,
+                              lower_expr(lowering, variable->initializer));
     /* Its leaves are constants, which are in reach everywhere. */
-    Binding *binding = map_get(&lowering->globals, variable->name->text);
-    if (!binding) {
-        binding = NEW(lowering->arena, Binding);
-        *binding = bind_variable(lowering, variable, lower_expr(lowering, variable->initializer));
-        map_put(&lowering->globals, variable->name->text, binding);
+    Home *home = map_get(&lowering->globals, variable->name->text);
+    if (!home) {
+        home = NEW(lowering->arena, Home);
+        *home = home_for_variable(lowering, variable, lower_expr(lowering, variable->initializer));
+        map_put(&lowering->globals, variable->name->text, home);
     }
-    return *binding;
+    return *home;
 }
 
-Place whole_place(const Binding *binding)
+Place whole_place(const Home *home)
 {
-    return (Place){.root = *binding, .type = binding->type};
+    return (Place){.root = *home, .type = home->type};
 }
 
 int leaf_of(const Place *place, int index)
@@ -64,8 +65,8 @@ int leaf_of(const Place *place, int index)
 
 static Place temporary(Lowering *lowering, const Type *type, Value value)
 {
-    Binding binding = bind_slots(lowering, type, value);
-    return whole_place(&binding);
+    Home home = home_for_slots(lowering, type, value);
+    return whole_place(&home);
 }
 
 /* Narrows an array to one element, or a vector to one lane. The index is clamped. */
@@ -79,7 +80,7 @@ static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr 
     place->type =
         outer.type->kind == TYPE_ARRAY ? outer.type->element : scalar_type(outer.type->scalar);
     int stride = place->type->leaves, length = outer.type->leaves / stride;
-    doubt_array_index(lowering, expr, length, index, scalar);
+    vet_array_index(lowering, expr, length, index, scalar);
     index = clamped_index(builder, index, scalar, ir_integer(builder, IR_I32, length - 1));
     if (index->op == OP_CONST) {
         place->first_leaf += (int)index->integer * stride;
@@ -117,8 +118,8 @@ static Instr *index_stream(Builder *builder, Place *place, int dimension, Instr 
 static Place lower_element(Lowering *lowering, const Expr *expr)
 {
     Builder *builder = lowering->builder;
-    Binding binding = find_binding(lowering, expr->variable);
-    Place place = whole_place(&binding);
+    Home home = find_home(lowering, expr->variable);
+    Place place = whole_place(&home);
     Instr *zero = ir_integer(builder, IR_I32, 0), *indices[MAX_RANK] = {zero, zero, zero, zero};
     if (expr->variable->kind == PARAMETER_SCATTER)
         place.is_in_range = ir_bool(builder, true);
@@ -130,18 +131,17 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
         for (int lane = type->width; lane-- > 0;) {
             dimension--;
             /* A sub-kernel's gather may have been given an array, and one of lower rank. */
-            if (binding.storage == STORAGE_STREAM) {
-                doubt_stream_index(lowering, expr, binding.stream, dimension, lanes[lane],
-                                   type->scalar);
+            if (home.storage == STORAGE_STREAM) {
+                vet_stream_index(lowering, expr, home.stream, dimension, lanes[lane], type->scalar);
                 indices[dimension] =
                     index_stream(builder, &place, dimension, lanes[lane], type->scalar);
-            } else if (dimension < array_rank(binding.type)) {
+            } else if (dimension < array_rank(home.type)) {
                 subscript(lowering, expr, &place, lanes[lane], type->scalar);
             }
         }
     }
-    if (binding.storage == STORAGE_STREAM) {
-        place.element = ir_build(builder, OP_ELEMENT, IR_I32, binding.stream, 0, indices);
+    if (home.storage == STORAGE_STREAM) {
+        place.element = ir_build(builder, OP_ELEMENT, IR_I32, home.stream, 0, indices);
         scout_element(lowering, expr, &place);
     }
     return place;
@@ -161,8 +161,8 @@ Place lower_place(Lowering *lowering, const Expr *expr)
     Place place;
     switch (expr->kind) {
     case EXPR_NAME: {
-        Binding binding = find_binding(lowering, expr->variable);
-        return whole_place(&binding);
+        Home home = find_home(lowering, expr->variable);
+        return whole_place(&home);
     }
     case EXPR_ELEMENT:
         return lower_element(lowering, expr);
@@ -193,7 +193,7 @@ Instr *is_shifted_by(Builder *builder, const Place *place, int shift)
 static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
 {
     Builder *builder = lowering->builder;
-    const Binding *root = &place->root;
+    const Home *root = &place->root;
     if (root->storage == STORAGE_SLOTS)
         return get_slot(lowering, root->first_slot + leaf);
     Scalar scalar = type_leaf(root->type, leaf).scalar;
@@ -223,9 +223,9 @@ Value read_place(Lowering *lowering, const Place *place)
     return value;
 }
 
-Value read_binding(Lowering *lowering, const Binding *binding)
+Value read_home(Lowering *lowering, const Home *home)
 {
-    Place place = whole_place(binding);
+    Place place = whole_place(home);
     return read_place(lowering, &place);
 }
 
@@ -239,7 +239,7 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
                        Instr *condition)
 {
     Builder *builder = lowering->builder;
-    const Binding *root = &place->root;
+    const Home *root = &place->root;
     if (root->storage == STORAGE_SLOTS) {
         int slot = root->first_slot + leaf;
         set_slot(lowering, slot, ir_select(builder, condition, value, get_slot(lowering, slot)));
@@ -258,7 +258,7 @@ void write_place(Lowering *lowering, const Place *place, Value value)
 {
     Builder *builder = lowering->builder;
     if (place->root.storage == STORAGE_STREAM)
-        doubt_result(lowering, value, place->type->leaves);
+        vet_result(lowering, value, place->type->leaves);
     for (int i = 0; i < place->type->leaves; i++) {
         int leaf = leaf_of(place, i);
         if (place->root.storage == STORAGE_ARRAYS)

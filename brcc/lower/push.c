@@ -2,21 +2,21 @@
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
-Binding bind_vout(Lowering *lowering, const Variable *parameter)
+Home home_for_vout(Lowering *lowering, const Variable *parameter)
 {
-    Binding vout = bind_slots(lowering, parameter->type, NULL);
+    Home vout = home_for_slots(lowering, parameter->type, NULL);
     new_slot(lowering, ir_integer(lowering->builder, IR_I32, 0));
     vout.slot_count++;
     vout.stream = parameter->index;
     return vout;
 }
 
-static int push_count_slot(const Binding *vout)
+static int push_count_slot(const Home *vout)
 {
     return vout->first_slot + vout->slot_count - 1;
 }
 
-Instr *push_count(const Lowering *lowering, const Binding *vout)
+Instr *push_count(const Lowering *lowering, const Home *vout)
 {
     return get_slot(lowering, push_count_slot(vout));
 }
@@ -34,14 +34,14 @@ static Instr *first_push_position(Lowering *lowering, int vout)
 Value lower_push(Lowering *lowering, const Expr *push)
 {
     Builder *builder = lowering->builder;
-    const Binding *vout = &lowering->frame->bindings[push->variable->index];
+    const Home *vout = &lowering->frame->homes[push->variable->index];
     Instr *count = push_count(lowering, vout);
     int bound = lowering->kernel->origin->function->parameters.items[vout->stream]->max_pushes;
     /* Without a bound the count sticks at its highest, which no stream can hold. */
     Instr *has_room =
         ir_binary(builder, OP_NE, count, ir_integer(builder, IR_I32, bound ? bound : -1));
     if (lowering->variant == VARIANT_CHECKER)
-        doubt_result(lowering, read_binding(lowering, vout), vout->type->leaves);
+        vet_result(lowering, read_home(lowering, vout), vout->type->leaves);
     if (lowering->variant == VARIANT_PUSHER) {
         Place place = whole_place(vout);
         place.root.storage = STORAGE_STREAM;
@@ -50,7 +50,7 @@ Value lower_push(Lowering *lowering, const Expr *push)
         Instr *room = ir_build(builder, OP_EXTENT, IR_I32, vout->stream, 0, NULL);
         place.is_in_range =
             ir_binary(builder, OP_AND, has_room, ir_binary(builder, OP_ULT, place.element, room));
-        write_place(lowering, &place, read_binding(lowering, vout));
+        write_place(lowering, &place, read_home(lowering, vout));
     }
     set_slot(lowering, push_count_slot(vout),
              ir_binary(builder, OP_ADD, count,

@@ -87,20 +87,20 @@ static void lower_declaration(Lowering *lowering, const Variable *variable)
 {
     if (variable->kind != VARIABLE_LOCAL)
         return;
-    Binding *binding = &lowering->frame->bindings[variable->index];
-    if (binding->is_hoisted) {
-        Place place = whole_place(binding);
+    Home *home = &lowering->frame->homes[variable->index];
+    if (home->is_hoisted) {
+        Place place = whole_place(home);
         if (variable->initializer)
             write_place(lowering, &place, lower_stored(lowering, variable->initializer));
         return;
     }
     Value value = NULL;
     if (variable->initializer) {
-        *binding = bind_variable(lowering, variable, NULL); /* in case it names itself */
+        *home = home_for_variable(lowering, variable, NULL); /* in case it names itself */
         value = lower_stored(lowering, variable->initializer);
     }
-    *binding = bind_variable(lowering, variable, value);
-    watch_variable(lowering, variable, binding);
+    *home = home_for_variable(lowering, variable, value);
+    watch_variable(lowering, variable, home);
 }
 
 static void lower_if(Lowering *lowering, const Stmt *stmt)
@@ -124,13 +124,12 @@ static void open_loop(Lowering *lowering, const Stmt *stmt, Loop *loop)
     Frame *frame = lowering->frame;
     loop->instr = ir_open_loop(lowering->builder);
     for (int i = stmt->first_assigned; i < stmt->end_assigned; i++) {
-        const Binding *binding = &frame->bindings[frame->function->assigned.items[i]->index];
-        if (binding->storage != STORAGE_SLOTS ||
-            get_slot(lowering, binding->first_slot)->owner == loop->instr ||
-            !spend(lowering, binding->slot_count))
+        const Home *home = &frame->homes[frame->function->assigned.items[i]->index];
+        if (home->storage != STORAGE_SLOTS ||
+            get_slot(lowering, home->first_slot)->owner == loop->instr ||
+            !spend(lowering, home->slot_count))
             continue;
-        for (int slot = binding->first_slot; slot < binding->first_slot + binding->slot_count;
-             slot++) {
+        for (int slot = home->first_slot; slot < home->first_slot + home->slot_count; slot++) {
             set_slot(lowering, slot,
                      ir_add_carried(lowering->builder, loop->instr, get_slot(lowering, slot)));
             add_exit_slot(lowering, loop, slot);
@@ -197,10 +196,10 @@ static void hoist_declarations(Lowering *lowering, StmtList statements)
         FOR_EACH (variable, (*stmt)->variables) {
             if ((*variable)->kind != VARIABLE_LOCAL)
                 continue;
-            Binding *binding = &lowering->frame->bindings[(*variable)->index];
-            *binding = bind_variable(lowering, *variable, NULL);
-            binding->is_hoisted = true;
-            watch_variable(lowering, *variable, binding);
+            Home *home = &lowering->frame->homes[(*variable)->index];
+            *home = home_for_variable(lowering, *variable, NULL);
+            home->is_hoisted = true;
+            watch_variable(lowering, *variable, home);
         }
 }
 

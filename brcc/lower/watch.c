@@ -34,34 +34,34 @@ static int find_copy(Lowering *lowering, WatchedVariable wanted)
     return index;
 }
 
-void show_leaf(Lowering *lowering, const Binding *binding, int leaf)
+void show_leaf(Lowering *lowering, const Home *home, int leaf)
 {
-    if (!binding->is_watched)
+    if (!home->is_watched)
         return;
-    Instr *value = get_slot(lowering, binding->first_slot + leaf);
-    ir_build(lowering->builder, OP_SHOW, IR_VOID, binding->copy, leaf, &value);
+    Instr *value = get_slot(lowering, home->first_slot + leaf);
+    ir_build(lowering->builder, OP_SHOW, IR_VOID, home->copy, leaf, &value);
 }
 
-static void show(Lowering *lowering, const Binding *binding)
+static void show(Lowering *lowering, const Home *home)
 {
-    for (int leaf = 0; leaf < binding->type->leaves; leaf++)
-        show_leaf(lowering, binding, leaf);
+    for (int leaf = 0; leaf < home->type->leaves; leaf++)
+        show_leaf(lowering, home, leaf);
 }
 
-void watch_variable(Lowering *lowering, const Variable *variable, Binding *binding)
+void watch_variable(Lowering *lowering, const Variable *variable, Home *home)
 {
     if (!lowering->watch.is_on || !variable->name)
         return;
-    WatchedVariable wanted = {variable->name->text, binding->type, NO_STREAM};
-    if (binding->storage == STORAGE_STREAM) {
-        wanted.stream = binding->stream;
+    WatchedVariable wanted = {variable->name->text, home->type, NO_STREAM};
+    if (home->storage == STORAGE_STREAM) {
+        wanted.stream = home->stream;
         find_copy(lowering, wanted);
-    } else if (binding->storage == STORAGE_SLOTS && binding->type->leaves <= MAX_WATCHED_LEAVES) {
-        binding->is_watched = true;
-        binding->copy = find_copy(lowering, wanted);
-        LIST_ADD(lowering->arena, lowering->watch.in_scope, *binding);
-        LIST_ADD(lowering->arena, lowering->watch.declared, binding->copy);
-        show(lowering, binding);
+    } else if (home->storage == STORAGE_SLOTS && home->type->leaves <= MAX_WATCHED_LEAVES) {
+        home->is_watched = true;
+        home->copy = find_copy(lowering, wanted);
+        LIST_ADD(lowering->arena, lowering->watch.in_scope, *home);
+        LIST_ADD(lowering->arena, lowering->watch.declared, home->copy);
+        show(lowering, home);
     }
 }
 

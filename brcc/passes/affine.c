@@ -207,7 +207,7 @@ Instr *unit_count(const Affines *affines, const Instr *unit)
                                    : affines->counts[unit->id];
 }
 
-/* The least or greatest, by OP_MIN or OP_MAX, in a loop's first pass. NULL if it is not known. */
+/* The least or greatest, by OP_MIN or OP_MAX, in a loop's first trip. NULL if it is not known. */
 static Instr *extreme(const Affines *affines, Op op, const Affine *sum, const Instr *loop)
 {
     Rewriter *question = affines->question;
@@ -235,7 +235,7 @@ static Instr *compares_exactly(const Affines *affines, const Instr *test, const 
 }
 
 /* From the test at a loop's top. It is infinite in a call for which that proves nothing. */
-static Instr *count_passes(const Affines *affines, const Instr *loop, const Instr *test)
+static Instr *count_trips(const Affines *affines, const Instr *loop, const Instr *test)
 {
     Rewriter *question = affines->question;
     bool is_strict = test->op == OP_LT || test->op == OP_SLT || test->op == OP_ULT;
@@ -255,8 +255,8 @@ static Instr *count_passes(const Affines *affines, const Instr *loop, const Inst
     Instr *holds = ASK2(AND, ASK2(AND, gap->holds, ASK2(LT, number(question, 0), step)),
                         ASK2(AND, compares_exactly(affines, test, low, loop),
                              compares_exactly(affines, test, high, loop)));
-    Instr *passes = ASK1(CEIL, ASK2(DIV, ASK2(ADD, widest, number(question, !is_strict)), step));
-    return ir_select(&question->builder, holds, ASK2(MAX, passes, number(question, 1)),
+    Instr *trips = ASK1(CEIL, ASK2(DIV, ASK2(ADD, widest, number(question, !is_strict)), step));
+    return ir_select(&question->builder, holds, ASK2(MAX, trips, number(question, 1)),
                      number(question, INFINITY));
 }
 
@@ -298,8 +298,7 @@ Affines find_affines(Rewriter *question, const Kernel *kernel, bool splits)
         const Instr *old = *item;
         affines.sums[old->id] = find_sum(&affines, old);
         if (is_top_test(old))
-            affines.counts[old->owner->id] =
-                count_passes(&affines, old->owner, arg(arg(old, 0), 0));
+            affines.counts[old->owner->id] = count_trips(&affines, old->owner, arg(arg(old, 0), 0));
     }
     return affines;
 }

@@ -1,4 +1,4 @@
-/* Whole numbers as sums of multiples of positions and of loops' passes, with factors that a
+/* Whole numbers as sums of multiples of positions and of loops' trips, with factors that a
  * question can compute. An integer equals its sum modulo 2^32. */
 #ifndef BRCC_PASSES_AFFINE_H
 #define BRCC_PASSES_AFFINE_H
@@ -9,7 +9,7 @@
 enum { MAX_TERMS = 6, REMAINDER = MAX_RANK, POSITION_PARTS };
 
 typedef struct Term {
-    const Instr *unit; /* a POSITION, a LOOP for the number of its pass, or a masked value */
+    const Instr *unit; /* a POSITION, a LOOP for the number of its trip, or a masked value */
     Instr *factor;
 } Term;
 

@@ -134,7 +134,7 @@ static const char *find_obstacle(Blocking *blocking)
         return "has a start or a bound that is not made of constants alone";
     if (of_ends)
         return "has a start or a bound that depends on how a multiply-add or a function rounds";
-    int64_t passes = fixed_passes(blocking->loop);
+    int64_t passes = fixed_trips(blocking->loop);
     if (passes > 0 && passes < LEAST_PASSES)
         return "is too short to gain";
 

@@ -59,16 +59,16 @@ static int64_t number_of(Counter counter, const Instr *constant)
     return counter.is_unsigned ? (int64_t)constant->integer : ir_signed_value(constant);
 }
 
-int64_t fixed_passes(const Instr *loop)
+int64_t fixed_trips(const Instr *loop)
 {
     Counter counter = find_counter(loop);
     if (!counter.step || counter.value->type != IR_I32 || loop->control->breaks.count != 1 ||
         arg(counter.value, 0)->op != OP_CONST || counter.bound->op != OP_CONST)
         return 0;
     int64_t first = number_of(counter, arg(counter.value, 0));
-    int64_t passes =
+    int64_t trips =
         (number_of(counter, counter.bound) - first + counter_overshoot(counter)) / counter.step;
-    int64_t end = first + passes * counter.step;
+    int64_t end = first + trips * counter.step;
     bool wraps = counter.is_unsigned ? end != (uint32_t)end : end != (int32_t)end;
-    return passes > 0 && !wraps ? passes : 0;
+    return trips > 0 && !wraps ? trips : 0;
 }

@@ -13,7 +13,7 @@ typedef struct Counter {
     bool is_unsigned;
 } Counter;
 
-/* What each pass adds to a value that the loop carries, or 0 if that is no small whole number. */
+/* What each trip adds to a value that the loop carries, or 0 if that is no small whole number. */
 int step_of(const Instr *loop, const Instr *value);
 /* What each trip adds to a carried integer, or takes from it, if that comes from before the loop;
  * else NULL. */
@@ -21,10 +21,10 @@ const Instr *induction_stride(const Instr *carried);
 
 /* The one that the loop's first exit tests. */
 Counter find_counter(const Instr *loop);
-/* The passes that a loop is sure to make, or 0 if they are not known. */
-int64_t fixed_passes(const Instr *loop);
+/* The trips that a loop is sure to make, or 0 if they are not known. */
+int64_t fixed_trips(const Instr *loop);
 
-/* The loop makes (bound - first + overshoot) / step passes, if that is positive and nothing wraps.
+/* The loop makes (bound - first + overshoot) / step trips, if that is positive and nothing wraps.
  */
 static inline int counter_overshoot(Counter counter)
 {

@@ -16,9 +16,9 @@ static Effort instr_effort(const Instr *instr)
         return own;
     Effort first = block_effort(&instr->control->blocks[0]);
     Effort second = block_effort(&instr->control->blocks[1]);
-    int64_t passes = instr->op == OP_LOOP ? fixed_passes(instr) : 0;
-    if (passes)
-        return bounded(passes * first.cost, first.is_lower_bound);
+    int64_t trips = instr->op == OP_LOOP ? fixed_trips(instr) : 0;
+    if (trips)
+        return bounded(trips * first.cost, first.is_lower_bound);
     return bounded(own.cost + first.cost + second.cost,
                    instr->op == OP_LOOP || first.is_lower_bound || second.is_lower_bound);
 }

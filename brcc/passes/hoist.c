@@ -1,4 +1,4 @@
-/* Computes before a loop what all its passes would compute alike. Later passes can then tell such a
+/* Computes before a loop what all its trips would compute alike. Later passes can then tell such a
  * value by its place. What stands in a branch stays there, since it may never be needed. */
 #include "passes/passes.h"
 

@@ -12,7 +12,7 @@ const Kernel *make_atomic(const Kernel *kernel, const bool *is_private, bool *is
 Kernel *guard_updates(const Kernel *kernel);
 /* The first step of both. */
 Kernel *merge_rereads(const Kernel *kernel);
-/* Moves before each loop what its passes share. */
+/* Moves before each loop what its trips share. */
 Kernel *hoist(const Kernel *kernel);
 /* Turns floats that count or index into integers. The kernel must be hoisted. */
 Kernel *find_whole_numbers(const Kernel *kernel);
@@ -32,7 +32,7 @@ Kernel *ask_if_private(const Kernel *kernel, bool *slots);
 /* After find_whole_numbers: whether a float in an index may pass 2^24. */
 Kernel *ask_if_indices_skip(const Kernel *kernel);
 
-/* For OpenCL: writes out the passes of short loops. */
+/* For OpenCL: writes out the trips of short loops. */
 const Kernel *unroll(const Kernel *kernel);
 /* For the SIMD form: loads a gather's neighbouring elements at once where they lie in a row. */
 Kernel *find_runs(const Kernel *kernel);
@@ -42,7 +42,7 @@ Kernel *predicate(const Kernel *kernel);
 /* How a value changes as a span of neighbours in x is computed. */
 typedef enum Variance {
     VARIANCE_NONE,
-    VARIANCE_UNIFORM, /* from pass to pass, but not between the lanes of a gang */
+    VARIANCE_UNIFORM, /* from trip to trip, but not between the lanes of a gang */
     VARIANCE_LANES,
 } Variance;
 

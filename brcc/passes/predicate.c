@@ -68,7 +68,7 @@ static void predicate_if(Predicator *predicator, const Instr *old)
 }
 
 /* The counter that a result is at every exit, if it goes up in ones; else NULL. Each lane can count
- * the passes that it stays for, which is cheaper than to select the counter in each. */
+ * the trips that it stays for, which is cheaper than to select the counter in each. */
 static const Instr *counted_by(const Instr *phi)
 {
     const Instr *counter = arg(phi, 0);

@@ -15,7 +15,7 @@ typedef struct Merger {
     int steps;       /* that are left for one search */
 } Merger;
 
-/* A loop reads anew in each pass. */
+/* A loop reads anew in each trip. */
 static Instr *merge_read(Merger *merger, const Instr *old)
 {
     Rewriter *rewriter = &merger->rewriter;

@@ -15,7 +15,7 @@ static void forget_copies(Rewriter *rewriter, const Block *block)
     }
 }
 
-static void enter_pass(Rewriter *rewriter, const Instr *loop, bool is_first)
+static void enter_trip(Rewriter *rewriter, const Instr *loop, bool is_first)
 {
     InstrList carried = loop->control->carried;
     Instr **values = NEW_ARRAY(rewriter->builder.kernel->arena, Instr *, carried.count);
@@ -28,14 +28,14 @@ static void enter_pass(Rewriter *rewriter, const Instr *loop, bool is_first)
 
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
-    int64_t passes = old->op == OP_LOOP ? fixed_passes(old) : 0;
+    int64_t trips = old->op == OP_LOOP ? fixed_trips(old) : 0;
     if (!passes)
         return copy_instr(rewriter, old);
     const Instr *exit = old->control->breaks.items[0];
-    for (int64_t pass = 0; pass <= passes; pass++) {
-        enter_pass(rewriter, old, pass == 0);
+    for (int64_t trip = 0; trip <= trips; trip++) {
+        enter_trip(rewriter, old, trip == 0);
         rewrite_between(rewriter, old->control->blocks[0].first, exit);
-        if (pass < passes)
+        if (trip < trips)
             rewrite_between(rewriter, exit->next, NULL);
     }
     FOR_EACH (phi, old->control->phis)

@@ -15,7 +15,7 @@ static bool is_counted_alike(const Speculator *speculator, const Instr *loop)
 {
     Counter counter = find_counter(loop);
     return counter.value && counter.value->type == IR_I32 &&
-           (!counter.is_unsigned || fixed_passes(loop) > 0) &&
+           (!counter.is_unsigned || fixed_trips(loop) > 0) &&
            !(speculator->dependence[loop->id] & ON_AXES);
 }
 

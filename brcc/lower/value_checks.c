@@ -56,7 +56,7 @@ static const char *conversion_for(Scalar scalar)
                                     : "%d";
 }
 
-static void doubt_index(Lowering *lowering, Note note, Instr *index, Instr *extent)
+static void vet_index(Lowering *lowering, Note note, Instr *index, Instr *extent)
 {
     Builder *builder = lowering->builder;
     index = convert_scalar(builder, index, note.scalar, scalar_promoted(note.scalar));
@@ -66,8 +66,8 @@ static void doubt_index(Lowering *lowering, Note note, Instr *index, Instr *exte
         find(lowering, is_outside, add_note(lowering, note), index);
 }
 
-void doubt_stream_index(Lowering *lowering, const Expr *at, int stream, int dimension, Instr *index,
-                        Scalar scalar)
+void vet_stream_index(Lowering *lowering, const Expr *at, int stream, int dimension, Instr *index,
+                      Scalar scalar)
 {
     if (!is_checking(lowering))
         return;
@@ -76,21 +76,21 @@ void doubt_stream_index(Lowering *lowering, const Expr *at, int stream, int dime
     const char *format = arena_format(
         lowering->arena, "%s '%s' %s index %s in %c", gathers ? "gather" : "scatter",
         parameter->name, gathers ? "clamps" : "drops", conversion_for(scalar), "xyzw"[dimension]);
-    doubt_index(lowering, (Note){at->token, format, scalar, stream, true}, index,
-                ir_build(lowering->builder, OP_EXTENT, IR_I32, stream, dimension, NULL));
+    vet_index(lowering, (Note){at->token, format, scalar, stream, true}, index,
+              ir_build(lowering->builder, OP_EXTENT, IR_I32, stream, dimension, NULL));
 }
 
-void doubt_array_index(Lowering *lowering, const Expr *at, int length, Instr *index, Scalar scalar)
+void vet_array_index(Lowering *lowering, const Expr *at, int length, Instr *index, Scalar scalar)
 {
     if (!is_checking(lowering))
         return;
     const char *format = arena_format(lowering->arena, "an array of %d clamps index %s", length,
                                       conversion_for(scalar));
-    doubt_index(lowering, (Note){at->token, format, scalar, NO_STREAM, true}, index,
-                ir_integer(lowering->builder, IR_I32, length));
+    vet_index(lowering, (Note){at->token, format, scalar, NO_STREAM, true}, index,
+              ir_integer(lowering->builder, IR_I32, length));
 }
 
-void doubt_division(Lowering *lowering, const Expr *at, Scalar scalar, Instr *a, Instr *b)
+void vet_division(Lowering *lowering, const Expr *at, Scalar scalar, Instr *a, Instr *b)
 {
     bool divides = at->op == OPERATOR_DIVIDE || at->op == OPERATOR_REMAINDER;
     if (!is_checking(lowering) || !divides || scalar_is_floating(scalar) ||
@@ -153,7 +153,7 @@ void trace_computed(Lowering *lowering, const Token *at, Value value, int leaves
 }
 
 /* A NaN that the element handles itself, or only passes on, is no fault of this kernel. */
-void doubt_result(Lowering *lowering, Value value, int leaves)
+void vet_result(Lowering *lowering, Value value, int leaves)
 {
     if (!is_checking(lowering))
         return;
