@@ -29,7 +29,7 @@ static void enter_trip(Rewriter *rewriter, const Instr *loop, bool is_first)
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     int64_t trips = old->op == OP_LOOP ? fixed_trips(old) : 0;
-    if (!passes)
+    if (!trips)
         return copy_instr(rewriter, old);
     const Instr *exit = old->control->breaks.items[0];
     for (int64_t trip = 0; trip <= trips; trip++) {
