@@ -1,17 +1,57 @@
 noinst_PROGRAMS += brcc/brcc
 brcc_brcc_CPPFLAGS = -I$(srcdir)/brcc -Ibrcc -I$(srcdir)/include
-brcc_brcc_LDADD = -lm
+brcc_brcc_LDADD = brcc/libir.la -lm
 brcc_brcc_SOURCES =
 BUILT_SOURCES += brcc/syntax/parser.h
 
-brcc_brcc_SOURCES += \
+# The IR with its analyses, transforms and printers, which libbrook links too.
+noinst_LTLIBRARIES += brcc/libir.la
+brcc_libir_la_CPPFLAGS = $(brcc_brcc_CPPFLAGS)
+brcc_libir_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+brcc_libir_la_SOURCES =
+
+brcc_libir_la_SOURCES += \
 	brcc/base/arena.c brcc/base/arena.h \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
-	brcc/base/path.c brcc/base/path.h \
 	brcc/base/scalar.c brcc/base/scalar.h \
-	brcc/base/spelling.c brcc/base/spelling.h \
 	brcc/base/text.c brcc/base/text.h
+
+brcc_libir_la_SOURCES += \
+	brcc/ir/builder.c brcc/ir/builder.h \
+	brcc/ir/dead_code.c \
+	brcc/ir/evaluate.c \
+	brcc/ir/fold.c brcc/ir/fold.h \
+	brcc/ir/interpret.c brcc/ir/interpret.h \
+	brcc/ir/ir.c brcc/ir/ir.h \
+	brcc/ir/layout.c brcc/ir/layout.h \
+	brcc/ir/ops.def \
+	brcc/ir/read.c \
+	brcc/ir/rewrite.c brcc/ir/rewrite.h \
+	brcc/ir/text.h \
+	brcc/ir/verify.c \
+	brcc/ir/write.c
+
+brcc_libir_la_SOURCES += \
+	brcc/passes/counter.c brcc/passes/counter.h \
+	brcc/passes/effort.c \
+	brcc/passes/flatten.c \
+	brcc/passes/hoist.c \
+	brcc/passes/sharing.c \
+	brcc/passes/unroll.c \
+	brcc/passes/variance.c
+
+brcc_libir_la_SOURCES += \
+	brcc/schedule/dependence.c brcc/schedule/dependence.h \
+	brcc/schedule/jam.c brcc/schedule/jam.h \
+	brcc/schedule/speculate.c brcc/schedule/speculate.h
+
+brcc_libir_la_SOURCES += \
+	brcc/print/printer.c brcc/print/printer.h
+
+brcc_brcc_SOURCES += \
+	brcc/base/path.c brcc/base/path.h \
+	brcc/base/spelling.c brcc/base/spelling.h
 
 brcc_brcc_SOURCES += \
 	brcc/source/align.c \
@@ -60,21 +100,6 @@ brcc_brcc_SOURCES += \
 	brcc/check/usage.c
 
 brcc_brcc_SOURCES += \
-	brcc/ir/builder.c brcc/ir/builder.h \
-	brcc/ir/dead_code.c \
-	brcc/ir/evaluate.c \
-	brcc/ir/fold.c brcc/ir/fold.h \
-	brcc/ir/interpret.c brcc/ir/interpret.h \
-	brcc/ir/ir.c brcc/ir/ir.h \
-	brcc/ir/layout.c brcc/ir/layout.h \
-	brcc/ir/ops.def \
-	brcc/ir/read.c \
-	brcc/ir/rewrite.c brcc/ir/rewrite.h \
-	brcc/ir/text.h \
-	brcc/ir/verify.c \
-	brcc/ir/write.c
-
-brcc_brcc_SOURCES += \
 	brcc/lower/arithmetic.c brcc/lower/arithmetic.h \
 	brcc/lower/array.c \
 	brcc/lower/atomic.c \
@@ -104,10 +129,6 @@ brcc_brcc_SOURCES += \
 	brcc/passes/clashes.c \
 	brcc/passes/commutes.c \
 	brcc/passes/contract.c \
-	brcc/passes/counter.c brcc/passes/counter.h \
-	brcc/passes/effort.c \
-	brcc/passes/flatten.c \
-	brcc/passes/hoist.c \
 	brcc/passes/ownership.c \
 	brcc/passes/passes.h \
 	brcc/passes/predicate.c \
@@ -116,22 +137,14 @@ brcc_brcc_SOURCES += \
 	brcc/passes/reduction.h \
 	brcc/passes/rereads.c \
 	brcc/passes/runs.c \
-	brcc/passes/sharing.c \
 	brcc/passes/skips.c \
 	brcc/passes/slices.c \
 	brcc/passes/sources.c \
 	brcc/passes/sums.c \
 	brcc/passes/suspects.c brcc/passes/suspects.h \
 	brcc/passes/terms.c \
-	brcc/passes/unroll.c \
 	brcc/passes/updates.c brcc/passes/updates.h \
-	brcc/passes/variance.c \
 	brcc/passes/whole.c
-
-brcc_brcc_SOURCES += \
-	brcc/schedule/dependence.c brcc/schedule/dependence.h \
-	brcc/schedule/jam.c brcc/schedule/jam.h \
-	brcc/schedule/speculate.c brcc/schedule/speculate.h
 
 brcc_brcc_SOURCES += \
 	brcc/emit/cpu.c \
@@ -140,7 +153,6 @@ brcc_brcc_SOURCES += \
 	brcc/emit/forms.h \
 	brcc/emit/opencl.c \
 	brcc/emit/pipeline.c brcc/emit/pipeline.h \
-	brcc/emit/printer.c brcc/emit/printer.h \
 	brcc/emit/reduction.c \
 	brcc/emit/speed.c \
 	brcc/emit/stages.h \

@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,11 +31,14 @@ struct Arena {
     Chunk *chunks;
     char *next;
     size_t room;
+    jmp_buf *escape;
 };
 
-static void *allocate(size_t size)
+static void *allocate(size_t size, jmp_buf *escape)
 {
     void *memory = calloc(1, size);
+    if (!memory && escape)
+        longjmp(*escape, 1);
     if (!memory) {
         fputs("brcc: error: out of memory\n", stderr);
         exit(1);
@@ -44,7 +48,7 @@ static void *allocate(size_t size)
 
 static char *add_chunk(Arena *arena, size_t size)
 {
-    Chunk *chunk = allocate(sizeof *chunk + size);
+    Chunk *chunk = allocate(sizeof *chunk + size, arena->escape);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     return chunk->bytes;
@@ -52,7 +56,7 @@ static char *add_chunk(Arena *arena, size_t size)
 
 Arena *arena_new(void)
 {
-    return allocate(sizeof(Arena));
+    return allocate(sizeof(Arena), NULL);
 }
 
 void arena_free(Arena *arena)
@@ -63,6 +67,22 @@ void arena_free(Arena *arena)
         free(chunk);
     }
     free(arena);
+}
+
+bool arena_try(void (*task)(Arena *arena, void *context), void *context)
+{
+    Arena *volatile arena = calloc(1, sizeof(Arena));
+    if (!arena)
+        return false;
+    jmp_buf escape;
+    arena->escape = &escape;
+    if (setjmp(escape)) {
+        arena_free(arena);
+        return false;
+    }
+    task(arena, context);
+    arena_free(arena);
+    return true;
 }
 
 void *arena_alloc(Arena *arena, size_t size)

@@ -1,6 +1,6 @@
 /* The CPU forms: a function over a span of elements, which computes one gang in each trip. */
 #include "emit/forms.h"
-#include "emit/printer.h"
+#include "source/file.h"
 
 enum { QUAD_BYTES = 16 };
 
@@ -20,7 +20,7 @@ static const struct {
     Dialect dialect;
     int registers; /* that a loop may carry values in */
 } targets[ISA_COUNT] = {
-    [ISA_SCALAR] = {"scalar", {C_DIALECT, .lanes = 1, .maps_lines = true}, 0},
+    [ISA_SCALAR] = {"scalar", {C_DIALECT, .lanes = 1}, 0},
     [ISA_BASELINE] = {"baseline", {C_DIALECT, .vectors = "brt_baseline", .lanes = 4}, 8},
     [ISA_AVX2] = {"avx2",
                   {C_DIALECT, .vectors = "brt_avx2", .lanes = 8, .has_builtin_fma = true},
@@ -29,6 +29,11 @@ static const struct {
                     {C_DIALECT, .vectors = "brt_avx512", .lanes = 16, .has_builtin_fma = true},
                     32},
 };
+
+static void mark_line(Text *out, const Token *source)
+{
+    add_line_directive(out, source->line, source->path);
+}
 
 const char *isa_name(Isa isa)
 {
@@ -345,8 +350,9 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     bool is_watched = kernel->watched && form == kernel->watched;
     bool is_checker = kernel->variant == VARIANT_CHECKER;
     Dialect dialect = targets[isa].dialect;
-    dialect.maps_lines &= !is_unmapped(kernel) && !kernel->is_minor;
-    dialect.is_watched = is_watched;
+    if (isa == ISA_SCALAR && !is_unmapped(kernel) && !kernel->is_minor)
+        dialect.mark_line = mark_line;
+    dialect.show = is_watched ? show_statement : NULL;
     const char *prefix = dialect.prefix = is_watched ? "_" : "";
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
                         is_watched ? watched_name(kernel) : kernel->whole_name};

@@ -1,6 +1,5 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
 #include "emit/forms.h"
-#include "emit/printer.h"
 #include "passes/passes.h"
 
 static void add_capitals(Text *out, const char *prefix, const char *word)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "emit/pipeline.h"
+#include "print/printer.h"
 
 typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 
@@ -14,6 +15,10 @@ int gang_size(const CompiledKernel *kernel, Isa isa);
 void emit_cpu_tables(Text *out, const CompiledKernel *kernel);
 /* Defines the span function brt_ISA_run_NAME. */
 void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa);
+
+/* watched.c */
+void print_watched_variables(Printer *printer);
+const char *show_statement(const Printer *printer, const Instr *show);
 
 /* opencl.c */
 void emit_element_function(Text *out, const CompiledKernel *kernel);

@@ -1,6 +1,5 @@
 /* The OpenCL form: the function for one element, which the runtime wraps in its skeletons. */
 #include "emit/forms.h"
-#include "emit/printer.h"
 
 /* Integers of a word or more have no sign in the IR; narrower ones need it to be extended. */
 static const char *field_type(Scalar scalar)

@@ -1,5 +1,5 @@
 /* The C variables in which a debugger finds the user's, under their own names and types. */
-#include "emit/printer.h"
+#include "emit/forms.h"
 #include "lower/lower.h"
 
 /* Names that C, its compilers or Brook's headers may have taken get a prefix. */

@@ -91,7 +91,7 @@ static void make_room(Builder *builder)
 /* Values without operands go in the outermost block, where everything later can reach them. */
 static Instr *place(Builder *builder, const Instr *sketch)
 {
-    bool is_leaf = sketch->args.count == 0;
+    bool is_leaf = sketch->args.count == 0 && !has_trait(sketch, ORDERED);
     Instr **entry = NULL;
     if (!has_trait(sketch, ORDERED) && (is_leaf || !builder->repeats_values)) {
         make_room(builder);
@@ -145,6 +145,14 @@ static bool comes_after(const Instr *a, const Instr *b)
     return (a->op == OP_CONST) != (b->op == OP_CONST) ? a->op == OP_CONST : a->id > b->id;
 }
 
+/* On a device than in `fold`, which also turns a quotient by a root into RSQRT. */
+static bool may_round_otherwise(const Instr *instr)
+{
+    Op op = instr->op;
+    return op == OP_FMA || op == OP_RSQRT || (op >= OP_EXP && op <= OP_HYPOT) ||
+           (op == OP_DIV && arg(instr, 1)->op == OP_SQRT);
+}
+
 Instr *ir_build(Builder *builder, Op op, IrType type, int slot, int part, Instr *const *args)
 {
     Instr *ordered[MAX_OPERANDS] = {0};
@@ -157,7 +165,8 @@ Instr *ir_build(Builder *builder, Op op, IrType type, int slot, int part, Instr 
     }
     Instr sketch = {
         .op = op, .type = type, .slot = slot, .part = part, .args = {ordered, count, count}};
-    Instr *folded = count ? fold(builder, &sketch) : NULL;
+    bool may_fold = count && !(builder->kernel->keeps_rounding && may_round_otherwise(&sketch));
+    Instr *folded = may_fold ? fold(builder, &sketch) : NULL;
     return folded ? folded : place(builder, &sketch);
 }
 

@@ -9,14 +9,14 @@ const OpInfo op_info[] = {
 
 const char *ir_role_name(Role role)
 {
-    static const char *const names[] = {"constant", "input",   "iterator", "output",
-                                        "gather",   "scatter", "reduce",   "vout"};
+    static const char *const names[] = {"constant", "input",  "iterator", "output", "gather",
+                                        "scatter",  "reduce", "vout",     "local"};
     return names[role];
 }
 
 const char *ir_type_name(IrType type)
 {
-    static const char *const names[] = {"void", "bool", "i32", "i64", "f32", "f64"};
+    static const char *const names[] = {"void", "bool", "i32", "i64", "f32", "f64", "i128"};
     return names[type];
 }
 
@@ -27,6 +27,8 @@ bool ir_type_is_float(IrType type)
 
 int ir_type_bits(IrType type)
 {
+    if (type == IR_I128)
+        return 128;
     return type == IR_BOOL ? 1 : type == IR_I64 || type == IR_F64 ? 64 : 32;
 }
 

@@ -15,7 +15,16 @@
 typedef struct Token Token;
 typedef struct Origin Origin;
 
-typedef enum IrType { IR_VOID, IR_BOOL, IR_I32, IR_I64, IR_F32, IR_F64, IR_TYPE_COUNT } IrType;
+typedef enum IrType {
+    IR_VOID,
+    IR_BOOL,
+    IR_I32,
+    IR_I64,
+    IR_F32,
+    IR_F64,
+    IR_I128, /* only a pack on its way to or from a GPU's memory */
+    IR_TYPE_COUNT
+} IrType;
 
 typedef enum Op {
 #define OP(NAME, name, operands, traits, cost, symbol) OP_##NAME,
@@ -99,7 +108,7 @@ struct Instr {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `instr` is declared here */
 #define FOR_EACH_INSTR(instr, block) for (Instr *instr = (block)->first; instr; instr = instr->next)
 
-/* As brt_role in <brook/private/kernel.h>. */
+/* As brt_role in <brook/private/kernel.h>, but for the last. */
 typedef enum Role {
     ROLE_CONSTANT,
     ROLE_INPUT,
@@ -109,6 +118,7 @@ typedef enum Role {
     ROLE_SCATTER,
     ROLE_REDUCE,
     ROLE_VOUT,
+    ROLE_LOCAL, /* memory that the items of a GPU's group share; its first extent is its length */
     ROLE_COUNT
 } Role;
 
@@ -151,6 +161,8 @@ typedef struct Kernel {
     bool runs_once;           /* it has no `<>` parameter and never asks for its position */
     bool has_float_positions; /* `indexof` is taken of an output, so no position passes 2^24 */
     bool rereads;             /* a probe that reads a scatter, and so has to write it too */
+    bool keeps_rounding;      /* nothing is folded that a device might round otherwise */
+    int group_size;           /* in items, if it is a whole kernel for a GPU; else 0 */
     Block *body;
     InstrList instrs; /* all of them by id; after remove_dead_code, only those in use, in order */
 } Kernel;

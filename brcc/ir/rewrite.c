@@ -28,6 +28,7 @@ Instr *open_loop_copy(Rewriter *rewriter, const Instr *old)
 {
     Builder *builder = &rewriter->builder;
     Instr *loop = rewriter->copies[old->id] = ir_open_loop(builder);
+    loop->part = old->part;
     FOR_EACH (carried, old->control->carried) {
         Instr *initial = copied_arg(rewriter, *carried, 0);
         rewriter->copies[(*carried)->id] =

@@ -30,9 +30,11 @@ typedef enum Subject {
 static inline Subject ir_subject(Op op)
 {
     if (ir_touches_leaf(&(Instr){.op = op}) || op == OP_EXTENT || op == OP_PITCH ||
-        op == OP_ELEMENT)
+        op == OP_ELEMENT || op == OP_NUMERATOR || op == OP_DENOMINATOR || op == OP_CORNER ||
+        op == OP_READ_PACK || op == OP_WRITE_PACK)
         return SUBJECT_PARAMETER;
-    return op == OP_POSITION || op == OP_LAUNCH_EXTENT ? SUBJECT_AXIS : SUBJECT_NONE;
+    bool is_of_range = op == OP_RANGE_ORIGIN || op == OP_RANGE_EXTENT;
+    return op == OP_POSITION || op == OP_LAUNCH_EXTENT || is_of_range ? SUBJECT_AXIS : SUBJECT_NONE;
 }
 
 #endif

@@ -14,9 +14,24 @@ static void require(Verifier *verifier, bool holds, const Instr *instr, const ch
                                        op_info[instr->op].name, fault);
 }
 
+static bool takes_element(const Instr *instr)
+{
+    return instr->op == OP_GATHER || instr->op == OP_REREAD || ir_writes_scatter(instr) ||
+           instr->op == OP_READ_PACK || instr->op == OP_WRITE_PACK;
+}
+
 static IrType wanted_type(const Verifier *verifier, const Instr *instr, int index)
 {
+    if (index == 0 && verifier->kernel->group_size && takes_element(instr))
+        return arg(instr, 0)->type == IR_I64 ? IR_I64 : IR_I32;
     switch (has_trait(instr, ATOMIC) ? OP_SCATTER : instr->op) {
+    case OP_JOIN:
+        return IR_I32;
+    case OP_WORD:
+        return index == 0 ? arg(instr, 0)->type : IR_I32;
+    case OP_WRITE_PACK:
+        return index == 1 ? arg(instr, 1)->type : IR_BOOL;
+    case OP_READ_PACK:
     case OP_IF:
     case OP_BREAK:
         return IR_BOOL;

@@ -12,8 +12,8 @@ fuzz_seeds = $(call find_files,tests/brcc/fuzz/*.seed tests/*/*.br tests/brcc/*/
 check_PROGRAMS += tests/brcc/fuzz/replay
 tests_brcc_fuzz_replay_SOURCES = tests/brcc/fuzz/replay.c tests/brcc/fuzz/target.h $(fuzz_sources)
 tests_brcc_fuzz_replay_CPPFLAGS = $(brcc_brcc_CPPFLAGS)
-tests_brcc_fuzz_replay_DEPENDENCIES = $(filter-out $(not_fuzzed),$(brcc_brcc_OBJECTS))
-tests_brcc_fuzz_replay_LDADD = $(tests_brcc_fuzz_replay_DEPENDENCIES) $(brcc_brcc_LDADD)
+tests_brcc_fuzz_replay_DEPENDENCIES = $(filter-out $(not_fuzzed),$(brcc_brcc_OBJECTS)) brcc/libir.la
+tests_brcc_fuzz_replay_LDADD = $(tests_brcc_fuzz_replay_DEPENDENCIES) -lm
 
 FUZZ_CC = clang
 # Tracing each comparison would take a third of the time, and those of words are traced anyway.
@@ -21,15 +21,16 @@ FUZZ_CFLAGS = -std=gnu11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitiz
 	-fno-sanitize-coverage=trace-cmp
 FUZZ_FLAGS = -max_total_time=3600
 fuzz_run = tests/brcc/fuzz/run
+fuzzed_sources = $(brcc_brcc_SOURCES) $(brcc_libir_la_SOURCES)
 fuzz_objects = $(addprefix $(fuzz_run)/,$(filter-out $(not_fuzzed),\
-	$(addsuffix .o,$(basename $(filter %.c %.l %.y,$(brcc_brcc_SOURCES) $(fuzz_sources))))))
+	$(addsuffix .o,$(basename $(filter %.c %.l %.y,$(fuzzed_sources) $(fuzz_sources))))))
 
-$(fuzz_objects): $(fuzz_run)/%.o: %.c $(filter %.h %.def,$(brcc_brcc_SOURCES)) | $(BUILT_SOURCES)
+$(fuzz_objects): $(fuzz_run)/%.o: %.c $(filter %.h %.def,$(fuzzed_sources)) | $(BUILT_SOURCES)
 	$(AM_V_CC)$(MKDIR_P) $(@D) && \
 	$(FUZZ_CC) $(FUZZ_CFLAGS) $(DEFS) -I. $(brcc_brcc_CPPFLAGS) -c -o $@ $<
 
 $(fuzz_run)/fuzzer: $(fuzz_objects)
-	$(AM_V_CCLD)$(FUZZ_CC) $(FUZZ_CFLAGS) -o $@ $^ $(brcc_brcc_LDADD)
+	$(AM_V_CCLD)$(FUZZ_CC) $(FUZZ_CFLAGS) -o $@ $^ -lm
 
 .PHONY: fuzz
 fuzz: $(fuzz_run)/fuzzer

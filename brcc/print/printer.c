@@ -1,9 +1,8 @@
-#include "emit/printer.h"
+#include "print/printer.h"
 
 #include <math.h>
 
-#include "source/file.h"
-#include "source/token.h"
+#include "ir/text.h"
 
 bool is_vector(const Printer *printer, const Instr *value)
 {
@@ -47,8 +46,8 @@ Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, i
 void print_line(Printer *printer, const char *format, ...)
 {
     Text *out = printer->out;
-    if (printer->dialect->maps_lines && printer->source)
-        add_line_directive(out, printer->source->line, printer->source->path);
+    if (printer->dialect->mark_line && printer->source)
+        printer->dialect->mark_line(out, printer->source);
     text_format(out, "%*s", 4 * printer->indent, "");
     va_list arguments;
     va_start(arguments, format);
@@ -197,12 +196,13 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     case OP_STEP:
         return "BRT_STEP";
     case OP_SHOW:
-        return show_statement(printer, instr);
+        return printer->dialect->show(printer, instr);
     case OP_LOAD:
     case OP_STORE:
         return private_access(printer, instr, copy);
     default:
-        return ir_touches_leaf(instr) || instr->op == OP_TABLE || instr->args.count == 0
+        return ir_subject(instr->op) != SUBJECT_NONE || instr->op == OP_TABLE ||
+                       instr->args.count == 0
                    ? printer->dialect->access(printer, instr, copy)
                    : computation(printer, instr, copy);
     }
@@ -286,6 +286,8 @@ static void print_loop(Printer *printer, const Instr *loop)
         for (int copy = 0; copy < copy_count(printer, *value); copy++)
             print_line(printer, "%s %s = %s;", type_name(printer, *value),
                        name(printer, *value, copy), operand_name(printer, *value, 0, copy));
+    if (loop->part)
+        print_line(printer, "#pragma unroll %d", loop->part);
     print_line(printer, "%s {", printer->dialect->endless_loop);
     printer->indent++;
     print_splats(printer, carried);
@@ -308,7 +310,7 @@ static void print_break(Printer *printer, const Instr *exit)
 /* A value may be computed far from its line, where a breakpoint would then stop too. */
 static void follow_source(Printer *printer, const Instr *instr)
 {
-    if (!printer->dialect->is_watched || has_trait(instr, EFFECT))
+    if (!printer->dialect->show || has_trait(instr, EFFECT))
         printer->source = instr->source;
 }
 

@@ -1,8 +1,8 @@
 /* Prints IR as C statements. The scalar, SIMD and OpenCL forms all come from here: they differ in
  * how they reach the launch's data, and the SIMD form repeats each varying statement for every
  * vector of its gang. Operations without a C operator are calls of the support code. */
-#ifndef BRCC_EMIT_PRINTER_H
-#define BRCC_EMIT_PRINTER_H
+#ifndef BRCC_PRINT_PRINTER_H
+#define BRCC_PRINT_PRINTER_H
 
 #include "base/text.h"
 #include "passes/passes.h"
@@ -22,8 +22,10 @@ typedef struct Dialect {
     const char *infinity, *not_a_number;
     bool has_builtin_fma; /* for scalars */
     bool calls_division;  /* of floats */
-    bool maps_lines;      /* points each statement at its source line */
-    bool is_watched;      /* only an effect moves to another line */
+    /* If set, points each statement at its source line. */
+    void (*mark_line)(Text *out, const Token *source);
+    /* The statement for a SHOW, in the form that a debugger watches. */
+    const char *(*show)(const Printer *printer, const Instr *show);
 } Dialect;
 
 struct Printer {
@@ -58,9 +60,5 @@ void print_private_arrays(Printer *printer);
 long private_array_bytes(const Kernel *kernel);
 void print_instr(Printer *printer, const Instr *instr);
 void print_block(Printer *printer, const Block *block);
-
-/* watched.c */
-void print_watched_variables(Printer *printer);
-const char *show_statement(const Printer *printer, const Instr *show);
 
 #endif
