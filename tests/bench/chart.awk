@@ -43,6 +43,8 @@ function draw_table(table,    top, r, row, i, peer, tick) {
                 draw_bar(row, peer, ratio(table, row, peer))
         }
     }
+    if (kind[table] == "suite" && mean_ratio(table))
+        draw_bar("geometric mean", "", mean_ratio(table))
     for (tick = LEAST; tick <= MOST; tick *= 2) {
         draw(sprintf("<path d=\"M%.1f %dV%d\" class=\"%s\"/>", x_of(tick), top, y,
                      tick == 1 ? "par" : "grid"))
@@ -56,7 +58,7 @@ END {
     y = LINE + 4
     draw_text(MARGIN, y, "row", "Brook's speed as a multiple of each peer's")
     for (table = 1; table <= tables; table++)
-        if (kind[table] == "speed")
+        if (kind[table] == "speed" || kind[table] == "suite")
             draw_table(table)
     printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\">\n", WIDTH, y + 8
     print "<style>"

@@ -1,67 +1,16 @@
 // The NVIDIA peers: the device's own copy, cuBLAS, CUB, and kernels in plain CUDA.
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
-#include <cublas_v2.h>
 #include <vector>
 
 #include "bench.h"
 #include "bytes.h"
+#include "device.cuh"
 #include "kernels.cu"
 #include "keys.h"
-
-#define TRY(call) check((int)(call), #call)
-
-static void check(int status, const char *call)
-{
-    if (status != 0) {
-        fprintf(stderr, "%s: error %d\n", call, status);
-        exit(1);
-    }
-}
-
-// Floats on the device: a copy of the host's, or NaNs.
-struct Array {
-    float *data;
-    size_t bytes;
-
-    explicit Array(size_t count, const float *host = nullptr) : bytes(count * sizeof(float))
-    {
-        TRY(cudaMalloc(&data, bytes));
-        if (host)
-            upload(host);
-        else
-            TRY(cudaMemset(data, 0xff, bytes));
-    }
-    Array(const Array &) = delete;
-    ~Array()
-    {
-        TRY(cudaFree(data));
-    }
-    void upload(const float *host)
-    {
-        TRY(cudaMemcpy(data, host, bytes, cudaMemcpyHostToDevice));
-    }
-    void download(float *host) const
-    {
-        TRY(cudaMemcpy(host, data, bytes, cudaMemcpyDeviceToHost));
-    }
-};
-
-// In its default mode cuBLAS computes in fp32 throughout.
-static cublasHandle_t blas()
-{
-    static cublasHandle_t handle;
-    if (!handle)
-        TRY(cublasCreate(&handle));
-    return handle;
-}
-
-static const float one = 1, zero = 0;
 
 static void run_copy(const Task *task)
 {
@@ -216,8 +165,8 @@ static void run_k_means(const Task *task)
 template <bool has_values> static void run_sort(const Task *task)
 {
     int n = task->n;
-    Array unsorted(n, (const float *)unsorted_keys(task)), keys(n);
-    Array positions(n, (const float *)key_positions(task)), values(n);
+    Array unsorted(n, unsorted_keys(task)), keys(n);
+    Array positions(n, key_positions(task)), values(n);
     auto uints = [](const Array &array) { return (unsigned *)array.data; };
     size_t bytes = 0;
     auto sort = [&](void *scratch) {
@@ -233,13 +182,13 @@ template <bool has_values> static void run_sort(const Task *task)
     while (keep_timing())
         sort(scratch.data);
     std::vector<unsigned> results(n);
-    (has_values ? values : keys).download((float *)results.data());
+    (has_values ? values : keys).download(results.data());
     deliver_uints(task, results.data());
 }
 
 static void run_histogram(const Task *task)
 {
-    Array values(task->n / sizeof(float), (const float *)random_bytes(task)), bins(BINS);
+    Array values(task->n / sizeof(float), random_bytes(task)), bins(BINS);
     size_t bytes = 0;
     auto count = [&](void *scratch) {
         TRY(cub::DeviceHistogram::HistogramEven(scratch, bytes, (unsigned char *)values.data,
@@ -251,7 +200,7 @@ static void run_histogram(const Task *task)
     while (keep_timing())
         count(scratch.data);
     unsigned counts[BINS];
-    bins.download((float *)counts);
+    bins.download(counts);
     std::copy(counts, counts + BINS, task->out);
 }
 
@@ -268,12 +217,6 @@ static void run_download(const Task *task)
     Array a(task->n, task->a);
     while (keep_timing())
         a.download(task->out);
-}
-
-void wait_for_work()
-{
-    TRY(cudaGetLastError());
-    TRY(cudaDeviceSynchronize());
 }
 
 const Entry entries[] = {

@@ -3,9 +3,10 @@
 #include <stddef.h>
 
 #include "bench.h"
+#include "everyday/everyday.h"
 #include "kernels_ispc.h"
 
-enum { ELEMENTS = 1 << 16, POINTS = 1 << 12, BODIES = 256, ROWS = 8 };
+enum { ELEMENTS = 1 << 16, POINTS = 1 << 12, BODIES = 256, ROWS = 8, SHORT_ROWS = 128 };
 
 static int range_end(int start, int step, int n)
 {
@@ -86,6 +87,11 @@ static void run_k_means(const Task *task)
     TIME_RANGES(POINTS, k_means_range, CLUSTERS, task->a, task->b, task->out)
 }
 
+static void run_argmin(const Task *task)
+{
+    TIME_RANGES(SHORT_ROWS, argmin_range, ARGMIN_ROW, task->a, task->out)
+}
+
 void wait_for_work(void)
 {
 }
@@ -105,5 +111,6 @@ const Entry entries[] = {
     {"transposed", LABEL, run_transposed},
     {"convolution", LABEL, run_convolution},
     {"kmeans", LABEL, run_k_means},
+    {"argmin", LABEL, run_argmin},
     {NULL},
 };

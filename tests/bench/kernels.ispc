@@ -184,3 +184,18 @@ export void k_means_range(uniform int lo, uniform int hi, uniform int count,
         nearest[i] = best;
     }
 }
+
+// Each lane searches its own columns, and the lanes meet once a row.
+export void argmin_range(uniform int lo, uniform int hi, uniform int width, Input rows, Output out)
+{
+    for (uniform int y = lo; y < hi; y++) {
+        Input row = rows + y * width;
+        float least = row[0];
+        int place = 0;
+        foreach (x = 0 ... width) {
+            place = select(row[x] < least, x, place);
+            least = min(least, row[x]);
+        }
+        out[y] = reduce_min(select(least == reduce_min(least), place, width));
+    }
+}

@@ -1,7 +1,8 @@
 # The benchmark; doc/performance.md describes it. BENCH holds the arguments of tests/bench/run.
 
 EXTRA_DIST += tests/bench/run tests/bench/report \
-	$(call find_files,$(addprefix tests/bench/*.,awk br c cpp cu h ispc py sh toml))
+	$(call find_files,$(addprefix tests/bench/*.,awk br c cpp cu cuh h ispc py sh toml)) \
+	$(call find_files,$(addprefix tests/bench/everyday/*.,br c cu h))
 full_tier += tests/bench/small_sizes.sh
 
 .PHONY: bench

@@ -227,13 +227,19 @@ static const Problem problems[] = {
      .a = {.n2 = 1, .n = 1}, .b = {.n2 = 1, .one = -1}, .out = {.n2 = 1, .n = -1}, .skew = 1},
     {"onefold", {1 << 14, 1 << 24, 1 << 24}, SAXPY},
     {"tenfold", {10 << 14, 10 << 24, 10 << 24}, SAXPY},
+    {NULL},
 };
 /* clang-format on */
 
+static const Problem *find_among(const Problem *problem, const char *name)
+{
+    while (problem->name && strcmp(problem->name, name) != 0)
+        problem++;
+    return problem->name ? problem : NULL;
+}
+
 const Problem *find_problem(const char *name)
 {
-    for (size_t i = 0; i < sizeof problems / sizeof problems[0]; i++)
-        if (strcmp(problems[i].name, name) == 0)
-            return &problems[i];
-    return NULL;
+    const Problem *problem = find_among(problems, name);
+    return problem ? problem : find_among(everyday_problems, name);
 }

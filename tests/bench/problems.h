@@ -24,6 +24,8 @@ typedef struct Problem {
     int skew;            /* a product's width is this much under n, and its depth this much over */
 } Problem;
 
+extern const Problem everyday_problems[]; /* these end with one of nulls */
+
 /* NULL for an unknown name. */
 const Problem *find_problem(const char *name);
 

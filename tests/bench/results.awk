@@ -1,10 +1,11 @@
 # Reads the results that `run` saves; tables.awk or chart.awk then prints them. A table opens with
 # `table KIND TITLE`, and its lines depend on the kind:
 #
-#     speed, scaling    row label milliseconds rate unit
-#     cost              row figure unit [needed]
-#     times             row size milliseconds column
+#     speed, suite, scaling    row label milliseconds rate unit
+#     cost                     row figure unit [needed]
+#     times                    row size milliseconds column
 #
+# A suite is a table of speeds that ends with their mean.
 # Brook's label is `Brook`. Of a peer's variants, labelled `peer:variant`, the fastest counts.
 
 $1 == "table" {
@@ -54,4 +55,24 @@ function ratio(table, row, peer) {
     if (!((table, row, "Brook") in label) || !((table, row, peer) in label))
         return 0
     return rate[table, row, "Brook"] / rate[table, row, peer]
+}
+
+# The geometric mean of the ratios to each row's fastest peer, or 0 if there are none. Sets
+# `rows_in_mean`.
+function mean_ratio(table,    r, row, i, share, least, logarithms) {
+    rows_in_mean = 0
+    for (r = 1; r <= row_count[table]; r++) {
+        row = row_name[table, r]
+        least = 0
+        for (i = 1; i <= peer_count[table, row]; i++) {
+            share = ratio(table, row, peer_name[table, row, i])
+            if (!least || share < least)
+                least = share
+        }
+        if (least) {
+            logarithms += log(least)
+            rows_in_mean++
+        }
+    }
+    return rows_in_mean ? exp(logarithms / rows_in_mean) : 0
 }

@@ -73,8 +73,13 @@ function print_heading(table) {
         print kind[table] == "cost" ? "|---|--:|--:|--:|" : "|---|--:|--:|---|--:|--:|"
 }
 
+function print_mean(table,    mean) {
+    if ((mean = mean_ratio(table)))
+        printf "%sGeometric mean of %d ratios: %.2f\n", markdown ? "\n" : "", rows_in_mean, mean
+}
+
 END {
-    for (table = 1; table <= tables; table++)
+    for (table = 1; table <= tables; table++) {
         for (r = 1; r <= row_count[table]; r++) {
             if (r == 1)
                 print_heading(table)
@@ -85,4 +90,7 @@ END {
             else
                 print_speed(table, row_name[table, r])
         }
+        if (kind[table] == "suite")
+            print_mean(table)
+    }
 }
