@@ -64,6 +64,31 @@ static Instr *fold_same_integers(Builder *builder, Op op, Instr *a)
     }
 }
 
+static bool has_offset(const Instr *value)
+{
+    return value->op == OP_ADD && is_constant(arg(value, 1));
+}
+
+/* A constant term goes last, so that the indices of neighbours differ in that alone. */
+static Instr *fold_offsets(Builder *builder, Op op, Instr *a, Instr *b)
+{
+    bool adds = op == OP_ADD || op == OP_SUB;
+    if (op == OP_SUB && is_constant(b))
+        return ir_binary(builder, OP_ADD, a, ir_binary(builder, OP_SUB, ir_integer(builder, b->type, 0), b));
+    if (op == OP_ADD && has_offset(a) && is_constant(b))
+        return ir_binary(builder, OP_ADD, arg(a, 0), ir_binary(builder, OP_ADD, arg(a, 1), b));
+    if (a->op == OP_CARRIED || b->op == OP_CARRIED) /* `k += n + 1` stays one step */
+        return NULL;
+    if (adds && has_offset(a))
+        return ir_binary(builder, OP_ADD, ir_binary(builder, op, arg(a, 0), b), arg(a, 1));
+    if (adds && has_offset(b))
+        return ir_binary(builder, op, ir_binary(builder, op, a, arg(b, 0)), arg(b, 1));
+    if ((op == OP_MUL || op == OP_SHL) && has_offset(a) && is_constant(b))
+        return ir_binary(builder, OP_ADD, ir_binary(builder, op, arg(a, 0), b),
+                         ir_binary(builder, op, arg(a, 1), b));
+    return NULL;
+}
+
 static Instr *fold_integers(Builder *builder, Op op, Instr *a, Instr *b)
 {
     if (a == b)
@@ -137,6 +162,15 @@ static Instr *fold_narrow(Builder *builder, Instr *wide)
     return ir_binary(builder, is_high ? OP_UMULHI : OP_MUL, a, b);
 }
 
+/* Vector units convert only signed integers in one step. */
+static bool lacks_top_bit(const Instr *value)
+{
+    if (value->args.count != 2 || !is_constant(arg(value, 1)))
+        return false;
+    return value->op == OP_USHR || (value->op == OP_UDIV && arg(value, 1)->integer > 1) ||
+           ((value->op == OP_AND || value->op == OP_UREM) && ir_signed_value(arg(value, 1)) >= 0);
+}
+
 Instr *fold(Builder *builder, const Instr *instr)
 {
     Instr *a = arg(instr, 0);
@@ -151,11 +185,15 @@ Instr *fold(Builder *builder, const Instr *instr)
         return evaluate(builder, instr);
     if ((instr->op == OP_NOT || instr->op == OP_NEG) && a->op == instr->op)
         return arg(a, 0);
+    if (instr->op == OP_UTOF && a->type == IR_I32 && lacks_top_bit(a))
+        return ir_convert(builder, OP_STOF, instr->type, a);
     Instr *choice = fold_choice(builder, instr);
     if (!choice && instr->op == OP_NARROW)
         return fold_narrow(builder, a);
     if (choice || instr->args.count != 2)
         return choice;
-    return ir_type_is_float(a->type) ? fold_floats(builder, instr->op, a, arg(instr, 1))
-                                     : fold_integers(builder, instr->op, a, arg(instr, 1));
+    if (ir_type_is_float(a->type))
+        return fold_floats(builder, instr->op, a, arg(instr, 1));
+    Instr *simpler = fold_integers(builder, instr->op, a, arg(instr, 1));
+    return simpler ? simpler : fold_offsets(builder, instr->op, a, arg(instr, 1));
 }
