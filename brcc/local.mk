@@ -42,9 +42,12 @@ brcc_libir_la_SOURCES += \
 	brcc/passes/variance.c
 
 brcc_libir_la_SOURCES += \
+	brcc/schedule/bounds.c brcc/schedule/bounds.h \
 	brcc/schedule/dependence.c brcc/schedule/dependence.h \
+	brcc/schedule/interior.c brcc/schedule/interior.h \
 	brcc/schedule/jam.c brcc/schedule/jam.h \
-	brcc/schedule/speculate.c brcc/schedule/speculate.h
+	brcc/schedule/speculate.c brcc/schedule/speculate.h \
+	brcc/schedule/sum.c brcc/schedule/sum.h
 
 brcc_libir_la_SOURCES += \
 	brcc/print/printer.c brcc/print/printer.h

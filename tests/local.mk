@@ -23,6 +23,11 @@ LDADD = runtime/libruntime.la $(CHECK_LIBS) -lm
 check_PROGRAMS += tests/harness/targets
 tests_harness_targets_LDADD = $(OPENCL_LIBS)
 
+check_PROGRAMS += tests/harness/apply
+tests_harness_apply_CPPFLAGS = $(brcc_brcc_CPPFLAGS)
+tests_harness_apply_DEPENDENCIES = $(filter brcc/passes/% brcc/schedule/%,$(brcc_brcc_OBJECTS)) brcc/libir.la
+tests_harness_apply_LDADD = $(tests_harness_apply_DEPENDENCIES) -lm
+
 if HAVE_CHECK
 check_PROGRAMS += $(unit_tests)
 built_unit_tests = $(unit_tests)
@@ -31,12 +36,12 @@ built_unit_tests = tests/harness/unit_tests_need_check.sh
 endif
 
 # The folders in which each .br is a program that checks itself, and each .sh a test.
-test_folders = $(addprefix tests/brcc/,driver emit host lower passes schedule source) \
+test_folders = $(addprefix tests/brcc/,driver emit host ir lower passes schedule source) \
 	$(addprefix tests/runtime/,calls core cpu gpu ocl) tests/include tests/samples
 # $(call programs,NAMES): those programs, in whichever folder.
 programs = $(call find_files,$(foreach name,$1,$(test_folders:%=%/$(name).br)))
 
-fast_tests = $(call find_files,tests/brcc/diagnostics/*.expected tests/package/*.sh)
+fast_tests = $(call find_files,tests/brcc/diagnostics/*.expected tests/brcc/*/*.ir tests/package/*.sh)
 full_tier = $(fast_tests) $(call find_files,tests/runtime/faults/sweep.sh $(test_folders:%=%/*.sh)) \
 	$(call programs,*) $(call find_files,samples/*.br README.md doc/*.md tests/doc/*.sh)
 quick_tier = $(fast_tests) $(call programs,$(quick_programs)) \
@@ -48,13 +53,14 @@ TIER = full
 TESTS = $(built_unit_tests) @TIER_TESTS@
 
 harness = $(abs_srcdir)/tests/harness
-TEST_EXTENSIONS = .br .expected .md .sh
+TEST_EXTENSIONS = .br .expected .ir .md .sh
 # A diagnostic test has a .br too, and make tries suffixes in order.
 SUFFIXES = .expected
 LOG_COMPILER = $(SHELL) $(harness)/run unit
 BR_LOG_COMPILER = $(SHELL) $(harness)/run program
 BR_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 EXPECTED_LOG_COMPILER = $(SHELL) $(harness)/run diagnostic
+IR_LOG_COMPILER = $(SHELL) $(harness)/run pass
 MD_LOG_COMPILER = $(SHELL) $(harness)/run page
 SH_LOG_COMPILER = $(SHELL) $(harness)/run script
 

@@ -148,9 +148,7 @@ static bool comes_after(const Instr *a, const Instr *b)
 /* On a device than in `fold`, which also turns a quotient by a root into RSQRT. */
 static bool may_round_otherwise(const Instr *instr)
 {
-    Op op = instr->op;
-    return op == OP_FMA || op == OP_RSQRT || (op >= OP_EXP && op <= OP_HYPOT) ||
-           (op == OP_DIV && arg(instr, 1)->op == OP_SQRT);
+    return ir_rounds_by_target(instr->op) || (instr->op == OP_DIV && arg(instr, 1)->op == OP_SQRT);
 }
 
 Instr *ir_build(Builder *builder, Op op, IrType type, int slot, int part, Instr *const *args)

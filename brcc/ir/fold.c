@@ -74,7 +74,8 @@ static Instr *fold_offsets(Builder *builder, Op op, Instr *a, Instr *b)
 {
     bool adds = op == OP_ADD || op == OP_SUB;
     if (op == OP_SUB && is_constant(b))
-        return ir_binary(builder, OP_ADD, a, ir_binary(builder, OP_SUB, ir_integer(builder, b->type, 0), b));
+        return ir_binary(builder, OP_ADD, a,
+                         ir_binary(builder, OP_SUB, ir_integer(builder, b->type, 0), b));
     if (op == OP_ADD && has_offset(a) && is_constant(b))
         return ir_binary(builder, OP_ADD, arg(a, 0), ir_binary(builder, OP_ADD, arg(a, 1), b));
     if (a->op == OP_CARRIED || b->op == OP_CARRIED) /* `k += n + 1` stays one step */

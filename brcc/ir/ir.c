@@ -109,6 +109,21 @@ bool ir_touches_leaf(const Instr *instr)
            instr->op == OP_REREAD || ir_writes_scatter(instr);
 }
 
+bool ir_rounds_by_target(Op op)
+{
+    return op == OP_FMA || op == OP_RSQRT || (op >= OP_EXP && op <= OP_HYPOT);
+}
+
+bool ir_is_exact_on_host(const Instr *instr)
+{
+    Op op = instr->op;
+    if (instr->args.count == 0)
+        return op == OP_CONST || op == OP_UNIFORM || op == OP_EXTENT || op == OP_PITCH ||
+               op == OP_LAUNCH_EXTENT;
+    return !has_trait(instr, VARYING | ORDERED) && op != OP_GATHER && op != OP_TABLE &&
+           !ir_rounds_by_target(op);
+}
+
 bool ir_writes_scatter(const Instr *instr)
 {
     return instr->op == OP_SCATTER || has_trait(instr, ATOMIC);

@@ -198,6 +198,10 @@ bool ir_combines(const Kernel *kernel);
 /* Whether it reads or writes a leaf of a parameter, and which. */
 bool ir_touches_leaf(const Instr *instr);
 bool ir_writes_scatter(const Instr *instr);
+/* Whether its last bits may differ between the host and a device. */
+bool ir_rounds_by_target(Op op);
+/* Whether the host gets the same from a call's sizes and constants, if it does for the operands. */
+bool ir_is_exact_on_host(const Instr *instr);
 Leaf ir_leaf(const Kernel *kernel, const Instr *instr);
 bool ir_uses(const Kernel *kernel, Op op);
 bool ir_uses_atomics(const Kernel *kernel);

@@ -1,15 +1,11 @@
 #include "passes/question.h"
 
-/* What a device may round in its own way is not known. */
 static bool is_known(const Rewriter *question, const Instr *old)
 {
-    if (has_trait(old, VARYING | ORDERED) || old->op == OP_POSITION || old->op == OP_GATHER ||
-        old->op == OP_TABLE || old->op == OP_RSQRT || (old->op >= OP_EXP && old->op <= OP_HYPOT))
-        return false;
     FOR_EACH (operand, old->args)
         if (!copy_of(question, *operand))
             return false;
-    return true;
+    return ir_is_exact_on_host(old);
 }
 
 Rewriter start_question(const Kernel *kernel)

@@ -1,0 +1,131 @@
+/* Copies a test of passes from stdin to stdout, with what the passes really give in each case:
+ *
+ *     apply PASS...
+ *     a kernel in the IR's text form
+ *     gives
+ *     the body that comes out, up to an empty line
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "ir/text.h"
+#include "passes/passes.h"
+#include "schedule/interior.h"
+#include "schedule/speculate.h"
+
+/* x goes from 8 to 39, y from 2 to 5, and the others are 0. */
+static Box test_box(Builder *builder)
+{
+    static const int first[MAX_RANK] = {8, 2}, last[MAX_RANK] = {39, 5};
+    Box box;
+    for (int d = 0; d < MAX_RANK; d++) {
+        box.first[d] = ir_integer(builder, IR_I32, first[d]);
+        box.last[d] = ir_integer(builder, IR_I32, last[d]);
+    }
+    return box;
+}
+
+static Builder start_beside(const Kernel *kernel)
+{
+    return ir_start(arena_copy(kernel->arena, kernel, sizeof *kernel));
+}
+
+/* A kernel that gives these values to the leaves of its last parameter. */
+static const Kernel *giving(Builder *builder, Instr *const *values, int count)
+{
+    for (int i = 0; i < count; i++)
+        ir_build(builder, OP_OUTPUT, IR_VOID, builder->kernel->parameters.count - 1, i, &values[i]);
+    remove_dead_code(builder->kernel);
+    return builder->kernel;
+}
+
+static const Kernel *interior(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    Box box = test_box(&builder);
+    return assume_interior(&builder, kernel, &box, ON_AXES).kernel;
+}
+
+static const Kernel *interior_holds(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    Box box = test_box(&builder);
+    Instr *answer = ir_select(&builder, assume_interior(&builder, kernel, &box, ON_AXES).holds,
+                              ir_integer(&builder, IR_I32, 1), ir_integer(&builder, IR_I32, 0));
+    return giving(&builder, &answer, 1);
+}
+
+/* Of the first parameter: its first and last x, and its first and last y. */
+static const Kernel *footprint(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    Box box = test_box(&builder);
+    Bounds bounds = find_bounds(&builder, kernel, &box);
+    Box touched = find_footprint(&bounds, 0);
+    return giving(&builder,
+                  (Instr *[]){touched.first[0], touched.last[0], touched.first[1], touched.last[1]},
+                  4);
+}
+
+static const Kernel *apply(const char *pass, const Kernel *kernel)
+{
+#define PASS(name, ...)                                                                            \
+    if (strcmp(pass, #name) == 0)                                                                  \
+    return name(__VA_ARGS__)
+    PASS(contract, kernel);
+    PASS(find_runs, kernel);
+    PASS(find_whole_numbers, kernel);
+    PASS(flatten_indices, kernel);
+    PASS(footprint, kernel);
+    PASS(hoist, kernel);
+    PASS(interior, kernel);
+    PASS(interior_holds, kernel);
+    PASS(make_atomic, kernel, NULL, NULL);
+    PASS(predicate, kernel);
+    PASS(simplify, kernel);
+    PASS(speculate, kernel, ON_AXES);
+    PASS(unroll, kernel);
+    fprintf(stderr, "there is no pass '%s'\n", pass);
+    exit(1);
+}
+
+static const char *run_case(Arena *arena, char *passes, const char *text)
+{
+    const char *fault = NULL;
+    const Kernel *kernel = ir_read(arena, text, &fault);
+    for (char *pass = strtok(passes, " \n"); pass && !fault; pass = strtok(NULL, " \n")) {
+        kernel = apply(pass, kernel);
+        fault = ir_verify(kernel);
+    }
+    if (fault)
+        return arena_format(arena, "    fault: %s\n", fault);
+    const char *body = strstr(ir_write(kernel), "\n    ");
+    return body ? body + 1 : "";
+}
+
+int main(void)
+{
+    Arena *arena = arena_new();
+    Text kernel = {.arena = arena};
+    char *line = NULL, *passes = NULL;
+    bool is_expected = false;
+    for (size_t room = 0; getline(&line, &room, stdin) > 0;) {
+        is_expected &= *line != '\n';
+        if (is_expected)
+            continue;
+        fputs(line, stdout);
+        if (strncmp(line, "apply", strlen("apply")) == 0) {
+            passes = arena_format(arena, "%s", line + strlen("apply"));
+            kernel = (Text){.arena = arena};
+        } else if (passes && strcmp(line, "gives\n") == 0) {
+            fputs(run_case(arena, passes, text_string(&kernel)), stdout);
+            is_expected = true;
+        } else {
+            text_add(&kernel, line);
+        }
+    }
+    free(line);
+    arena_free(arena);
+    return !passes;
+}
