@@ -349,6 +349,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
 {
     bool is_watched = kernel->watched && form == kernel->watched;
     bool is_checker = kernel->variant == VARIANT_CHECKER;
+    form = flatten_indices(form);
     Dialect dialect = targets[isa].dialect;
     if (isa == ISA_SCALAR && !is_unmapped(kernel) && !kernel->is_minor)
         dialect.mark_line = mark_line;
@@ -385,13 +386,13 @@ void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
 {
     if (isa != ISA_SCALAR || !kernel->watched) {
         print_span_function(out, kernel, isa,
-                            isa == ISA_SCALAR ? flatten_indices(kernel->plain) : kernel->simd);
+                            isa == ISA_SCALAR ? kernel->plain : kernel->simd);
         return;
     }
     text_add(out, "#if BRT_WATCHING\n");
-    print_span_function(out, kernel, isa, flatten_indices(kernel->watched));
+    print_span_function(out, kernel, isa, kernel->watched);
     text_add(out, "#else\n");
-    print_span_function(out, kernel, isa, flatten_indices(kernel->plain));
+    print_span_function(out, kernel, isa, kernel->plain);
     text_add(out, "#endif\n\n");
 }
 
