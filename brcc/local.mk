@@ -73,7 +73,7 @@ brcc_brcc_SOURCES += \
 	brcc/source/unit.h
 
 brcc_brcc_SOURCES += \
-	brcc/syntax/ast.c brcc/syntax/ast.h \
+	brcc/syntax/node.c brcc/syntax/node.h \
 	brcc/syntax/operators.def \
 	brcc/syntax/outline.c brcc/syntax/outline.h \
 	brcc/syntax/parse.c brcc/syntax/parse.h \
@@ -100,6 +100,7 @@ brcc_brcc_SOURCES += \
 	brcc/check/scope.c \
 	brcc/check/signature.c \
 	brcc/check/statement.c \
+	brcc/check/tree.c brcc/check/tree.h \
 	brcc/check/usage.c
 
 brcc_brcc_SOURCES += \

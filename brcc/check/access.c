@@ -2,44 +2,54 @@
 #include "check/builtin.h"
 #include "check/checker.h"
 
-static Expr *reject_undeclared(Checker *checker, Expr *expr)
+Variable *named_variable(Checker *checker, const ExprNode *node)
 {
-    return REJECT(checker, expr, "'%s' is not declared%s", expr->token->text,
-                  hint_for_name(checker, expr->token, USE_VALUE));
+    return node->kind == NODE_NAME ? find_name(checker, node->token) : NULL;
 }
 
-static Expr *check_undeclared(Checker *checker, Expr *expr)
+Expr *variable_expr(Checker *checker, ExprKind kind, const Token *token, Variable *variable)
 {
-    const char *name = expr->token->text;
-    const HostName *host = map_get(&checker->outline.names, name);
-    if (host && host->kind == HOST_VARIABLE)
-        return REJECT(checker, expr,
-                      "'%s' is a host variable; pass it as a parameter, or make it const", name);
-    Expr *constant = builtin_constant(checker->arena, expr->token);
-    return constant ? constant : reject_undeclared(checker, expr);
-}
-
-Expr *check_name(Checker *checker, Expr *expr)
-{
-    const char *name = expr->token->text;
-    Variable *variable = find_name(checker, expr->token);
-    if (!variable)
-        return check_undeclared(checker, expr);
-    if (variable->kind == VARIABLE_TYPEDEF)
-        return REJECT(checker, expr, "'%s' is a type, not a value", name);
-    if (variable->kind == VARIABLE_GLOBAL && variable->pointer)
-        return REJECT(checker, expr,
-                      "'%s' is a pointer, and kernels have none; pass its data as a gather", name);
-    if (variable_is_indexed(variable))
-        return REJECT(checker, expr, "'%s' needs an index, as in %s[i]", name, name);
+    Expr *expr = expr_new(checker->arena, kind, token, variable->type);
     expr->variable = variable;
-    expr->type = variable->type;
     return expr;
 }
 
-static Expr *check_swizzle(Checker *checker, Expr *expr)
+static Expr *reject_undeclared(Checker *checker, const ExprNode *node)
 {
-    const Expr *vector = operand(expr, 0);
+    return REJECT(checker, node, "'%s' is not declared%s", node->token->text,
+                  hint_for_name(checker, node->token, USE_VALUE));
+}
+
+static Expr *check_undeclared(Checker *checker, const ExprNode *node)
+{
+    const char *name = node->token->text;
+    const HostName *host = map_get(&checker->outline.names, name);
+    if (host && host->kind == HOST_VARIABLE)
+        return REJECT(checker, node,
+                      "'%s' is a host variable; pass it as a parameter, or make it const", name);
+    Expr *constant = builtin_constant(checker->arena, node->token);
+    return constant ? constant : reject_undeclared(checker, node);
+}
+
+Expr *check_name(Checker *checker, const ExprNode *node)
+{
+    const char *name = node->token->text;
+    Variable *variable = find_name(checker, node->token);
+    if (!variable)
+        return check_undeclared(checker, node);
+    if (variable->kind == VARIABLE_TYPEDEF)
+        return REJECT(checker, node, "'%s' is a type, not a value", name);
+    if (variable->kind == VARIABLE_GLOBAL && variable->is_pointer)
+        return REJECT(checker, node,
+                      "'%s' is a pointer, and kernels have none; pass its data as a gather", name);
+    if (variable_is_indexed(variable))
+        return REJECT(checker, node, "'%s' needs an index, as in %s[i]", name, name);
+    return variable_expr(checker, EXPR_NAME, node->token, variable);
+}
+
+static Expr *check_swizzle(Checker *checker, const ExprNode *node, Expr *vector)
+{
+    Expr *expr = expr_for(checker, node, EXPR_SWIZZLE);
     const char *letters = expr->token->text;
     const char *alphabet = strchr("xyzw", letters[0]) ? "xyzw" : "rgba";
     size_t width = strlen(letters);
@@ -52,24 +62,26 @@ static Expr *check_swizzle(Checker *checker, Expr *expr)
         if (expr->lanes[i] >= vector->type->width)
             return REJECT(checker, expr, "%s has no lane '%c'", vector->type->name, letters[i]);
     }
-    expr->kind = EXPR_SWIZZLE;
+    add_operand(checker, expr, vector);
     expr->type = vector_type(vector->type->scalar, (int)width);
     return expr;
 }
 
-Expr *check_member(Checker *checker, Expr *expr)
+Expr *check_member(Checker *checker, const ExprNode *node)
 {
-    if (!check_operands(checker, expr))
-        return failed(expr);
-    const Type *type = operand(expr, 0)->type;
-    if (type->kind == TYPE_VECTOR)
-        return check_swizzle(checker, expr);
-    expr->field = struct_field(type, expr->token->text);
-    if (!expr->field) {
-        report_missing_field(checker, type, expr->token);
-        return failed(expr);
+    Expr *whole = check_expr(checker, child(node, 0));
+    if (has_failed(whole))
+        return FAILED(checker, node);
+    if (whole->type->kind == TYPE_VECTOR)
+        return check_swizzle(checker, node, whole);
+    const Field *field = struct_field(whole->type, node->token->text);
+    if (!field) {
+        report_missing_field(checker, whole->type, node->token);
+        return FAILED(checker, node);
     }
-    expr->type = expr->field->type;
+    Expr *expr = expr_new(checker->arena, EXPR_MEMBER, node->token, field->type);
+    add_operand(checker, expr, whole);
+    expr->field = field;
     return expr;
 }
 
@@ -80,21 +92,25 @@ static Expr *index_lanes(Checker *checker, Expr *index, int lanes)
     return cast(checker, index, vector_type(scalar, lanes));
 }
 
-/* `brackets` are the EXPR_INDEX nodes after a gather's name, leftmost first. Returns the element,
- * and sets how many of them it took. */
-static Expr *check_element(Checker *checker, Variable *variable, ExprList brackets, int *taken)
-{
-    const Token *name = operand(brackets.items[0], 0)->token;
-    Expr *element = expr_new(checker->arena, EXPR_ELEMENT, name, NULL, NULL);
-    element->variable = variable;
-    element->type = variable->type;
+/* One pair of brackets, and the index between them. */
+typedef struct Subscript {
+    const ExprNode *node;
+    Expr *index;
+} Subscript;
 
+typedef LIST(Subscript) Subscripts;
+
+/* `brackets` follow a gather's name. Returns the element, and sets how many of them it took. */
+static Expr *check_element(Checker *checker, Variable *variable, Subscripts brackets, int *taken)
+{
+    const Token *name = child(brackets.items[0].node, 0)->token;
+    Expr *element = variable_expr(checker, EXPR_ELEMENT, name, variable);
     int lanes = 0;
     Expr *indices[MAX_RANK];
     for (*taken = 0; *taken < brackets.count && lanes < variable->rank; ++*taken) {
-        Expr *index = operand(brackets.items[*taken], 1);
+        Expr *index = brackets.items[*taken].index;
         if (!require_number(checker, index))
-            return failed(element);
+            return FAILED(checker, element);
         int width = *taken == 0 ? index->type->width : 1;
         indices[*taken] =
             index_lanes(checker, index, width < variable->rank ? width : variable->rank);
@@ -108,7 +124,7 @@ static Expr *check_element(Checker *checker, Variable *variable, ExprList bracke
         return REJECT(checker, element, "'%s' has %d dimensions, but is indexed in %d", name->text,
                       variable->rank, lanes);
     for (int i = *taken; i-- > 0;)
-        expr_add_operand(checker->arena, element, indices[i]);
+        add_operand(checker, element, indices[i]);
     return element;
 }
 
@@ -120,12 +136,12 @@ static void note_computed_index(const Expr *whole)
         whole->variable->has_computed_index = true;
 }
 
-static Expr *check_subscript(Checker *checker, Expr *expr, Expr *whole)
+static Expr *check_subscript(Checker *checker, Subscript subscript, Expr *whole)
 {
     const Type *type = whole->type;
-    Expr *index = operand(expr, 1);
+    Expr *expr = expr_for(checker, subscript.node, EXPR_INDEX), *index = subscript.index;
     if (has_failed(whole) || !require_number(checker, index))
-        return failed(expr);
+        return FAILED(checker, expr);
     if (whole->kind == EXPR_NAME && variable_is_stream(whole->variable) && type->width == 1)
         return REJECT(checker, whole,
                       "'%s' is one element of its stream; to index it, declare a %s%s %s[]'",
@@ -141,44 +157,44 @@ static Expr *check_subscript(Checker *checker, Expr *expr, Expr *whole)
         note_computed_index(whole);
     else if (position < 0 || position >= length)
         return REJECT(checker, index, "index %lld is outside %s", (long long)position, type->name);
-    expr->operands.items[0] = whole;
-    expr->operands.items[1] = index_lanes(checker, index, 1);
+    add_operand(checker, expr, whole);
+    add_operand(checker, expr, index_lanes(checker, index, 1));
     expr->type = type->kind == TYPE_ARRAY ? type->element : scalar_type(whole->type->scalar);
     return expr;
 }
 
-Expr *check_index(Checker *checker, Expr *expr)
+Expr *check_index(Checker *checker, const ExprNode *node)
 {
-    ExprList brackets = {0};
-    Expr *whole = expr;
-    for (; whole->kind == EXPR_INDEX; whole = operand(whole, 0))
+    Subscripts brackets = {0};
+    for (const ExprNode *inner = node; inner->kind == NODE_INDEX; inner = child(inner, 0))
         brackets.count++;
-    brackets.items = NEW_ARRAY(checker->arena, Expr *, brackets.count);
-    for (int i = brackets.count; i-- > 0; expr = operand(expr, 0))
-        brackets.items[i] = expr;
+    brackets.items = NEW_ARRAY(checker->arena, Subscript, brackets.count);
+    for (int i = brackets.count; i-- > 0; node = child(node, 0))
+        brackets.items[i].node = node;
     FOR_EACH (bracket, brackets)
-        (*bracket)->operands.items[1] = check_expr(checker, operand(*bracket, 1));
+        bracket->index = check_expr(checker, child(bracket->node, 1));
 
-    Variable *variable = whole->kind == EXPR_NAME ? find_name(checker, whole->token) : NULL;
+    Variable *variable = named_variable(checker, node);
     int taken = 0;
-    whole = variable && variable_is_indexed(variable)
-                ? check_element(checker, variable, brackets, &taken)
-                : check_expr(checker, whole);
+    Expr *whole = variable && variable_is_indexed(variable)
+                      ? check_element(checker, variable, brackets, &taken)
+                      : check_expr(checker, node);
     for (; taken < brackets.count; taken++)
         whole = check_subscript(checker, brackets.items[taken], whole);
     return whole;
 }
 
-Expr *check_indexof(Checker *checker, Expr *expr)
+Expr *check_indexof(Checker *checker, const ExprNode *node)
 {
-    expr->variable = find_name(checker, expr->token);
-    if (!expr->variable)
-        return reject_undeclared(checker, expr);
-    if (!variable_is_parameter(expr->variable) || expr->variable->kind == PARAMETER_GATHER ||
-        expr->variable->kind == PARAMETER_CONSTANT)
-        return REJECT(checker, expr, "indexof needs a stream parameter, and '%s' is not one",
-                      expr->token->text);
-    expr->type = vector_type(SCALAR_FLOAT, 4);
+    Variable *variable = find_name(checker, node->token);
+    if (!variable)
+        return reject_undeclared(checker, node);
+    if (!variable_is_parameter(variable) || variable->kind == PARAMETER_GATHER ||
+        variable->kind == PARAMETER_CONSTANT)
+        return REJECT(checker, node, "indexof needs a stream parameter, and '%s' is not one",
+                      node->token->text);
+    Expr *expr = expr_new(checker->arena, EXPR_INDEXOF, node->token, vector_type(SCALAR_FLOAT, 4));
+    expr->variable = variable;
     return expr;
 }
 

@@ -77,8 +77,8 @@ Expr *builtin_constant(Arena *arena, const Token *name)
         if (!token_is(name, constant->name))
             continue;
         bool is_floating = scalar_is_floating(constant->scalar);
-        Expr *expr = expr_new(arena, is_floating ? EXPR_FLOATING : EXPR_INTEGER, name, NULL, NULL);
-        expr->type = scalar_type(constant->scalar);
+        Expr *expr = expr_new(arena, is_floating ? EXPR_FLOATING : EXPR_INTEGER, name,
+                              scalar_type(constant->scalar));
         expr->is_literal = !is_floating;
         if (is_floating)
             expr->floating = constant->value;

@@ -3,7 +3,7 @@
 #define BRCC_CHECK_BUILTIN_H
 
 #include "base/spelling.h"
-#include "syntax/ast.h"
+#include "check/tree.h"
 
 /* Unless it says otherwise, the arguments convert to one floating vector type. */
 typedef enum Typing {

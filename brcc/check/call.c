@@ -2,12 +2,12 @@
 #include "check/builtin.h"
 #include "check/checker.h"
 
-static bool check_argument_count(Checker *checker, const Expr *call, int wanted)
+static bool check_argument_count(Checker *checker, const ExprNode *node, int wanted)
 {
-    if (call->operands.count != wanted)
-        ERROR_AT(checker, call->token, "'%s' takes %d argument%s, but is given %d",
-                 call->token->text, wanted, wanted == 1 ? "" : "s", call->operands.count);
-    return call->operands.count == wanted;
+    if (node->children.count != wanted)
+        ERROR_AT(checker, node->token, "'%s' takes %d argument%s, but is given %d",
+                 node->token->text, wanted, wanted == 1 ? "" : "s", node->children.count);
+    return node->children.count == wanted;
 }
 
 /* The type that the first `count` arguments convert to. */
@@ -50,23 +50,24 @@ static Expr *check_atomic(Checker *checker, Expr *call)
         return REJECT(checker, call, "'%s' works on int, uint and float, and this is %s", name,
                       target->type->name);
     if (!check_assignable(checker, target))
-        return failed(call);
+        return FAILED(checker, call);
     for (int i = 1; i < call->operands.count; i++)
         call->operands.items[i] = convert(checker, operand(call, i), target->type);
     call->type = target->type;
     return call;
 }
 
-static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin, bool is_float)
+static Expr *check_builtin(Checker *checker, const ExprNode *node, const Builtin *builtin,
+                           bool is_float)
 {
-    if (!check_operands(checker, call) ||
-        !check_argument_count(checker, call, builtin->argument_count))
-        return failed(call);
+    Expr *call = expr_for(checker, node, EXPR_BUILTIN);
+    if (!check_operands(checker, node, call) ||
+        !check_argument_count(checker, node, builtin->argument_count))
+        return FAILED(checker, call);
     FOR_EACH (argument, call->operands)
         if (!require_number(checker, *argument))
-            return failed(call);
+            return FAILED(checker, call);
 
-    call->kind = EXPR_BUILTIN;
     call->builtin = builtin;
     Typing typing = builtin->typing;
     if (typing == TYPING_ATOMIC)
@@ -81,25 +82,23 @@ static Expr *check_builtin(Checker *checker, Expr *call, const Builtin *builtin,
     if (typing == TYPING_SCALE)
         arguments[1] = convert(checker, arguments[1], vector_type(SCALAR_INT, type->width));
     if (typing == TYPING_SPLIT && !check_assignable(checker, arguments[1]))
-        return failed(call);
+        return FAILED(checker, call);
     call->type = result_type(typing, type);
     return call;
 }
 
-/* An argument that names one of the caller's own parameters, which must be of this kind. */
-static Variable *named_parameter(Checker *checker, Expr *argument, VariableKind kind)
+/* An argument that names one of the caller's own parameters of this kind, or else NULL. */
+static Expr *named_parameter(Checker *checker, const ExprNode *node, VariableKind kind)
 {
-    Variable *variable = argument->kind == EXPR_NAME ? find_name(checker, argument->token) : NULL;
-    if (!variable || variable->kind != kind)
-        return NULL;
-    argument->variable = variable;
-    argument->type = variable->type;
-    return variable;
+    Variable *variable = named_variable(checker, node);
+    return variable && variable->kind == kind
+               ? variable_expr(checker, EXPR_NAME, node->token, variable)
+               : NULL;
 }
 
-static Expr *check_array_argument(Checker *checker, Expr *argument, const Variable *gather)
+static Expr *check_array_argument(Checker *checker, const ExprNode *node, const Variable *gather)
 {
-    argument = check_expr(checker, argument);
+    Expr *argument = check_expr(checker, node);
     int rank = array_rank(argument->type);
     if (has_failed(argument) ||
         (rank && rank <= gather->rank && array_element(argument->type) == gather->type))
@@ -108,16 +107,17 @@ static Expr *check_array_argument(Checker *checker, Expr *argument, const Variab
                   gather->name->text, gather->type->name, argument->type->name);
 }
 
-static Expr *check_whole_stream(Checker *checker, Expr *argument, const Variable *parameter)
+static Expr *check_whole_stream(Checker *checker, const ExprNode *node, const Variable *parameter)
 {
     const char *name = parameter->name->text;
     const char *role = role_name(parameter->kind);
-    const Variable *stream = named_parameter(checker, argument, parameter->kind);
-    if (!stream && parameter->kind == PARAMETER_GATHER)
-        return check_array_argument(checker, argument, parameter);
-    if (!stream)
-        return REJECT(checker, argument, "'%s' takes one of the caller's own %s parameters", name,
+    Expr *argument = named_parameter(checker, node, parameter->kind);
+    if (!argument && parameter->kind == PARAMETER_GATHER)
+        return check_array_argument(checker, node, parameter);
+    if (!argument)
+        return REJECT(checker, node, "'%s' takes one of the caller's own %s parameters", name,
                       role);
+    const Variable *stream = argument->variable;
     if (stream->type != parameter->type && stream->type != &error_type)
         return REJECT(checker, argument, "'%s' is a %s of %s, but '%s' holds %s", name, role,
                       parameter->type->name, stream->name->text, stream->type->name);
@@ -129,11 +129,11 @@ static Expr *check_whole_stream(Checker *checker, Expr *argument, const Variable
     return argument;
 }
 
-static Expr *check_argument(Checker *checker, Expr *argument, const Variable *parameter)
+static Expr *check_argument(Checker *checker, const ExprNode *node, const Variable *parameter)
 {
     if (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT)
-        return check_whole_stream(checker, argument, parameter);
-    argument = check_expr(checker, argument);
+        return check_whole_stream(checker, node, parameter);
+    Expr *argument = check_expr(checker, node);
     if (has_failed(argument))
         return argument;
     Expr *converted = convert(checker, argument, parameter->type);
@@ -141,16 +141,17 @@ static Expr *check_argument(Checker *checker, Expr *argument, const Variable *pa
         return converted;
     /* Lowering converts an output on its way in and out. */
     return has_failed(converted) || check_assignable(checker, argument) ? argument
-                                                                        : failed(argument);
+                                                                        : FAILED(checker, argument);
 }
 
-static Expr *check_kernel_call(Checker *checker, Expr *call, Function *callee)
+static Expr *check_kernel_call(Checker *checker, const ExprNode *node, Function *callee)
 {
-    if (callee->is_faulty || !check_argument_count(checker, call, callee->parameters.count))
-        return failed(call);
-    for (int i = 0; i < call->operands.count; i++)
-        call->operands.items[i] =
-            check_argument(checker, operand(call, i), callee->parameters.items[i]);
+    Expr *call = expr_for(checker, node, EXPR_CALL);
+    if (callee->is_faulty || !check_argument_count(checker, node, callee->parameters.count))
+        return FAILED(checker, call);
+    for (int i = 0; i < node->children.count; i++)
+        add_operand(checker, call,
+                    check_argument(checker, child(node, i), callee->parameters.items[i]));
     if (!callee->body)
         return REJECT(checker, call,
                       "kernel '%s' has no body in this file, so kernels cannot call it",
@@ -161,72 +162,73 @@ static Expr *check_kernel_call(Checker *checker, Expr *call, Function *callee)
     return call;
 }
 
-static Expr *check_instance(Checker *checker, Expr *call)
+static Expr *check_instance(Checker *checker, const ExprNode *node)
 {
-    call->kind = EXPR_INSTANCE;
-    call->type = vector_type(SCALAR_INT, 4);
-    return check_argument_count(checker, call, 0) ? call : failed(call);
+    if (!check_argument_count(checker, node, 0))
+        return FAILED(checker, node);
+    return expr_new(checker->arena, EXPR_INSTANCE, node->token, vector_type(SCALAR_INT, 4));
 }
 
-static Expr *check_push(Checker *checker, Expr *call)
+static Expr *check_push(Checker *checker, const ExprNode *node)
 {
-    if (!check_argument_count(checker, call, 1))
-        return failed(call);
-    call->variable = named_parameter(checker, operand(call, 0), PARAMETER_VOUT);
-    if (!call->variable)
-        return REJECT(checker, call, "'push' takes a vout parameter");
-    check_assignable(checker, operand(call, 0));
-    call->kind = EXPR_PUSH;
-    call->type = &void_type;
-    return call;
+    if (!check_argument_count(checker, node, 1))
+        return FAILED(checker, node);
+    Expr *vout = named_parameter(checker, child(node, 0), PARAMETER_VOUT);
+    if (!vout)
+        return REJECT(checker, node, "'push' takes a vout parameter");
+    check_assignable(checker, vout);
+    Expr *push = expr_new(checker->arena, EXPR_PUSH, node->token, &void_type);
+    add_operand(checker, push, vout);
+    push->variable = vout->variable;
+    return push;
 }
 
 /* A kernel may share a built-in's name and still call it: `reduce void max(...)` often does. */
-static bool hides_builtin(const Checker *checker, const Function *kernel, const Expr *call,
+static bool hides_builtin(const Checker *checker, const Function *kernel, const ExprNode *node,
                           bool is_value_used)
 {
-    return kernel != checker->scope->function && kernel->parameters.count == call->operands.count &&
+    return kernel != checker->scope->function && kernel->parameters.count == node->children.count &&
            (kernel->result != &void_type || !is_value_used);
 }
 
-static Expr *reject_unknown_callee(Checker *checker, Expr *call)
+static Expr *reject_unknown_callee(Checker *checker, const ExprNode *node)
 {
-    const char *name = call->token->text;
+    const char *name = node->token->text;
     const HostName *host = map_get(&checker->outline.names, name);
     if (!host)
-        return REJECT(checker, call, "unknown function '%s'%s", name,
-                      hint_for_name(checker, call->token, USE_CALL));
+        return REJECT(checker, node, "unknown function '%s'%s", name,
+                      hint_for_name(checker, node->token, USE_CALL));
     bool is_own = host->kind == HOST_FUNCTION && !host->declaration.first->in_system_header;
     const char *hint =
-        is_own ? "; write 'kernel' before its definition" : foreign_hint(call->token);
-    return REJECT(checker, call, "'%s' is host code, which kernels cannot call%s", name,
+        is_own ? "; write 'kernel' before its definition" : foreign_hint(node->token);
+    return REJECT(checker, node, "'%s' is host code, which kernels cannot call%s", name,
                   hint ? hint : "; call it on the host, and pass the results as a parameter");
 }
 
-Expr *check_call(Checker *checker, Expr *call, bool is_value_used)
+Expr *check_call(Checker *checker, const ExprNode *node, bool is_value_used)
 {
-    const char *name = call->token->text;
+    const char *name = node->token->text;
     bool is_float;
     const Builtin *builtin = find_builtin(name, &is_float);
     Function *kernel = checker->scope->function ? map_get(&checker->functions, name) : NULL;
-    if (kernel && (!builtin || hides_builtin(checker, kernel, call, is_value_used)))
-        return check_kernel_call(checker, call, kernel);
+    if (kernel && (!builtin || hides_builtin(checker, kernel, node, is_value_used)))
+        return check_kernel_call(checker, node, kernel);
     if (builtin)
-        return check_builtin(checker, call, builtin, is_float);
-    Expr *constant = name[0] == '_' ? builtin_constant(checker->arena, call->token) : NULL;
+        return check_builtin(checker, node, builtin, is_float);
+    Expr *constant = name[0] == '_' ? builtin_constant(checker->arena, node->token) : NULL;
     if (constant)
         return constant;
     if (!checker->scope->function)
-        return REJECT(checker, call, "a constant can call only built-in functions");
+        return REJECT(checker, node, "a constant can call only built-in functions");
     if (strcmp(name, "instance") == 0)
-        return check_instance(checker, call);
+        return check_instance(checker, node);
     if (strcmp(name, "push") == 0)
-        return check_push(checker, call);
+        return check_push(checker, node);
     if (strcmp(name, "printf") == 0)
-        return check_printf(checker, call);
+        return check_printf(checker, node);
     if (strcmp(name, "assert") == 0)
-        return check_assert(checker, call);
+        return check_assert(checker, node);
     if (strcmp(name, "syncGroup") == 0 || strcmp(name, "instanceInGroup") == 0)
-        return REJECT(checker, call, "'%s' is not supported: kernels have no thread groups", name);
-    return reject_unknown_callee(checker, call);
+        return REJECT(checker, node, "'%s' is not supported: kernels have no thread groups", name);
+    return reject_unknown_callee(checker, node);
 }

@@ -34,7 +34,7 @@ static void check_body(Checker *checker, Function *function)
     FOR_EACH (parameter, function->parameters)
         declare_name(checker, *parameter);
     if (function->body)
-        check_statements(checker, &function->body->statements);
+        function->body->statements = check_statements(checker, function->node->body);
     checker->scope = &checker->file_scope;
 }
 
@@ -99,10 +99,9 @@ Program *check_program(Arena *arena, Diagnostics *diagnostics, const Token *toke
         .imported = {.arena = arena},
     };
     FOR_EACH (range, checker.outline.kernels) {
-        Function *function = parse_kernel(arena, diagnostics, &checker.outline, *range);
+        const FunctionNode *node = parse_kernel(arena, diagnostics, &checker.outline, *range);
         checker.kernel = range->first;
-        if (!function->is_faulty)
-            check_signature(&checker, function);
+        Function *function = check_signature(&checker, node);
         declare_function(&checker, function);
         LIST_ADD(arena, program->functions, function);
     }

@@ -2,8 +2,8 @@
 #ifndef BRCC_CHECK_CHECK_H
 #define BRCC_CHECK_CHECK_H
 
+#include "check/tree.h"
 #include "source/diagnostics.h"
-#include "syntax/ast.h"
 
 typedef struct Program {
     /* Definitions and prototypes in source order, faulty ones included. */

@@ -8,17 +8,16 @@
 
 Expr *integer_expr(Checker *checker, const Token *token, Scalar scalar, int64_t value)
 {
-    Expr *expr = expr_new(checker->arena, EXPR_INTEGER, token, NULL, NULL);
-    expr->type = scalar_type(scalar);
+    Expr *expr = expr_new(checker->arena, EXPR_INTEGER, token, scalar_type(scalar));
     expr->integer = (uint64_t)value;
     return expr;
 }
 
-static Expr *check_floating(Checker *checker, Expr *expr)
+static Expr *check_floating(Checker *checker, const ExprNode *node)
 {
-    const char *text = expr->token->text;
+    const char *text = node->token->text;
     char *suffix;
-    expr->kind = EXPR_FLOATING;
+    Expr *expr = expr_for(checker, node, EXPR_FLOATING);
     expr->floating = strtod(text, &suffix);
     expr->type = scalar_type(*suffix ? SCALAR_DOUBLE : SCALAR_LITERAL);
     if (strcasecmp(suffix, "f") == 0) {
@@ -30,21 +29,21 @@ static Expr *check_floating(Checker *checker, Expr *expr)
     return expr;
 }
 
-static Expr *check_integer(Checker *checker, Expr *expr)
+static Expr *check_integer(Checker *checker, const ExprNode *node)
 {
     static const char *const suffixes[] = {"", "u", "l", "ll", "ul", "lu", "ull", "llu"};
-    const char *text = expr->token->text;
+    const char *text = node->token->text;
     bool is_binary = strncasecmp(text, "0b", 2) == 0;
     char *suffix;
     errno = 0;
     uint64_t value = strtoull(is_binary ? text + 2 : text, &suffix, is_binary ? 2 : 0);
     if (errno == ERANGE)
-        return REJECT(checker, expr, "'%s' does not fit in 64 bits", text);
+        return REJECT(checker, node, "'%s' does not fit in 64 bits", text);
     bool is_valid = false;
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
         is_valid |= strcasecmp(suffix, suffixes[i]) == 0;
     if (!is_valid || (is_binary && suffix == text + 2))
-        return REJECT(checker, expr, "'%s' is not a valid number", text);
+        return REJECT(checker, node, "'%s' is not a valid number", text);
 
     bool is_unsigned = strpbrk(suffix, "uU"), is_long = strpbrk(suffix, "lL");
     bool may_be_unsigned = is_unsigned || text[0] == '0';
@@ -52,7 +51,7 @@ static Expr *check_integer(Checker *checker, Expr *expr)
                     : !is_long && may_be_unsigned && value <= UINT32_MAX ? SCALAR_UINT
                     : !is_unsigned && value <= INT64_MAX                 ? SCALAR_LONG
                                                                          : SCALAR_ULONG;
-    expr = integer_expr(checker, expr->token, scalar, (int64_t)value);
+    Expr *expr = integer_expr(checker, node->token, scalar, (int64_t)value);
     expr->is_literal = true;
     return expr;
 }
@@ -80,23 +79,23 @@ long read_character(const char **text)
     return value;
 }
 
-static Expr *check_character(Checker *checker, Expr *expr)
+static Expr *check_character(Checker *checker, const ExprNode *node)
 {
-    const char *text = expr->token->text + 1, *end = text;
+    const char *text = node->token->text + 1, *end = text;
     long value = read_character(&end);
     if (text[-1] != '\'' || strcmp(end, "'") != 0 || value > UINT8_MAX)
-        return REJECT(checker, expr, "a character constant holds exactly one byte");
-    return integer_expr(checker, expr->token, SCALAR_INT, value > INT8_MAX ? value - 256 : value);
+        return REJECT(checker, node, "a character constant holds exactly one byte");
+    return integer_expr(checker, node->token, SCALAR_INT, value > INT8_MAX ? value - 256 : value);
 }
 
-Expr *check_literal(Checker *checker, Expr *expr)
+Expr *check_literal(Checker *checker, const ExprNode *node)
 {
-    if (expr->token->kind == TOKEN_STRING)
-        return REJECT(checker, expr, "kernels have no strings, except in printf");
-    if (expr->token->kind == TOKEN_CHARACTER)
-        return check_character(checker, expr);
-    return number_is_floating(expr->token) ? check_floating(checker, expr)
-                                           : check_integer(checker, expr);
+    if (node->token->kind == TOKEN_STRING)
+        return REJECT(checker, node, "kernels have no strings, except in printf");
+    if (node->token->kind == TOKEN_CHARACTER)
+        return check_character(checker, node);
+    return number_is_floating(node->token) ? check_floating(checker, node)
+                                           : check_integer(checker, node);
 }
 
 static int64_t wrap(uint64_t value, const Type *type)
@@ -187,10 +186,11 @@ bool evaluate_integer(const Expr *expr, int64_t *value)
     return true;
 }
 
-bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value)
+bool check_integer_constant(Checker *checker, const ExprNode *node, const char *what,
+                            int64_t *value)
 {
     int earlier_errors = error_count(checker->diagnostics);
-    expr = check_expr(checker, expr);
+    const Expr *expr = check_expr(checker, node);
     if (evaluate_integer(expr, value))
         return true;
     if (!has_failed(expr) && error_count(checker->diagnostics) == earlier_errors)

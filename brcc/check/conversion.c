@@ -14,7 +14,7 @@ Expr *cast(Checker *checker, Expr *expr, const Type *type)
     if (expr->type == type || has_failed(expr))
         return expr;
     if (type == &error_type)
-        return failed(expr);
+        return FAILED(checker, expr);
     if (type != &void_type && (expr->type->kind != TYPE_VECTOR || type->kind != TYPE_VECTOR))
         return REJECT(checker, expr, "cannot convert %s to %s", expr->type->name, type->name);
 
@@ -27,8 +27,8 @@ Expr *cast(Checker *checker, Expr *expr, const Type *type)
         if (expr->type == type)
             return expr;
     }
-    Expr *conversion = expr_new(checker->arena, EXPR_CONVERT, expr->token, expr, NULL);
-    conversion->type = type;
+    Expr *conversion = expr_new(checker->arena, EXPR_CONVERT, expr->token, type);
+    add_operand(checker, conversion, expr);
     return conversion;
 }
 
@@ -98,7 +98,7 @@ Expr *reject_vector_equality(Checker *checker, Expr *expr, const Expr *equality)
              "'%s' compares each lane of these vectors, but one answer is needed; write "
              "all(a %s b) or any(a %s b)",
              op, op, op);
-    return failed(expr);
+    return FAILED(checker, expr);
 }
 
 /* As a scalar, it would say only what lane x says. */

@@ -64,7 +64,7 @@ static const Type *check_type_name(Checker *checker, const Token *name)
     if (builtin && !map_get(&checker->scope->names, name->text))
         return builtin;
     const Variable *variable = find_name(checker, name);
-    if (variable && variable->pointer)
+    if (variable && variable->is_pointer)
         reject_pointer(checker, name);
     if (!variable)
         ERROR_AT(checker, name, "unknown type '%s'%s", name->text,
@@ -72,7 +72,7 @@ static const Type *check_type_name(Checker *checker, const Token *name)
     return variable ? variable->type : &error_type;
 }
 
-static const Type *check_tag(Checker *checker, const TypeSpec *spec)
+static const Type *check_tag(Checker *checker, const TypeNode *spec)
 {
     const Type *type = outline_builtin_type(&checker->outline, spec->tag->text);
     if (!type)
@@ -91,31 +91,41 @@ static bool check_size(Checker *checker, const Token *name, int64_t leaves)
     return leaves <= MAX_LEAVES;
 }
 
-/* Applies the declarator's brackets from `first` on. */
-static const Type *check_dimensions(Checker *checker, Variable *variable, int first)
+static const Type *check_stars(Checker *checker, const DeclaratorNode *node, const Type *specified)
 {
-    const Type *type = check_base_type(checker, variable);
-    for (int i = variable->dimensions.count; i-- > first && type != &error_type;) {
-        Expr *dimension = variable->dimensions.items[i];
+    if (node->pointer)
+        reject_pointer(checker, node->pointer);
+    else if (specified == &void_type)
+        ERROR_AT(checker, node->name, "'%s' cannot be void", node->name->text);
+    return node->pointer || specified == &void_type ? &error_type : specified;
+}
+
+/* Applies the declarator's brackets from `first` on. */
+static const Type *check_dimensions(Checker *checker, const DeclaratorNode *node, const Type *type,
+                                    int first)
+{
+    for (int i = node->dimensions.count; i-- > first && type != &error_type;) {
+        const ExprNode *dimension = node->dimensions.items[i];
         int64_t length = 0;
         if (dimension && !check_integer_constant(checker, dimension, "an array's length", &length))
             return &error_type;
         if (length <= 0) {
-            ERROR_AT(checker, variable->name, "array '%s' needs a positive length",
-                     variable->name->text);
+            ERROR_AT(checker, node->name, "array '%s' needs a positive length", node->name->text);
             return &error_type;
         }
-        if (!check_size(checker, variable->name, length) ||
-            !check_size(checker, variable->name, length * type->leaves))
+        if (!check_size(checker, node->name, length) ||
+            !check_size(checker, node->name, length * type->leaves))
             return &error_type;
         type = array_type(checker->arena, type, (int)length);
     }
     return type;
 }
 
-static bool add_field(Checker *checker, Type *type, Variable *field)
+static bool add_field(Checker *checker, Type *type, const DeclaratorNode *field,
+                      const Type *specified)
 {
-    const Type *field_type = check_dimensions(checker, field, 0);
+    const Type *field_type =
+        check_dimensions(checker, field, check_stars(checker, field, specified), 0);
     if (field_type == &error_type ||
         !check_size(checker, field->name, type->leaves + field_type->leaves))
         return false;
@@ -138,16 +148,19 @@ static void check_packing(Checker *checker, const Type *type, const Token *keywo
                  type->name);
 }
 
-static const Type *check_struct(Checker *checker, const TypeSpec *spec, const char *name)
+static const Type *check_struct(Checker *checker, const TypeNode *spec, const char *name)
 {
     if (!name && spec->tag)
         name = arena_format(checker->arena, "struct %s", spec->tag->text);
     Type *type = struct_open(checker->arena, name ? name : "struct {...}");
-    bool is_sound = spec->members.count > 0;
+    bool is_sound = spec->fields.count > 0;
     if (!is_sound)
         ERROR_AT(checker, spec->words.first, "a struct needs at least one field");
-    FOR_EACH (field, spec->members)
-        is_sound &= add_field(checker, type, *field);
+    FOR_EACH (declaration, spec->fields) {
+        const Type *specified = check_type(checker, (*declaration)->spec);
+        FOR_EACH (field, (*declaration)->declarators)
+            is_sound &= add_field(checker, type, *field, specified);
+    }
     if (!is_sound)
         return &error_type;
     struct_close(checker->arena, type);
@@ -160,22 +173,22 @@ static const Type *check_struct(Checker *checker, const TypeSpec *spec, const ch
 }
 
 /* As gcc and clang do, an enum without negative values is unsigned. */
-static const Type *check_enum(Checker *checker, const TypeSpec *spec)
+static const Type *check_enum(Checker *checker, const TypeNode *spec)
 {
     int64_t value = 0;
     bool has_negative = false;
-    FOR_EACH (member, spec->members) {
-        Variable *enumerator = *member;
-        if (enumerator->initializer)
-            check_integer_constant(checker, enumerator->initializer, "an enumerator", &value);
+    FOR_EACH (member, spec->enumerators) {
+        const DeclaratorNode *node = *member;
+        Variable *enumerator = new_variable(checker, VARIABLE_GLOBAL, node->name, NULL);
+        if (node->initializer)
+            check_integer_constant(checker, node->initializer, "an enumerator", &value);
         if (value < INT_MIN || value > UINT_MAX) {
             ERROR_AT(checker, enumerator->name, "'%s' does not fit in 32 bits",
                      enumerator->name->text);
             value = 0;
         }
         has_negative |= value < 0;
-        enumerator->kind = VARIABLE_GLOBAL;
-        enumerator->is_const = true;
+        enumerator->is_const = enumerator->is_enumerator = true;
         enumerator->initializer = integer_expr(checker, enumerator->name,
                                                value > INT_MAX ? SCALAR_UINT : SCALAR_INT, value);
         enumerator->type = enumerator->initializer->type;
@@ -186,7 +199,7 @@ static const Type *check_enum(Checker *checker, const TypeSpec *spec)
 }
 
 /* A struct takes `typedef_name`, if there is one, as its own. */
-static const Type *resolve(Checker *checker, TypeSpec *spec, const char *typedef_name)
+static const Type *resolve(Checker *checker, const TypeNode *spec, const char *typedef_name)
 {
     if (spec->kind == SPEC_WORDS)
         return check_words(checker, spec->words);
@@ -201,47 +214,42 @@ static const Type *resolve(Checker *checker, TypeSpec *spec, const char *typedef
     return type;
 }
 
-const Type *check_type_spec(Checker *checker, TypeSpec *spec)
+const Type *check_type(Checker *checker, const TypeNode *spec)
 {
-    if (!spec->type)
-        spec->type = resolve(checker, spec, NULL);
-    return spec->type;
+    return resolve(checker, spec, NULL);
 }
 
-const Type *check_base_type(Checker *checker, Variable *variable)
+Variable *check_declarator(Checker *checker, VariableKind kind, const DeclaratorNode *node,
+                           const Type *specified)
 {
-    const Type *type = check_type_spec(checker, variable->spec);
-    variable->is_const = variable->spec->is_const;
-    if (variable->pointer)
-        reject_pointer(checker, variable->pointer);
-    else if (type == &void_type)
-        ERROR_AT(checker, variable->name, "'%s' cannot be void", variable->name->text);
-    return variable->pointer || type == &void_type ? &error_type : type;
+    Variable *variable =
+        new_variable(checker, kind, node->name, check_stars(checker, node, specified));
+    variable->is_const = node->spec->is_const;
+    variable->is_pointer = node->pointer != NULL;
+    return variable;
 }
 
-static void check_unsized_array(Checker *checker, Variable *variable)
+static void check_unsized_array(Checker *checker, const DeclaratorNode *node, Variable *variable)
 {
-    const Type *element = check_dimensions(checker, variable, 1);
-    variable->initializer = check_unsized_initializer(checker, variable->initializer, element);
+    const Type *element = check_dimensions(checker, node, variable->type, 1);
+    variable->initializer = check_unsized_initializer(checker, node->initializer, element);
     variable->type = variable->initializer->type;
     declare_name(checker, variable);
 }
 
-static void check_variable(Checker *checker, Variable *variable)
+static void check_variable(Checker *checker, const DeclaratorNode *node, Variable *variable)
 {
-    Expr *initializer = variable->initializer;
-    if (variable->dimensions.count && !variable->dimensions.items[0] && initializer &&
-        initializer->kind == EXPR_BRACES) {
-        check_unsized_array(checker, variable);
+    if (node->dimensions.count && !node->dimensions.items[0] && node->initializer &&
+        node->initializer->kind == NODE_BRACES) {
+        check_unsized_array(checker, node, variable);
         return;
     }
-    variable->type = check_dimensions(checker, variable, 0);
+    variable->type = check_dimensions(checker, node, variable->type, 0);
     /* A local is in scope in its own initializer, as in C; a constant has no value there. */
     if (variable->kind == VARIABLE_LOCAL)
         declare_name(checker, variable);
-    if (initializer) {
-        variable->initializer = NULL;
-        initializer = check_initializer(checker, initializer, variable->type);
+    if (node->initializer) {
+        Expr *initializer = check_initializer(checker, node->initializer, variable->type);
         int64_t value;
         if (variable->is_const && evaluate_integer(initializer, &value))
             initializer = integer_expr(checker, variable->name, variable->type->scalar, value);
@@ -254,38 +262,51 @@ static void check_variable(Checker *checker, Variable *variable)
         declare_name(checker, variable);
 }
 
-static void check_declarator(Checker *checker, Variable *variable)
+/* NULL for a variable of the host's, which kernels cannot see. */
+static Variable *declare(Checker *checker, const DeclaratorNode *node, const Type *specified)
 {
-    const TypeSpec *spec = variable->spec;
+    const TypeNode *spec = node->spec;
     bool at_file_scope = !checker->scope->function;
-    variable->kind = spec->is_typedef ? VARIABLE_TYPEDEF
-                     : at_file_scope  ? VARIABLE_GLOBAL
-                                      : VARIABLE_LOCAL;
-    if (at_file_scope && variable->pointer) {
-        variable->type = &error_type; /* an error only if a kernel names it */
-        declare_name(checker, variable);
-    } else if (spec->is_typedef) {
-        variable->type = check_dimensions(checker, variable, 0);
-        declare_name(checker, variable);
-    } else if (!at_file_scope || spec->is_const) {
-        if (spec->is_static && !spec->is_const)
-            ERROR_AT(checker, variable->name,
-                     "'%s' cannot be static: a kernel keeps nothing between elements",
-                     variable->name->text);
-        check_variable(checker, variable);
-        if (at_file_scope)
-            LIST_ADD(checker->arena, checker->program->constants, variable);
+    VariableKind kind = spec->is_typedef ? VARIABLE_TYPEDEF
+                        : at_file_scope  ? VARIABLE_GLOBAL
+                                         : VARIABLE_LOCAL;
+    if (at_file_scope && node->pointer) {
+        Variable *pointer = new_variable(checker, kind, node->name, &error_type);
+        pointer->is_pointer = true; /* an error only if a kernel names it */
+        declare_name(checker, pointer);
+        return pointer;
     }
+    if (kind == VARIABLE_GLOBAL && !spec->is_const)
+        return NULL;
+    if (kind == VARIABLE_LOCAL && spec->is_static && !spec->is_const)
+        ERROR_AT(checker, node->name,
+                 "'%s' cannot be static: a kernel keeps nothing between elements",
+                 node->name->text);
+    Variable *variable = check_declarator(checker, kind, node, specified);
+    if (kind == VARIABLE_TYPEDEF) {
+        variable->type = check_dimensions(checker, node, variable->type, 0);
+        declare_name(checker, variable);
+    } else {
+        check_variable(checker, node, variable);
+    }
+    if (kind == VARIABLE_GLOBAL)
+        LIST_ADD(checker->arena, checker->program->constants, variable);
+    return variable;
 }
 
-void check_declaration(Checker *checker, Stmt *declaration)
+VariableList check_declaration(Checker *checker, const StmtNode *declaration)
 {
-    TypeSpec *spec = declaration->spec;
+    const TypeNode *spec = declaration->spec;
     const char *name = NULL;
-    FOR_EACH (variable, declaration->variables)
-        if (spec->is_typedef && !name && !(*variable)->pointer && !(*variable)->dimensions.count)
-            name = (*variable)->name->text;
-    spec->type = resolve(checker, spec, name);
-    FOR_EACH (variable, declaration->variables)
-        check_declarator(checker, *variable);
+    FOR_EACH (node, declaration->declarators)
+        if (spec->is_typedef && !name && !(*node)->pointer && !(*node)->dimensions.count)
+            name = (*node)->name->text;
+    const Type *specified = resolve(checker, spec, name);
+    VariableList variables = {0};
+    FOR_EACH (node, declaration->declarators) {
+        Variable *variable = declare(checker, *node, specified);
+        if (variable)
+            LIST_ADD(checker->arena, variables, variable);
+    }
+    return variables;
 }

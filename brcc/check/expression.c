@@ -1,19 +1,19 @@
 /* The types of operators. */
 #include "check/checker.h"
 
-bool check_operands(Checker *checker, Expr *expr)
+bool check_operands(Checker *checker, const ExprNode *node, Expr *expr)
 {
     bool is_sound = true;
-    FOR_EACH (item, expr->operands) {
-        *item = check_expr(checker, *item);
-        is_sound &= !has_failed(*item);
+    FOR_EACH (item, node->children) {
+        add_operand(checker, expr, check_expr(checker, *item));
+        is_sound &= !has_failed(LIST_LAST(expr->operands));
     }
     return is_sound;
 }
 
-static bool check_number_operands(Checker *checker, Expr *expr)
+static bool check_number_operands(Checker *checker, const ExprNode *node, Expr *expr)
 {
-    bool is_sound = check_operands(checker, expr);
+    bool is_sound = check_operands(checker, node, expr);
     FOR_EACH (item, expr->operands)
         is_sound &= require_number(checker, *item);
     return is_sound;
@@ -24,13 +24,14 @@ static Expr *truth(Checker *checker, Expr *expr, int width)
     return convert(checker, expr, vector_type(SCALAR_BOOL, width));
 }
 
-Expr *check_condition(Checker *checker, Expr *expr)
+Expr *check_condition(Checker *checker, const ExprNode *node)
 {
-    expr = check_expr(checker, expr);
+    Expr *expr = check_expr(checker, node);
     const Expr *equality = has_failed(expr) ? NULL : find_vector_equality(expr, true);
     if (equality)
         return reject_vector_equality(checker, expr, equality);
-    return require_number(checker, expr) ? truth(checker, expr, expr->type->width) : failed(expr);
+    return require_number(checker, expr) ? truth(checker, expr, expr->type->width)
+                                         : FAILED(checker, expr);
 }
 
 static bool is_shift(Operator op)
@@ -74,8 +75,9 @@ static Expr *convert_operand(Checker *checker, Operator op, Expr *item, const Ty
     return converted;
 }
 
-static Expr *check_operator(Checker *checker, Expr *expr)
+static Expr *check_operator(Checker *checker, const ExprNode *node)
 {
+    Expr *expr = expr_for(checker, node, node->kind == NODE_UNARY ? EXPR_UNARY : EXPR_BINARY);
     if (expr->kind == EXPR_UNARY && expr->op == OPERATOR_MULTIPLY)
         return REJECT(checker, expr,
                       "kernels have no pointers; name a parameter without '*', or index a gather");
@@ -83,9 +85,10 @@ static Expr *check_operator(Checker *checker, Expr *expr)
         return REJECT(
             checker, expr,
             "kernels have no pointers; leave out the '&' to pass the variable or element");
-    const Type *type = check_number_operands(checker, expr) ? operation_type(checker, expr) : NULL;
+    const Type *type =
+        check_number_operands(checker, node, expr) ? operation_type(checker, expr) : NULL;
     if (!type)
-        return failed(expr);
+        return FAILED(checker, expr);
     expr->is_literal = true;
     FOR_EACH (item, expr->operands) {
         expr->is_literal &= (*item)->is_literal;
@@ -96,16 +99,18 @@ static Expr *check_operator(Checker *checker, Expr *expr)
     return expr;
 }
 
-static Expr *check_assignment(Checker *checker, Expr *expr)
+static Expr *check_assignment(Checker *checker, const ExprNode *node)
 {
+    Expr *expr = expr_for(checker, node, node->kind == NODE_ASSIGN ? EXPR_ASSIGN : EXPR_POSTFIX);
     bool is_plain = expr->op == OPERATOR_NONE;
-    bool is_sound = is_plain ? check_operands(checker, expr) : check_number_operands(checker, expr);
+    bool is_sound =
+        is_plain ? check_operands(checker, node, expr) : check_number_operands(checker, node, expr);
     const Expr *target = operand(expr, 0);
     if (has_failed(target) || !check_assignable(checker, target) || !is_sound)
-        return failed(expr);
+        return FAILED(checker, expr);
     const Type *type = is_plain ? target->type : operation_type(checker, expr);
     if (!type)
-        return failed(expr);
+        return FAILED(checker, expr);
     expr->operation_type = is_plain ? type : vector_type(type->scalar, target->type->width);
     expr->operands.items[1] =
         convert_operand(checker, expr->op, operand(expr, 1), expr->operation_type);
@@ -113,10 +118,11 @@ static Expr *check_assignment(Checker *checker, Expr *expr)
     return expr;
 }
 
-static Expr *check_conditional(Checker *checker, Expr *expr)
+static Expr *check_conditional(Checker *checker, const ExprNode *node)
 {
-    if (!check_operands(checker, expr) || !require_number(checker, operand(expr, 0)))
-        return failed(expr);
+    Expr *expr = expr_for(checker, node, EXPR_CONDITIONAL);
+    if (!check_operands(checker, node, expr) || !require_number(checker, operand(expr, 0)))
+        return FAILED(checker, expr);
     Expr **condition = expr->operands.items, **arms = condition + 1;
     int lanes = (*condition)->type->width;
     expr->is_literal = (*condition)->is_literal && arms[0]->is_literal && arms[1]->is_literal;
@@ -140,100 +146,97 @@ static Expr *check_conditional(Checker *checker, Expr *expr)
     return expr;
 }
 
-static Expr *check_comma(Checker *checker, Expr *expr)
+static Expr *check_comma(Checker *checker, const ExprNode *node)
 {
-    expr->operands.items[0] = check_effect(checker, operand(expr, 0));
-    expr->operands.items[1] = check_expr(checker, operand(expr, 1));
+    Expr *expr = expr_for(checker, node, EXPR_COMMA);
+    add_operand(checker, expr, check_effect(checker, child(node, 0)));
+    add_operand(checker, expr, check_expr(checker, child(node, 1)));
     expr->type = operand(expr, 1)->type;
     return expr;
 }
 
 /* `(void)name` marks a gather or a scatter as unused, though it has no value to drop. */
-static bool mark_unused_stream(Checker *checker, Expr *expr)
+static Expr *unused_stream(Checker *checker, const ExprNode *cast_to_void)
 {
-    const Expr *name = operand(expr, 0);
-    Variable *variable = name->kind == EXPR_NAME ? find_name(checker, name->token) : NULL;
+    Variable *variable = named_variable(checker, child(cast_to_void, 0));
     if (!variable || !variable_is_indexed(variable))
-        return false;
-    expr->kind = EXPR_ZERO;
-    expr->type = &void_type;
-    expr->operands.count = 0;
+        return NULL;
+    Expr *expr = expr_new(checker->arena, EXPR_ZERO, cast_to_void->token, &void_type);
     expr->variable = variable;
-    return true;
+    return expr;
 }
 
-static Expr *check_cast(Checker *checker, Expr *expr)
+static Expr *check_cast(Checker *checker, const ExprNode *node)
 {
-    const Type *type = check_type_spec(checker, expr->spec);
-    if (type == &void_type && mark_unused_stream(checker, expr))
-        return expr;
-    if (operand(expr, 0)->kind == EXPR_BRACES)
-        return type == &void_type ? REJECT(checker, expr, "void has no values")
-                                  : check_initializer(checker, operand(expr, 0), type);
-    /* The node stays even when the types agree: a cast is not assignable, and not a literal. */
-    expr->operands.items[0] = cast(checker, check_expr(checker, operand(expr, 0)), type);
-    expr->kind = EXPR_CONVERT;
+    const Type *type = check_type(checker, node->spec);
+    Expr *unused = type == &void_type ? unused_stream(checker, node) : NULL;
+    if (unused)
+        return unused;
+    if (child(node, 0)->kind == NODE_BRACES)
+        return type == &void_type ? REJECT(checker, node, "void has no values")
+                                  : check_initializer(checker, child(node, 0), type);
+    /* A conversion even when the types agree: a cast is not assignable, and not a literal. */
+    Expr *expr = expr_for(checker, node, EXPR_CONVERT);
+    add_operand(checker, expr, cast(checker, check_expr(checker, child(node, 0)), type));
     expr->type = operand(expr, 0)->type;
     return expr;
 }
 
-static Expr *check_sizeof(Checker *checker, Expr *expr)
+static Expr *check_sizeof(Checker *checker, const ExprNode *node)
 {
-    const Type *type = expr->spec ? check_type_spec(checker, expr->spec)
-                                  : check_expr(checker, operand(expr, 0))->type;
-    return type == &error_type ? failed(expr)
-                               : integer_expr(checker, expr->token, SCALAR_ULONG, type->size);
+    const Type *type =
+        node->spec ? check_type(checker, node->spec) : check_expr(checker, child(node, 0))->type;
+    return type == &error_type ? FAILED(checker, node)
+                               : integer_expr(checker, node->token, SCALAR_ULONG, type->size);
 }
 
-static Expr *check_by_kind(Checker *checker, Expr *expr)
+static Expr *check_by_kind(Checker *checker, const ExprNode *node)
 {
-    switch (expr->kind) {
-    case EXPR_LITERAL:
-        return check_literal(checker, expr);
-    case EXPR_NAME:
-        return check_name(checker, expr);
-    case EXPR_UNARY:
-    case EXPR_BINARY:
-        return check_operator(checker, expr);
-    case EXPR_ASSIGN:
-    case EXPR_POSTFIX:
-        return check_assignment(checker, expr);
-    case EXPR_CONDITIONAL:
-        return check_conditional(checker, expr);
-    case EXPR_COMMA:
-        return check_comma(checker, expr);
-    case EXPR_CAST:
-        return check_cast(checker, expr);
-    case EXPR_CONSTRUCTOR:
-        return check_constructor(checker, expr);
-    case EXPR_CALL:
-        return check_call(checker, expr, true);
-    case EXPR_MEMBER:
-        return check_member(checker, expr);
-    case EXPR_INDEX:
-        return check_index(checker, expr);
-    case EXPR_INDEXOF:
-        return check_indexof(checker, expr);
-    case EXPR_SIZEOF:
-        return check_sizeof(checker, expr);
+    switch (node->kind) {
+    case NODE_LITERAL:
+        return check_literal(checker, node);
+    case NODE_NAME:
+        return check_name(checker, node);
+    case NODE_UNARY:
+    case NODE_BINARY:
+        return check_operator(checker, node);
+    case NODE_ASSIGN:
+    case NODE_POSTFIX:
+        return check_assignment(checker, node);
+    case NODE_CONDITIONAL:
+        return check_conditional(checker, node);
+    case NODE_COMMA:
+        return check_comma(checker, node);
+    case NODE_CAST:
+        return check_cast(checker, node);
+    case NODE_CONSTRUCTOR:
+        return check_constructor(checker, node);
+    case NODE_CALL:
+        return check_call(checker, node, true);
+    case NODE_MEMBER:
+        return check_member(checker, node);
+    case NODE_INDEX:
+        return check_index(checker, node);
+    case NODE_INDEXOF:
+        return check_indexof(checker, node);
+    case NODE_SIZEOF:
+        return check_sizeof(checker, node);
     default:
-        return REJECT(checker, expr, "expected an expression");
+        return REJECT(checker, node, "expected an expression");
     }
 }
 
-Expr *check_expr(Checker *checker, Expr *expr)
+Expr *check_expr(Checker *checker, const ExprNode *node)
 {
-    if (expr->type)
-        return expr;
     checker->depth++;
-    expr = check_by_kind(checker, expr);
+    Expr *expr = check_by_kind(checker, node);
     checker->depth--;
     /* The host has a constant at file scope too, so it is computed as C does. */
     bool is_shared = !checker->scope->function && expr->type == scalar_type(SCALAR_LITERAL);
     return is_shared ? cast(checker, expr, scalar_type(SCALAR_DOUBLE)) : expr;
 }
 
-Expr *check_effect(Checker *checker, Expr *expr)
+Expr *check_effect(Checker *checker, const ExprNode *node)
 {
-    return expr->kind == EXPR_CALL ? check_call(checker, expr, false) : check_expr(checker, expr);
+    return node->kind == NODE_CALL ? check_call(checker, node, false) : check_expr(checker, node);
 }

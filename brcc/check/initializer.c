@@ -8,15 +8,27 @@ enum { MAX_INITIALIZED = 4000000 };
 /* The items of one pair of braces. As in C, inner braces may be left out. */
 typedef struct Items {
     const Token *brace;
-    Expr **next, **end;
+    ExprNode *const *next, *const *end;
+    bool is_past_designator; /* of the next item */
+    Expr *checked;           /* the next item, once its type was needed */
 } Items;
 
 static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own_braces);
 
-static Items items_of(const Expr *braces)
+static Items items_of(const ExprNode *braces)
 {
-    Expr **first = braces->operands.items;
-    return (Items){braces->token, first, first ? first + braces->operands.count : first};
+    ExprNode *const *first = braces->children.items;
+    return (Items){braces->token, first, .end = first ? first + braces->children.count : first};
+}
+
+static const ExprNode *next_item(const Items *items)
+{
+    return items->is_past_designator ? child(*items->next, 0) : *items->next;
+}
+
+static void use_up_item(Items *items)
+{
+    *items = (Items){items->brace, items->next + 1, .end = items->end};
 }
 
 static int member_count(const Type *type)
@@ -51,10 +63,10 @@ static int member_named(const Type *type, const Token *name)
 }
 
 /* The element that `[index] =` picks, or -1 after an error. */
-static int designated_element(Checker *checker, const Expr *item, int length)
+static int designated_element(Checker *checker, const ExprNode *item, int length)
 {
     int64_t index;
-    if (!check_integer_constant(checker, operand(item, 1), "a designator", &index))
+    if (!check_integer_constant(checker, child(item, 1), "a designator", &index))
         return -1;
     if (index >= 0 && index < length)
         return (int)index;
@@ -63,9 +75,9 @@ static int designated_element(Checker *checker, const Expr *item, int length)
 }
 
 /* The member that a designator picks, or -1 after an error. */
-static int designated_member(Checker *checker, const Type *type, const Expr *item)
+static int designated_member(Checker *checker, const Type *type, const ExprNode *item)
 {
-    bool is_index = item->operands.count > 1;
+    bool is_index = item->children.count > 1;
     if (is_index && type->kind == TYPE_ARRAY)
         return designated_element(checker, item, type->length);
     int member = member_named(type, item->token);
@@ -79,14 +91,19 @@ static int designated_member(Checker *checker, const Type *type, const Expr *ite
 /* Uses up at least one item. */
 static Expr *take(Checker *checker, const Type *type, Items *items)
 {
-    if ((*items->next)->kind == EXPR_BRACES)
-        return check_initializer(checker, *items->next++, type);
-    Expr *item = *items->next = check_expr(checker, *items->next);
+    const ExprNode *node = next_item(items);
+    if (node->kind == NODE_BRACES) {
+        use_up_item(items);
+        return check_initializer(checker, node, type);
+    }
+    if (!items->checked)
+        items->checked = check_expr(checker, node);
+    Expr *item = items->checked;
     bool is_scalar = type->kind == TYPE_VECTOR && type->width == 1;
     bool is_vector_item = item->type->kind == TYPE_VECTOR && item->type->width > 1;
     if (!is_scalar && item->type != type && !(type->kind == TYPE_VECTOR && is_vector_item))
         return fill(checker, type, items, false);
-    items->next++;
+    use_up_item(items);
     if (is_scalar && is_vector_item)
         return REJECT(checker, item, "braces take one value for each lane, but this is a %s",
                       item->type->name);
@@ -95,16 +112,13 @@ static Expr *take(Checker *checker, const Type *type, Items *items)
 
 static Expr *assemble(Checker *checker, const Token *at, const Type *type, Expr **members)
 {
-    Expr *whole = expr_new(checker->arena, EXPR_CONSTRUCTOR, at, NULL, NULL);
-    whole->type = type;
+    Expr *whole = expr_new(checker->arena, EXPR_CONSTRUCTOR, at, type);
     int count = member_count(type);
     whole->operands = (ExprList){members, count, count};
     Expr *zero = NULL;
     for (int i = 0; i < count; i++) {
-        if (!members[i] && (!zero || zero->type != member_type(type, i))) {
-            zero = expr_new(checker->arena, EXPR_ZERO, at, NULL, NULL);
-            zero->type = member_type(type, i);
-        }
+        if (!members[i] && (!zero || zero->type != member_type(type, i)))
+            zero = expr_new(checker->arena, EXPR_ZERO, at, member_type(type, i));
         members[i] = members[i] ? members[i] : zero;
     }
     return whole;
@@ -127,20 +141,20 @@ static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own
     int count = member_count(type);
     if (!count_initialized(checker, items->brace, count)) {
         items->next = items->end;
-        return failed(expr_new(checker->arena, EXPR_ZERO, items->brace, NULL, NULL));
+        return expr_new(checker->arena, EXPR_ZERO, items->brace, &error_type);
     }
     Expr **members = NEW_ARRAY(checker->arena, Expr *, count);
     for (int i = 0; items->next != items->end; i++) {
-        Expr *item = *items->next;
+        const ExprNode *item = next_item(items);
         while (i < count && is_padding(type, i))
             i++;
-        if (!has_own_braces && (i == count || item->kind == EXPR_DESIGNATED))
+        if (!has_own_braces && (i == count || item->kind == NODE_DESIGNATED))
             break;
-        if (item->kind == EXPR_DESIGNATED) {
+        if (item->kind == NODE_DESIGNATED) {
             i = designated_member(checker, type, item);
             if (i < 0)
-                return failed(item);
-            *items->next = operand(item, 0);
+                return FAILED(checker, item);
+            items->is_past_designator = true;
         } else if (i == count) {
             return REJECT(checker, item, "too many values for %s", type->name);
         }
@@ -149,36 +163,36 @@ static Expr *fill(Checker *checker, const Type *type, Items *items, bool has_own
     return assemble(checker, items->brace, type, members);
 }
 
-Expr *check_initializer(Checker *checker, Expr *initializer, const Type *type)
+Expr *check_initializer(Checker *checker, const ExprNode *initializer, const Type *type)
 {
-    if (initializer->kind != EXPR_BRACES)
+    if (initializer->kind != NODE_BRACES)
         return convert(checker, check_expr(checker, initializer), type);
     if (type == &error_type)
-        return failed(initializer);
+        return FAILED(checker, initializer);
     Items items = items_of(initializer);
     return fill(checker, type, &items, true);
 }
 
-Expr *check_unsized_initializer(Checker *checker, Expr *braces, const Type *element)
+Expr *check_unsized_initializer(Checker *checker, const ExprNode *braces, const Type *element)
 {
     if (element == &error_type)
-        return failed(braces);
+        return FAILED(checker, braces);
     ExprList members = {0};
     int i = 0, longest = MAX_LEAVES / element->leaves;
     for (Items items = items_of(braces); items.next != items.end; i++) {
-        Expr *item = *items.next;
-        if (item->kind == EXPR_DESIGNATED) {
-            if (item->operands.count == 1)
+        const ExprNode *item = next_item(&items);
+        if (item->kind == NODE_DESIGNATED) {
+            if (item->children.count == 1)
                 return REJECT(checker, item, "an array has no fields");
             i = designated_element(checker, item, longest);
             if (i < 0)
-                return failed(braces);
-            *items.next = operand(item, 0);
+                return FAILED(checker, braces);
+            items.is_past_designator = true;
         } else if (i == longest) {
             return REJECT(checker, braces, "a value holds %d scalars at most", MAX_LEAVES);
         }
         if (i >= members.count && !count_initialized(checker, braces->token, i + 1 - members.count))
-            return failed(braces);
+            return FAILED(checker, braces);
         while (members.count <= i)
             LIST_ADD(checker->arena, members, NULL);
         members.items[i] = take(checker, element, &items);
@@ -189,18 +203,19 @@ Expr *check_unsized_initializer(Checker *checker, Expr *braces, const Type *elem
                     members.items);
 }
 
-Expr *check_constructor(Checker *checker, Expr *expr)
+Expr *check_constructor(Checker *checker, const ExprNode *node)
 {
-    const Type *type = check_type_spec(checker, expr->spec);
-    if (!check_operands(checker, expr) || type == &error_type)
-        return failed(expr);
+    const Type *type = check_type(checker, node->spec);
+    Expr *expr = expr_for(checker, node, EXPR_CONSTRUCTOR);
+    if (!check_operands(checker, node, expr) || type == &error_type)
+        return FAILED(checker, expr);
     if (type->kind != TYPE_VECTOR)
         return REJECT(checker, expr, "%s has no constructor; write '(%s){...}'", type->name,
                       type->name);
     int lanes = 0;
     FOR_EACH (item, expr->operands) {
         if (!require_number(checker, *item))
-            return failed(expr);
+            return FAILED(checker, expr);
         lanes += (*item)->type->width;
         *item = cast(checker, *item, vector_type(type->scalar, (*item)->type->width));
     }

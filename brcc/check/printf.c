@@ -15,7 +15,7 @@ typedef struct Conversion {
 
 typedef struct FormatReader {
     Checker *checker;
-    Expr *call;
+    const ExprNode *call;
     const char *rest; /* of the format */
     int next_argument;
     Text text; /* since the last number */
@@ -23,9 +23,9 @@ typedef struct FormatReader {
     LIST(FormatPiece) pieces;
 } FormatReader;
 
-static bool is_string(const Expr *expr)
+static bool is_string(const ExprNode *node)
 {
-    return expr->kind == EXPR_LITERAL && expr->token->kind == TOKEN_STRING;
+    return node->kind == NODE_LITERAL && node->token->kind == TOKEN_STRING;
 }
 
 /* Of a literal and those that follow it directly. NULL after an error. */
@@ -93,13 +93,14 @@ static bool read_conversion(FormatReader *reader, Conversion *conversion)
     const char *fault = is_small ? conversion_fault(conversion)
                                  : arena_format(arena, "is wider than %d", MAX_FIELD);
     if (fault)
-        ERROR_AT(reader->checker, operand(reader->call, 0)->token, "'%.*s' %s",
+        ERROR_AT(reader->checker, child(reader->call, 0)->token, "'%.*s' %s",
                  (int)strcspn(conversion->written, "\n"), conversion->written, fault);
     return !fault;
 }
 
 /* A string is known now, and so becomes part of the format. */
-static bool take_string(FormatReader *reader, const Conversion *conversion, const Expr *argument)
+static bool take_string(FormatReader *reader, const Conversion *conversion,
+                        const ExprNode *argument)
 {
     if (!is_string(argument)) {
         ERROR_AT(reader->checker, argument->token, "'%s' takes a string literal",
@@ -131,15 +132,15 @@ static Scalar named_integer(const Conversion *conversion)
     return is_signed ? SCALAR_INT : SCALAR_UINT;
 }
 
-static bool take_number(FormatReader *reader, const Conversion *conversion, Expr *argument)
+static bool take_number(FormatReader *reader, const Conversion *conversion, const ExprNode *node)
 {
     Checker *checker = reader->checker;
-    if (is_string(argument)) {
-        ERROR_AT(checker, argument->token, "'%s' does not fit a string; use '%%s'",
+    if (is_string(node)) {
+        ERROR_AT(checker, node->token, "'%s' does not fit a string; use '%%s'",
                  conversion->written);
         return false;
     }
-    argument = check_expr(checker, argument);
+    Expr *argument = check_expr(checker, node);
     if (!require_number(checker, argument))
         return false;
     const Type *type = argument->type;
@@ -173,45 +174,44 @@ static bool take_conversion(FormatReader *reader)
     Conversion conversion;
     if (!read_conversion(reader, &conversion))
         return false;
-    if (reader->next_argument == reader->call->operands.count) {
-        ERROR_AT(reader->checker, operand(reader->call, 0)->token, "'%s' has no argument",
+    if (reader->next_argument == reader->call->children.count) {
+        ERROR_AT(reader->checker, child(reader->call, 0)->token, "'%s' has no argument",
                  conversion.written);
         return false;
     }
-    Expr *argument = operand(reader->call, reader->next_argument++);
+    const ExprNode *argument = child(reader->call, reader->next_argument++);
     return conversion.letter == 's' ? take_string(reader, &conversion, argument)
                                     : take_number(reader, &conversion, argument);
 }
 
-Expr *check_printf(Checker *checker, Expr *call)
+Expr *check_printf(Checker *checker, const ExprNode *call)
 {
-    if (!call->operands.count || !is_string(operand(call, 0)))
+    if (!call->children.count || !is_string(child(call, 0)))
         return REJECT(checker, call, "'printf' takes a string literal first");
     FormatReader reader = {.checker = checker,
                            .call = call,
-                           .rest = string_value(checker, operand(call, 0)->token),
+                           .rest = string_value(checker, child(call, 0)->token),
                            .next_argument = 1,
                            .text = {.arena = checker->arena}};
     if (!reader.rest)
-        return failed(call);
+        return FAILED(checker, call);
     while (*reader.rest) {
         size_t plain = strncmp(reader.rest, "%%", 2) == 0 ? 2 : strcspn(reader.rest, "%");
         text_add_bytes(&reader.text, reader.rest, plain);
         reader.rest += plain;
         if (!plain && !take_conversion(&reader))
-            return failed(call);
+            return FAILED(checker, call);
     }
-    if (reader.next_argument < call->operands.count) {
-        ERROR_AT(checker, operand(call, reader.next_argument)->token,
+    if (reader.next_argument < call->children.count) {
+        ERROR_AT(checker, child(call, reader.next_argument)->token,
                  "the format has no conversion for this argument");
-        return failed(call);
+        return FAILED(checker, call);
     }
     LIST_ADD(checker->arena, reader.pieces, (FormatPiece){text_string(&reader.text), ""});
-    call->kind = EXPR_PRINTF;
-    call->operands = reader.numbers;
-    call->pieces = reader.pieces.items;
-    call->type = &void_type;
-    return call;
+    Expr *expr = expr_new(checker->arena, EXPR_PRINTF, call->token, &void_type);
+    expr->operands = reader.numbers;
+    expr->pieces = reader.pieces.items;
+    return expr;
 }
 
 /* Quotes what stands between the parentheses after `name`. */
@@ -230,22 +230,18 @@ static const char *failure_format(Checker *checker, const Token *name)
     return text_string(&format);
 }
 
-Expr *check_assert(Checker *checker, Expr *call)
+Expr *check_assert(Checker *checker, const ExprNode *call)
 {
-    if (call->operands.count != 1)
+    if (call->children.count != 1)
         return REJECT(checker, call, "'assert' takes one condition");
-    call->type = &void_type;
-    if (call->token->is_under_ndebug) {
-        call->kind = EXPR_ZERO;
-        call->operands.count = 0;
-        return call;
-    }
-    Expr *condition = operand(call, 0);
-    if (condition->kind == EXPR_BINARY && condition->op == OPERATOR_AND &&
-        is_string(operand(condition, 1)))
-        condition = operand(condition, 0); /* C's way to give a reason */
-    call->operands.items[0] = check_condition(checker, condition);
-    call->kind = EXPR_ASSERT;
-    call->failure = failure_format(checker, call->token);
-    return has_failed(operand(call, 0)) ? failed(call) : call;
+    if (call->token->is_under_ndebug)
+        return expr_new(checker->arena, EXPR_ZERO, call->token, &void_type);
+    const ExprNode *condition = child(call, 0);
+    if (condition->kind == NODE_BINARY && condition->op == OPERATOR_AND &&
+        is_string(child(condition, 1)))
+        condition = child(condition, 0); /* C's way to give a reason */
+    Expr *expr = expr_new(checker->arena, EXPR_ASSERT, call->token, &void_type);
+    add_operand(checker, expr, check_condition(checker, condition));
+    expr->failure = failure_format(checker, call->token);
+    return has_failed(operand(expr, 0)) ? FAILED(checker, call) : expr;
 }

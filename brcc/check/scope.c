@@ -44,7 +44,7 @@ static const char *tag_key(Checker *checker, const Token *tag)
     return arena_format(checker->arena, "tag %s", tag->text);
 }
 
-static Variable *new_name(Checker *checker, VariableKind kind, const Token *name, const Type *type)
+Variable *new_variable(Checker *checker, VariableKind kind, const Token *name, const Type *type)
 {
     Variable *variable = NEW(checker->arena, Variable);
     *variable = (Variable){.kind = kind, .name = name, .type = type};
@@ -60,10 +60,10 @@ void declare_name(Checker *checker, Variable *variable)
 
 void declare_tag(Checker *checker, const Token *tag, const Type *type)
 {
-    add_entry(checker, tag_key(checker, tag), new_name(checker, VARIABLE_TYPEDEF, tag, type));
+    add_entry(checker, tag_key(checker, tag), new_variable(checker, VARIABLE_TYPEDEF, tag, type));
 }
 
-static Variable *find_bound(const Checker *checker, const char *key)
+static Variable *find_declared(const Checker *checker, const char *key)
 {
     const ScopeEntry *entry = map_get(&checker->scope->names, key);
     if (!entry)
@@ -78,7 +78,7 @@ static void import(Checker *checker, TokenRange tokens)
         return;
     map_put(&checker->imported, key, checker);
 
-    Stmt *declaration =
+    const StmtNode *declaration =
         parse_declaration(checker->arena, checker->diagnostics, &checker->outline, tokens);
     if (!declaration)
         return;
@@ -93,7 +93,7 @@ static void import(Checker *checker, TokenRange tokens)
 
 static Variable *find(Checker *checker, const Token *name, const char *key, const Map *host_names)
 {
-    Variable *variable = find_bound(checker, key);
+    Variable *variable = find_declared(checker, key);
     const HostName *host = map_get(host_names, name->text);
     if (variable || !host || host->kind == HOST_VARIABLE || host->kind == HOST_FUNCTION)
         return variable;
@@ -104,11 +104,11 @@ static Variable *find(Checker *checker, const Token *name, const char *key, cons
         ERROR_AT(checker, name, "declarations are nested too deeply");
     } else {
         import(checker, host->declaration);
-        variable = find_bound(checker, key);
+        variable = find_declared(checker, key);
         if (!variable && !error_count(checker->diagnostics))
             ERROR_AT(checker, name, "'%s' is used within its own declaration", name->text);
     }
-    return variable ? variable : new_name(checker, VARIABLE_GLOBAL, name, &error_type);
+    return variable ? variable : new_variable(checker, VARIABLE_GLOBAL, name, &error_type);
 }
 
 Variable *find_name(Checker *checker, const Token *name)

@@ -2,23 +2,23 @@
 #include "check/checker.h"
 
 /* A gather's sizes are ignored unless they are constants, so they may name anything. */
-static bool names_only_constants(Checker *checker, const Expr *expr)
+static bool names_only_constants(Checker *checker, const ExprNode *node)
 {
-    if (expr->kind == EXPR_NAME) {
-        const HostName *host = map_get(&checker->outline.names, expr->token->text);
+    if (node->kind == NODE_NAME) {
+        const HostName *host = map_get(&checker->outline.names, node->token->text);
         return host && host->kind == HOST_CONSTANT;
     }
-    FOR_EACH (item, expr->operands)
+    FOR_EACH (item, node->children)
         if (!names_only_constants(checker, *item))
             return false;
-    return expr->kind != EXPR_CALL;
+    return node->kind != NODE_CALL;
 }
 
-static void check_gather_sizes(Checker *checker, Variable *gather)
+static void check_gather_sizes(Checker *checker, const DeclaratorNode *node, Variable *gather)
 {
     int extents[MAX_RANK] = {0};
     for (int i = 0; i < gather->rank; i++) {
-        Expr *size = gather->dimensions.items[gather->rank - 1 - i];
+        const ExprNode *size = node->dimensions.items[gather->rank - 1 - i];
         int64_t extent;
         if (!size || !names_only_constants(checker, size) ||
             !evaluate_integer(check_expr(checker, size), &extent) || extent <= 0 ||
@@ -29,14 +29,14 @@ static void check_gather_sizes(Checker *checker, Variable *gather)
     memcpy(gather->extents, extents, sizeof extents);
 }
 
-static void check_brackets(Checker *checker, Variable *parameter)
+static void check_brackets(Checker *checker, const DeclaratorNode *node, Variable *parameter)
 {
     const Token *name = parameter->name;
-    if (parameter->stream)
+    if (node->stream)
         ERROR_AT(checker, name, "'%s' is either a stream, '<>', or a gather, '[]'", name->text);
     else if (parameter->kind != PARAMETER_CONSTANT && parameter->kind != PARAMETER_OUTPUT)
         ERROR_AT(checker, name, "'%s' is a stream, so it is declared with '<>'", name->text);
-    parameter->rank = parameter->dimensions.count;
+    parameter->rank = node->dimensions.count;
     if (parameter->rank > MAX_RANK) {
         ERROR_AT(checker, name, "'%s' has %d dimensions, and the most is %d", name->text,
                  parameter->rank, MAX_RANK);
@@ -44,34 +44,41 @@ static void check_brackets(Checker *checker, Variable *parameter)
     }
     parameter->kind = parameter->kind == PARAMETER_OUTPUT ? PARAMETER_SCATTER : PARAMETER_GATHER;
     if (parameter->kind == PARAMETER_GATHER)
-        check_gather_sizes(checker, parameter);
+        check_gather_sizes(checker, node, parameter);
 }
 
-static void check_push_bound(Checker *checker, Variable *vout)
+static void check_push_bound(Checker *checker, const ExprNode *node, Variable *vout)
 {
     int64_t bound;
-    if (!check_integer_constant(checker, vout->initializer, "the bound of a vout", &bound))
+    if (!check_integer_constant(checker, node, "the bound of a vout", &bound))
         return;
     if (bound <= 0 || bound > INT32_MAX)
-        ERROR_AT(checker, vout->initializer->token, "the bound of a vout must be a positive int");
+        ERROR_AT(checker, node->token, "the bound of a vout must be a positive int");
     vout->max_pushes = (int)bound;
 }
 
-static void check_parameter(Checker *checker, Variable *parameter)
+static Variable *check_parameter(Checker *checker, const DeclaratorNode *node)
 {
-    const Token *name = parameter->name;
-    parameter->type = check_base_type(checker, parameter);
-    if (parameter->spec->has_body)
+    static const VariableKind kinds[] = {
+        [MARK_NONE] = PARAMETER_CONSTANT, [MARK_OUT] = PARAMETER_OUTPUT,
+        [MARK_ITER] = PARAMETER_ITERATOR, [MARK_VOUT] = PARAMETER_VOUT,
+        [MARK_REDUCE] = PARAMETER_REDUCE,
+    };
+    const Token *name = node->name;
+    Variable *parameter =
+        check_declarator(checker, kinds[node->mark], node, check_type(checker, node->spec));
+    if (node->spec->has_body)
         ERROR_AT(checker, name, "declare the type of '%s' before the kernel", name->text);
     if (parameter->type->kind == TYPE_ARRAY)
         ERROR_AT(checker, name, "the elements of '%s' cannot be arrays; put the array in a struct",
                  name->text);
-    if (parameter->initializer)
-        check_push_bound(checker, parameter);
-    if (parameter->dimensions.count)
-        check_brackets(checker, parameter);
-    else if (parameter->stream && parameter->kind == PARAMETER_CONSTANT)
+    if (node->initializer)
+        check_push_bound(checker, node->initializer, parameter);
+    if (node->dimensions.count)
+        check_brackets(checker, node, parameter);
+    else if (node->stream && parameter->kind == PARAMETER_CONSTANT)
         parameter->kind = PARAMETER_INPUT;
+    return parameter;
 }
 
 static void check_reduction(Checker *checker, const Function *function)
@@ -109,14 +116,34 @@ static const char *why_not_callable(const Function *function)
     return "it has no stream to run over";
 }
 
-void check_signature(Checker *checker, Function *function)
+static Function *new_function(Checker *checker, const FunctionNode *node)
 {
+    Function *function = NEW(checker->arena, Function);
+    *function = (Function){.name = node->name,
+                           .tokens = node->tokens,
+                           .is_reduction = node->is_reduction,
+                           .is_static = node->is_static,
+                           .result = &error_type,
+                           .node = node,
+                           .is_faulty = !node->result};
+    if (node->body) {
+        function->body = NEW(checker->arena, Stmt);
+        *function->body = (Stmt){.kind = STMT_BLOCK, .token = node->body->token};
+    }
+    return function;
+}
+
+Function *check_signature(Checker *checker, const FunctionNode *node)
+{
+    Function *function = new_function(checker, node);
+    if (function->is_faulty)
+        return function;
     int earlier_errors = error_count(checker->diagnostics);
-    function->result = check_type_spec(checker, function->result_spec);
-    FOR_EACH (item, function->parameters) {
-        Variable *parameter = *item;
+    function->result = check_type(checker, node->result);
+    FOR_EACH (item, node->parameters) {
+        Variable *parameter = check_parameter(checker, *item);
         parameter->index = function->variable_count++;
-        check_parameter(checker, parameter);
+        LIST_ADD(checker->arena, function->parameters, parameter);
         function->is_faulty |= parameter->type == &error_type;
         if (parameter->kind == PARAMETER_REDUCE && !function->is_reduction)
             ERROR_AT(checker, parameter->name,
@@ -126,6 +153,7 @@ void check_signature(Checker *checker, Function *function)
         check_reduction(checker, function);
     function->is_faulty |= error_count(checker->diagnostics) > earlier_errors;
     function->not_callable = why_not_callable(function);
+    return function;
 }
 
 bool same_signature(const Function *a, const Function *b)

@@ -1,40 +1,52 @@
 /* Statements, and where each may stand. */
 #include "check/checker.h"
 
-static void check_statement(Checker *checker, Stmt *stmt);
+static Stmt *check_statement(Checker *checker, const StmtNode *node);
 
-void check_statements(Checker *checker, const StmtList *statements)
+static Stmt *stmt_for(Checker *checker, const StmtNode *node)
 {
-    FOR_EACH (stmt, *statements)
-        check_statement(checker, *stmt);
+    Stmt *stmt = NEW(checker->arena, Stmt);
+    *stmt = (Stmt){.kind = node->kind, .token = node->token};
+    return stmt;
 }
 
-static void check_loop(Checker *checker, Stmt *loop)
+StmtList check_statements(Checker *checker, const StmtNode *block)
+{
+    StmtList statements = {0};
+    FOR_EACH (node, block->statements) {
+        Stmt *stmt = check_statement(checker, *node);
+        LIST_ADD(checker->arena, statements, stmt);
+    }
+    return statements;
+}
+
+static void check_loop(Checker *checker, const StmtNode *node, Stmt *loop)
 {
     Scope *scope = checker->scope;
     enter_block(checker);
-    if (loop->init)
-        check_statement(checker, loop->init);
+    if (node->init)
+        loop->init = check_statement(checker, node->init);
     loop->first_assigned = scope->function->assigned.count;
-    if (loop->expr)
-        loop->expr = check_condition(checker, loop->expr);
-    if (loop->step)
-        loop->step = check_effect(checker, loop->step);
+    if (node->expr)
+        loop->expr = check_condition(checker, node->expr);
+    if (node->step)
+        loop->step = check_effect(checker, node->step);
     scope->loops++;
-    check_statement(checker, loop->body);
+    loop->body = check_statement(checker, node->body);
     scope->loops--;
     loop->end_assigned = scope->function->assigned.count;
     leave_block(checker);
 }
 
 /* `seen` holds the labels of the switch so far. */
-static void check_label(Checker *checker, Stmt *label, const Type *type, Map *seen)
+static Stmt *check_label(Checker *checker, const StmtNode *node, const Type *type, Map *seen)
 {
+    Stmt *label = stmt_for(checker, node);
     const char *spelling = "default";
-    if (label->expr) {
+    if (node->expr) {
         int64_t value;
-        if (!check_integer_constant(checker, label->expr, "a case", &value) || type == &error_type)
-            return;
+        if (!check_integer_constant(checker, node->expr, "a case", &value) || type == &error_type)
+            return label;
         label->expr = integer_expr(checker, label->token, type->scalar, value);
         evaluate_integer(label->expr, &value); /* wrapped to the switch's type */
         spelling = arena_format(checker->arena, "case %lld", (long long)value);
@@ -42,36 +54,38 @@ static void check_label(Checker *checker, Stmt *label, const Type *type, Map *se
     if (map_get(seen, spelling))
         ERROR_AT(checker, label->token, "this switch already has '%s'", spelling);
     map_put(seen, spelling, label);
+    return label;
 }
 
-static void check_switch(Checker *checker, Stmt *stmt)
+static void check_switch(Checker *checker, const StmtNode *node, Stmt *stmt)
 {
-    Expr *value = check_expr(checker, stmt->expr);
+    Expr *value = check_expr(checker, node->expr);
     const Type *type = require_number(checker, value) ? common_type(&value, 1, SCALAR_INT) : NULL;
     if (type && (type->width > 1 || scalar_is_floating(type->scalar))) {
         ERROR_AT(checker, value->token, "switch needs one integer, not %s", type->name);
         type = NULL;
     }
-    stmt->expr = type ? cast(checker, value, type) : failed(value);
+    stmt->expr = type ? cast(checker, value, type) : FAILED(checker, value);
 
     Map seen = {.arena = checker->arena};
     enter_block(checker);
     checker->scope->switches++;
-    FOR_EACH (inner, stmt->body->statements) {
-        if ((*inner)->kind == STMT_CASE)
-            check_label(checker, *inner, stmt->expr->type, &seen);
-        else
-            check_statement(checker, *inner);
+    stmt->body = stmt_for(checker, node->body);
+    FOR_EACH (item, node->body->statements) {
+        Stmt *inner = (*item)->kind == STMT_CASE
+                          ? check_label(checker, *item, stmt->expr->type, &seen)
+                          : check_statement(checker, *item);
+        LIST_ADD(checker->arena, stmt->body->statements, inner);
     }
     checker->scope->switches--;
     leave_block(checker);
 }
 
-static void check_return(Checker *checker, Stmt *stmt)
+static void check_return(Checker *checker, const StmtNode *node, Stmt *stmt)
 {
     const Function *function = checker->scope->function;
-    if (stmt->expr)
-        stmt->expr = check_expr(checker, stmt->expr);
+    if (node->expr)
+        stmt->expr = check_expr(checker, node->expr);
     const Type *given = stmt->expr ? stmt->expr->type : &void_type;
     if (given == &error_type || function->result == &error_type)
         return;
@@ -82,34 +96,35 @@ static void check_return(Checker *checker, Stmt *stmt)
         stmt->expr = convert(checker, stmt->expr, function->result);
 }
 
-static void check_statement(Checker *checker, Stmt *stmt)
+static Stmt *check_statement(Checker *checker, const StmtNode *node)
 {
+    Stmt *stmt = stmt_for(checker, node);
     const Scope *scope = checker->scope;
     switch (stmt->kind) {
     case STMT_BLOCK:
         enter_block(checker);
-        check_statements(checker, &stmt->statements);
+        stmt->statements = check_statements(checker, node);
         leave_block(checker);
         break;
     case STMT_DECLARATION:
-        check_declaration(checker, stmt);
+        stmt->variables = check_declaration(checker, node);
         break;
     case STMT_EXPRESSION:
-        if (stmt->expr)
-            stmt->expr = check_effect(checker, stmt->expr);
+        if (node->expr)
+            stmt->expr = check_effect(checker, node->expr);
         break;
     case STMT_IF:
-        stmt->expr = check_condition(checker, stmt->expr);
-        check_statement(checker, stmt->body);
-        if (stmt->otherwise)
-            check_statement(checker, stmt->otherwise);
+        stmt->expr = check_condition(checker, node->expr);
+        stmt->body = check_statement(checker, node->body);
+        if (node->otherwise)
+            stmt->otherwise = check_statement(checker, node->otherwise);
         break;
     case STMT_FOR:
     case STMT_DO:
-        check_loop(checker, stmt);
+        check_loop(checker, node, stmt);
         break;
     case STMT_SWITCH:
-        check_switch(checker, stmt);
+        check_switch(checker, node, stmt);
         break;
     case STMT_CASE:
         ERROR_AT(checker, stmt->token, "'%s' must stand directly in the braces of a switch",
@@ -124,7 +139,8 @@ static void check_statement(Checker *checker, Stmt *stmt)
             ERROR_AT(checker, stmt->token, "'continue' is not in a loop");
         break;
     case STMT_RETURN:
-        check_return(checker, stmt);
+        check_return(checker, node, stmt);
         break;
     }
+    return stmt;
 }

@@ -75,7 +75,7 @@ void guard_declared_name(Guards *guards, const Variable *variable)
     if (name->in_system_header || macro_at(guards->host->unit, name->text, guards->at) ||
         variable->type->kind == TYPE_VOID || variable->type->kind == TYPE_ERROR)
         return;
-    if (!variable->spec) {
+    if (variable->is_enumerator) {
         add_guard(guards, "BRT_UNCHANGED(\"enumerator %s\", %s + 0LL == %" PRId64 ");\n",
                   name->text, name->text, (int64_t)variable->initializer->integer);
         return;

@@ -2,8 +2,8 @@
 #ifndef BRCC_LOWER_ARITHMETIC_H
 #define BRCC_LOWER_ARITHMETIC_H
 
+#include "check/tree.h"
 #include "ir/builder.h"
-#include "syntax/ast.h"
 
 /* A narrow integer is held as its int, and a fixed-point number as its float. */
 IrType held_type(Scalar scalar);

@@ -3,9 +3,9 @@
 #ifndef BRCC_LOWER_LOWER_H
 #define BRCC_LOWER_LOWER_H
 
+#include "check/tree.h"
 #include "ir/ir.h"
 #include "source/diagnostics.h"
-#include "syntax/ast.h"
 
 /* A variable of the user's that a debugger can show. */
 typedef struct WatchedVariable {

@@ -20,33 +20,32 @@ static Reader start_reading(Arena *arena, Diagnostics *diagnostics, const Outlin
 }
 
 /* Stands in for a kernel whose signature does not parse, so that its callers draw no errors. */
-static Function *faulty_kernel(Arena *arena, TokenRange tokens)
+static FunctionNode *faulty_kernel(Arena *arena, TokenRange tokens)
 {
-    Function *function = NEW(arena, Function);
-    function->is_faulty = true;
-    function->result = &error_type;
+    FunctionNode *function = NEW(arena, FunctionNode);
     function->name = tokens.first;
     while (function->name < tokens.last && !token_is(function->name + 1, "("))
         function->name++;
     return function;
 }
 
-Function *parse_kernel(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
-                       TokenRange tokens)
+const FunctionNode *parse_kernel(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
+                                 TokenRange tokens)
 {
     Reader reader = start_reading(arena, diagnostics, outline, tokens, T_START_KERNEL);
     bool failed = brook_parse(&reader) != 0 || reader.has_errors;
-    Function *function = reader.function ? reader.function : faulty_kernel(arena, tokens);
+    FunctionNode *function = reader.function ? reader.function : faulty_kernel(arena, tokens);
     function->tokens = tokens;
     if (failed) {
-        function->body = NEW(arena, Stmt);
-        *function->body = (Stmt){.kind = STMT_BLOCK, .token = function->name};
+        StmtNode *empty = NEW(arena, StmtNode);
+        *empty = (StmtNode){.kind = STMT_BLOCK, .token = function->name};
+        function->body = empty;
     }
     return function;
 }
 
-Stmt *parse_declaration(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
-                        TokenRange tokens)
+const StmtNode *parse_declaration(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
+                                  TokenRange tokens)
 {
     Reader reader = start_reading(arena, diagnostics, outline, tokens, T_START_DECLARATION);
     bool failed = brook_parse(&reader) != 0 || reader.has_errors;

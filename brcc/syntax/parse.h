@@ -3,14 +3,14 @@
 #define BRCC_SYNTAX_PARSE_H
 
 #include "source/diagnostics.h"
-#include "syntax/ast.h"
+#include "syntax/node.h"
 #include "syntax/outline.h"
 
-/* After a syntax error the body is empty, and the function faulty if its signature is in doubt. */
-Function *parse_kernel(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
-                       TokenRange tokens);
+/* After a syntax error the body is empty. */
+const FunctionNode *parse_kernel(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
+                                 TokenRange tokens);
 /* A STMT_DECLARATION, or NULL after a syntax error. */
-Stmt *parse_declaration(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
-                        TokenRange tokens);
+const StmtNode *parse_declaration(Arena *arena, Diagnostics *diagnostics, const Outline *outline,
+                                  TokenRange tokens);
 
 #endif

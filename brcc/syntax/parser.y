@@ -33,9 +33,22 @@ static void brook_error(Reader *reader, const char *message)
     report_error(reader->diagnostics, reader->current, "this is nested too deeply");
 }
 
-static Expr *node(Reader *reader, ExprKind kind, const Token *token, Expr *a, Expr *b)
+static void add_child(Reader *reader, ExprNode *parent, ExprNode *added)
 {
-    Expr *expr = expr_new(reader->arena, kind, token, a, b);
+    ADD(parent->children, added);
+    if (parent->depth <= added->depth)
+        parent->depth = added->depth + 1;
+}
+
+/* Absent children are NULL. */
+static ExprNode *node(Reader *reader, NodeKind kind, const Token *token, ExprNode *a, ExprNode *b)
+{
+    ExprNode *expr = NEW(reader->arena, ExprNode);
+    *expr = (ExprNode){.kind = kind, .token = token};
+    if (a)
+        add_child(reader, expr, a);
+    if (b)
+        add_child(reader, expr, b);
     if (expr->depth > MAX_EXPRESSION_DEPTH && !reader->has_errors) {
         report_error(reader->diagnostics, token, "an expression may be %d operations deep at most",
                      MAX_EXPRESSION_DEPTH);
@@ -44,64 +57,63 @@ static Expr *node(Reader *reader, ExprKind kind, const Token *token, Expr *a, Ex
     return expr;
 }
 
-static Expr *list_node(Reader *reader, ExprKind kind, const Token *token, ExprList operands)
+static ExprNode *list_node(Reader *reader, NodeKind kind, const Token *token, ExprNodes children)
 {
-    Expr *expr = node(reader, kind, token, NULL, NULL);
-    FOR_EACH (item, operands)
-        expr_add_operand(reader->arena, expr, *item);
+    ExprNode *expr = node(reader, kind, token, NULL, NULL);
+    FOR_EACH (item, children)
+        add_child(reader, expr, *item);
     return expr;
 }
 
-static Expr *typed(Expr *expr, TypeSpec *spec)
+static ExprNode *typed(ExprNode *expr, TypeNode *spec)
 {
     expr->spec = spec;
     return expr;
 }
 
 /* The operator of an assignment is its token less the last character. */
-static Expr *operation(Reader *reader, ExprKind kind, const Token *token, Expr *a, Expr *b)
+static ExprNode *operation(Reader *reader, NodeKind kind, const Token *token, ExprNode *a,
+                           ExprNode *b)
 {
-    Expr *expr = node(reader, kind, token, a, b);
-    bool assigns = kind == EXPR_ASSIGN || kind == EXPR_POSTFIX;
+    ExprNode *expr = node(reader, kind, token, a, b);
+    bool assigns = kind == NODE_ASSIGN || kind == NODE_POSTFIX;
     expr->op = operator_named(token->text, strlen(token->text) - assigns);
     return expr;
 }
 
-static Expr *binary(Reader *reader, Expr *a, const Token *token, Expr *b)
+static ExprNode *binary(Reader *reader, ExprNode *a, const Token *token, ExprNode *b)
 {
-    return operation(reader, EXPR_BINARY, token, a, b);
+    return operation(reader, NODE_BINARY, token, a, b);
 }
 
-static Expr *step(Reader *reader, ExprKind kind, const Token *token, Expr *target)
-{
-    Expr *one = node(reader, EXPR_INTEGER, token, NULL, NULL);
-    one->integer = 1;
-    one->type = scalar_type(SCALAR_INT);
-    return operation(reader, kind, token, target, one);
-}
-
-static Expr *literal(Reader *reader, const Token *place, const char *text)
+static ExprNode *literal(Reader *reader, const Token *place, const char *text)
 {
     Token *token = arena_copy(reader->arena, place, sizeof *place);
     token->kind = TOKEN_NUMBER;
     token->text = text;
-    return node(reader, EXPR_LITERAL, token, NULL, NULL);
+    return node(reader, NODE_LITERAL, token, NULL, NULL);
 }
 
-static Expr *with_constant(Reader *reader, Expr *a, Operator op, const Token *place, long double b)
+static ExprNode *step(Reader *reader, NodeKind kind, const Token *token, ExprNode *target)
 {
-    Expr *constant = literal(reader, place, si_literal(reader->arena, b));
-    Expr *expr = node(reader, EXPR_BINARY, place, a, constant);
+    return operation(reader, kind, token, target, literal(reader, token, "1"));
+}
+
+static ExprNode *with_constant(Reader *reader, ExprNode *a, Operator op, const Token *place,
+                               long double b)
+{
+    ExprNode *constant = literal(reader, place, si_literal(reader->arena, b));
+    ExprNode *expr = node(reader, NODE_BINARY, place, a, constant);
     expr->op = op;
     return expr;
 }
 
 /* A number becomes the literal that it is in host code, and anything else a product. */
-static Expr *in_base_units(Reader *reader, Expr *value, const Token *symbol)
+static ExprNode *in_base_units(Reader *reader, ExprNode *value, const Token *symbol)
 {
     SiUnit unit = si_unit(reader->arena, symbol->text);
-    bool is_negative = value->kind == EXPR_UNARY && value->op == OPERATOR_SUBTRACT;
-    const Token *number = is_negative ? operand(value, 0)->token : value->token;
+    bool is_negative = value->kind == NODE_UNARY && value->op == OPERATOR_SUBTRACT;
+    const Token *number = is_negative ? child(value, 0)->token : value->token;
     const char *scaled = number->kind == TOKEN_NUMBER
                              ? si_scaled_literal(reader->arena, unit, number->text, is_negative)
                              : NULL;
@@ -111,45 +123,47 @@ static Expr *in_base_units(Reader *reader, Expr *value, const Token *symbol)
     return unit.zero == 0 ? value : with_constant(reader, value, OPERATOR_ADD, symbol, unit.zero);
 }
 
-static bool is_signed_number(const Expr *expr)
+static bool is_signed_number(const ExprNode *expr)
 {
-    if (expr->kind == EXPR_UNARY && (expr->op == OPERATOR_ADD || expr->op == OPERATOR_SUBTRACT))
-        expr = operand(expr, 0);
-    return expr->kind == EXPR_LITERAL;
+    if (expr->kind == NODE_UNARY && (expr->op == OPERATOR_ADD || expr->op == OPERATOR_SUBTRACT))
+        expr = child(expr, 0);
+    return expr->kind == NODE_LITERAL;
 }
 
 /* A number, its sign and its unit are one literal, as in host code, so casts apply to the whole. */
-static Expr *quantity(Reader *reader, Expr *value, const Token *symbol)
+static ExprNode *quantity(Reader *reader, ExprNode *value, const Token *symbol)
 {
-    Expr **inner = &value;
-    while (reader->unit_follows_number && (*inner)->operands.count && !is_signed_number(*inner))
-        inner = &(*inner)->operands.items[0];
+    ExprNode **inner = &value;
+    while (reader->unit_follows_number && (*inner)->children.count && !is_signed_number(*inner))
+        inner = &(*inner)->children.items[0];
     *inner = in_base_units(reader, *inner, symbol);
     return value;
 }
 
-static Stmt *statement(Reader *reader, StmtKind kind, const Token *token, Expr *expr, Stmt *body)
+static StmtNode *statement(Reader *reader, StmtKind kind, const Token *token, ExprNode *expr,
+                           StmtNode *body)
 {
-    Stmt *stmt = NEW(reader->arena, Stmt);
-    *stmt = (Stmt){.kind = kind, .token = token, .expr = expr, .body = body};
+    StmtNode *stmt = NEW(reader->arena, StmtNode);
+    *stmt = (StmtNode){.kind = kind, .token = token, .expr = expr, .body = body};
     return stmt;
 }
 
-static TypeSpec *type_spec(Reader *reader, TypeSpecKind kind, const Token *word, const Token *tag)
+static TypeNode *type_spec(Reader *reader, SpecKind kind, const Token *word, const Token *tag)
 {
-    TypeSpec *spec = NEW(reader->arena, TypeSpec);
-    *spec = (TypeSpec){.kind = kind, .words = {word, word}, .tag = tag};
+    TypeNode *spec = NEW(reader->arena, TypeNode);
+    *spec = (TypeNode){.kind = kind, .words = {word, word}, .tag = tag};
     return spec;
 }
 
-static TypeSpec *with_members(TypeSpec *spec, VariableList members)
+static TypeNode *with_body(TypeNode *spec, StmtNodes fields, DeclaratorNodes enumerators)
 {
     spec->has_body = true;
-    spec->members = members;
+    spec->fields = fields;
+    spec->enumerators = enumerators;
     return spec;
 }
 
-static TypeSpec *qualified(TypeSpec *spec, const Token *qualifier)
+static TypeNode *qualified(TypeNode *spec, const Token *qualifier)
 {
     spec->is_const |= token_is(qualifier, "const");
     spec->is_static |= token_is(qualifier, "static");
@@ -157,24 +171,24 @@ static TypeSpec *qualified(TypeSpec *spec, const Token *qualifier)
     return spec;
 }
 
-static Variable *variable(Reader *reader, const Token *name)
+static DeclaratorNode *declarator(Reader *reader, const Token *name)
 {
-    Variable *declared = NEW(reader->arena, Variable);
+    DeclaratorNode *declared = NEW(reader->arena, DeclaratorNode);
     declared->name = name;
     return declared;
 }
 
-static Stmt *declare(Reader *reader, Stmt *declaration, Variable *declared)
+static StmtNode *declare(Reader *reader, StmtNode *declaration, DeclaratorNode *declared)
 {
     declared->spec = declaration->spec;
     reader_declare(reader, declared->name, declared->spec->is_typedef);
-    ADD(declaration->variables, declared);
+    ADD(declaration->declarators, declared);
     return declaration;
 }
 
-static Variable *in_role(Variable *parameter, VariableKind kind)
+static DeclaratorNode *marked(DeclaratorNode *parameter, Mark mark)
 {
-    parameter->kind = kind;
+    parameter->mark = mark;
     return parameter;
 }
 }
@@ -189,16 +203,16 @@ static Variable *in_role(Variable *parameter, VariableKind kind)
     '+' '-' '*' '/' '%' '&' '|' '^' '<' '>' '!' '~' '=' '?' ',' '(' '[' '{' ';'
 
 %type <const Token *> identifier optional_identifier prefix_operator
-%type <Function *> kernel_words signature
-%type <TypeSpec *> specifiers qualified_type type type_words constructed_type
-%type <Variable *> declarator parameter plain_parameter enumerator
-%type <VariableList> parameters parameter_list fields enumerators
-%type <Stmt *> declaration declarators declaration_start initialized_declarators
-%type <Stmt *> block statement for_start
-%type <StmtList> statements
-%type <Expr *> expression optional_expression assignment conditional binary quantity cast unary postfix
-%type <Expr *> primary initializer braces braces_item
-%type <ExprList> arguments argument_list braces_items
+%type <FunctionNode *> kernel_words signature
+%type <TypeNode *> specifiers qualified_type type type_words constructed_type
+%type <DeclaratorNode *> declarator parameter plain_parameter enumerator
+%type <DeclaratorNodes> parameters parameter_list enumerators
+%type <StmtNode *> declaration declarators declaration_start initialized_declarators
+%type <StmtNode *> block statement for_start
+%type <StmtNodes> statements fields
+%type <ExprNode *> expression optional_expression assignment conditional binary quantity
+%type <ExprNode *> cast unary postfix primary initializer braces braces_item
+%type <ExprNodes> arguments argument_list braces_items
 
 %precedence THEN
 %precedence ELSE
@@ -228,24 +242,24 @@ signature
         {
             $$ = reader->function = $1;
             $$->is_static |= $2->is_static;
-            $$->result_spec = $2;
+            $$->result = $2;
             $$->name = $3;
             $$->parameters = $5;
         }
     ;
 
 kernel_words
-    : KERNEL                                    { $$ = NEW(reader->arena, Function); }
-    | REDUCE                                    { $$ = NEW(reader->arena, Function);
+    : KERNEL                                    { $$ = NEW(reader->arena, FunctionNode); }
+    | REDUCE                                    { $$ = NEW(reader->arena, FunctionNode);
                                                   $$->is_reduction = true; }
-    | KERNEL REDUCE                             { $$ = NEW(reader->arena, Function);
+    | KERNEL REDUCE                             { $$ = NEW(reader->arena, FunctionNode);
                                                   $$->is_reduction = true; }
     | QUALIFIER kernel_words                    { $$ = $2; $$->is_static = true; }
     ;
 
 parameters
-    : %empty                                    { $$ = (VariableList){0}; }
-    | TYPE_WORD                                 { $$ = (VariableList){0};
+    : %empty                                    { $$ = (DeclaratorNodes){0}; }
+    | TYPE_WORD                                 { $$ = (DeclaratorNodes){0};
                                                   if (!token_is($1, "void"))
                                                       report_error(reader->diagnostics, $1,
                                                                    "a parameter needs a name"); }
@@ -253,18 +267,18 @@ parameters
     ;
 
 parameter_list
-    : parameter                                 { $$ = (VariableList){0}; ADD($$, $1); }
+    : parameter                                 { $$ = (DeclaratorNodes){0}; ADD($$, $1); }
     | parameter_list ',' parameter              { $$ = $1; ADD($$, $3); }
     ;
 
 parameter
-    : plain_parameter                           { $$ = in_role($1, PARAMETER_CONSTANT); }
-    | OUT plain_parameter                       { $$ = in_role($2, PARAMETER_OUTPUT); }
-    | ITER plain_parameter                      { $$ = in_role($2, PARAMETER_ITERATOR); }
-    | REDUCE plain_parameter                    { $$ = in_role($2, PARAMETER_REDUCE); }
-    | VOUT plain_parameter                      { $$ = in_role($2, PARAMETER_VOUT); }
+    : plain_parameter
+    | OUT plain_parameter                       { $$ = marked($2, MARK_OUT); }
+    | ITER plain_parameter                      { $$ = marked($2, MARK_ITER); }
+    | REDUCE plain_parameter                    { $$ = marked($2, MARK_REDUCE); }
+    | VOUT plain_parameter                      { $$ = marked($2, MARK_VOUT); }
     | VOUT '[' optional_expression ']' plain_parameter
-                                                { $$ = in_role($5, PARAMETER_VOUT);
+                                                { $$ = marked($5, MARK_VOUT);
                                                   $$->initializer = $3; }
     ;
 
@@ -292,9 +306,9 @@ type
     | STRUCT identifier                         { $$ = type_spec(reader, SPEC_STRUCT, $1, $2); }
     | ENUM identifier                           { $$ = type_spec(reader, SPEC_ENUM, $1, $2); }
     | STRUCT optional_identifier '{' fields '}'
-        { $$ = with_members(type_spec(reader, SPEC_STRUCT, $1, $2), $4); }
+        { $$ = with_body(type_spec(reader, SPEC_STRUCT, $1, $2), $4, (DeclaratorNodes){0}); }
     | ENUM optional_identifier '{' enumerators optional_comma '}'
-        { $$ = with_members(type_spec(reader, SPEC_ENUM, $1, $2), $4); }
+        { $$ = with_body(type_spec(reader, SPEC_ENUM, $1, $2), (StmtNodes){0}, $4); }
     ;
 
 type_words
@@ -303,20 +317,18 @@ type_words
     ;
 
 fields
-    : %empty                                    { $$ = (VariableList){0}; }
-    | fields initialized_declarators ';'        { $$ = $1;
-                                                  FOR_EACH (field, $2->variables)
-                                                      ADD($$, *field); }
+    : %empty                                    { $$ = (StmtNodes){0}; }
+    | fields initialized_declarators ';'        { $$ = $1; ADD($$, $2); }
     ;
 
 enumerators
-    : enumerator                                { $$ = (VariableList){0}; ADD($$, $1); }
+    : enumerator                                { $$ = (DeclaratorNodes){0}; ADD($$, $1); }
     | enumerators ',' enumerator                { $$ = $1; ADD($$, $3); }
     ;
 
 enumerator
-    : identifier                                { $$ = variable(reader, $1); }
-    | identifier '=' conditional                { $$ = variable(reader, $1); $$->initializer = $3; }
+    : identifier                                { $$ = declarator(reader, $1); }
+    | identifier '=' conditional                { $$ = declarator(reader, $1); $$->initializer = $3; }
     ;
 
 /* Declarations */
@@ -335,7 +347,7 @@ declaration_start
 initialized_declarators
     : declarators
     | declarators '=' initializer               { $$ = $1;
-                                                  LIST_LAST($$->variables)->initializer = $3; }
+                                                  LIST_LAST($$->declarators)->initializer = $3; }
     ;
 
 declarators
@@ -344,8 +356,8 @@ declarators
     ;
 
 declarator
-    : identifier                                { $$ = variable(reader, $1); }
-    | stars identifier                          { $$ = variable(reader, $2); $$->pointer = $2 - 1; }
+    : identifier                                { $$ = declarator(reader, $1); }
+    | stars identifier                          { $$ = declarator(reader, $2); $$->pointer = $2 - 1; }
     | declarator '[' optional_expression ']'    { $$ = $1; ADD($$->dimensions, $3); }
     ;
 
@@ -354,19 +366,19 @@ stars: '*' | stars '*' | stars QUALIFIER;
 initializer: assignment | braces;
 
 braces
-    : '{' '}'                                   { $$ = node(reader, EXPR_BRACES, $1, NULL, NULL); }
-    | '{' braces_items optional_comma '}'       { $$ = list_node(reader, EXPR_BRACES, $1, $2); }
+    : '{' '}'                                   { $$ = node(reader, NODE_BRACES, $1, NULL, NULL); }
+    | '{' braces_items optional_comma '}'       { $$ = list_node(reader, NODE_BRACES, $1, $2); }
     ;
 
 braces_items
-    : braces_item                               { $$ = (ExprList){0}; ADD($$, $1); }
+    : braces_item                               { $$ = (ExprNodes){0}; ADD($$, $1); }
     | braces_items ',' braces_item              { $$ = $1; ADD($$, $3); }
     ;
 
 braces_item
     : initializer
-    | '.' identifier '=' initializer            { $$ = node(reader, EXPR_DESIGNATED, $2, $4, NULL); }
-    | '[' conditional ']' '=' initializer       { $$ = node(reader, EXPR_DESIGNATED, $1, $5, $2); }
+    | '.' identifier '=' initializer            { $$ = node(reader, NODE_DESIGNATED, $2, $4, NULL); }
+    | '[' conditional ']' '=' initializer       { $$ = node(reader, NODE_DESIGNATED, $1, $5, $2); }
     ;
 
 identifier: NAME | TYPE_NAME;
@@ -382,7 +394,7 @@ block
     ;
 
 statements
-    : %empty                                    { $$ = (StmtList){0}; }
+    : %empty                                    { $$ = (StmtNodes){0}; }
     | statements statement                      { $$ = $1; ADD($$, $2); }
     | statements declaration                    { $$ = $1; ADD($$, $2); }
     | statements error ';'                      { $$ = $1; yyerrok; }
@@ -424,19 +436,19 @@ optional_expression: %empty { $$ = NULL; } | expression;
 
 expression
     : assignment
-    | expression ',' assignment                 { $$ = node(reader, EXPR_COMMA, $2, $1, $3); }
+    | expression ',' assignment                 { $$ = node(reader, NODE_COMMA, $2, $1, $3); }
     ;
 
 assignment
     : conditional
-    | binary '=' assignment                     { $$ = operation(reader, EXPR_ASSIGN, $2, $1, $3); }
-    | binary UPDATE assignment                  { $$ = operation(reader, EXPR_ASSIGN, $2, $1, $3); }
+    | binary '=' assignment                     { $$ = operation(reader, NODE_ASSIGN, $2, $1, $3); }
+    | binary UPDATE assignment                  { $$ = operation(reader, NODE_ASSIGN, $2, $1, $3); }
     ;
 
 conditional
     : binary
-    | binary '?' expression ':' conditional     { $$ = node(reader, EXPR_CONDITIONAL, $2, $1, $3);
-                                                  expr_add_operand(reader->arena, $$, $5); }
+    | binary '?' expression ':' conditional     { $$ = node(reader, NODE_CONDITIONAL, $2, $1, $3);
+                                                  add_child(reader, $$, $5); }
     ;
 
 binary
@@ -466,36 +478,36 @@ quantity
 
 cast
     : unary
-    | '(' specifiers ')' cast                   { $$ = typed(node(reader, EXPR_CAST, $1, $4, NULL), $2); }
+    | '(' specifiers ')' cast                   { $$ = typed(node(reader, NODE_CAST, $1, $4, NULL), $2); }
     ;
 
 unary
     : postfix
-    | STEP unary                                { $$ = step(reader, EXPR_ASSIGN, $1, $2); }
-    | prefix_operator cast                      { $$ = operation(reader, EXPR_UNARY, $1, $2, NULL); }
-    | SIZEOF unary                              { $$ = node(reader, EXPR_SIZEOF, $1, $2, NULL); }
-    | SIZEOF '(' specifiers ')'                 { $$ = typed(node(reader, EXPR_SIZEOF, $1, NULL, NULL), $3); }
+    | STEP unary                                { $$ = step(reader, NODE_ASSIGN, $1, $2); }
+    | prefix_operator cast                      { $$ = operation(reader, NODE_UNARY, $1, $2, NULL); }
+    | SIZEOF unary                              { $$ = node(reader, NODE_SIZEOF, $1, $2, NULL); }
+    | SIZEOF '(' specifiers ')'                 { $$ = typed(node(reader, NODE_SIZEOF, $1, NULL, NULL), $3); }
     ;
 
 prefix_operator: '+' | '-' | '!' | '~' | '*' | '&';
 
 postfix
     : primary
-    | postfix '[' expression ']'                { $$ = node(reader, EXPR_INDEX, $2, $1, $3); }
-    | postfix '.' identifier                    { $$ = node(reader, EXPR_MEMBER, $3, $1, NULL); }
-    | postfix STEP                              { $$ = step(reader, EXPR_POSTFIX, $2, $1); }
+    | postfix '[' expression ']'                { $$ = node(reader, NODE_INDEX, $2, $1, $3); }
+    | postfix '.' identifier                    { $$ = node(reader, NODE_MEMBER, $3, $1, NULL); }
+    | postfix STEP                              { $$ = step(reader, NODE_POSTFIX, $2, $1); }
     ;
 
 primary
-    : NAME                                      { $$ = node(reader, EXPR_NAME, $1, NULL, NULL); }
-    | LITERAL                                   { $$ = node(reader, EXPR_LITERAL, $1, NULL, NULL); }
+    : NAME                                      { $$ = node(reader, NODE_NAME, $1, NULL, NULL); }
+    | LITERAL                                   { $$ = node(reader, NODE_LITERAL, $1, NULL, NULL); }
     | '(' expression ')'                        { $$ = $2; }
-    | '(' specifiers ')' braces                 { $$ = typed(node(reader, EXPR_CAST, $1, $4, NULL), $2); }
-    | INDEXOF NAME                              { $$ = node(reader, EXPR_INDEXOF, $2, NULL, NULL); }
-    | INDEXOF '(' NAME ')'                      { $$ = node(reader, EXPR_INDEXOF, $3, NULL, NULL); }
-    | NAME '(' arguments ')'                    { $$ = list_node(reader, EXPR_CALL, $1, $3); }
+    | '(' specifiers ')' braces                 { $$ = typed(node(reader, NODE_CAST, $1, $4, NULL), $2); }
+    | INDEXOF NAME                              { $$ = node(reader, NODE_INDEXOF, $2, NULL, NULL); }
+    | INDEXOF '(' NAME ')'                      { $$ = node(reader, NODE_INDEXOF, $3, NULL, NULL); }
+    | NAME '(' arguments ')'                    { $$ = list_node(reader, NODE_CALL, $1, $3); }
     | constructed_type '(' arguments ')'
-        { $$ = typed(list_node(reader, EXPR_CONSTRUCTOR, $1->words.first, $3), $1); }
+        { $$ = typed(list_node(reader, NODE_CONSTRUCTOR, $1->words.first, $3), $1); }
     ;
 
 constructed_type
@@ -503,10 +515,10 @@ constructed_type
     | TYPE_NAME                                 { $$ = type_spec(reader, SPEC_NAME, $1, NULL); }
     ;
 
-arguments: %empty { $$ = (ExprList){0}; } | argument_list;
+arguments: %empty { $$ = (ExprNodes){0}; } | argument_list;
 
 argument_list
-    : assignment                                { $$ = (ExprList){0}; ADD($$, $1); }
+    : assignment                                { $$ = (ExprNodes){0}; ADD($$, $1); }
     | argument_list ',' assignment              { $$ = $1; ADD($$, $3); }
     ;
 

@@ -25,8 +25,8 @@ typedef struct Reader {
     Map visible_names; /* those of them that nothing hides */
 
     bool has_errors;
-    Function *function;
-    Stmt *declaration;
+    FunctionNode *function;
+    StmtNode *declaration;
 } Reader;
 
 /* Returns the next token's symbol in the grammar. */

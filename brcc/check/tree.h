@@ -1,55 +1,41 @@
-/* The syntax tree of kernel code. The parser builds it; the checker fills in the fields marked
- * "checked" and makes every conversion explicit. */
-#ifndef BRCC_SYNTAX_AST_H
-#define BRCC_SYNTAX_AST_H
+/* Kernel code as the checker understood it: every name is resolved, every expression has a type,
+ * and every conversion is explicit. Lowering reads only this tree. */
+#ifndef BRCC_CHECK_TREE_H
+#define BRCC_CHECK_TREE_H
 
 #include <stdint.h>
 
-#include "source/token.h"
+#include "syntax/node.h"
 #include "syntax/type.h"
 
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Function Function;
 typedef struct Variable Variable;
-typedef struct TypeSpec TypeSpec;
 
 typedef LIST(Expr *) ExprList;
 typedef LIST(Stmt *) StmtList;
 typedef LIST(Variable *) VariableList;
 
-typedef enum Operator {
-    OPERATOR_NONE,
-#define OPERATOR(name, spelling) OPERATOR_##name,
-#include "syntax/operators.def"
-} Operator;
-
 typedef enum ExprKind {
-    EXPR_LITERAL,     /* becomes EXPR_INTEGER or EXPR_FLOATING */
-    EXPR_NAME,        /* checked: variable */
-    EXPR_UNARY,       /* op a */
-    EXPR_BINARY,      /* a op b */
-    EXPR_ASSIGN,      /* a op= b; checked: operation_type */
-    EXPR_POSTFIX,     /* a++ and a--: an assignment whose value is the old one */
-    EXPR_CONDITIONAL, /* a ? b : c */
-    EXPR_COMMA,
-    EXPR_CAST,        /* (spec)a; becomes EXPR_CONVERT */
-    EXPR_CONSTRUCTOR, /* spec(operands); checked: the operands' leaves, in order */
-    EXPR_BRACES,      /* {operands}; becomes EXPR_CONSTRUCTOR */
-    EXPR_DESIGNATED,  /* .token = a, or [b] = a, within braces */
-    EXPR_CALL,        /* checked: callee, or becomes EXPR_BUILTIN */
-    EXPR_MEMBER,      /* a.token; checked: field, or becomes EXPR_SWIZZLE */
-    EXPR_INDEX,       /* a[b], or becomes EXPR_ELEMENT */
-    EXPR_INDEXOF,     /* checked: variable */
-    EXPR_SIZEOF,      /* of spec or of a; becomes EXPR_INTEGER */
-
-    /* Made by the checker. */
     EXPR_INTEGER,
     EXPR_FLOATING,
-    EXPR_ZERO,    /* of any type */
-    EXPR_CONVERT, /* a, to this node's type; of a literal, `op` is the operator that takes it */
-    EXPR_SWIZZLE, /* lanes of a */
-    EXPR_ELEMENT, /* of a gather or scatter `variable`; the operands' lanes index it, x first */
+    EXPR_NAME,        /* variable */
+    EXPR_UNARY,       /* op a */
+    EXPR_BINARY,      /* a op b */
+    EXPR_ASSIGN,      /* a op= b, computed in operation_type */
+    EXPR_POSTFIX,     /* an assignment whose value is the old one */
+    EXPR_CONDITIONAL, /* a ? b : c */
+    EXPR_COMMA,
+    EXPR_CONSTRUCTOR, /* the operands' leaves, in order */
+    EXPR_CALL,        /* callee */
+    EXPR_MEMBER,      /* field of a */
+    EXPR_INDEX,       /* a[b], of an array or a vector */
+    EXPR_INDEXOF,     /* variable */
+    EXPR_ZERO,        /* of any type */
+    EXPR_CONVERT,     /* a, to this node's type; of a literal, `op` is the operator that takes it */
+    EXPR_SWIZZLE,     /* lanes of a */
+    EXPR_ELEMENT,     /* of a gather or scatter `variable`; the operands' lanes index it, x first */
     EXPR_BUILTIN,
     EXPR_INSTANCE,
     EXPR_PUSH,   /* variable */
@@ -67,10 +53,6 @@ struct Expr {
     const Token *token;
     Operator op;
     ExprList operands;
-    TypeSpec *spec;
-    int depth; /* of the tree below it */
-
-    /* checked */
     const Type *type;
     bool is_literal; /* made only of integer literals */
     union {
@@ -101,52 +83,20 @@ typedef enum VariableKind {
     PARAMETER_REDUCE,   /* reduce T r<> */
 } VariableKind;
 
-/* Anything with a declarator: a variable, parameter, field, enumerator or typedef. */
+/* Anything with a name: a variable, parameter, enumerator or typedef. */
 struct Variable {
     VariableKind kind;
     const Token *name;
-    TypeSpec *spec;
-    const Token *pointer; /* its '*', which is an error */
-    const Token *stream;  /* its '<' */
-    ExprList dimensions;  /* slowest first; NULL for "[]" */
-    Expr *initializer;    /* for a vout, the bound in its brackets */
-
-    /* checked */
     const Type *type; /* for a stream, of one element */
-    bool is_const, is_assigned;
+    Expr *initializer;
+    bool is_const, is_assigned, is_enumerator;
+    bool is_pointer;         /* which the host's names may be, as long as no kernel uses them */
     bool has_computed_index; /* some use picks a part of it at run time */
     int rank;                /* gather, scatter */
     int extents[MAX_RANK];   /* x first, of a gather that gives every size; else zeros */
     int max_pushes;          /* vout; 0 for no bound */
     int index;               /* among its function's variables; parameters come first */
 };
-
-typedef enum TypeSpecKind { SPEC_WORDS, SPEC_NAME, SPEC_STRUCT, SPEC_ENUM } TypeSpecKind;
-
-struct TypeSpec {
-    TypeSpecKind kind;
-    TokenRange words; /* "unsigned int", a type's name, or the keyword struct or enum */
-    const Token *tag;
-    bool has_body;
-    VariableList members;
-    bool is_const, is_static, is_typedef;
-
-    const Type *type; /* checked */
-};
-
-typedef enum StmtKind {
-    STMT_BLOCK,
-    STMT_DECLARATION,
-    STMT_EXPRESSION,
-    STMT_IF,
-    STMT_FOR, /* while loops too */
-    STMT_DO,
-    STMT_SWITCH,
-    STMT_CASE, /* a label, with no expr for default; it stands directly in its switch's block */
-    STMT_BREAK,
-    STMT_CONTINUE,
-    STMT_RETURN,
-} StmtKind;
 
 struct Stmt {
     StmtKind kind;
@@ -155,24 +105,19 @@ struct Stmt {
     Expr *step;
     Stmt *init, *body, *otherwise;
     StmtList statements;
-    TypeSpec *spec;
     VariableList variables;
-
-    /* checked: the part of its function's `assigned` that a loop holds */
-    int first_assigned, end_assigned;
+    int first_assigned, end_assigned; /* the part of its function's `assigned` that a loop holds */
 };
 
 struct Function {
     const Token *name;
     TokenRange tokens; /* from its first specifier to its '}' or ';' */
     bool is_reduction, is_static;
-    TypeSpec *result_spec;
-    VariableList parameters;
-    Stmt *body; /* NULL for a prototype */
-
-    /* checked */
     const Type *result;
-    Function *definition; /* the one of this name that has a body, if any */
+    VariableList parameters;
+    Stmt *body;               /* NULL for a prototype */
+    const FunctionNode *node; /* as it was written */
+    Function *definition;     /* the one of this name that has a body, if any */
     int variable_count;
     VariableList assigned;    /* the target of each assignment, in source order */
     ExprList calls;           /* of other kernels */
@@ -180,11 +125,6 @@ struct Function {
     bool is_operator;         /* of streamScatterOp or streamGatherOp, in this file */
     const char *not_callable; /* why the host cannot call it, or NULL: "it returns a value" */
 };
-
-/* The first `length` bytes of the text name the operator; OPERATOR_NONE if they do not. */
-Operator operator_named(const char *text, size_t length);
-const char *operator_spelling(Operator op);
-bool operator_compares(Operator op);
 
 bool variable_is_parameter(const Variable *variable);
 /* A parameter that has one element for each invocation. */
@@ -200,9 +140,8 @@ static inline bool is_entry_point(const Function *function)
     return function->body && !function->not_callable;
 }
 
-/* Absent operands are NULL. */
-Expr *expr_new(Arena *arena, ExprKind kind, const Token *token, Expr *a, Expr *b);
-void expr_add_operand(Arena *arena, Expr *expr, Expr *added);
+/* It has no operands yet. */
+Expr *expr_new(Arena *arena, ExprKind kind, const Token *token, const Type *type);
 
 static inline Expr *operand(const Expr *expr, int index)
 {
