@@ -43,8 +43,9 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
     text_add(c, "#if BRT_X86\n");
     emit_span_functions(c, kernels, ISA_AVX512);
     emit_span_functions(c, kernels, ISA_AVX2);
-    text_add(c, "#endif\n\n");
+    text_add(c, "BRT_LIGHTLY_OPTIMISED\n#endif\n\n");
     emit_span_functions(c, kernels, ISA_BASELINE);
+    text_add(c, "BRT_BARELY_OPTIMISED\n\n");
     emit_scalar_functions(c, kernels);
     text_add(c, "BRT_KERNELS_END\n\n");
 

@@ -13,10 +13,12 @@
 #endif
 
 /* Between these two the C compiler computes floats as written, whatever the user's flags: brcc
- * chooses the multiply-adds itself, and the math functions count on each rounding. */
+ * chooses the multiply-adds itself, and the math functions count on each rounding.
+ * Following every nameless value for a debugger would take gcc half as long again under -g. */
 #if !defined(__clang__)
 #define BRT_KERNELS_BEGIN                                                                          \
-    _Pragma("GCC push_options") _Pragma("GCC optimize(\"no-fast-math\", \"fp-contract=off\")")
+    _Pragma("GCC push_options") _Pragma("GCC optimize(\"no-fast-math\", \"fp-contract=off\")")     \
+        _Pragma("GCC optimize(\"no-var-tracking-assignments\")")
 #define BRT_KERNELS_END _Pragma("GCC pop_options")
 #elif BRT_X86
 #define BRT_KERNELS_BEGIN                                                                          \
@@ -37,6 +39,17 @@
 #define BRT_SUPPORT_BEGIN
 #define BRT_SUPPORT_END
 #define BRT_UNCONTRACTED __attribute__((__optimize__("fp-contract=off")))
+#endif
+
+/* gcc spends less on the kernels after each of these: the baseline of an x86, which few machines
+ * run, and then the scalar forms. At -O1 the other forms would lose up to a tenth of their speed.
+ */
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define BRT_LIGHTLY_OPTIMISED _Pragma("GCC optimize(\"O1\")")
+#define BRT_BARELY_OPTIMISED _Pragma("GCC optimize(\"Og\")")
+#else
+#define BRT_LIGHTLY_OPTIMISED
+#define BRT_BARELY_OPTIMISED
 #endif
 
 /* For code that a debugger steps through, or that runs too seldom to be worth the compiler's time.
