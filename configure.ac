@@ -21,6 +21,7 @@ BROOK_PARSER_TOOLS
 BROOK_COMPILER_FLAGS
 BROOK_TEST_CXX
 BROOK_OPENCL
+BROOK_VECTOR_MATHS
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

@@ -67,3 +67,10 @@ AC_DEFUN([BROOK_OPENCL], [
         [OPENCL_CFLAGS= OPENCL_LIBS=])
   AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
 ])
+
+# BROOK_VECTOR_MATHS
+# Defines HAVE_LIBMVEC if -lm has glibc's vector functions for AVX2. The last came with glibc 2.35.
+AC_DEFUN([BROOK_VECTOR_MATHS], [
+  AC_CHECK_LIB([m], [_ZGVdN4v_erfc],
+               [AC_DEFINE([HAVE_LIBMVEC], [1], [Define to 1 if -lm has vector functions.])])
+])

@@ -10,6 +10,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/feed.h \
 	runtime/cpu/reduce.c \
 	runtime/cpu/map.c \
+	runtime/cpu/maths.c \
 	runtime/cpu/memory.c \
 	runtime/cpu/scan.c \
 	runtime/cpu/scan_sums.c \

@@ -18,6 +18,7 @@
 
 #include <brook/private/atomic.h>
 #include <brook/private/blocking.h>
+#include <brook/private/maths.h>
 #include <brook/private/scalar.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__

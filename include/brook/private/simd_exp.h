@@ -60,15 +60,16 @@ BRT_OUTLINED vf32 V(expm1_f32)(vf32 a)
     return V(select_f32)((vbool)(V(abs_f32)(a) < 0x1p-25f), a, result);
 }
 
-BRT_VECTOR hf64 V(exp_h64)(hf64 a)
+/* The same steps for doubles. */
+BRT_VECTOR hf64 V(reduce_by_ln2_h64)(hf64 a, hf64 *tagged)
 {
-    a = V(clamp_h64)(a, -1400, 1400);
-    hf64 tagged = V(horner_h64)(a, V(splat_h64)(BRT_LOG2_E), V(tag_h64)());
-    hf64 n = tagged - V(tag_h64)();
-    hf64 r = V(scale_add_h64)(n, -0x1.62e42fefa4p-1, a);
-    r = V(scale_add_h64)(n, 0x1.8432a1b0e2634p-43, r);
+    *tagged = V(horner_h64)(a, V(splat_h64)(BRT_LOG2_E), V(tag_h64)());
+    hf64 n = *tagged - V(tag_h64)();
+    return V(scale_add_h64)(n, 0x1.8432a1b0e2634p-43, V(scale_add_h64)(n, -0x1.62e42fefa4p-1, a));
+}
 
-    /* exp(r), for |r| <= log(2) / 2. */
+BRT_VECTOR hf64 V(exp_series_h64)(hf64 r)
+{
     hf64 sum = V(horner_h64)(V(splat_h64)(2.510038319586702e-08), r, 2.7620085455018414e-07);
     sum = V(horner_h64)(sum, r, 2.7557268464831627e-06);
     sum = V(horner_h64)(sum, r, 2.4801521302241082e-05);
@@ -77,11 +78,26 @@ BRT_VECTOR hf64 V(exp_h64)(hf64 a)
     sum = V(horner_h64)(sum, r, 0.008333333333330063);
     sum = V(horner_h64)(sum, r, 0.041666666666624136);
     sum = V(horner_h64)(sum, r, 0.16666666666666669);
-    sum = V(horner_h64)(sum, r, 0.5000000000000001);
-    return V(scale_h64)(V(horner_h64)(V(horner_h64)(sum, r, 1), r, 1), tagged);
+    return V(horner_h64)(sum, r, 0.5000000000000001);
+}
+
+BRT_VECTOR hf64 V(exp_h64)(hf64 a)
+{
+    hf64 tagged, r = V(reduce_by_ln2_h64)(V(clamp_h64)(a, -1400, 1400), &tagged);
+    return V(scale_h64)(V(horner_h64)(V(horner_h64)(V(exp_series_h64)(r), r, 1), r, 1), tagged);
+}
+
+BRT_OUTLINED hf64 V(expm1_h64)(hf64 a)
+{
+    hf64 tagged, r = V(reduce_by_ln2_h64)(V(clamp_h64)(a, -40, 710), &tagged);
+    hf64 small = V(fma_h64)(r * r, V(exp_series_h64)(r), r);
+    hf64 half_power = V(scale_h64)(V(splat_h64)(0.5), tagged);
+    hf64 result = 2 * V(fma_h64)(half_power, small, half_power - 0.5);
+    return V(select_h64)((hi64)(V(abs_h64)(a) < 0x1p-54), a, result);
 }
 
 BRT_WIDE_UNARY(exp)
+BRT_WIDE_UNARY(expm1)
 
 /* log(1 + f) - f + extra, for the f that split_f32 gives. */
 BRT_VECTOR vf32 V(log_series)(vf32 f, vf32 extra)
@@ -125,10 +141,9 @@ BRT_OUTLINED vf32 V(log1p_f32)(vf32 a)
     return V(copysign_f32)(V(scale_add_f32)(exponent, 0x1.62e4p-1f, f) + rest, a);
 }
 
-/* With s = f / (2 + f), log(1 + f) is 2 * atanh(s), and 2 * s is f - s * f. */
-BRT_VECTOR hf64 V(log_h64)(hf64 a)
+/* log(1 + f). With s = f / (2 + f) that is 2 * atanh(s), and 2 * s is f - s * f. */
+BRT_VECTOR hf64 V(log_series_h64)(hf64 f)
 {
-    hf64 exponent, f = V(split_h64)(a, &exponent);
     hf64 s = f / (2 + f), z = s * s;
 
     /* (2 * atanh(s) - 2 * s) / s^3, for |s| <= 0.1716. */
@@ -138,10 +153,25 @@ BRT_VECTOR hf64 V(log_h64)(hf64 a)
     sum = V(horner_h64)(sum, z, 0.28571428626001427);
     sum = V(horner_h64)(sum, z, 0.3999999999989945);
     sum = V(horner_h64)(sum, z, 0.666666666666667);
-    return V(scale_add_h64)(exponent, BRT_LN2, V(fma_h64)(s, V(fma_h64)(sum, z, -f), f));
+    return V(fma_h64)(s, V(fma_h64)(sum, z, -f), f);
+}
+
+BRT_VECTOR hf64 V(log_h64)(hf64 a)
+{
+    hf64 exponent, f = V(split_h64)(a, &exponent);
+    return V(scale_add_h64)(exponent, BRT_LN2, V(log_series_h64)(f));
+}
+
+BRT_OUTLINED hf64 V(log10_h64)(hf64 a)
+{
+    hf64 exponent, f = V(split_h64)(a, &exponent);
+    hf64 rest = exponent * 0x1.9fef311f12b36p-42;
+    rest = V(scale_add_h64)(V(log_series_h64)(f), 0.4342944819032518, rest);
+    return V(scale_add_h64)(exponent, 0x1.34413509f6p-2, rest);
 }
 
 BRT_WIDE_UNARY(log)
+BRT_WIDE_UNARY(log10)
 
 /* (2^exponent * (1 + f))^power, to some 30 bits within the range of floats. That is enough to round
  * to the exact float where there is one. */

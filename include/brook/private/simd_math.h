@@ -13,57 +13,37 @@ BRT_OUTLINED vf32 V(mend1_f32)(vf32 result, vbool mask, brt_f32 (*function)(brt_
     return result;
 }
 
-BRT_OUTLINED hf64 V(apply1_h64)(brt_f64 (*function)(brt_f64), hf64 a)
-{
-    for (int lane = 0; lane < BRT_LANES / 2; lane++)
-        a[lane] = function(a[lane]);
-    return a;
-}
-
-BRT_OUTLINED hf64 V(apply2_h64)(brt_f64 (*function)(brt_f64, brt_f64), hf64 a, hf64 b)
-{
-    for (int lane = 0; lane < BRT_LANES / 2; lane++)
-        a[lane] = function(a[lane], b[lane]);
-    return a;
-}
-
-#define BRT_LANEWISE_UNARY(name)                                                                   \
-    BRT_VECTOR vf64 V(name)(vf64 a)                                                                \
+#define BRT_RUNTIME_UNARY(name)                                                                    \
+    BRT_VECTOR vf64 V(name##_f64)(vf64 a)                                                          \
     {                                                                                              \
-        return (vf64){V(apply1_h64)(brt_##name, a.low), V(apply1_h64)(brt_##name, a.high)};        \
+        brt_apply_maths(brt_maths_##name, BRT_LANES, &a, 0);                                       \
+        return a;                                                                                  \
     }
 
-#define BRT_LANEWISE_BINARY(name)                                                                  \
-    BRT_VECTOR vf64 V(name)(vf64 a, vf64 b)                                                        \
+#define BRT_RUNTIME_BINARY(name)                                                                   \
+    BRT_VECTOR vf64 V(name##_f64)(vf64 a, vf64 b)                                                  \
     {                                                                                              \
-        return (vf64){V(apply2_h64)(brt_##name, a.low, b.low),                                     \
-                      V(apply2_h64)(brt_##name, a.high, b.high)};                                  \
+        brt_apply_maths(brt_maths_##name, BRT_LANES, &a, &b);                                      \
+        return a;                                                                                  \
     }
 
-BRT_LANEWISE_UNARY(exp2_f64)
-BRT_LANEWISE_UNARY(expm1_f64)
-BRT_LANEWISE_UNARY(log2_f64)
-BRT_LANEWISE_UNARY(log10_f64)
-BRT_LANEWISE_UNARY(log1p_f64)
-BRT_LANEWISE_UNARY(sin_f64)
-BRT_LANEWISE_UNARY(cos_f64)
-BRT_LANEWISE_UNARY(tan_f64)
-BRT_LANEWISE_UNARY(asin_f64)
-BRT_LANEWISE_UNARY(acos_f64)
-BRT_LANEWISE_UNARY(atan_f64)
-BRT_LANEWISE_UNARY(sinh_f64)
-BRT_LANEWISE_UNARY(cosh_f64)
-BRT_LANEWISE_UNARY(tanh_f64)
-BRT_LANEWISE_UNARY(asinh_f64)
-BRT_LANEWISE_UNARY(acosh_f64)
-BRT_LANEWISE_UNARY(atanh_f64)
-BRT_LANEWISE_UNARY(cbrt_f64)
-BRT_LANEWISE_UNARY(erf_f64)
-BRT_LANEWISE_UNARY(erfc_f64)
-BRT_LANEWISE_BINARY(atan2_f64)
-BRT_LANEWISE_BINARY(pow_f64)
-BRT_LANEWISE_BINARY(fmod_f64)
-BRT_LANEWISE_BINARY(hypot_f64)
+BRT_RUNTIME_MATHS(BRT_RUNTIME_UNARY, BRT_RUNTIME_BINARY)
+
+/* The library's roots of cubes are not whole. Cut to 26 bits they are, and others then take one
+ * step of Halley's method. */
+BRT_VECTOR hf64 V(refine_cbrt_h64)(hf64 root, hf64 a)
+{
+    hf64 cut = (hf64)(((hi64)root + (1 << 26)) >> 27 << 27), quotient = a / (cut * cut);
+    hf64 refined = cut + cut * ((quotient - cut) / (2 * cut + quotient));
+    return V(select_h64)((hi64)(refined == refined), refined, root);
+}
+
+BRT_VECTOR vf64 V(cbrt_f64)(vf64 a)
+{
+    vf64 root = a;
+    brt_apply_maths(brt_maths_cbrt, BRT_LANES, &root, 0);
+    return (vf64){V(refine_cbrt_h64)(root.low, a.low), V(refine_cbrt_h64)(root.high, a.high)};
+}
 
 #define BRT_LDEXP_LANE(lane, half) brt_ldexp_f64(a.half[(lane) % (BRT_LANES / 2)], b[lane])
 
@@ -139,6 +119,27 @@ BRT_OUTLINED vf32 V(fmod_f32)(vf32 a, vf32 b)
                 rest[lane] = brt_fmod_f32(a[lane], b[lane]);
     return rest;
 }
+
+/* As above, but without a fused multiply-add every lane is hard. */
+BRT_OUTLINED hf64 V(fmod_h64)(hf64 a, hf64 b)
+{
+    hf64 rest = a;
+    hi64 hard = ~(hi64){0};
+#ifdef BRT_NATIVE_FMA
+    hf64 dividend = V(abs_h64)(a), divisor = V(abs_h64)(b);
+    hf64 quotient = V(floor_h64)(dividend / divisor);
+    rest = V(fma_h64)(-quotient, divisor, dividend);
+    rest = V(flip_h64)(rest + V(keep_h64)((hi64)(rest < 0), divisor), V(sign_bit_h64)(a));
+    hard = ~((hi64)(quotient < 0x1p53) & (hi64)(divisor < __builtin_inf()));
+#endif
+    if (BRT_RARELY_ANY(hard))
+        for (int lane = 0; lane < BRT_LANES / 2; lane++)
+            if (hard[lane])
+                rest[lane] = brt_fmod_f64(a[lane], b[lane]);
+    return rest;
+}
+
+BRT_WIDE_BINARY(fmod)
 
 BRT_OUTLINED vf32 V(hypot_f32)(vf32 a, vf32 b)
 {

@@ -123,17 +123,22 @@ END_TEST
 /* The bounds would allow these to be off, but programs floor and compare such results. */
 static const struct {
     const char *name;
-    float a, b, result;
+    double a, b, result;
 } round_figures[] = {
-    {"exp_f32", 0, 0, 1},      {"exp2_f32", 10, 0, 1024},   {"exp2_f32", -149, 0, 0x1p-149f},
-    {"log2_f32", 8, 0, 3},     {"log10_f32", 10, 0, 1},     {"log10_f32", 1e2f, 0, 2},
-    {"log10_f32", 1e3f, 0, 3}, {"log10_f32", 1e4f, 0, 4},   {"log10_f32", 1e5f, 0, 5},
-    {"log10_f32", 1e6f, 0, 6}, {"log10_f32", 1e7f, 0, 7},   {"log10_f32", 1e9f, 0, 9},
-    {"pow_f32", 3, 2, 9},      {"pow_f32", -7, 7, -823543}, {"pow_f32", 4095, 2, 16769025},
-    {"pow_f32", 81, 0.5f, 9},  {"pow_f32", 10, 10, 1e10f},  {"cbrt_f32", -27, 0, -3},
-    {"cos_f32", 0, 0, 1},      {"cosh_f32", 0, 0, 1},       {"tanh_f32", INFINITY, 0, 1},
-    {"erfc_f32", 0, 0, 1},     {"erf_f32", INFINITY, 0, 1}, {"hypot_f32", 3, 4, 5},
-    {"rsqrt_f32", 1, 0, 1},    {"rsqrt_f32", 4, 0, 0.5f},
+    {"exp_f32", 0, 0, 1},        {"exp2_f32", 10, 0, 1024},   {"exp2_f32", -149, 0, 0x1p-149f},
+    {"log2_f32", 8, 0, 3},       {"log10_f32", 10, 0, 1},     {"log10_f32", 1e2f, 0, 2},
+    {"log10_f32", 1e3f, 0, 3},   {"log10_f32", 1e4f, 0, 4},   {"log10_f32", 1e5f, 0, 5},
+    {"log10_f32", 1e6f, 0, 6},   {"log10_f32", 1e7f, 0, 7},   {"log10_f32", 1e9f, 0, 9},
+    {"pow_f32", 3, 2, 9},        {"pow_f32", -7, 7, -823543}, {"pow_f32", 4095, 2, 16769025},
+    {"pow_f32", 81, 0.5f, 9},    {"pow_f32", 10, 10, 1e10f},  {"cbrt_f32", -27, 0, -3},
+    {"cos_f32", 0, 0, 1},        {"cosh_f32", 0, 0, 1},       {"tanh_f32", INFINITY, 0, 1},
+    {"erfc_f32", 0, 0, 1},       {"erf_f32", INFINITY, 0, 1}, {"hypot_f32", 3, 4, 5},
+    {"rsqrt_f32", 1, 0, 1},      {"rsqrt_f32", 4, 0, 0.5f},   {"exp2_f64", 10, 0, 1024},
+    {"log2_f64", 8, 0, 3},       {"log10_f64", 10, 0, 1},     {"log10_f64", 1e3, 0, 3},
+    {"log10_f64", 1e15, 0, 15},  {"log10_f64", 1e-5, 0, -5},  {"pow_f64", -7, 7, -823543},
+    {"pow_f64", 81, 0.5, 9},     {"pow_f64", 10, 22, 1e22},   {"cbrt_f64", -27, 0, -3},
+    {"cbrt_f64", 1e15, 0, 1e5},  {"hypot_f64", 3, 4, 5},      {"cos_f64", 0, 0, 1},
+    {"sin_f64", M_PI / 2, 0, 1}, {"acos_f64", -1, 0, M_PI},
 };
 
 START_TEST(round_figures_are_exact)
@@ -141,11 +146,12 @@ START_TEST(round_figures_are_exact)
     size_t index = 0;
     while (strcmp(operations[index].name, round_figures[_i].name) != 0)
         index++;
+    Type type = operations[index].result;
     for (int form = 0; form < form_limit(); form++) {
-        Case only = {float_bits(TYPE_f32, round_figures[_i].a),
-                     float_bits(TYPE_f32, round_figures[_i].b), 0, 0};
+        Case only = {float_bits(type, round_figures[_i].a), float_bits(type, round_figures[_i].b),
+                     0, 0};
         evaluate(index, form, &only, 1, 1);
-        ck_assert_ldouble_eq(value_of(TYPE_f32, only.result), round_figures[_i].result);
+        ck_assert_ldouble_eq(value_of(type, only.result), round_figures[_i].result);
     }
 }
 END_TEST
