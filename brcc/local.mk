@@ -69,6 +69,7 @@ brcc_brcc_SOURCES += \
 	brcc/source/preprocess.c \
 	brcc/source/scanner.h brcc/source/scanner.l \
 	brcc/source/scratch.c brcc/source/scratch.h \
+	brcc/source/terminal.c brcc/source/terminal.h \
 	brcc/source/token.h \
 	brcc/source/unit.h
 

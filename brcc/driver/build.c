@@ -9,8 +9,8 @@
 #include "base/path.h"
 #include "driver/configured.h"
 #include "driver/output.h"
-#include "source/diagnostics.h"
 #include "source/scratch.h"
+#include "source/terminal.h"
 
 typedef struct Build {
     Arena *arena;

@@ -10,8 +10,8 @@
 #include "driver/manifest.h"
 #include "driver/output.h"
 #include "driver/translate.h"
-#include "source/diagnostics.h"
 #include "source/interrupt.h"
+#include "source/terminal.h"
 
 /* What is made of one source. An output that was not asked for is NULL. */
 typedef struct Job {
@@ -116,7 +116,9 @@ static bool translate_all(Run *run, Text *translations)
                                        options->mode == MODE_MANIFEST ? &run->manifest : NULL,
                                    .path = target ? target->path : NULL,
                                    .header_path = job->header ? job->header->path : NULL};
-        succeeded &= translate(run->arena, options, run->installation, source, translation);
+        Verdict verdict = translate(run->arena, options, run->installation, source, translation);
+        print_diagnostics(verdict.diagnostics);
+        succeeded &= verdict.has_succeeded;
         if (target && job->rule) {
             add_make_rule(&job->rule->text, target->path, dependencies);
             dependencies.count = 0;

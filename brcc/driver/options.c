@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "driver/c_flags.h"
 #include "driver/old_flags.h"
-#include "source/diagnostics.h"
+#include "source/terminal.h"
 
 static const char help[] =
     "Usage: brcc [OPTION]... FILE.br...            write FILE.c beside each file\n"

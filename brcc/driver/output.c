@@ -9,9 +9,9 @@
 
 #include "base/path.h"
 #include "driver/make_rule.h"
-#include "source/diagnostics.h"
 #include "source/file.h"
 #include "source/interrupt.h"
+#include "source/terminal.h"
 
 /* <brook/private/host.h> puts this text in every program. */
 static const char program_stamp[] = "@(#) compiled by brcc";

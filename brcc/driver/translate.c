@@ -92,8 +92,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
     return error_count(diagnostics) == 0;
 }
 
-bool translate(Arena *arena, const Options *options, Installation installation, const char *path,
-               Translation translation)
+Verdict translate(Arena *arena, const Options *options, Installation installation, const char *path,
+                  Translation translation)
 {
     Command preprocessor = compiler_command(arena, options->is_verbose);
     command_add_all(&preprocessor, options->preprocessor_flags);
@@ -102,16 +102,15 @@ bool translate(Arena *arena, const Options *options, Installation installation, 
     command_add(&preprocessor, "-isystem");
     command_add(&preprocessor,
                 arena_format(arena, "%s/brook/private/brcc", installation.include_folder));
-    const Unit *unit = preprocess(arena, path, preprocessor);
+    Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
+    const Unit *unit = preprocess(arena, diagnostics, path, preprocessor);
     if (!unit)
-        return false;
+        return (Verdict){false, list_diagnostics(diagnostics)};
     add_dependencies(arena, unit, translation);
 
-    Diagnostics *diagnostics = diagnostics_new(arena, options->warnings_are_errors);
     bool is_compiled_as_c = translation.c && options->mode != MODE_MANIFEST;
     bool succeeded = check_spaces(diagnostics, unit) &&
                      (!is_compiled_as_c || check_host_is_c(arena, diagnostics, unit)) &&
                      compile(arena, diagnostics, options, unit, translation);
-    diagnostics_print(diagnostics);
-    return succeeded;
+    return (Verdict){succeeded, list_diagnostics(diagnostics)};
 }

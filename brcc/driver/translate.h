@@ -4,6 +4,7 @@
 
 #include "driver/installation.h"
 #include "driver/options.h"
+#include "source/diagnostics.h"
 
 /* Where the results are added. `c` is NULL for a .brh file; the other texts may be too. */
 typedef struct Translation {
@@ -13,8 +14,12 @@ typedef struct Translation {
     const char *path, *header_path; /* of the chief output and the header, if they become files */
 } Translation;
 
-/* False for a faulty program. Diagnostics are printed either way. */
-bool translate(Arena *arena, const Options *options, Installation installation, const char *path,
-               Translation translation);
+typedef struct Verdict {
+    bool has_succeeded;
+    DiagnosticList diagnostics; /* for the caller to show, either way */
+} Verdict;
+
+Verdict translate(Arena *arena, const Options *options, Installation installation, const char *path,
+                  Translation translation);
 
 #endif

@@ -25,7 +25,9 @@ const Unit *read_standard_headers(Arena *arena, Filter request)
     SourceFile *file = NEW(arena, SourceFile);
     file->path = "<brcc>";
     bool succeeded = filter_finish(request, &output).has_succeeded;
-    return succeeded ? read_preprocessed(arena, file, &output) : NULL;
+    /* They serve only for hints, so their faults are not reported. */
+    return succeeded ? read_preprocessed(arena, diagnostics_new(arena, false), file, &output)
+                     : NULL;
 }
 
 const char *standard_header_of(const Host *host, const char *name)

@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/diagnostics.h"
 #include "source/interrupt.h"
+#include "source/terminal.h"
 
 Command compiler_command(Arena *arena, bool is_echoed)
 {

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/path.h"
-#include "source/diagnostics.h"
 #include "source/measure.h"
 #include "source/scratch.h"
 
@@ -122,13 +121,15 @@ Filter start_preprocessor(Command compiler, const Text *input)
     return start(&compiler, "-E -dD", input, 0);
 }
 
-bool complain_of_size(const char *path, int most, const char *unit)
+bool refuse_for_size(Diagnostics *diagnostics, const char *path, int most, const char *unit)
 {
-    return complain("'%s' is too large with its headers and macros: the most is %d %s", path, most,
-                    unit);
+    return refuse_file(diagnostics,
+                       "'%s' is too large with its headers and macros: the most is %d %s", path,
+                       most, unit);
 }
 
 typedef struct Job {
+    Diagnostics *diagnostics;
     Command compiler;
     const SourceFile *file;
     Text input, *output;
@@ -143,8 +144,8 @@ static Outcome reason_for_failure(const Job *job, FilterEnd end)
 {
     Bounds bounds = bounds_for(job->bytes);
     if (end.has_printed_too_much) {
-        complain("the macros of '%s' make too much text: the most is %zu MiB", job->file->path,
-                 bounds.output / MIB);
+        refuse_file(job->diagnostics, "the macros of '%s' make too much text: the most is %zu MiB",
+                    job->file->path, bounds.output / MIB);
         return REFUSED;
     }
     /* An array that failed to grow, or a stack that ran out, may leave most of the memory unused.
@@ -152,9 +153,11 @@ static Outcome reason_for_failure(const Job *job, FilterEnd end)
     size_t plenty = bounds_for(0).memory / (end.has_crashed ? 20 : 5);
     if (end.memory < plenty + MEMORY_PER_BYTE * job->bytes)
         return FAULTY;
-    complain("the macros of '%s' take the C preprocessor too much memory; if that is meant, set a "
-             "limit of your own, as with 'ulimit -d 4000000'",
-             job->file->path);
+    refuse_file(
+        job->diagnostics,
+        "the macros of '%s' take the C preprocessor too much memory; if that is meant, set a "
+        "limit of your own, as with 'ulimit -d 4000000'",
+        job->file->path);
     return REFUSED;
 }
 
@@ -189,7 +192,7 @@ static Outcome expand(Job *job)
         if (!is_larger)
             return reason_for_failure(job, end);
     }
-    complain_of_size(job->file->path, MAX_SOURCE_BYTES >> 20, "MiB");
+    refuse_for_size(job->diagnostics, job->file->path, MAX_SOURCE_BYTES >> 20, "MiB");
     return REFUSED;
 }
 
@@ -229,7 +232,8 @@ static Outcome expand_with_stand_ins(Job *job)
     return outcome;
 }
 
-bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins)
+bool run_preprocessor(Diagnostics *diagnostics, Command compiler, const SourceFile *file,
+                      Text *output, bool *used_stand_ins)
 {
     const char *folder = folder_of(compiler.arena, file->path);
     command_add(&compiler, "-iquote");
@@ -240,7 +244,8 @@ bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bo
 
     Arena *briefly = arena_new();
     Input input = preprocessor_input(briefly, file);
-    Job job = {compiler, file, input.text, output, .bytes = file->length + input.largest_header};
+    Job job = {diagnostics, compiler, file,
+               input.text,  output,   .bytes = file->length + input.largest_header};
     Outcome outcome = expand(&job);
     *used_stand_ins = outcome == FAULTY;
     if (*used_stand_ins)

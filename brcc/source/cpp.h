@@ -14,8 +14,9 @@
 #define STAND_IN_FOLDER "brcc_stand_ins"
 
 /* Appends the output of `-E -dD`. `compiler` holds the user's flags. The file need not be
- * scanned yet. Errors are printed. */
-bool run_preprocessor(Command compiler, const SourceFile *file, Text *output, bool *used_stand_ins);
+ * scanned yet. The compiler prints its own errors. */
+bool run_preprocessor(Diagnostics *diagnostics, Command compiler, const SourceFile *file,
+                      Text *output, bool *used_stand_ins);
 
 /* Takes the string, with its quotes. */
 const char *path_in_line_marker(Arena *arena, const char *quoted);
@@ -27,7 +28,7 @@ static inline bool is_real_path(const char *path)
 }
 
 /* Returns false. */
-bool complain_of_size(const char *path, int most, const char *unit);
+bool refuse_for_size(Diagnostics *diagnostics, const char *path, int most, const char *unit);
 
 /* Starts `-E -dD` on text of brcc's own. It fails without a message. */
 Filter start_preprocessor(Command compiler, const Text *input);

@@ -1,23 +1,9 @@
 #include "source/diagnostics.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/map.h"
 #include "source/file.h"
-
-enum {
-    MAX_PRINTED = 50, /* of each severity */
-    MAX_QUOTED = 200, /* bytes on each side of the caret */
-};
-
-typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_COUNT } Severity;
-
-static const char *const severity_names[] = {"error", "warning", "note"};
-
-static const char *const severity_colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
-static const char bold[] = "\033[1m", caret_colour[] = "\033[1;32m", plain[] = "\033[0m";
 
 typedef struct Place {
     const SourceFile *file;
@@ -26,8 +12,7 @@ typedef struct Place {
 } Place;
 
 typedef struct Message {
-    Severity severity;
-    const char *path, *text;
+    Diagnostic diagnostic;
     Place place;
     bool can_quote;
     int serial;
@@ -49,6 +34,14 @@ Diagnostics *diagnostics_new(Arena *arena, bool warnings_are_errors)
     return diagnostics;
 }
 
+static void add_message(Diagnostics *diagnostics, Diagnostic diagnostic, Place place,
+                        bool can_quote)
+{
+    diagnostics->errors += diagnostic.severity == SEVERITY_ERROR;
+    LIST_ADD(diagnostics->arena, diagnostics->messages,
+             (Message){diagnostic, place, can_quote, diagnostics->messages.count});
+}
+
 __attribute__((format(printf, 4, 0))) static void report(Diagnostics *diagnostics,
                                                          Severity severity, const Token *at,
                                                          const char *format, va_list arguments)
@@ -65,10 +58,9 @@ __attribute__((format(printf, 4, 0))) static void report(Diagnostics *diagnostic
     if (map_get(&diagnostics->seen, key))
         return;
     map_put(&diagnostics->seen, key, key);
-    diagnostics->errors += severity == SEVERITY_ERROR;
-    LIST_ADD(arena, diagnostics->messages,
-             (Message){severity, at->path, text_string(&text), place, written != NULL,
-                       diagnostics->messages.count});
+    add_message(diagnostics,
+                (Diagnostic){severity, text_string(&text), at->path, .line = place.line}, place,
+                written != NULL);
 }
 
 void report_error(Diagnostics *diagnostics, const Token *at, const char *format, ...)
@@ -96,6 +88,18 @@ void report_note(Diagnostics *diagnostics, const Token *at, const char *format, 
     va_end(arguments);
 }
 
+bool refuse_file(Diagnostics *diagnostics, const char *format, ...)
+{
+    Text text = {.arena = diagnostics->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+    add_message(diagnostics, (Diagnostic){SEVERITY_ERROR, .text = text_string(&text)}, (Place){0},
+                false);
+    return false;
+}
+
 int error_count(const Diagnostics *diagnostics)
 {
     return diagnostics->errors;
@@ -103,7 +107,7 @@ int error_count(const Diagnostics *diagnostics)
 
 bool has_many_errors(const Diagnostics *diagnostics)
 {
-    return diagnostics->errors >= MAX_PRINTED;
+    return diagnostics->errors >= MAX_SHOWN;
 }
 
 void give_up(Diagnostics *diagnostics)
@@ -114,32 +118,6 @@ void give_up(Diagnostics *diagnostics)
 bool has_given_up(const Diagnostics *diagnostics)
 {
     return diagnostics->has_given_up;
-}
-
-/* The escape sequence, if stderr is a terminal that takes it and the user does not mind. */
-static const char *style(const char *escape)
-{
-    const char *terminal = getenv("TERM"), *objection = getenv("NO_COLOR");
-    bool is_wanted = terminal && strcmp(terminal, "dumb") != 0 && !(objection && *objection);
-    return is_wanted && isatty(fileno(stderr)) ? escape : "";
-}
-
-static void print_severity(Severity severity)
-{
-    fprintf(stderr, "%s%s:%s ", style(severity_colours[severity]), severity_names[severity],
-            style(plain));
-}
-
-bool complain(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fprintf(stderr, "%sbrcc:%s ", style(bold), style(plain));
-    print_severity(SEVERITY_ERROR);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return false;
 }
 
 static int compare_messages(const void *first, const void *second)
@@ -158,56 +136,42 @@ static int compare_messages(const void *first, const void *second)
     return a->serial - b->serial;
 }
 
-/* In Latin-1 text such a byte stands alone, and is a character of its own. */
-static bool continues_character(const char *line, const char *at)
+/* Counts on from an earlier message where it can, so that a long line is read only once. */
+static void add_quote(Message *message, const Message *earlier)
 {
-    return at > line && (at[0] & 0xC0) == 0x80 && (at[-1] & 0x80);
+    Diagnostic *own = &message->diagnostic;
+    const char *from = message->place.file->text, *caret = from + message->place.offset;
+    own->source_line = from;
+    if (earlier && earlier->place.file == message->place.file &&
+        earlier->diagnostic.caret <= caret) {
+        from = earlier->diagnostic.caret;
+        own->source_line = earlier->diagnostic.source_line;
+        own->column = earlier->diagnostic.column;
+    }
+    const char *newline = memrchr(from, '\n', (size_t)(caret - from));
+    if (newline) {
+        own->source_line = from = newline + 1;
+        own->column = 1;
+    }
+    for (; from < caret; from++)
+        own->column += !continues_character(own->source_line, from);
+    own->caret = caret;
 }
 
-static void quote_line(const char *line, const char *caret)
+DiagnosticList list_diagnostics(Diagnostics *diagnostics)
 {
-    const char *start = caret - line > MAX_QUOTED ? caret - MAX_QUOTED : line;
-    const char *end = caret + strnlen(caret, MAX_QUOTED);
-    for (const char *at = start; at < end && *at != '\n'; at++)
-        fputc((unsigned char)*at < ' ' && *at != '\t' ? ' ' : *at, stderr);
-    fputc('\n', stderr);
-    for (const char *at = start; at < caret; at++)
-        if (!continues_character(line, at))
-            fputc(*at == '\t' ? '\t' : ' ', stderr);
-    fprintf(stderr, "%s^%s\n", style(caret_colour), style(plain));
-}
-
-static void print_message(const Message *message)
-{
-    const char *caret = message->can_quote ? message->place.file->text + message->place.offset : "";
-    const char *line = caret;
-    while (message->can_quote && line > message->place.file->text && line[-1] != '\n')
-        line--;
-    int column = 1;
-    for (const char *at = line; at < caret; at++)
-        column += !continues_character(line, at);
-
-    fprintf(stderr, "%s%s:%d:%d:%s ", style(bold), message->path, message->place.line, column,
-            style(plain));
-    print_severity(message->severity);
-    fprintf(stderr, "%s\n", message->text);
-    if (message->can_quote)
-        quote_line(line, caret);
-}
-
-void diagnostics_print(Diagnostics *diagnostics)
-{
-    if (diagnostics->messages.count == 0)
-        return;
-    qsort(diagnostics->messages.items, (size_t)diagnostics->messages.count, sizeof(Message),
-          compare_messages);
-    int counts[SEVERITY_COUNT] = {0};
-    FOR_EACH (message, diagnostics->messages)
-        if (counts[message->severity]++ < MAX_PRINTED)
-            print_message(message);
-    for (Severity severity = 0; severity < SEVERITY_COUNT; severity++)
-        if (counts[severity] > MAX_PRINTED)
-            fprintf(stderr, "brcc: only the first %d of %d %ss are shown\n", MAX_PRINTED,
-                    counts[severity], severity_names[severity]);
-    diagnostics->messages.count = 0;
+    if (diagnostics->messages.count > 0)
+        qsort(diagnostics->messages.items, (size_t)diagnostics->messages.count, sizeof(Message),
+              compare_messages);
+    DiagnosticList list = {0};
+    const Message *quoted = NULL;
+    FOR_EACH (message, diagnostics->messages) {
+        message->diagnostic.column = 1;
+        if (message->can_quote) {
+            add_quote(message, quoted);
+            quoted = message;
+        }
+        LIST_ADD(diagnostics->arena, list, message->diagnostic);
+    }
+    return list;
 }

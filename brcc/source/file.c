@@ -5,8 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/diagnostics.h"
-
 enum { CONTROL_Z = 0x1A };
 
 bool read_descriptor(int descriptor, size_t most, Text *text)
@@ -83,23 +81,26 @@ static void set_clean_text(SourceFile *file, Text *saved)
     file->length = size;
 }
 
-bool source_file_read(Arena *arena, SourceFile *file)
+bool source_file_read(Arena *arena, Diagnostics *diagnostics, SourceFile *file)
 {
     Text saved = {.arena = arena};
     if (!read_file(file->path, MAX_SOURCE_BYTES, &saved))
-        return errno == EFBIG ? complain("'%s' is too large: the most is %d MiB", file->path,
-                                         MAX_SOURCE_BYTES >> 20)
-                              : complain("cannot read '%s': %s", file->path, strerror(errno));
+        return errno == EFBIG
+                   ? refuse_file(diagnostics, "'%s' is too large: the most is %d MiB", file->path,
+                                 MAX_SOURCE_BYTES >> 20)
+                   : refuse_file(diagnostics, "cannot read '%s': %s", file->path, strerror(errno));
     const char *bytes = text_string(&saved);
     if (is_utf16(bytes, saved.length))
-        return complain("'%s' is saved as UTF-16; save it as UTF-8", file->path);
+        return refuse_file(diagnostics, "'%s' is saved as UTF-16; save it as UTF-8", file->path);
     if (strlen(bytes) != saved.length)
-        return complain("'%s' holds a null byte, so it is not a text file", file->path);
+        return refuse_file(diagnostics, "'%s' holds a null byte, so it is not a text file",
+                           file->path);
     set_clean_text(file, &saved);
     file->is_generated = strncmp(file->text, GENERATED_MARK, strlen(GENERATED_MARK)) == 0;
     file->survey = survey_text(arena, file->text, file->length);
     return file->survey.count <= MAX_TOKENS ||
-           complain("'%s' is too large: the most is %d tokens", file->path, MAX_TOKENS);
+           refuse_file(diagnostics, "'%s' is too large: the most is %d tokens", file->path,
+                       MAX_TOKENS);
 }
 
 void source_file_scan(Arena *arena, SourceFile *file)

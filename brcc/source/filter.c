@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/diagnostics.h"
 #include "source/file.h"
+#include "source/terminal.h"
 
 static bool user_limits_memory(void)
 {

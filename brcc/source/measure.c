@@ -1,7 +1,6 @@
 #include "source/measure.h"
 
 #include "source/cpp.h"
-#include "source/diagnostics.h"
 
 /* Only kernels are parsed and lowered, so their tokens cost several times what the host's do. */
 enum { MAX_KERNEL_TOKENS = 400000 };
@@ -45,16 +44,18 @@ static bool measure_token(void *context, const Token *token)
     return survey_token(&size->surveyor, token) && size->kernel_tokens <= MAX_KERNEL_TOKENS;
 }
 
-bool measure_preprocessed(const SourceFile *file, const Text *output, Survey *survey)
+bool measure_preprocessed(Diagnostics *diagnostics, const SourceFile *file, const Text *output,
+                          Survey *survey)
 {
     Size size = {.surveyor = start_survey(output->arena)};
     visit_tokens(text_string(output), output->length, (TokenVisitor){&size, NULL, measure_token});
     *survey = size.surveyor.survey;
     if (survey->count > MAX_TOKENS)
-        return complain_of_size(file->path, MAX_TOKENS, "tokens");
+        return refuse_for_size(diagnostics, file->path, MAX_TOKENS, "tokens");
     return size.kernel_tokens <= MAX_KERNEL_TOKENS ||
-           complain("the kernels of '%s' are too large: the most for one file is %d tokens",
-                    file->path, MAX_KERNEL_TOKENS);
+           refuse_file(diagnostics,
+                       "the kernels of '%s' are too large: the most for one file is %d tokens",
+                       file->path, MAX_KERNEL_TOKENS);
 }
 
 /* A header is entered by the line `# 1 "PATH" 1`, perhaps with more flags. */

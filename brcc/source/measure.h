@@ -7,7 +7,8 @@
 
 /* Surveys what the preprocessor printed for the file. False, with a message, if that output or its
  * kernels are too large. */
-bool measure_preprocessed(const SourceFile *file, const Text *output, Survey *survey);
+bool measure_preprocessed(Diagnostics *diagnostics, const SourceFile *file, const Text *output,
+                          Survey *survey);
 
 /* The size of the headers that an output has entered, each time. It may be cut short. */
 size_t bytes_of_headers(const Text *output);

@@ -7,6 +7,7 @@
 
 typedef struct Reader {
     Arena *arena;
+    Diagnostics *diagnostics;
     Unit *unit;
     const char *output;
     SourceFile *file;
@@ -27,12 +28,12 @@ static bool load_header(Reader *reader, SourceFile *header)
     const char *source = reader->unit->files.items[0]->path;
     reader->bytes += size_of_file(header->path);
     if (reader->bytes > MAX_SOURCE_BYTES)
-        return complain_of_size(source, MAX_SOURCE_BYTES >> 20, "MiB");
-    if (!source_file_read(reader->arena, header))
+        return refuse_for_size(reader->diagnostics, source, MAX_SOURCE_BYTES >> 20, "MiB");
+    if (!source_file_read(reader->arena, reader->diagnostics, header))
         return false;
     reader->tokens += header->survey.count;
     if (reader->tokens > MAX_TOKENS)
-        return complain_of_size(source, MAX_TOKENS, "tokens");
+        return refuse_for_size(reader->diagnostics, source, MAX_TOKENS, "tokens");
     source_file_scan(reader->arena, header);
     return true;
 }
@@ -193,10 +194,11 @@ static bool read_output(Reader *reader, TokenList output)
     return true;
 }
 
-Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
+Unit *read_preprocessed(Arena *arena, Diagnostics *diagnostics, SourceFile *file,
+                        const Text *output)
 {
     Survey survey;
-    if (!measure_preprocessed(file, output, &survey))
+    if (!measure_preprocessed(diagnostics, file, output, &survey))
         return NULL;
     if (file->text)
         source_file_scan(arena, file);
@@ -204,6 +206,7 @@ Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
     unit->macros.arena = arena;
     LIST_ADD(arena, unit->files, file);
     Reader reader = {.arena = arena,
+                     .diagnostics = diagnostics,
                      .unit = unit,
                      .output = text_string(output),
                      .file = file,
@@ -214,16 +217,16 @@ Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output)
     return read_output(&reader, tokens) ? unit : NULL;
 }
 
-Unit *preprocess(Arena *arena, const char *path, Command preprocessor)
+Unit *preprocess(Arena *arena, Diagnostics *diagnostics, const char *path, Command preprocessor)
 {
     SourceFile *file = NEW(arena, SourceFile);
     file->path = path;
     Text output = {.arena = arena};
     bool used_stand_ins;
-    if (!source_file_read(arena, file) ||
-        !run_preprocessor(preprocessor, file, &output, &used_stand_ins))
+    if (!source_file_read(arena, diagnostics, file) ||
+        !run_preprocessor(diagnostics, preprocessor, file, &output, &used_stand_ins))
         return NULL;
-    Unit *unit = read_preprocessed(arena, file, &output);
+    Unit *unit = read_preprocessed(arena, diagnostics, file, &output);
     if (!unit)
         return NULL;
     unit->lacks_headers |= used_stand_ins;

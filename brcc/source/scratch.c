@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "source/diagnostics.h"
 #include "source/interrupt.h"
+#include "source/terminal.h"
 
 const char *scratch_open(Arena *arena)
 {

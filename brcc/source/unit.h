@@ -29,11 +29,12 @@ typedef struct Unit {
     bool lacks_headers;                   /* those or any other, which may declare any name */
 } Unit;
 
-/* `preprocessor` is the compiler with the user's flags. NULL after a failure, which is printed. */
-Unit *preprocess(Arena *arena, const char *path, Command preprocessor);
+/* `preprocessor` is the compiler with the user's flags. NULL after a failure. */
+Unit *preprocess(Arena *arena, Diagnostics *diagnostics, const char *path, Command preprocessor);
 
 /* The unit in what `-E -dD` printed for a file, with its tokens not yet aligned; or NULL. */
-Unit *read_preprocessed(Arena *arena, SourceFile *file, const Text *output);
+Unit *read_preprocessed(Arena *arena, Diagnostics *diagnostics, SourceFile *file,
+                        const Text *output);
 
 /* The definition in force at a token of the unit, or NULL. */
 static inline const Macro *macro_at(const Unit *unit, const char *name, const Token *at)

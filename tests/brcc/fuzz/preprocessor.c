@@ -151,7 +151,8 @@ static void include(Preprocessor *cpp, const Token *hash, const Token *last)
     bool is_system = token_is(hash + 2, "<");
     SourceFile header = {.path = HEADER_PATH, .text = system_text};
     if (is_system ? cpp->has_system_text
-                  : cpp->includes++ >= MAX_INCLUDES || !source_file_read(cpp->arena, &header))
+                  : cpp->includes++ >= MAX_INCLUDES ||
+                        !source_file_read(cpp->arena, diagnostics_new(cpp->arena, false), &header))
         return;
     cpp->has_system_text |= is_system;
     const char *path = cpp->path;

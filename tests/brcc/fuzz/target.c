@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "driver/translate.h"
+#include "source/terminal.h"
 
 char *fuzz_messages, *fuzz_translation;
 
@@ -21,28 +22,30 @@ static void write_file(const char *path, const uint8_t *data, size_t size)
     }
 }
 
-static void translate_file(const char *path)
+static bool has_internal_error(DiagnosticList diagnostics)
+{
+    static const char opening[] = "internal error";
+    FOR_EACH (diagnostic, diagnostics)
+        if (strncmp(diagnostic->text, opening, strlen(opening)) == 0)
+            return true;
+    return false;
+}
+
+/* False if brcc found fault with itself. */
+static bool translate_file(const char *path)
 {
     Arena *arena = arena_new();
     Text c = {.arena = arena}, header = c, opencl = c, manifest = c;
     StringList dependencies = {0};
     Translation translation = {is_prototype_file(path) ? NULL : &c, &header, &opencl, &dependencies,
                                .manifest = &manifest};
-    bool succeeded = translate(arena, &(Options){0}, (Installation){"", ""}, path, translation);
+    Verdict verdict = translate(arena, &(Options){0}, (Installation){"", ""}, path, translation);
+    print_diagnostics(verdict.diagnostics);
     free(fuzz_translation);
-    fuzz_translation = succeeded ? strdup(text_string(&c)) : NULL;
+    fuzz_translation = verdict.has_succeeded ? strdup(text_string(&c)) : NULL;
+    bool is_sound = !has_internal_error(verdict.diagnostics);
     arena_free(arena);
-}
-
-/* A line of the input may be quoted among the messages, but a caret follows it. */
-static bool reports_internal_error(const char *messages)
-{
-    for (const char *at = messages; (at = strstr(at, ": error: internal error")); at++) {
-        const char *next_line = strchrnul(at, '\n');
-        if (next_line[strspn(next_line, "\n\t ")] != '^')
-            return true;
-    }
-    return false;
+    return is_sound;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -56,10 +59,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t length;
     free(fuzz_messages);
     stderr = open_memstream(&fuzz_messages, &length);
-    translate_file(path);
+    bool is_sound = translate_file(path);
     fclose(stderr);
     stderr = terminal;
-    if (reports_internal_error(fuzz_messages) || (!fuzz_translation && length == 0)) {
+    if (!is_sound || (!fuzz_translation && length == 0)) {
         fprintf(stderr, "brcc failed without blaming the program:\n%s", fuzz_messages);
         abort();
     }
