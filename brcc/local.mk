@@ -46,6 +46,9 @@ brcc_libir_la_SOURCES += \
 	brcc/schedule/dependence.c brcc/schedule/dependence.h \
 	brcc/schedule/interior.c brcc/schedule/interior.h \
 	brcc/schedule/jam.c brcc/schedule/jam.h \
+	brcc/schedule/order.c brcc/schedule/order.h \
+	brcc/schedule/partial.c brcc/schedule/partial.h \
+	brcc/schedule/reducer.c brcc/schedule/reducer.h \
 	brcc/schedule/speculate.c brcc/schedule/speculate.h \
 	brcc/schedule/sum.c brcc/schedule/sum.h
 
@@ -132,7 +135,6 @@ brcc_brcc_SOURCES += \
 	brcc/passes/atomise.c \
 	brcc/passes/blocking.c brcc/passes/blocking.h \
 	brcc/passes/clashes.c \
-	brcc/passes/commutes.c \
 	brcc/passes/contract.c \
 	brcc/passes/ownership.c \
 	brcc/passes/passes.h \
@@ -158,6 +160,7 @@ brcc_brcc_SOURCES += \
 	brcc/emit/forms.h \
 	brcc/emit/opencl.c \
 	brcc/emit/pipeline.c brcc/emit/pipeline.h \
+	brcc/emit/reducers.c \
 	brcc/emit/reduction.c \
 	brcc/emit/speed.c \
 	brcc/emit/stages.h \

@@ -227,6 +227,8 @@ static const char *access_vectors(Printer *printer, const Instr *instr, int copy
         return store_vectors(printer, instr, copy);
     case OP_REREAD:
     case OP_SCATTER:
+    case OP_SCATTER_FIRST:
+    case OP_PREFETCH:
         return access_leaf(printer, instr, op_info[instr->op].name, NULL, operands);
     default:
         return access_leaf(printer, instr, "gather", NULL, operands);
@@ -385,8 +387,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
 void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa)
 {
     if (isa != ISA_SCALAR || !kernel->watched) {
-        print_span_function(out, kernel, isa,
-                            isa == ISA_SCALAR ? kernel->plain : kernel->simd);
+        print_span_function(out, kernel, isa, isa == ISA_SCALAR ? kernel->plain : kernel->simd);
         return;
     }
     text_add(out, "#if BRT_WATCHING\n");

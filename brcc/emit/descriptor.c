@@ -200,6 +200,31 @@ static void emit_vector_forms(Text *out, const CompiledKernel *kernel)
     text_add(out, "#endif\n");
 }
 
+/* A source may come later in the file. */
+static void declare_sources(Text *out, const CompiledKernel *kernel)
+{
+    FOR_EACH (reducer, kernel->reducers)
+        if (reducer->whole_name)
+            text_format(out, "static const brt_kernel brt_kernel_%s;\n", reducer->whole_name);
+}
+
+static void emit_reducers(Text *out, const CompiledKernel *kernel)
+{
+    if (kernel->reducers.count == 0)
+        return;
+    text_format(out, "    .vectors_in_trip = %d,\n    .reducer_count = %d,\n",
+                kernel->vectors_in_trip, kernel->reducers.count);
+    text_add(out, "    .reducers = (const brt_reducer[]){\n");
+    FOR_EACH (reducer, kernel->reducers) {
+        const char *source = reducer->whole_name;
+        text_format(out, "    {%s%s, {\n        {0, 0},\n", source ? "&brt_kernel_" : "0",
+                    source ? source : "");
+        emit_vector_forms(out, reducer);
+        text_add(out, "    }},\n");
+    }
+    text_add(out, "    },\n");
+}
+
 static void emit_slice_forms(Text *out, const CompiledKernel *kernel)
 {
     static const Slice slices[] = {SLICE_BEGIN, SLICE_ROW, SLICE_COLUMN, SLICE_SWEEP, SLICE_FINISH};
@@ -248,6 +273,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     const char *name = kernel->name;
     Effort effort = block_effort(plain->body);
     emit_lines(out, "opencl", name, opencl);
+    declare_sources(out, kernel);
     open_descriptor(out, name, plain);
     text_add(out, "    .flags = ");
     if (ir_uses(plain, OP_POSITION))
@@ -271,14 +297,11 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     text_format(out, "        {brt_scalar_run_%s, 1},\n", name);
     if (kernel->simd)
         emit_vector_forms(out, kernel);
-    if (kernel->adder) {
-        text_add(out, "    },\n    .adders = {\n        {0, 0},\n");
-        emit_vector_forms(out, kernel->adder);
-    }
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
     emit_reduction(out, kernel);
+    emit_reducers(out, kernel);
     emit_tallies(out, plain);
     emit_query(out, "is_unshared", kernel->is_unshared);
     if (kernel->guarded)

@@ -8,8 +8,8 @@ static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
     FOR_EACH (kernel, kernels) {
         if (kernel->simd)
             emit_span_function(out, kernel, isa);
-        if (kernel->adder)
-            emit_span_function(out, kernel->adder, isa);
+        FOR_EACH (reducer, kernel->reducers)
+            emit_span_function(out, reducer, isa);
         for (Slice slice = 0; kernel->slices && slice < SLICE_COUNT; slice++)
             if (kernel->slices[slice].simd)
                 emit_span_function(out, &kernel->slices[slice], isa);

@@ -99,21 +99,6 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
     return slices;
 }
 
-static const CompiledKernel *compile_adder(const Pipeline *pipeline, const CompiledKernel *whole)
-{
-    Arena *arena = whole->plain->arena;
-    bool may_feed_sum = whole->variant == VARIANT_WHOLE || whole->variant == VARIANT_TERMS;
-    const Kernel *plain = may_feed_sum ? make_adder(whole->plain) : NULL;
-    if (!plain)
-        return NULL;
-    CompiledKernel *adder = NEW(arena, CompiledKernel);
-    adder->name = arena_format(arena, "0adder_%s", whole->name);
-    adder->whole_name = whole->name;
-    adder->plain = stage(pipeline, "make_adder", plain);
-    adder->simd = vectorise(pipeline, plain);
-    return adder;
-}
-
 static const Kernel *settle_updates(const Pipeline *pipeline, const Kernel *kernel)
 {
     return make_atomic(pipeline->is_guarded ? guard_updates(kernel) : kernel, pipeline->is_private,
@@ -163,7 +148,6 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
 {
     const char *name = unique_name(kernel, variant);
     CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
-    compiled.commutes = ir_combines(kernel) && reduction_commutes(kernel);
     if (ir_uses(kernel, OP_REREAD))
         kernel = stage(pipeline, "make_atomic", settle_updates(pipeline, kernel));
     kernel = stage(pipeline, "hoist", hoist(kernel));
@@ -176,7 +160,6 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
     compiled.simd = vectorise(pipeline, compiled.plain);
     if (variant == VARIANT_REPORTER)
         return compiled;
-    compiled.adder = compile_adder(pipeline, &compiled);
     compiled.blocking = find_blocking(flatten_indices(compiled.plain));
     if (compiled.blocking.loop && !compiled.blocking.obstacle)
         compiled.slices = compile_slices(pipeline, &compiled);

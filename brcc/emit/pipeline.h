@@ -17,12 +17,10 @@ struct CompiledKernel {
     const Kernel *unrolled; /* the same, for OpenCL */
     const Kernel *simd;     /* NULL in a checker, in a reduction with halves, and in some slices */
     const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
-    bool commutes;
     bool is_sweep;
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;
     const CompiledKernel *slices;                 /* by Slice, if a loop is blocked */
-    const CompiledKernel *adder;                  /* see make_adder; or NULL */
     const char *whole_name;                       /* of the kernel itself, also in its slices */
     const char *reporter, *checker;               /* the names of its probes, or NULL */
     const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
@@ -31,7 +29,9 @@ struct CompiledKernel {
     /* Of a reduction: */
     const char *terms, *combiner;  /* the names of its halves, or NULL */
     const unsigned char *identity; /* see reduction_identity */
-    bool is_unassociative;
+    bool is_unassociative, commutes;
+    LIST(CompiledKernel) reducers; /* whose `whole_name` is that of their source, or NULL */
+    int vectors_in_trip;
 };
 
 /* Whether its code has no #line, so that no breakpoint stops there. */

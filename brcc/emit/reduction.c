@@ -2,6 +2,7 @@
 #include "passes/reduction.h"
 #include "emit/stages.h"
 #include "passes/passes.h"
+#include "schedule/order.h"
 
 static const Token *place_of(const Kernel *body, const TotalLeaf *leaf)
 {
@@ -41,6 +42,15 @@ static bool check_associative(Diagnostics *diagnostics, const Kernel *body, Shap
     return !leaf;
 }
 
+static CompiledKernel compile_combiner(const Pipeline *pipeline, const Kernel *combiner,
+                                       Variant variant)
+{
+    CompiledKernel compiled = optimise(pipeline, combiner, variant);
+    Order order = find_order(combiner);
+    compiled.commutes = order_commutes(&order);
+    return compiled;
+}
+
 /* The whole keeps the body as it is written, for the indexed operations. */
 static CompiledKernel add_halves(const Pipeline *pipeline, CompiledKernels *kernels,
                                  const Reduction *reduction, const Kernel *combiner)
@@ -50,7 +60,7 @@ static CompiledKernel add_halves(const Pipeline *pipeline, CompiledKernels *kern
     CompiledKernel terms = optimise(pipeline, map, VARIANT_TERMS);
     terms.watched = watched ? make_terms(reduction, watched) : NULL;
     LIST_ADD(body->arena, *kernels, terms);
-    LIST_ADD(body->arena, *kernels, optimise(pipeline, combiner, VARIANT_COMBINER));
+    LIST_ADD(body->arena, *kernels, compile_combiner(pipeline, combiner, VARIANT_COMBINER));
     LIST_LAST(*kernels).identity = reduction_identity(reduction);
     CompiledKernel whole = scalar_only(find_whole_numbers(hoist(body)), VARIANT_WHOLE);
     whole.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(whole.plain));
@@ -70,8 +80,9 @@ void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *l
     }
     const Kernel *combiner =
         is_split ? stage(pipeline, "make_combiner", make_combiner(&reduction)) : reduction.body;
-    CompiledKernel whole = shape == SHAPE_MAPS ? add_halves(pipeline, kernels, &reduction, combiner)
-                                               : optimise(pipeline, combiner, VARIANT_WHOLE);
+    CompiledKernel whole = shape == SHAPE_MAPS
+                               ? add_halves(pipeline, kernels, &reduction, combiner)
+                               : compile_combiner(pipeline, combiner, VARIANT_WHOLE);
     if (shape != SHAPE_MAPS)
         whole.watched = watched_form(pipeline, lowered, VARIANT_WHOLE);
     whole.identity = is_split ? reduction_identity(&reduction) : NULL;

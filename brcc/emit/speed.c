@@ -1,6 +1,7 @@
 /* Tells the user what decides a kernel's speed, a line for each finding. */
 #include "emit/forms.h"
 #include "passes/passes.h"
+#include "schedule/order.h"
 
 typedef struct Report {
     Text *out;
@@ -84,7 +85,7 @@ void report_speed(Text *out, const CompiledKernel *kernel)
     const Kernel *plain = kernel->plain, *simd = kernel->simd;
     say(&report, plain->source, "vectorised: %d elements at a time with AVX-512, %d with AVX2",
         gang_size(kernel, ISA_AVX512), gang_size(kernel, ISA_AVX2));
-    if (ir_combines(plain) && !kernel->commutes)
+    if (ir_combines(plain) && find_order(plain).is_strict)
         say(&report, plain->source,
             "operands keep their order, which is slower: the body does not provably commute");
     report_blocking(&report);

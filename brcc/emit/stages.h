@@ -35,4 +35,7 @@ CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant var
 /* reduction.c */
 void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered);
 
+/* reducers.c */
+void add_reducers(const Pipeline *pipeline, CompiledKernels kernels, const Program *program);
+
 #endif

@@ -145,5 +145,7 @@ CompiledKernels compile_kernels(Arena *arena, Diagnostics *diagnostics, const Pr
     FOR_EACH (function, program->functions)
         if (is_entry_point(*function))
             add_variants(arena, &pipeline, &kernels, *function);
+    if (!error_count(diagnostics))
+        add_reducers(&pipeline, kernels, program);
     return kernels;
 }

@@ -43,6 +43,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
         return index == 1 ? IR_I32 : instr->type;
     case OP_GATHER:
     case OP_GATHER_RUN:
+    case OP_PREFETCH:
     case OP_MEMBER:
     case OP_TABLE:
     case OP_LOAD:
@@ -54,6 +55,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
         return ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);
     case OP_STORE:
     case OP_SCATTER:
+    case OP_SCATTER_FIRST:
         if (index == 0 || index == 2)
             return index == 0 ? IR_I32 : IR_BOOL;
         return instr->op == OP_STORE ? verifier->kernel->arrays.items[instr->slot].type

@@ -59,12 +59,8 @@ typedef struct Effort {
 
 Effort block_effort(const Block *block);
 
-/* Whether a reduction's result provably stays the same when its two operands trade places. */
-bool reduction_commutes(const Kernel *kernel);
-/* Whether it is the plain sum of its operands. */
+/* Whether a reduction is the plain sum of its operands. */
 bool reduction_adds(const Kernel *kernel);
-/* For a light map with one output: the map that adds its result to that output. Else NULL. */
-Kernel *make_adder(const Kernel *kernel);
 
 /* A tally is a scatter that only gets atomics of one kind, in any order and without a look at their
  * results. By parameter: one of those atomics, or NULL. */

@@ -47,48 +47,27 @@ void brt_combine(brt_combiner *self, char *result, const char *earlier, const ch
     combine(self, result, earlier, later, count);
 }
 
-static void combine_stored_run(brt_combiner *self, char *result, const brt_rows *rows)
+static void combine_run(brt_combiner *self, char *result, const brt_rows *rows)
 {
-    const brt_block_set *top = &rows->top;
-    size_t size = self->size, bytes = top->width * size;
-    for (size_t row = 0; row < rows->count; row++)
-        for (size_t way = 0; way < top->ways; way++) {
-            const char *first = rows->feed->memory + (top->first + way * top->gap) * size;
-            const char *later = first + row * rows->stride * size;
-            char *total = result + way * bytes;
-            if (rows->feed->prefetches)
-                brt_prefetch_after(later, bytes);
-            if (rows->count == 1)
-                memcpy(total, first, bytes);
-            else if (row > 0)
-                combine(self, total, row == 1 ? first : total, later, top->width);
-        }
-}
-
-/* The ways lie side by side, so one span combines them all. */
-static void combine_computed_run(brt_combiner *self, char *result, const brt_rows *rows)
-{
-    brt_block_set blocks = rows->top;
-    size_t count = blocks.ways * blocks.width;
-    memcpy(result, brt_fetch_blocks(rows->feed, &blocks), count * self->size);
-    for (size_t row = 1; row < rows->count; row++) {
-        blocks.first += rows->stride;
-        if (!brt_add_blocks(rows->feed, &blocks, result))
-            combine(self, result, result, brt_fetch_blocks(rows->feed, &blocks), count);
-    }
+    const char *total = brt_fetch(rows->feed, rows->first, rows->width);
+    if (rows->feed->walker || rows->count == 1)
+        total = memcpy(result, total, rows->width * self->size);
+    for (size_t row = 1; row < rows->count; row++, total = result)
+        combine(self, result, total,
+                brt_fetch(rows->feed, rows->first + row * rows->stride, rows->width), rows->width);
 }
 
 void brt_combine_rows(brt_combiner *self, char *result, const brt_rows *rows, char *spare)
 {
     if (rows->count <= RUN) {
-        (rows->feed->memory ? combine_stored_run : combine_computed_run)(self, result, rows);
+        combine_run(self, result, rows);
         return;
     }
     brt_rows earlier = *rows, later = *rows;
     earlier.count /= 2;
     later.count -= earlier.count;
-    later.top.first += earlier.count * rows->stride;
-    size_t count = rows->top.ways * rows->top.width;
+    later.first += earlier.count * rows->stride;
+    size_t count = rows->width;
     brt_combine_rows(self, result, &earlier, spare);
     brt_combine_rows(self, spare, &later, spare + count * self->size);
     brt_combine(self, result, result, spare, count);

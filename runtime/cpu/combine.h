@@ -2,7 +2,24 @@
 #ifndef BROOK_CPU_COMBINE_H
 #define BROOK_CPU_COMBINE_H
 
-#include "cpu/feed.h"
+#include "cpu/walk.h"
+
+/* Where the elements come from: memory, or a fused map that computes them as they are asked for. */
+typedef struct brt_feed {
+    const char *memory;
+    brt_walker *walker; /* NULL for `memory` */
+    char *room;         /* for what the walker computes, and a gang more */
+    size_t size;
+} brt_feed;
+
+/* What this returns stays valid until the next fetch. */
+static inline const char *brt_fetch(const brt_feed *feed, size_t first, size_t count)
+{
+    if (!feed->walker)
+        return feed->memory + first * feed->size;
+    brt_walker_run(feed->walker, first, count, feed->room);
+    return feed->room;
+}
 
 /* One thread's means of calling the span function. */
 typedef struct brt_combiner {
@@ -21,15 +38,13 @@ void brt_combine(brt_combiner *, char *result, const char *earlier, const char *
 
 enum { BRT_MOST_STACKED_ROWS = 512, BRT_SPARE_ROWS = 5 };
 
-/* Elements of a feed: in each way, `count` rows that start `stride` apart. */
+/* Elements of a feed: `count` rows of `width`, which start `stride` apart. */
 typedef struct brt_rows {
-    brt_feed *feed;
-    brt_block_set top; /* the first rows */
-    size_t count, stride;
+    const brt_feed *feed;
+    size_t first, width, count, stride;
 } brt_rows;
 
-/* Combines each way's rows into one, so the result is [ways][width]. `spare` has room for
- * BRT_SPARE_ROWS such results. */
+/* Combines the rows into one. `spare` has room for BRT_SPARE_ROWS of them. */
 void brt_combine_rows(brt_combiner *, char *result, const brt_rows *, char *spare);
 
 /* [rows][length][inner] becomes [rows][inner], by combining neighbours. `spare` has room for twice

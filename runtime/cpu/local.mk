@@ -6,12 +6,13 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/combine.h \
 	runtime/cpu/cpu.h \
 	runtime/cpu/device.c \
-	runtime/cpu/feed.c \
-	runtime/cpu/feed.h \
-	runtime/cpu/reduce.c \
 	runtime/cpu/map.c \
 	runtime/cpu/maths.c \
 	runtime/cpu/memory.c \
+	runtime/cpu/reduce.c \
+	runtime/cpu/reduce.h \
+	runtime/cpu/reduce_items.c \
+	runtime/cpu/reduce_rows.c \
 	runtime/cpu/scan.c \
 	runtime/cpu/scan_sums.c \
 	runtime/cpu/scan_tile.c \

@@ -201,11 +201,3 @@ size_t brt_walker_repeat_below(brt_walker *self, size_t count, size_t most)
     }
     return rows;
 }
-
-size_t brt_walker_repeats(const brt_walker *self, size_t count)
-{
-    const brt_walk *walk = self->walk;
-    if (!walk->is_direct || count != self->spans[0].count || count < walk->gang)
-        return 0;
-    return (walk->range.extent[0] - self->position[0]) / count - 1;
-}

@@ -33,7 +33,6 @@ typedef struct brt_walk {
     brt_box range;   /* the launch's, or one row if rows make no difference */
     bool joins_rows; /* spans may run across rows */
     bool has_positions;
-    bool is_direct; /* nothing is staged but tails, and no step needs its position */
     bool streaming;
     size_t gang, longest_span;
     size_t cost, scratch_bytes;
@@ -63,9 +62,5 @@ void brt_walker_run(brt_walker *, size_t first, size_t count, char *values);
 /* After a run of `count` within a row: does the same in up to `most` rows below it, for less than
  * runs of their own would cost. Returns how many it did. */
 size_t brt_walker_repeat_below(brt_walker *, size_t count, size_t most);
-
-/* After a run of `count`: how many more such runs its spans would do, if only their tracks'
- * operands were moved on along the row. */
-size_t brt_walker_repeats(const brt_walker *, size_t count);
 
 #endif

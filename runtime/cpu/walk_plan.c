@@ -82,7 +82,6 @@ static void choose_longest_span(brt_walk *self)
                                          : binding->region.extent[0] != self->records[0]->extent[0];
         staged_size += track->staged ? track->step[0] : 0;
     }
-    self->is_direct = staged_size == 0 && !self->has_positions;
     for (int i = 0; i < self->step_count - 1; i++) {
         staged_size += self->steps[i].result_size;
         fused_size = brt_max(fused_size, self->steps[i].result_size);

@@ -12,6 +12,7 @@
 #include "ir/text.h"
 #include "passes/passes.h"
 #include "schedule/interior.h"
+#include "schedule/partial.h"
 #include "schedule/speculate.h"
 
 /* x goes from 8 to 39, y from 2 to 5, and the others are 0. */
@@ -68,6 +69,24 @@ static const Kernel *footprint(const Kernel *kernel)
                   4);
 }
 
+/* Of a reduction: its result for operands whose places are x and y, or none if it is strict. */
+static const Kernel *in_any_order(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    Order order = find_order(kernel);
+    Partial operands[2];
+    for (int i = 0; i < 2; i++) {
+        Partial leaves = new_partial(&order);
+        for (int leaf = 0; leaf < order.layout->leaves; leaf++)
+            leaves[leaf] = ir_build(&builder, OP_INPUT, order.results[leaf]->type,
+                                    i ? order.later : order.earlier, leaf, NULL);
+        operands[i] =
+            lone_partial(&order, leaves, ir_build(&builder, OP_POSITION, IR_I32, 0, i, NULL));
+    }
+    return giving(&builder, combine_freely(&builder, &order, operands[0], operands[1]),
+                  order.is_strict ? 0 : order.layout->leaves);
+}
+
 static const Kernel *apply(const char *pass, const Kernel *kernel)
 {
 #define PASS(name, ...)                                                                            \
@@ -79,6 +98,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(flatten_indices, kernel);
     PASS(footprint, kernel);
     PASS(hoist, kernel);
+    PASS(in_any_order, kernel);
     PASS(interior, kernel);
     PASS(interior_holds, kernel);
     PASS(make_atomic, kernel, NULL, NULL);

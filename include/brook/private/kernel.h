@@ -94,6 +94,25 @@ enum {
     BRT_KERNEL_ONCE = 4096,          /* has one position, unless a call asks for others */
 };
 
+/* Equal runs of neighbours in x, each at least a gang long. */
+typedef struct brt_pieces {
+    unsigned length, count;
+    unsigned step[2]; /* in x and y, from the start of one to the start of the next */
+    /* Each trip starts `stride` after the last, and its second half `gap` after its first. So a
+     * piece can also be two runs of `length`, whose halves of trips are read by turns. */
+    unsigned stride, gap;
+} brt_pieces;
+
+/* Gives the total of each piece of a map's output, which it computes as it goes. It has the map's
+ * operands and then a constant brt_pieces, and its span is one gang at the first piece. In an
+ * input, `pitch` holds from its second place on: the distance between pieces, the gap, and how far
+ * ahead to prefetch, if at all. The output takes the totals. Without a source, the map is one that
+ * copies an input to an output. */
+typedef struct brt_reducer {
+    const struct brt_kernel *source;
+    brt_cpu_form cpu[BRT_ISA_COUNT]; /* but not BRT_ISA_SCALAR */
+} brt_reducer;
+
 /* A question about a call, which reads only its constants and extents. The span has one element,
  * at the call's last position, and the operand `answer` is a uint that gets 1 or 0. */
 typedef struct brt_query {
@@ -139,8 +158,6 @@ typedef struct brt_kernel {
     int cost;               /* roughly the instructions that one element takes */
     unsigned private_bytes; /* that one element's arrays take */
     brt_cpu_form cpu[BRT_ISA_COUNT];
-    /* A light map with one output may have forms that add its result to what that holds. */
-    brt_cpu_form adders[BRT_ISA_COUNT];
     const char *const *opencl;
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
     const brt_tally *tallies;            /* by parameter; NULL if none is one */
@@ -164,6 +181,10 @@ typedef struct brt_kernel {
      * of one byte. */
     const struct brt_kernel *terms, *combiner;
     const void *identity; /* a reduction's result for no elements, or NULL */
+    /* A light reduction has reducers, of which the first has no source. All take so many vectors in
+     * each trip round their loop, and so combine a piece's elements in the same way. */
+    const brt_reducer *reducers;
+    int reducer_count, vectors_in_trip;
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
      * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT

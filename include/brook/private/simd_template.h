@@ -31,6 +31,7 @@
 #include <brook/private/simd_quads.h>
 #include <brook/private/simd_memory.h>
 #include <brook/private/simd_gather.h>
+#include <brook/private/simd_lanes.h>
 #include <brook/private/simd_atomic.h>
 #include <brook/private/simd_math.h>
 #include <brook/private/simd_exp.h>
