@@ -101,6 +101,23 @@ void rewrite_block(Rewriter *rewriter, const Block *old)
     rewrite_between(rewriter, old->first, NULL);
 }
 
+bool can_copy_early(const Rewriter *rewriter, const Instr *old)
+{
+    FOR_EACH (item, old->args)
+        if (!copy_of(rewriter, *item))
+            return false;
+    return !copy_of(rewriter, old) && !has_trait(old, ORDERED);
+}
+
+void forget_copies(Rewriter *rewriter, const Block *block)
+{
+    FOR_EACH_INSTR (old, block) {
+        rewriter->copies[old->id] = NULL;
+        for (int i = 0; old->control && i < 2; i++)
+            forget_copies(rewriter, &old->control->blocks[i]);
+    }
+}
+
 Kernel *rewrite_kernel(Rewriter *rewriter, const Kernel *old, Visitor *visit)
 {
     Kernel *kernel = arena_copy(old->arena, old, sizeof *old);

@@ -22,6 +22,10 @@ void rewrite_block(Rewriter *rewriter, const Block *old);
 void rewrite_between(Rewriter *rewriter, const Instr *first, const Instr *end);
 /* The visitor that changes nothing. */
 Instr *copy_instr(Rewriter *rewriter, const Instr *old);
+/* Whether it has no copy yet, and could have one here, ahead of its place. */
+bool can_copy_early(const Rewriter *rewriter, const Instr *old);
+/* So that a block can be rewritten once more. */
+void forget_copies(Rewriter *rewriter, const Block *block);
 
 /* Folds what the first build could not see, such as a loop's unchanged variables. */
 Kernel *simplify(const Kernel *kernel);

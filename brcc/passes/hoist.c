@@ -2,21 +2,13 @@
  * value by its place. What stands in a branch stays there, since it may never be needed. */
 #include "passes/passes.h"
 
-static bool is_ready(const Rewriter *rewriter, const Instr *old)
-{
-    FOR_EACH (item, old->args)
-        if (!copy_of(rewriter, *item))
-            return false;
-    return !has_trait(old, ORDERED);
-}
-
 static void copy_invariants(Rewriter *rewriter, const Instr *loop)
 {
     FOR_EACH_INSTR (old, &loop->control->blocks[0]) {
         rewriter->builder.source = old->source;
         if (old->op == OP_LOOP)
             copy_invariants(rewriter, old);
-        else if (!copy_of(rewriter, old) && is_ready(rewriter, old))
+        else if (can_copy_early(rewriter, old))
             rewriter->copies[old->id] = copy_instr(rewriter, old);
     }
     rewriter->builder.source = loop->source;

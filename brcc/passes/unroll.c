@@ -6,14 +6,11 @@
 
 enum { MAX_COST = 2048 };
 
-static void forget_copies(Rewriter *rewriter, const Block *block)
-{
-    FOR_EACH_INSTR (old, block) {
-        rewriter->copies[old->id] = NULL;
-        for (int i = 0; old->control && i < 2; i++)
-            forget_copies(rewriter, &old->control->blocks[i]);
-    }
-}
+typedef struct Unroller {
+    Rewriter rewriter;
+    int kept; /* the levels of loops that stay, from here inwards */
+    int most_cost;
+} Unroller;
 
 static void enter_trip(Rewriter *rewriter, const Instr *loop, bool is_first)
 {
@@ -26,11 +23,8 @@ static void enter_trip(Rewriter *rewriter, const Instr *loop, bool is_first)
     forget_copies(rewriter, &loop->control->blocks[0]);
 }
 
-static Instr *visit(Rewriter *rewriter, const Instr *old)
+static void write_out(Rewriter *rewriter, const Instr *old, int64_t trips)
 {
-    int64_t trips = old->op == OP_LOOP ? fixed_trips(old) : 0;
-    if (!trips)
-        return copy_instr(rewriter, old);
     const Instr *exit = old->control->breaks.items[0];
     for (int64_t trip = 0; trip <= trips; trip++) {
         enter_trip(rewriter, old, trip == 0);
@@ -40,12 +34,31 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
     }
     FOR_EACH (phi, old->control->phis)
         rewriter->copies[(*phi)->id] = copied_arg(rewriter, *phi, 0);
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    Unroller *unroller = (Unroller *)rewriter;
+    if (old->op != OP_LOOP)
+        return copy_instr(rewriter, old);
+    int64_t trips = unroller->kept > 0 ? 0 : fixed_trips(old);
+    unroller->kept--;
+    if (trips && trips * block_effort(&old->control->blocks[0]).cost <= unroller->most_cost)
+        write_out(rewriter, old, trips);
+    else
+        copy_instr(rewriter, old);
+    unroller->kept++;
     return NULL;
+}
+
+const Kernel *unroll_within(const Kernel *kernel, int kept, int most_cost)
+{
+    Unroller unroller = {.kept = kept, .most_cost = most_cost};
+    return kernel->body->has_loop ? rewrite_kernel(&unroller.rewriter, kernel, visit) : kernel;
 }
 
 const Kernel *unroll(const Kernel *kernel)
 {
-    Rewriter rewriter;
-    bool is_small = kernel->body->has_loop && block_effort(kernel->body).cost <= MAX_COST;
-    return is_small ? rewrite_kernel(&rewriter, kernel, visit) : kernel;
+    return block_effort(kernel->body).cost <= MAX_COST ? unroll_within(kernel, 0, MAX_COST)
+                                                       : kernel;
 }

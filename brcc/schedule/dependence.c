@@ -3,6 +3,7 @@
 #include "passes/counter.h"
 
 typedef struct Analysis {
+    const Kernel *kernel;
     Dependence *dependence;
     bool changed;
 } Analysis;
@@ -22,8 +23,10 @@ static void add(Analysis *analysis, const Instr *instr, Dependence more)
 }
 
 /* Apart from its operands. */
-static Dependence of_operation(const Instr *instr)
+static Dependence of_operation(const Kernel *kernel, const Instr *instr)
 {
+    if (instr->op == OP_REREAD && kernel->parameters.items[instr->slot].role == ROLE_LOCAL)
+        return ON_GATHER; /* it changes only at barriers */
     switch (has_trait(instr, ATOMIC) ? OP_REREAD : instr->op) {
     case OP_POSITION:
         return on_axis(instr->part);
@@ -69,7 +72,7 @@ static void analyse_if(Analysis *analysis, const Instr *branch, int depth)
 static void analyse_block(Analysis *analysis, const Block *block, int depth)
 {
     FOR_EACH_INSTR (instr, block) {
-        add(analysis, instr, of_operation(instr) | of_all(analysis, instr->args));
+        add(analysis, instr, of_operation(analysis->kernel, instr) | of_all(analysis, instr->args));
         if (instr->control)
             (instr->op == OP_LOOP ? analyse_loop : analyse_if)(analysis, instr, depth);
     }
@@ -77,7 +80,7 @@ static void analyse_block(Analysis *analysis, const Block *block, int depth)
 
 const Dependence *find_dependence(const Kernel *kernel)
 {
-    Analysis analysis = {NEW_ARRAY(kernel->arena, Dependence, kernel->instrs.count), true};
+    Analysis analysis = {kernel, NEW_ARRAY(kernel->arena, Dependence, kernel->instrs.count), true};
     while (analysis.changed) {
         analysis.changed = false;
         analyse_block(&analysis, kernel->body, 0);

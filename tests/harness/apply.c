@@ -106,6 +106,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(simplify, kernel);
     PASS(speculate, kernel, ON_AXES);
     PASS(unroll, kernel);
+    PASS(unroll_within, kernel, 1, 100);
     fprintf(stderr, "there is no pass '%s'\n", pass);
     exit(1);
 }
