@@ -154,6 +154,13 @@ brcc_brcc_SOURCES += \
 	brcc/passes/whole.c
 
 brcc_brcc_SOURCES += \
+	brcc/tiles/choose.c \
+	brcc/tiles/routines.c \
+	brcc/tiles/shape.c \
+	brcc/tiles/split.c \
+	brcc/tiles/tiles.h
+
+brcc_brcc_SOURCES += \
 	brcc/emit/cpu.c \
 	brcc/emit/descriptor.c \
 	brcc/emit/emit.c brcc/emit/emit.h \
@@ -164,6 +171,7 @@ brcc_brcc_SOURCES += \
 	brcc/emit/reduction.c \
 	brcc/emit/speed.c \
 	brcc/emit/stages.h \
+	brcc/emit/tiles.c \
 	brcc/emit/variants.c \
 	brcc/emit/watched.c
 

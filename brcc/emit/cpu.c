@@ -4,11 +4,6 @@
 
 enum { QUAD_BYTES = 16 };
 
-typedef struct SpanPrinter {
-    Printer printer;
-    const char *name;
-} SpanPrinter;
-
 static const char *access_launch(Printer *printer, const Instr *instr, int copy);
 
 #define C_DIALECT                                                                                  \
@@ -38,6 +33,11 @@ static void mark_line(Text *out, const Token *source)
 const char *isa_name(Isa isa)
 {
     return targets[isa].name;
+}
+
+const Dialect *cpu_dialect(Isa isa)
+{
+    return &targets[isa].dialect;
 }
 
 /* The most vectors that one loop keeps from trip to trip. */
@@ -360,7 +360,6 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
                         is_watched ? watched_name(kernel) : kernel->whole_name};
     Printer *printer = &span.printer;
-    printer->interleaves = kernel->is_sweep; /* whose rows each broadcast a value of their own */
     printer->source = form->source;
     const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";
     if (isa != ISA_SCALAR)

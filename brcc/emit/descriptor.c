@@ -225,22 +225,6 @@ static void emit_reducers(Text *out, const CompiledKernel *kernel)
     text_add(out, "    },\n");
 }
 
-static void emit_slice_forms(Text *out, const CompiledKernel *kernel)
-{
-    static const Slice slices[] = {SLICE_BEGIN, SLICE_ROW, SLICE_COLUMN, SLICE_SWEEP, SLICE_FINISH};
-    text_format(out, "    .sweep_rows = %d,\n    .cpu = {\n", sweep_rows(&kernel->blocking));
-    for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
-        text_format(out, "%s        [%d] = {\n", isa == ISA_AVX2 ? "#if BRT_X86\n" : "", isa);
-        for (size_t i = 0; i < COUNT_OF(slices); i++) {
-            const CompiledKernel *slice = &kernel->slices[slices[i]];
-            text_format(out, "            {brt_%s_run_%s, %d},\n", isa_name(isa), slice->name,
-                        gang_size(slice, isa));
-        }
-        text_add(out, "        },\n");
-    }
-    text_add(out, "#endif\n    },\n");
-}
-
 static int bundle_size(const CompiledKernel *kernel, Bundle bundle)
 {
     int slot = kernel->plain->parameters.count + (int)bundle;
@@ -262,8 +246,6 @@ void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const cha
     text_format(out, "    .step_cost = %d,\n",
                 block_effort(kernel->slices[SLICE_STEP].plain->body).cost);
     text_format(out, "    .opencl = brt_slices_%s,\n", kernel->name);
-    if (is_two_dimensional(blocking))
-        emit_slice_forms(out, kernel);
     text_add(out, "};\n\n");
 }
 
@@ -298,6 +280,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     if (kernel->simd)
         emit_vector_forms(out, kernel);
     text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
+    if (kernel->tiling.nests.count)
+        text_format(out, "    .tilings = brt_tilings_%s,\n", name);
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
     emit_reduction(out, kernel);

@@ -10,9 +10,8 @@ static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
             emit_span_function(out, kernel, isa);
         FOR_EACH (reducer, kernel->reducers)
             emit_span_function(out, reducer, isa);
-        for (Slice slice = 0; kernel->slices && slice < SLICE_COUNT; slice++)
-            if (kernel->slices[slice].simd)
-                emit_span_function(out, &kernel->slices[slice], isa);
+        if (kernel->tiling.nests.count)
+            emit_tile_functions(out, kernel, isa);
     }
 }
 
@@ -56,6 +55,8 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
             emit_slice_functions(&slices, kernel);
             emit_blocking_descriptor(c, kernel, text_string(&slices));
         }
+        if (kernel->tiling.nests.count)
+            emit_tilings(c, kernel);
         emit_descriptor(c, kernel, text_string(&element));
         if (kernel->variant == VARIANT_PUSHER)
             emit_vout_descriptor(c, kernel - 1, kernel);

@@ -9,12 +9,24 @@
 
 typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 
+/* What the CPU's dialects take their Printer for. */
+typedef struct SpanPrinter {
+    Printer printer;
+    const char *name;
+} SpanPrinter;
+
 /* cpu.c */
 const char *isa_name(Isa isa);
+const Dialect *cpu_dialect(Isa isa);
 int gang_size(const CompiledKernel *kernel, Isa isa);
 void emit_cpu_tables(Text *out, const CompiledKernel *kernel);
 /* Defines the span function brt_ISA_run_NAME. */
 void emit_span_function(Text *out, const CompiledKernel *kernel, Isa isa);
+
+/* tiles.c, for a kernel with tiled nests */
+void emit_tile_functions(Text *out, const CompiledKernel *kernel, Isa isa);
+/* Defines brt_tilings_NAME. */
+void emit_tilings(Text *out, const CompiledKernel *kernel);
 
 /* watched.c */
 void print_watched_variables(Printer *printer);

@@ -73,27 +73,45 @@ static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)
     return stage(pipeline, "predicate", predicate(kernel));
 }
 
-/* The CPU gains nothing from sharing along a row alone, which a gang does already. */
+static const CompiledKernel *compile_between_nests(const Pipeline *pipeline,
+                                                   const CompiledKernel *whole)
+{
+    Arena *arena = whole->plain->arena;
+    int count = whole->tiling.nests.count;
+    const Nest *nests = whole->tiling.nests.items;
+    CompiledKernel *maps = NEW_ARRAY(arena, CompiledKernel, count + 1);
+    for (int i = 0; i <= count; i++) {
+        const Kernel *plain = i < count ? nests[i].before : nests[count - 1].after;
+        if (plain)
+            maps[i] = (CompiledKernel){
+                .name = arena_format(arena, "0between%d_%s", i, whole->name),
+                .whole_name = whole->name,
+                .plain = stage(pipeline, "cutting out a map", plain),
+                .simd = vectorise(pipeline, plain),
+                .is_minor = true,
+            };
+        if (i < count)
+            stage(pipeline, "cutting out a nest", nests[i].kernel);
+    }
+    return maps;
+}
+
 static const CompiledKernel *compile_slices(const Pipeline *pipeline, const CompiledKernel *whole)
 {
     Arena *arena = whole->plain->arena;
-    bool sweeps = is_two_dimensional(&whole->blocking);
     CompiledKernel *slices = NEW_ARRAY(arena, CompiledKernel, SLICE_COUNT);
     for (Slice slice = 0; slice < SLICE_COUNT; slice++) {
-        if (slice == SLICE_SWEEP && !sweeps)
+        if (slice == SLICE_SWEEP)
             continue;
         const char *name = slice_name(slice);
         const Kernel *plain = stage(pipeline, arena_format(arena, "cutting slice %s", name),
                                     cut_slice(&whole->blocking, slice));
-        bool has_simd = sweeps && slice != SLICE_STEP && slice != SLICE_PASSES;
         slices[slice] = (CompiledKernel){
             .name = arena_format(arena, "0%s_%s", name, whole->name),
             .whole_name = whole->name,
             .plain = plain,
             .unrolled = stage(pipeline, "unroll", unroll(plain)),
-            .simd = has_simd ? vectorise(pipeline, plain) : NULL,
-            .is_sweep = slice == SLICE_SWEEP,
-            .is_minor = slice != SLICE_SWEEP,
+            .is_minor = true,
         };
     }
     return slices;
@@ -160,6 +178,9 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
     compiled.simd = vectorise(pipeline, compiled.plain);
     if (variant == VARIANT_REPORTER)
         return compiled;
+    compiled.tiling = choose_tiling(compiled.plain);
+    if (compiled.tiling.nests.count)
+        compiled.between_nests = compile_between_nests(pipeline, &compiled);
     compiled.blocking = find_blocking(flatten_indices(compiled.plain));
     if (compiled.blocking.loop && !compiled.blocking.obstacle)
         compiled.slices = compile_slices(pipeline, &compiled);

@@ -7,6 +7,7 @@
 #include "check/check.h"
 #include "lower/lower.h"
 #include "passes/blocking.h"
+#include "tiles/tiles.h"
 
 typedef struct CompiledKernel CompiledKernel;
 
@@ -17,7 +18,6 @@ struct CompiledKernel {
     const Kernel *unrolled; /* the same, for OpenCL */
     const Kernel *simd;     /* NULL in a checker, in a reduction with halves, and in some slices */
     const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
-    bool is_sweep;
     bool is_minor; /* takes too little of the time to be worth long code */
     Blocking blocking;
     const CompiledKernel *slices;                 /* by Slice, if a loop is blocked */
@@ -25,6 +25,9 @@ struct CompiledKernel {
     const char *reporter, *checker;               /* the names of its probes, or NULL */
     const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
     const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */
+
+    Tiling tiling;
+    const CompiledKernel *between_nests; /* the map before each, if any, and that after the last */
 
     /* Of a reduction: */
     const char *terms, *combiner;  /* the names of its halves, or NULL */

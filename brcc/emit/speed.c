@@ -34,6 +34,29 @@ static void report_blocking(const Report *report)
         say(report, place, "blocked: neighbours in x share the loop's gathers, on OpenCL");
 }
 
+static const char *axis_names(Arena *arena, Dependence axes)
+{
+    Text names = {.arena = arena};
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        if (axes & on_axis(axis))
+            text_format(&names, "%c", "xyzw"[axis]);
+    return text_string(&names);
+}
+
+static void report_tiling(const Report *report)
+{
+    const Tiling *tiling = &report->kernel->tiling;
+    Arena *arena = report->out->arena;
+    FOR_EACH (nest, tiling->nests)
+        say(report, nest->loop->source,
+            "tiled on the CPU: columns along %s, packed, by rows along %s, %s",
+            axis_names(arena, nest->sides.axes[SIDE_COLUMNS]),
+            axis_names(arena, nest->sides.axes[SIDE_ROWS]),
+            nest->packs[SIDE_ROWS] ? "packed" : "read in place");
+    if (tiling->refused)
+        say(report, tiling->refused->source, "not tiled on the CPU: the loop %s", tiling->obstacle);
+}
+
 /* A gather that find_runs understood stands in the second arm of a branch, after its run. */
 static void report_gathers(const Report *report, const Block *block, const Variance *variance,
                            bool *is_reported)
@@ -89,6 +112,7 @@ void report_speed(Text *out, const CompiledKernel *kernel)
         say(&report, plain->source,
             "operands keep their order, which is slower: the body does not provably commute");
     report_blocking(&report);
+    report_tiling(&report);
     report_atomics(&report);
 
     const Variance *variance = find_variance(plain);

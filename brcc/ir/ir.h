@@ -45,6 +45,7 @@ enum {
     ORDERED = 16, /* may not be moved, merged with its like, or run unasked */
     EFFECT = 32,
     ATOMIC = 64,
+    ADDRESSED = 1 << 10, /* its first operand is an address, as an i64 */
 };
 
 enum { MAX_OPERANDS = 4 };

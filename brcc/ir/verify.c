@@ -22,6 +22,8 @@ static bool takes_element(const Instr *instr)
 
 static IrType wanted_type(const Verifier *verifier, const Instr *instr, int index)
 {
+    if (has_trait(instr, ADDRESSED))
+        return index == 0 ? IR_I64 : arg(instr, 1)->type;
     if (index == 0 && verifier->kernel->group_size && takes_element(instr))
         return arg(instr, 0)->type == IR_I64 ? IR_I64 : IR_I32;
     switch (has_trait(instr, ATOMIC) ? OP_SCATTER : instr->op) {
@@ -44,6 +46,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_GATHER:
     case OP_GATHER_RUN:
     case OP_PREFETCH:
+    case OP_GATHER_SUM:
     case OP_MEMBER:
     case OP_TABLE:
     case OP_LOAD:

@@ -24,7 +24,7 @@ static unsigned dependence_of(const unsigned *dependence, const Instr *loop, con
         return ON_HISTORY;
     if (instr->op == OP_POSITION)
         return instr->part == 0 ? ON_X : instr->part == 1 ? ON_Y : ON_PLANE;
-    unsigned result = instr->op == OP_GATHER        ? ON_GATHER
+    unsigned result = instr->op == OP_GATHER        ? ON_STREAM
                       : rounds_by_target(instr->op) ? ON_ROUNDING
                                                     : 0;
     FOR_EACH (item, instr->args)
@@ -46,7 +46,7 @@ static Bundle bundle_of(const Blocking *blocking, const Instr *value, bool has_c
     unsigned dependence = blocking->dependence[value->id];
     if (value->id < blocking->loop->id)
         return dependence & (ON_X | ON_Y | ON_HISTORY) ? BUNDLE_STATE : BUNDLE_COUNT;
-    if (dependence & ON_HISTORY || !(dependence & ON_PASS) || !(dependence & ON_GATHER))
+    if (dependence & ON_HISTORY || !(dependence & ON_PASS) || !(dependence & ON_STREAM))
         return BUNDLE_COUNT;
     if (!(dependence & ON_X))
         return BUNDLE_ROW;

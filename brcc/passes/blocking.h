@@ -15,7 +15,7 @@ enum {
     ON_Y = 2,
     ON_PLANE = 4, /* z or w */
     ON_PASS = 8,
-    ON_GATHER = 16,
+    ON_STREAM = 16,
     ON_HISTORY = 32,  /* control flow, or an element's own data: no slice can compute it afresh */
     ON_ROUNDING = 64, /* an operation whose last bits differ between the host and a device */
 };

@@ -13,6 +13,8 @@ bool is_vector(const Printer *printer, const Instr *value)
 
 static bool takes_vector(const Printer *printer, const Instr *user, int index)
 {
+    if (index == 0 && (has_trait(user, ADDRESSED) || user->op == OP_GATHER_SUM))
+        return false;
     switch (user->op) {
     case OP_ANY:
         return true;
@@ -202,7 +204,7 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
         return private_access(printer, instr, copy);
     default:
         return ir_subject(instr->op) != SUBJECT_NONE || instr->op == OP_TABLE ||
-                       instr->args.count == 0
+                       has_trait(instr, ADDRESSED) || instr->args.count == 0
                    ? printer->dialect->access(printer, instr, copy)
                    : computation(printer, instr, copy);
     }
@@ -363,7 +365,7 @@ static const Instr *end_of_stretch(const Instr *instr)
 void print_block(Printer *printer, const Block *block)
 {
     for (const Instr *first = block->first, *end; first; first = end) {
-        end = printer->interleaves ? first : end_of_stretch(first);
+        end = end_of_stretch(first);
         if (end == first) {
             print_instr(printer, first);
             end = first->next;

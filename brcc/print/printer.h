@@ -32,8 +32,7 @@ struct Printer {
     Text *out;
     const Kernel *kernel;
     const Dialect *dialect;
-    int copies;       /* vectors in a gang */
-    bool interleaves; /* prints all copies of a statement together, even in loops and branches */
+    int copies; /* vectors in a gang */
     const Variance *variance;
     bool *is_splat; /* by id: a scalar that vector operations use */
     int indent;

@@ -19,6 +19,23 @@ static bool is_counted_alike(const Speculator *speculator, const Instr *loop)
            !(speculator->dependence[loop->id] & ON_AXES);
 }
 
+/* A test such as `x < width && y < height`, which most positions can be expected to pass. */
+static bool is_range_test(const Speculator *speculator, const Instr *condition, int depth)
+{
+    Dependence on = speculator->dependence[condition->id];
+    if (!(on & ON_AXES))
+        return true;
+    if (has_trait(condition, COMPARES))
+        return condition->op != OP_EQ && condition->op != OP_NE &&
+               !(on & (ON_GATHER | ON_ELEMENT | ON_LOOP));
+    if (depth == 0 || has_trait(condition, ORDERED))
+        return false;
+    FOR_EACH (operand, condition->args)
+        if (!is_range_test(speculator, *operand, depth - 1))
+            return false;
+    return true;
+}
+
 static bool may_run_unasked(const Speculator *speculator, const Instr *instr)
 {
     if (!instr->control)
@@ -30,11 +47,19 @@ static bool may_run_unasked(const Speculator *speculator, const Instr *instr)
     return instr->op == OP_IF || is_counted_alike(speculator, instr);
 }
 
+static bool is_worth_running(const Speculator *speculator, const Instr *branch)
+{
+    enum { MAX_DEPTH = 8 };
+    const Block *arms = branch->control->blocks;
+    return !(arms[0].has_loop || arms[1].has_loop) ||
+           is_range_test(speculator, arg(branch, 0), MAX_DEPTH);
+}
+
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     const Speculator *speculator = (const Speculator *)rewriter;
     if (old->op != OP_IF || !(speculator->dependence[old->id] & speculator->axes) ||
-        !may_run_unasked(speculator, old))
+        !is_worth_running(speculator, old) || !may_run_unasked(speculator, old))
         return copy_instr(rewriter, old);
     rewrite_block(rewriter, &old->control->blocks[0]);
     rewrite_block(rewriter, &old->control->blocks[1]);

@@ -5,8 +5,8 @@
 #include "schedule/dependence.h"
 
 /* Where a condition depends on one of the axes, runs both arms and selects their results. Arms
- * with effects stay, as do those with a loop that is not counted alike at all positions. The kernel
- * must be hoisted, and so is the result. */
+ * with effects stay. So do those with a loop, unless it is counted alike at all positions and the
+ * condition only tests a range of them. The kernel must be hoisted, and so is the result. */
 const Kernel *speculate(const Kernel *kernel, Dependence axes);
 
 #endif

@@ -56,10 +56,6 @@ bool brt_cpu_scan(const brt_record *, const brt_scan *, brt_error *);
 /* sort.c */
 bool brt_cpu_sort(const brt_sorting *, brt_error *);
 
-/* blocked.c: a map runs this way if it has blocked passes. */
-size_t brt_cpu_blocked_passes(const brt_record *);
-bool brt_cpu_map_blocked(const brt_record *, size_t passes, brt_error *);
-
 /* short.c: returns whether it ran the map. */
 bool brt_cpu_map_if_short(const brt_record *);
 

@@ -1,5 +1,4 @@
 runtime_libruntime_la_SOURCES += \
-	runtime/cpu/blocked.c \
 	runtime/cpu/carry.c \
 	runtime/cpu/carry.h \
 	runtime/cpu/combine.c \
@@ -24,6 +23,9 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/span.c \
 	runtime/cpu/tally.c \
 	runtime/cpu/tally.h \
+	runtime/cpu/tile_plan.c \
+	runtime/cpu/tiles.c \
+	runtime/cpu/tiles.h \
 	runtime/cpu/walk.c \
 	runtime/cpu/walk.h \
 	runtime/cpu/walk_plan.c

@@ -1,5 +1,6 @@
 /* Runs a map, as a walk that the pool shares out. */
 #include "cpu/tally.h"
+#include "cpu/tiles.h"
 #include "cpu/walk.h"
 
 enum {
@@ -100,9 +101,9 @@ bool brt_cpu_map(const brt_record *record, brt_error *error)
 {
     if (brt_cpu_map_if_short(record))
         return true;
-    size_t passes = brt_cpu_blocked_passes(record);
-    if (passes)
-        return brt_cpu_map_blocked(record, passes, error);
+    brt_tile_plan plan;
+    if (brt_plan_tiles(&plan, record))
+        return brt_run_tiles(&plan, error);
     size_t count = brt_volume(record->range.extent);
     brt_track tracks[brt_walk_room(record)];
     brt_walk walk;

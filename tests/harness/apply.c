@@ -12,6 +12,7 @@
 #include "ir/text.h"
 #include "passes/passes.h"
 #include "schedule/interior.h"
+#include "schedule/jam.h"
 #include "schedule/partial.h"
 #include "schedule/speculate.h"
 
@@ -87,6 +88,24 @@ static const Kernel *in_any_order(const Kernel *kernel)
                   order.is_strict ? 0 : order.layout->leaves);
 }
 
+/* Each position is its place in the tile, and gets a leaf of the output. */
+static Instr *place_in_tile(Rewriter *rewriter, const Instr *old)
+{
+    const int *at = ((const Jam *)rewriter)->at;
+    if (old->op == OP_POSITION)
+        return ir_integer(&rewriter->builder, IR_I32, at[old->part]);
+    Instr placed = *old;
+    if (old->op == OP_OUTPUT)
+        placed.part = at[0] + 2 * at[1];
+    return copy_instr(rewriter, &placed);
+}
+
+static const Kernel *jam(const Kernel *kernel)
+{
+    JamTile tile = {{{on_axis(0), 2}, {on_axis(1), 2}}};
+    return jam_kernel(&(Jam){0}, kernel, find_dependence(kernel), tile, place_in_tile);
+}
+
 static const Kernel *apply(const char *pass, const Kernel *kernel)
 {
 #define PASS(name, ...)                                                                            \
@@ -101,6 +120,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(in_any_order, kernel);
     PASS(interior, kernel);
     PASS(interior_holds, kernel);
+    PASS(jam, kernel);
     PASS(make_atomic, kernel, NULL, NULL);
     PASS(predicate, kernel);
     PASS(simplify, kernel);

@@ -24,19 +24,6 @@ typedef enum brt_bundle {
     BRT_BUNDLE_COUNT
 } brt_bundle;
 
-/* In place of a step the CPU has a sweep, which takes several rows through a run of passes. It has
- * the three bundles once for each row. ROW is a gather by pass, and the first COLUMN a gather by
- * pass and x, whose extent in y is the number of passes. Its position is (x in that gather, the
- * first pass, z, w). */
-typedef enum brt_slice {
-    BRT_SLICE_BEGIN,
-    BRT_SLICE_ROW,
-    BRT_SLICE_COLUMN,
-    BRT_SLICE_SWEEP,
-    BRT_SLICE_FINISH,
-    BRT_SLICE_COUNT
-} brt_slice;
-
 typedef struct brt_blocking {
     /* Reads the kernel's constants, and writes the number of passes to a uint that follows its
      * parameters. With 0 the kernel must run as it is. */
@@ -49,10 +36,6 @@ typedef struct brt_blocking {
     /* Lines that follow the kernel's own. They define BRT_SELF(typeN) for the bundles, and
      * BRT_SELF(begin) and so on with the arguments of an element function. Bundles are outputs. */
     const char *const *opencl;
-
-    /* Only with a COLUMN, and not for BRT_ISA_SCALAR. */
-    int sweep_rows;
-    brt_cpu_form cpu[BRT_ISA_COUNT][BRT_SLICE_COUNT];
 } brt_blocking;
 
 #endif

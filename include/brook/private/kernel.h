@@ -161,6 +161,7 @@ typedef struct brt_kernel {
     const char *const *opencl;
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
     const brt_tally *tallies;            /* by parameter; NULL if none is one */
+    const struct brt_tiling *tilings;    /* by instruction set; NULL if no loop is tiled */
 
     /* The same kernel with plain updates of its scatters, for the calls of which `is_unshared` says
      * that no two positions meet; or NULL. */

@@ -20,6 +20,7 @@
 #include <brook/private/blocking.h>
 #include <brook/private/maths.h>
 #include <brook/private/scalar.h>
+#include <brook/private/tiles.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Brook's kernels need a little-endian machine"

@@ -32,6 +32,7 @@
 #include <brook/private/simd_memory.h>
 #include <brook/private/simd_gather.h>
 #include <brook/private/simd_lanes.h>
+#include <brook/private/simd_tiles.h>
 #include <brook/private/simd_atomic.h>
 #include <brook/private/simd_math.h>
 #include <brook/private/simd_exp.h>

@@ -1,0 +1,164 @@
+/* The routines of a tiled kernel, and the brt_tiling that lists them. */
+#include "emit/forms.h"
+
+static const char *const routine_names[ROUTINE_COUNT] = {"pack_columns", "pack_rows", "sweep",
+                                                         "measure"};
+
+static TileShape shape_for(const CompiledKernel *kernel, Isa isa)
+{
+    return choose_tile_shape(&kernel->tiling, cpu_dialect(isa)->lanes, isa == ISA_AVX512 ? 32 : 16);
+}
+
+static const char *routine_name(const CompiledKernel *kernel, Isa isa, int nest, Routine routine)
+{
+    return arena_format(kernel->plain->arena, "brt_%s_%s%d_%s", isa_name(isa),
+                        routine_names[routine], nest, kernel->name);
+}
+
+static const char *member(Printer *printer, const Instr *instr)
+{
+    switch ((TileMember)instr->part) {
+    case TILE_PANELS:
+        return FORMAT(printer, "tile->panels[%d]", instr->slot);
+    case TILE_STRIP_BYTES:
+        return FORMAT(printer, "tile->strip_bytes[%d]", instr->slot);
+    case TILE_POSITIONS:
+        return FORMAT(printer, "tile->positions[%d]", instr->slot);
+    case TILE_CELLS:
+        return FORMAT(printer, "span->operands[%d].data", instr->slot);
+    case TILE_CELL_PITCH:
+        return "tile->cell_pitch";
+    case TILE_STRIPS:
+        return "tile->strips";
+    case TILE_FIRST_TRIP:
+        return "tile->first_trip";
+    case TILE_TRIPS:
+        return "tile->trips";
+    default:
+        return "tile->size";
+    }
+}
+
+static const char *gather_sum(Printer *printer, const Instr *instr)
+{
+    Leaf leaf = ir_leaf(printer->kernel, instr);
+    int size = ir_layout(printer->kernel, instr->slot)->size;
+    const char *action = is_vector(printer, instr)
+                             ? FORMAT(printer, "%s_gather_near", printer->dialect->vectors)
+                             : "brt_load";
+    return FORMAT(printer, "%s_%s(data%d + (__SIZE_TYPE__)%s * %d, %d, %d, %s)", action,
+                  format_name(leaf.scalar), instr->slot, scalar_name(printer, arg(instr, 0)), size,
+                  size, leaf.offset, scalar_name(printer, arg(instr, 1)));
+}
+
+static const char *access_tile(Printer *printer, const Instr *instr, int copy)
+{
+    if (instr->op == OP_TILE)
+        return FORMAT(printer, "(__UINTPTR_TYPE__)%s", member(printer, instr));
+    if (instr->op == OP_GATHER_SUM)
+        return gather_sum(printer, instr);
+    if (!has_trait(instr, ADDRESSED))
+        return cpu_dialect(ISA_SCALAR)->access(printer, instr, copy);
+    const char *vectors = printer->dialect->vectors, *address = scalar_name(printer, arg(instr, 0));
+    if (instr->op != OP_POKE)
+        return FORMAT(printer, "%s_peek%s_%s(%s)", vectors, instr->op == OP_PEEK ? "" : "_lanes",
+                      ir_type_name(instr->type), address);
+    const char *value = operand_name(printer, instr, 1, copy);
+    return vectors ? FORMAT(printer, "%s_poke_%s(%s, %s)", vectors,
+                            ir_type_name(arg(instr, 1)->type), address, value)
+                   : FORMAT(printer, "BRT_AT(unsigned long long, %s) = %s", address, value);
+}
+
+static void emit_routine(Text *out, const CompiledKernel *kernel, Isa isa, const char *name,
+                         const Kernel *routine, bool has_vectors)
+{
+    Dialect dialect = *cpu_dialect(isa);
+    dialect.access = access_tile;
+    dialect.vectors = has_vectors ? dialect.vectors : NULL;
+    SpanPrinter span = {start_printer(out, routine, &dialect, 1), kernel->name};
+    Printer *printer = &span.printer;
+    print_line(printer, "static BRT_TARGET_%s void %s(const brt_tile *tile) {", isa_name(isa),
+               name);
+    printer->indent++;
+    print_line(printer, "BRT_UNUSED const brt_span *span = tile->span;");
+    bool *has_data = NEW_ARRAY(routine->arena, bool, routine->parameters.count);
+    FOR_EACH (instr, routine->instrs)
+        if (ir_touches_leaf(*instr))
+            has_data[(*instr)->slot] = true;
+    for (int slot = 0; slot < routine->parameters.count; slot++)
+        if (has_data[slot])
+            print_line(printer, "char *data%d = span->operands[%d].data; /* %s */", slot, slot,
+                       routine->parameters.items[slot].name);
+    print_block(printer, routine->body);
+    text_add(out, "}\n\n");
+}
+
+static void add_form(Text *out, const CompiledKernel *map, Isa isa)
+{
+    if (map->simd)
+        text_format(out, "{brt_%s_run_%s, %d}", isa_name(isa), map->name, gang_size(map, isa));
+    else
+        text_add(out, "{0, 0}");
+}
+
+/* On x86 every machine that does such work has AVX2. */
+static const char *condition_for(Isa isa)
+{
+    return isa == ISA_BASELINE ? "#if !BRT_X86\n" : "#if BRT_X86\n";
+}
+
+void emit_tile_functions(Text *out, const CompiledKernel *kernel, Isa isa)
+{
+    const Tiling *tiling = &kernel->tiling;
+    text_add(out, condition_for(isa));
+    for (int i = 0; i < tiling->nests.count; i++)
+        for (Routine routine = 0; routine < ROUTINE_COUNT; routine++)
+            if (has_routine(&tiling->nests.items[i], routine))
+                emit_routine(
+                    out, kernel, isa, routine_name(kernel, isa, i, routine),
+                    build_routine(&tiling->nests.items[i], shape_for(kernel, isa), routine),
+                    routine != ROUTINE_MEASURE);
+    for (int i = 0; i <= tiling->nests.count; i++)
+        if (kernel->between_nests[i].simd)
+            emit_span_function(out, &kernel->between_nests[i], isa);
+    text_add(out, "#endif\n\n");
+}
+
+static void emit_nest(Text *out, const CompiledKernel *kernel, Isa isa, int index)
+{
+    const char *names[ROUTINE_COUNT];
+    for (Routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        names[routine] = has_routine(&kernel->tiling.nests.items[index], routine)
+                             ? routine_name(kernel, isa, index, routine)
+                             : "0";
+    text_add(out, "        {");
+    add_form(out, &kernel->between_nests[index], isa);
+    text_format(out, ", {%s, %s}, %s, %s},\n", names[ROUTINE_PACK_COLUMNS],
+                names[ROUTINE_PACK_ROWS], names[ROUTINE_SWEEP], names[ROUTINE_MEASURE]);
+}
+
+void emit_tilings(Text *out, const CompiledKernel *kernel)
+{
+    const Tiling *tiling = &kernel->tiling;
+    const Kernel *last = LIST_LAST(tiling->nests).after;
+    const Dependence *axes = tiling->nests.items[0].sides.axes;
+    int first_cell = kernel->plain->parameters.count;
+    text_format(out, "BRT_UNUSED static const unsigned char brt_cells_%s[] = {", kernel->name);
+    for (int slot = first_cell; slot < last->parameters.count; slot++)
+        text_format(out, "%d, ", ir_layout(last, slot)->size);
+    text_format(out, "};\nstatic const brt_tiling brt_tilings_%s[BRT_ISA_COUNT] = {\n",
+                kernel->name);
+    for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
+        TileShape shape = shape_for(kernel, isa);
+        text_format(out, "%s    [%d] = {{%d, %d}, {%d, %d}, %d, brt_cells_%s, %d, {\n",
+                    condition_for(isa), isa, (int)axes[SIDE_COLUMNS], (int)axes[SIDE_ROWS],
+                    shape.vectors * shape.lanes, shape.rows, last->parameters.count - first_cell,
+                    kernel->name, tiling->nests.count);
+        for (int i = 0; i < tiling->nests.count; i++)
+            emit_nest(out, kernel, isa, i);
+        text_add(out, "    }, ");
+        add_form(out, &kernel->between_nests[tiling->nests.count], isa);
+        text_add(out, "},\n#endif\n");
+    }
+    text_add(out, "};\n\n");
+}

@@ -1,0 +1,408 @@
+/* Builds the routines that run a nest in tiles.
+ *
+ * Each is a copy of the nest. All take the same way through it, and move a cursor past each packed
+ * value, so a sweep finds a value just where the packing left it. What a routine does not need is
+ * dead code. They are built for one vector of one row, whose POSITIONs are their numbers within the
+ * tile, and then jammed. */
+#include "passes/counter.h"
+#include "passes/passes.h"
+#include "schedule/jam.h"
+#include "tiles/tiles.h"
+
+enum { POSITION_BYTES = 4 };
+
+typedef struct Maker {
+    Rewriter rewriter;
+    const Nest *nest;
+    TileShape shape;
+    Routine routine;
+    Instr *strip;
+    Instr *cursors[SIDE_COUNT];
+} Maker;
+
+static Builder *builder_of(Maker *maker)
+{
+    return &maker->rewriter.builder;
+}
+
+/* Addresses, and whatever goes into them, are i64. */
+static Instr *number(Maker *maker, int64_t value)
+{
+    return ir_integer(builder_of(maker), IR_I64, value);
+}
+
+static Instr *member(Maker *maker, TileMember name, int index)
+{
+    return ir_build(builder_of(maker), OP_TILE, IR_I64, index, (int)name, NULL);
+}
+
+static Instr *plus(Maker *maker, Instr *a, Instr *b)
+{
+    return ir_binary(builder_of(maker), OP_ADD, a, b);
+}
+
+static Instr *times(Maker *maker, Instr *a, Instr *b)
+{
+    return ir_binary(builder_of(maker), OP_MUL, a, b);
+}
+
+/* start + count * size */
+static Instr *skip(Maker *maker, Instr *start, Instr *count, int size)
+{
+    return plus(maker, start, times(maker, count, number(maker, size)));
+}
+
+static Instr *peek(Maker *maker, Op op, IrType type, Instr *address)
+{
+    return ir_build(builder_of(maker), op, type, 0, 0, &address);
+}
+
+static void poke(Maker *maker, Instr *address, Instr *value)
+{
+    ir_build(builder_of(maker), OP_POKE, IR_VOID, 0, 0, (Instr *[]){address, value});
+}
+
+static int bytes_of(IrType type)
+{
+    return ir_type_bits(cell_type(type)) / 8;
+}
+
+/* The side that lies along the lanes, and whose strips the routine goes through. */
+static Side lane_side(const Maker *maker)
+{
+    return maker->routine == ROUTINE_PACK_ROWS ? SIDE_ROWS : SIDE_COLUMNS;
+}
+
+/* The number of the row, or of the vector's first column, within the strip. */
+static Instr *place_in_strip(Maker *maker, Side side)
+{
+    Builder *builder = builder_of(maker);
+    int axis = __builtin_ctzll(maker->nest->sides.axes[side]);
+    Instr *position = ir_build(builder, OP_POSITION, IR_I32, 0, axis, NULL);
+    return times(maker, ir_convert(builder, OP_ZEXT, IR_I64, position),
+                 number(maker, side == SIDE_COLUMNS ? maker->shape.lanes : 1));
+}
+
+/* Of the vector or row, in a table that has `size` bytes for each column or row. */
+static Instr *entry_in(Maker *maker, Instr *table, Side side, int size)
+{
+    TileShape shape = maker->shape;
+    int length = side == SIDE_COLUMNS ? shape.vectors * shape.lanes : shape.rows;
+    if (side == lane_side(maker))
+        table = skip(maker, table, maker->strip, length * size);
+    return skip(maker, table, place_in_strip(maker, side), size);
+}
+
+static Instr *read_along(Maker *maker, Side side, IrType type, Instr *address)
+{
+    return peek(maker, side == lane_side(maker) ? OP_PEEK_LANES : OP_PEEK, type, address);
+}
+
+static Instr *read_position(Maker *maker, const Instr *old)
+{
+    Sharers sharers = sharers_of(maker->nest->sides, on_axis(old->part));
+    if (sharers == SHARERS_PLANE)
+        return copy_instr(&maker->rewriter, old);
+    Instr *table = member(maker, TILE_POSITIONS, old->part);
+    return read_along(maker, (Side)sharers, IR_I32,
+                      entry_in(maker, table, (Side)sharers, POSITION_BYTES));
+}
+
+static Instr *cell_address(Maker *maker, int slot)
+{
+    int size = ir_layout(maker->nest->kernel, slot)->size;
+    Instr *row = times(maker, place_in_strip(maker, SIDE_ROWS), member(maker, TILE_CELL_PITCH, 0));
+    return skip(maker, entry_in(maker, member(maker, TILE_CELLS, slot), SIDE_COLUMNS, size), row,
+                size);
+}
+
+static Instr *read_cell(Maker *maker, int slot, IrType type)
+{
+    return peek(maker, OP_PEEK_CELL, cell_type(type), cell_address(maker, slot));
+}
+
+/* Sums the terms of an element's number that do or do not depend on `mask`. Those that change least
+ * often come first, so that their sums leave the loops. */
+static Instr *sum_terms(Maker *maker, const Instr *element, Dependence mask, bool depends)
+{
+    Builder *builder = builder_of(maker);
+    const Dependence *dependence = maker->nest->dependence;
+    int order[MAX_RANK], count = 0;
+    for (int dimension = 0; dimension < MAX_RANK; dimension++) {
+        Dependence on = dependence[arg(element, dimension)->id];
+        if (((on & mask) != 0) != depends)
+            continue;
+        int place = count++;
+        for (; place > 0 && dependence[arg(element, order[place - 1])->id] > on; place--)
+            order[place] = order[place - 1];
+        order[place] = dimension;
+    }
+    Instr *sum = ir_integer(builder, IR_I32, 0);
+    for (int i = 0; i < count; i++) {
+        Instr *term = copied_arg(&maker->rewriter, element, order[i]);
+        if (order[i] > 0)
+            term = times(maker, term,
+                         ir_build(builder, OP_PITCH, IR_I32, element->slot, order[i], NULL));
+        sum = plus(maker, sum, term);
+    }
+    return sum;
+}
+
+/* Lanes' numbers are kept apart from the rest, which need not be tested for a run. A row's are kept
+ * apart too: the row then has an address, and all rows use one offset from theirs. */
+static Instr *split_gather(Maker *maker, const Instr *old)
+{
+    const Dependence *axes = maker->nest->sides.axes;
+    Dependence on_lanes = axes[lane_side(maker)] | on_history(0);
+    bool has_lanes = maker->nest->dependence[old->id] & on_lanes;
+    Dependence mask = has_lanes ? on_lanes : axes[SIDE_ROWS];
+    Instr *base = sum_terms(maker, arg(old, 0), mask, !has_lanes);
+    Instr *offset = sum_terms(maker, arg(old, 0), mask, has_lanes);
+    return ir_build(builder_of(maker), OP_GATHER_SUM, old->type, old->slot, old->part,
+                    (Instr *[]){base, offset});
+}
+
+static Instr *compute(Maker *maker, const Instr *old)
+{
+    switch (old->op) {
+    case OP_POSITION:
+        return read_position(maker, old);
+    case OP_INPUT:
+        return read_cell(maker, old->slot, old->type);
+    case OP_OUTPUT:
+        if (maker->routine == ROUTINE_SWEEP)
+            poke(maker, cell_address(maker, old->slot), copied_arg(&maker->rewriter, old, 0));
+        return NULL;
+    default:
+        return old->op == OP_GATHER && arg(old, 0)->op == OP_ELEMENT
+                   ? split_gather(maker, old)
+                   : copy_instr(&maker->rewriter, old);
+    }
+}
+
+/* A strip of rows takes a whole vector. */
+static Instr *pass_through_panel(Maker *maker, const Instr *old)
+{
+    Side side = (Side)sharers_of(maker->nest->sides, maker->nest->dependence[old->id]);
+    int size = bytes_of(old->type), vectors = side == SIDE_COLUMNS ? maker->shape.vectors : 1;
+    Instr *address = skip(maker, maker->cursors[side], place_in_strip(maker, side), size);
+    maker->cursors[side] =
+        plus(maker, maker->cursors[side], number(maker, vectors * maker->shape.lanes * size));
+    if (maker->routine == ROUTINE_SWEEP)
+        return read_along(maker, side, old->type, address);
+    Instr *value = compute(maker, old);
+    if (maker->routine == (Routine)side)
+        poke(maker, address, value);
+    return value;
+}
+
+static void copy_if(Maker *maker, const Instr *old)
+{
+    Builder *builder = builder_of(maker);
+    Instr *before[SIDE_COUNT], *if_true[SIDE_COUNT];
+    memcpy(before, maker->cursors, sizeof before);
+    Instr *branch = ir_open_if(builder, copied_arg(&maker->rewriter, old, 0));
+    rewrite_block(&maker->rewriter, &old->control->blocks[0]);
+    memcpy(if_true, maker->cursors, sizeof if_true);
+    memcpy(maker->cursors, before, sizeof before);
+    ir_else(builder, branch);
+    rewrite_block(&maker->rewriter, &old->control->blocks[1]);
+    ir_close_if(builder, branch);
+    merge_phis(&maker->rewriter, old, branch);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        maker->cursors[side] = ir_merge(builder, branch, if_true[side], maker->cursors[side]);
+}
+
+/* Copies a loop's body with the cursors carried through it. */
+static void copy_body(Maker *maker, const Instr *old, Instr *loop)
+{
+    Instr *carried[SIDE_COUNT];
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        carried[side] = maker->cursors[side] =
+            ir_add_carried(builder_of(maker), loop, maker->cursors[side]);
+    rewrite_block(&maker->rewriter, &old->control->blocks[0]);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        ir_carry(carried[side], maker->cursors[side]);
+}
+
+/* The cursors are its last results. */
+static void copy_inner_loop(Maker *maker, const Instr *old)
+{
+    Instr *loop = open_loop_copy(&maker->rewriter, old);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        ir_add_result(builder_of(maker), loop, IR_I64);
+    copy_body(maker, old, loop);
+    Instr **results = close_loop_copy(&maker->rewriter, old);
+    memcpy(maker->cursors, results + old->control->phis.count, sizeof maker->cursors);
+}
+
+static void copy_inner_break(Maker *maker, const Instr *old)
+{
+    int count = old->owner->control->phis.count;
+    Instr **values = NEW_ARRAY(maker->nest->kernel->arena, Instr *, count + SIDE_COUNT);
+    memcpy(values, copy_exit_values(&maker->rewriter, old), sizeof(Instr *) * (size_t)count);
+    memcpy(values + count, maker->cursors, sizeof maker->cursors);
+    ir_break(builder_of(maker), copy_of(&maker->rewriter, old->owner),
+             copied_arg(&maker->rewriter, old, 0), values);
+}
+
+/* Returns the count so far, and leaves the loop with `results` when that reaches `end`. */
+static Instr *count_up_to(Maker *maker, Instr *loop, Instr *end, Instr *const *results)
+{
+    Builder *builder = builder_of(maker);
+    Instr *count = ir_add_carried(builder, loop, number(maker, 0));
+    ir_break(builder, loop, ir_binary(builder, OP_EQ, count, end), results);
+    ir_carry(count, plus(maker, count, number(maker, 1)));
+    return count;
+}
+
+/* What each carried value of the outermost loop is when the tile's first trip starts. */
+static void resume(Maker *maker)
+{
+    Rewriter *rewriter = &maker->rewriter;
+    Builder *builder = builder_of(maker);
+    const Nest *nest = maker->nest;
+    Instr *first = member(maker, TILE_FIRST_TRIP, 0);
+    Instr *branch = ir_open_if(builder, ir_binary(builder, OP_EQ, first, number(maker, 0)));
+    ir_else(builder, branch);
+    int slot = nest->kernel->parameters.count - nest->states.count;
+    FOR_EACH (state, nest->states)
+        rewriter->copies[(*state)->id] =
+            from_cell(builder, read_cell(maker, slot++, (*state)->type), (*state)->type);
+    ir_close_if(builder, branch);
+
+    FOR_EACH (item, nest->loop->control->carried) {
+        const Instr *carried = *item, *stride = induction_stride(carried);
+        Instr *initial = copied_arg(rewriter, carried, 0);
+        rewriter->copies[carried->id] =
+            stride ? ir_binary(builder, arg(carried, 1)->op, initial,
+                               times(maker, ir_convert(builder, OP_NARROW, IR_I32, first),
+                                     copy_of(rewriter, stride)))
+                   : ir_merge(builder, branch, initial, copy_of(rewriter, carried));
+    }
+}
+
+/* The outermost loop makes the tile's trips, and not its own. */
+static void copy_some_trips(Maker *maker, const Instr *old)
+{
+    Rewriter *rewriter = &maker->rewriter;
+    Builder *builder = builder_of(maker);
+    resume(maker);
+    Instr *loop = rewriter->copies[old->id] = ir_open_loop(builder);
+    FOR_EACH (carried, old->control->carried)
+        rewriter->copies[(*carried)->id] =
+            ir_add_carried(builder, loop, copy_of(rewriter, *carried));
+    FOR_EACH (phi, old->control->phis)
+        ir_add_result(builder, loop, (*phi)->type);
+    count_up_to(maker, loop, member(maker, TILE_TRIPS, 0),
+                copy_exit_values(rewriter, old->control->breaks.items[0]));
+    copy_body(maker, old, loop);
+    close_loop_copy(rewriter, old);
+}
+
+static void report_measure(Maker *maker, int index, Instr *value)
+{
+    poke(maker, skip(maker, member(maker, TILE_MEASURES, 0), number(maker, index), 8), value);
+}
+
+/* Fills in a brt_nest_size. The cursors start each trip at 0, and so end it at its length. */
+static void measure_trips(Maker *maker, const Instr *old)
+{
+    enum { TRIPS = SIDE_COUNT, COUNT }; /* after the longest trip of each side */
+    Rewriter *rewriter = &maker->rewriter;
+    Builder *builder = builder_of(maker);
+    const Instr *exit = old->control->breaks.items[0];
+    for (Side side = 0; side < SIDE_COUNT; side++) {
+        report_measure(maker, COUNT + (int)side, maker->cursors[side]);
+        maker->cursors[side] = number(maker, 0);
+    }
+    Instr *loop = ir_open_loop(builder), *measures[COUNT];
+    FOR_EACH (carried, old->control->carried)
+        rewriter->copies[(*carried)->id] =
+            ir_add_carried(builder, loop, copied_arg(rewriter, *carried, 0));
+    for (int i = 0; i < COUNT; i++) {
+        measures[i] = ir_add_carried(builder, loop, number(maker, 0));
+        ir_add_result(builder, loop, IR_I64);
+    }
+    rewrite_between(rewriter, old->control->blocks[0].first, exit);
+    ir_break(builder, loop, copied_arg(rewriter, exit, 0), measures);
+    rewrite_between(rewriter, exit->next, NULL);
+
+    FOR_EACH (carried, old->control->carried)
+        ir_carry(copy_of(rewriter, *carried), copied_arg(rewriter, *carried, 1));
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        ir_carry(measures[side], ir_binary(builder, OP_UMAX, measures[side], maker->cursors[side]));
+    ir_carry(measures[TRIPS], plus(maker, measures[TRIPS], number(maker, 1)));
+    Instr **results = ir_close_loop(builder, loop);
+    for (int i = 0; i < COUNT; i++)
+        report_measure(maker, i, results[i]);
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    Maker *maker = (Maker *)rewriter;
+    const Nest *nest = maker->nest;
+    if (old == nest->loop)
+        copy_some_trips(maker, old);
+    else if (old->op == OP_LOOP)
+        copy_inner_loop(maker, old);
+    else if (old->op == OP_IF)
+        copy_if(maker, old);
+    else if (old->op != OP_BREAK)
+        return nest->is_packed[old->id] ? pass_through_panel(maker, old) : compute(maker, old);
+    else if (old->owner != nest->loop)
+        copy_inner_break(maker, old);
+    return NULL;
+}
+
+static void build_measure(Maker *maker)
+{
+    maker->strip = maker->cursors[SIDE_COLUMNS] = maker->cursors[SIDE_ROWS] = number(maker, 0);
+    rewrite_between(&maker->rewriter, maker->nest->kernel->body->first, maker->nest->loop);
+    measure_trips(maker, maker->nest->loop);
+}
+
+static void build_strips(Maker *maker)
+{
+    Instr *loop = ir_open_loop(builder_of(maker));
+    maker->strip = count_up_to(maker, loop, member(maker, TILE_STRIPS, 0), NULL);
+    for (Side side = 0; side < SIDE_COUNT; side++)
+        maker->cursors[side] = member(maker, TILE_PANELS, (int)side);
+    Side side = lane_side(maker);
+    maker->cursors[side] =
+        plus(maker, maker->cursors[side],
+             times(maker, maker->strip, member(maker, TILE_STRIP_BYTES, (int)side)));
+    rewrite_block(&maker->rewriter, maker->nest->kernel->body);
+    ir_close_loop(builder_of(maker), loop);
+}
+
+typedef struct TileJam {
+    Jam jam;
+    Sides sides;
+} TileJam;
+
+static Instr *number_positions(Rewriter *rewriter, const Instr *old)
+{
+    const TileJam *tile = (const TileJam *)rewriter;
+    for (Side side = 0; old->op == OP_POSITION && side < SIDE_COUNT; side++)
+        if (tile->sides.axes[side] & on_axis(old->part))
+            return ir_integer(&rewriter->builder, IR_I32, tile->jam.at[side]);
+    return copy_instr(rewriter, old);
+}
+
+const Kernel *build_routine(const Nest *nest, TileShape shape, Routine routine)
+{
+    Arena *arena = nest->kernel->arena;
+    Kernel *kernel = arena_copy(arena, nest->kernel, sizeof *kernel);
+    Instr **copies = NEW_ARRAY(arena, Instr *, nest->kernel->instrs.count);
+    Maker maker = {{ir_start(kernel), visit, copies}, nest, shape, routine, NULL, {NULL}};
+    (routine == ROUTINE_MEASURE ? build_measure : build_strips)(&maker);
+    remove_dead_code(kernel);
+
+    const Kernel *single = hoist(simplify(kernel));
+    const Dependence *axes = nest->sides.axes;
+    JamTile tile = {{{axes[SIDE_COLUMNS], shape.vectors},
+                     {axes[SIDE_ROWS], routine == ROUTINE_SWEEP ? shape.rows : 1}}};
+    TileJam jam = {.sides = nest->sides};
+    return hoist(jam_kernel(&jam.jam, single, find_dependence(single), tile, number_positions));
+}

@@ -1,0 +1,120 @@
+/* The CPU's schedule for loop nests in which neighbours share operands.
+ *
+ * In `t += a[y][k] * b[k][x]` a row of the launch shares one factor, and a column the other. In a
+ * convolution layer the same holds if each output channel is a row, and each pixel of each image a
+ * column. So the axes are dealt to two sides, and the nest is run for a few rows by a few vectors
+ * of columns at once, with their states in registers. Whatever a column shares is computed once
+ * beforehand, and packed into a panel in the order in which the nest needs it.
+ *
+ * Nothing here looks at the operators, and each position's operations keep their order.
+ * <brook/private/tiles.h> has the runtime's view. */
+#ifndef BRCC_TILES_TILES_H
+#define BRCC_TILES_TILES_H
+
+#include "ir/builder.h"
+#include "schedule/dependence.h"
+
+typedef enum Side { SIDE_COLUMNS, SIDE_ROWS, SIDE_COUNT } Side;
+
+/* The axes of each side. x is among the columns'. Each of the rest picks a plane of its own. */
+typedef struct Sides {
+    Dependence axes[SIDE_COUNT];
+} Sides;
+
+/* Who computes the same value of a nest. */
+typedef enum Sharers {
+    SHARERS_COLUMN = SIDE_COLUMNS,
+    SHARERS_ROW = SIDE_ROWS,
+    SHARERS_PLANE,
+    SHARERS_NONE,
+    SHARERS_COUNT
+} Sharers;
+
+static inline Sharers sharers_of(Sides sides, Dependence dependence)
+{
+    bool on_columns = dependence & sides.axes[SIDE_COLUMNS];
+    bool on_rows = dependence & sides.axes[SIDE_ROWS];
+    /* The outermost loop stops and resumes, and only a position's own state is kept meanwhile. */
+    if ((on_columns && on_rows) || dependence & on_history(0))
+        return SHARERS_NONE;
+    return on_columns ? SHARERS_COLUMN : on_rows ? SHARERS_ROW : SHARERS_PLANE;
+}
+
+/* A kernel cut in three around one of its outermost loops. To run them in turn is to run it. They
+ * hand values on in cells, which are outputs added to its parameters. */
+typedef struct Nest {
+    const Kernel *before; /* NULL if it has nothing to hand on */
+    const Kernel *kernel;
+    const Kernel *after;
+
+    /* Of `kernel`: */
+    const Instr *loop;
+    InstrList states; /* the carried values that end in the last cells */
+    const Dependence *dependence;
+    Sides sides;
+    bool packs[SIDE_COUNT];
+    const bool *is_packed; /* by id */
+} Nest;
+
+typedef struct Tiling {
+    LIST(Nest) nests; /* each is cut from the `after` of the last; all have the same sides */
+    /* A loop that has operands to share but is not tiled, and why: "the loop ...". */
+    const Instr *refused;
+    const char *obstacle;
+} Tiling;
+
+/* choose.c. The kernel must be hoisted. */
+Tiling choose_tiling(const Kernel *kernel);
+
+/* split.c. The loop has one exit. Fills in the members up to `sides`. */
+Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
+                   Sides sides);
+/* A value as a cell holds it, and back. */
+Instr *to_cell(Builder *builder, Instr *value);
+Instr *from_cell(Builder *builder, Instr *held, IrType type);
+
+static inline IrType cell_type(IrType type)
+{
+    return type == IR_BOOL ? IR_I32 : type;
+}
+
+/* What a sweep keeps in registers. */
+typedef struct TileShape {
+    int lanes;   /* of a vector */
+    int vectors; /* of columns */
+    int rows;
+} TileShape;
+
+/* shape.c */
+TileShape choose_tile_shape(const Tiling *tiling, int lanes, int registers);
+
+/* routines.c: the functions of a brt_nest. */
+typedef enum Routine {
+    ROUTINE_PACK_COLUMNS = SIDE_COLUMNS,
+    ROUTINE_PACK_ROWS = SIDE_ROWS,
+    ROUTINE_SWEEP,
+    ROUTINE_MEASURE,
+    ROUTINE_COUNT
+} Routine;
+
+/* The members of a brt_tile. An OP_TILE has one as its `part`, and any index as its `slot`. */
+typedef enum TileMember {
+    TILE_PANELS,
+    TILE_STRIP_BYTES,
+    TILE_POSITIONS,
+    TILE_CELLS,
+    TILE_CELL_PITCH,
+    TILE_STRIPS,
+    TILE_FIRST_TRIP,
+    TILE_TRIPS,
+    TILE_MEASURES,
+} TileMember;
+
+static inline bool has_routine(const Nest *nest, Routine routine)
+{
+    return routine > ROUTINE_PACK_ROWS || nest->packs[routine];
+}
+
+const Kernel *build_routine(const Nest *nest, TileShape shape, Routine routine);
+
+#endif

@@ -1,0 +1,38 @@
+/* Runs a map's loop nests as libraries run a matrix product; <brook/private/tiles.h> has the terms.
+ *
+ * A thread takes a block of a plane's rows and columns. For some trips at a time it packs the
+ * block's columns into a panel that stays in the second-level cache, and sweeps that with each
+ * strip of rows. Rows are begun, packed and finished in bands, which stay in the first. */
+#ifndef BROOK_CPU_TILES_H
+#define BROOK_CPU_TILES_H
+
+#include "cpu/cpu.h"
+
+#include <brook/private/tiles.h>
+
+typedef struct brt_nest_plan {
+    size_t trips, depth; /* in all, and in one panel */
+    size_t strip_bytes[BRT_SIDE_COUNT];
+} brt_nest_plan;
+
+typedef struct brt_tile_plan {
+    const brt_record *record;
+    const brt_tiling *tiling;
+    /* The range's extents along the axes of each side, and then of neither; 1 along the others. */
+    size_t extents[BRT_SIDE_COUNT + 1][BRT_RANK];
+    size_t lengths[BRT_SIDE_COUNT], planes;
+    brt_nest_plan nests[BRT_MOST_NESTS];
+    size_t work; /* the bytes of panel that a strip of columns has in all */
+
+    /* Blocks differ by a strip at most. `block` is the size of the largest. */
+    size_t blocks[BRT_SIDE_COUNT], block[BRT_SIDE_COUNT], band;
+    bool keeps_cells; /* of the whole block, since it comes back to each band */
+    size_t cell_pitch;
+} brt_tile_plan;
+
+/* Returns whether the map has tiles that pay. That depends on nothing but the kernel, the sizes and
+ * the instruction set. */
+bool brt_plan_tiles(brt_tile_plan *, const brt_record *);
+bool brt_run_tiles(const brt_tile_plan *, brt_error *);
+
+#endif
