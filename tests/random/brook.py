@@ -65,6 +65,8 @@ def expression(expr: t.Expr) -> str:
             return expr.variable.name
         case t.Part():
             return f"{operand(expr.whole)}.{expr.name}"
+        case t.Lookup():
+            return f"{operand(expr.whole)}.a[{expression(expr.index)}]"
         case t.Element():
             return expr.variable.name + "".join(f"[{expression(i)}]" for i in expr.indices)
         case t.Position():
@@ -167,7 +169,10 @@ def view(item: t.View) -> str:
 
 def initializer(type: t.Type, leaves: Iterator[float]) -> str:
     if isinstance(type, t.Struct):
-        return "{" + ", ".join(initializer(member, leaves) for member in type.members) + "}"
+        members = [initializer(member, leaves) for member in type.members]
+        if type.length:
+            members[: type.length] = ["{" + ", ".join(members[: type.length]) + "}"]
+        return "{" + ", ".join(members) + "}"
     lanes = ", ".join(number(scalar, next(leaves)) for scalar in type.leaves)
     return lanes if type.width == 1 else f"{{{lanes}}}"
 
@@ -216,10 +221,15 @@ def step(program: t.Program, item: t.Step) -> list[str]:
     raise TypeError(item)
 
 
+def struct_declaration(struct: t.Struct) -> str:
+    members = [f"{type.name} m{i};" for i, type in enumerate(struct.members)]
+    if struct.length:
+        members[: struct.length] = [f"{struct.members[0].name} a[{struct.length}];"]
+    return f"typedef struct {{ {' '.join(members)} }} {struct.name};"
+
+
 def program_lines(program: t.Program) -> Iterator[str]:
-    for struct in program.structs:
-        members = " ".join(f"{type.name} m{i};" for i, type in enumerate(struct.members))
-        yield f"typedef struct {{ {members} }} {struct.name};"
+    yield from map(struct_declaration, program.structs)
     for item in program.kernels:
         yield from ["", *kernel(item)]
     yield from ["", f"static void program_{program.seed}(void)", "{"]

@@ -78,11 +78,22 @@ class Scope:
     def number(self, scalar: str) -> t.Expr:
         return t.Number(t.Vector(scalar), self.dice.number(scalar))
 
+    def member(self, whole: t.Expr) -> t.Expr:
+        dice, type = self.dice, whole.type
+        assert isinstance(type, t.Struct)
+        lanes = [t.swizzle(position, 0) for position in self.positions[-1:]]
+        if not (type.length and (self.counters or lanes) and dice.chance(0.5)):
+            return t.member(whole, dice.between(0, len(type.members) - 1))
+        index = t.cast(t.INT, dice.pick(self.counters or lanes))
+        if dice.chance(0.5):
+            index = t.operate("%", index, integer(type.length + dice.chance(0.3)))
+        return t.Lookup(type.members[0], whole, index)
+
     def fitted(self, expr: t.Expr, width: int) -> t.Expr:
         """Has that many lanes, or one."""
         dice = self.dice
         if isinstance(expr.type, t.Struct):
-            expr = t.member(expr, dice.between(0, len(expr.type.members) - 1))
+            expr = self.member(expr)
         if expr.vector.width in (1, width) and dice.chance(0.9):
             return expr
         return t.swizzle(expr, *(dice.between(0, expr.vector.width - 1) for _ in range(width)))

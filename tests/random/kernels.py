@@ -21,6 +21,10 @@ def bound(dice: Dice) -> t.Variable:
     return t.Variable(dice.fresh(BOUND), type, "constant")
 
 
+def is_bound(parameter: t.Variable) -> bool:
+    return parameter.name.startswith(BOUND)
+
+
 def constants(dice: Dice, types: Sequence[t.Type]) -> list[t.Variable]:
     return parameters_of(dice, "constant", [*map(t.seen_as, types)], dice.between(0, 1))
 
@@ -31,7 +35,7 @@ def open_scope(dice: Dice, parameters: Sequence[t.Variable], has_position: bool)
     for parameter in parameters:
         if parameter.role == "gather":
             scope.gathers.append(parameter)
-        elif parameter.name.startswith(BOUND):
+        elif is_bound(parameter):
             scope.bounds.append(t.name(parameter))
         elif parameter.role in ("constant", "input") or (
             parameter.role == "output" and dice.chance(0.1)
@@ -109,6 +113,76 @@ def general(dice: Dice, types: Sequence[t.Type], rank: int) -> list[t.Kernel]:
     return [*scope.functions, kernel] if is_called else [kernel]
 
 
+def large_sub_kernel(dice: Dice) -> t.Kernel:
+    """Random statements, and then a hash that is too long to inline often."""
+    words = t.Vector("uint", 4)
+    parameters = parameters_of(dice, "constant", [words], 1)
+    parameters += parameters_of(dice, "constant", [dice.vector()], 1)
+    scope = open_scope(dice, parameters, has_position=False)
+    state = t.name(parameters[0])
+    body = Writer(scope, 1, result=words).statements(dice.between(1, 2))
+    for _ in range(12):
+        turned = t.operate(">>", t.swizzle(state, 1, 2, 3, 0), integer(dice.between(1, 17)))
+        scaled = t.operate("*", state, integer(2 * dice.between(1, 99) + 1))
+        body.append(t.Assign(state, "", t.operate("^", scaled, turned)))
+    body.append(t.Jump("return", t.operate("+", state, scope.value(words, 1))))
+    return t.Kernel(dice.fresh_global("f"), (*parameters,), (*body,), words)
+
+
+def repeated_calls(scope: Scope, callee: t.Kernel, state: t.Expr) -> Statements:
+    """Each takes the last one's result. Some stand in a branch or a loop."""
+    dice = scope.dice
+    body: Statements = []
+    for _ in range(dice.between(4, 5)):
+        other = scope.near(callee.parameters[1].type, 1)
+        call: Statements = [t.Assign(state, "", t.SubCall(state.type, callee.name, (state, other)))]
+        match dice.weighted({"plain": 4, "branch": 2, "loop": 1}):
+            case "branch":
+                call = [t.If(scope.condition(1, 1), (*call,))]
+            case "loop":
+                call = random_counter(scope).loop(scope, call)
+        body += call
+    return body
+
+
+def layered(dice: Dice, types: Sequence[t.Type]) -> list[t.Kernel]:
+    """Calls within calls, so many that the sub-kernels stay functions."""
+    inner = large_sub_kernel(dice)
+    state = t.name(inner.parameters[0])
+    scope = open_scope(dice, inner.parameters, has_position=False)
+    body = [*repeated_calls(scope, inner, state), t.Jump("return", state)]
+    outer = t.Kernel(dice.fresh_global("f"), inner.parameters, (*body,), inner.result)
+
+    parameters = [bound(dice), *parameters_of(dice, "input", types, 1)]
+    outputs = parameters_of(dice, "output", [t.Vector("uint", 4)], 1)
+    scope = open_scope(dice, parameters + outputs, has_position=True)
+    state = t.name(outputs[0])
+    body = [t.Assign(state, "", scope.positions[-1]), *repeated_calls(scope, outer, state)]
+    return [inner, outer, finished(dice, parameters + outputs, body)]
+
+
+def pusher(dice: Dice, types: Sequence[t.Type]) -> t.Kernel:
+    """A light kernel that filters or expands its input."""
+    vouts = [
+        t.Variable(dice.fresh("v"), dice.pick(types), "vout", dice.pick((1, 1, 1, 2, 3, 0)))
+        for _ in range(dice.weighted({1: 5, 2: 1}))
+    ]
+    parameters = constants(dice, types) + parameters_of(dice, "input", types, 1) + vouts
+    parameters += parameters_of(dice, "output", types, dice.chance(0.2))
+    scope = open_scope(dice, parameters, has_position=dice.chance(0.4))
+    body = provide_structs(scope, parameters)
+    for vout in vouts:
+        for _ in range(dice.between(1, vout.size + 1)):
+            push = Writer(scope, 0, (vout,)).emission()
+            match dice.weighted({"always": 1, "branch": 6, "loop": 1}):
+                case "branch":
+                    push = [t.If(scope.condition(1, 1), (*push,))]
+                case "loop":
+                    push = random_counter(scope).loop(scope, push)
+            body += push
+    return finished(dice, parameters, body + write_outputs(scope, parameters))
+
+
 def link(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     """A light kernel, such as the runtime defers and fuses. Chains pass on the first type."""
     parameters = constants(dice, types) + parameters_of(dice, "input", types[:1], 1)
@@ -156,12 +230,12 @@ def indexer(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     return finished(dice, parameters, body)
 
 
-def shared_gather(scope: Scope, gather: t.Variable, passes: list[t.Expr], along: int) -> t.Expr:
-    """Depends on the pass and on one dimension of the position, at most."""
+def shared_gather(scope: Scope, gather: t.Variable, trips: list[t.Expr], along: int) -> t.Expr:
+    """Depends on the trip and on one dimension of the position, at most."""
     dice = scope.dice
     depth = dice.pick((0, 0, 1, 2))
     lane = t.swizzle(dice.pick(scope.positions), along)
-    indices = [scope.whole(passes, depth), scope.whole([lane], depth)]
+    indices = [scope.whole(trips, depth), scope.whole([lane], depth)]
     if gather.size == 1:
         flat = t.operate("+", indices[0], t.operate("*", indices[1], dice.pick(scope.bounds)))
         return scope.indexed(gather, [flat if along == 0 or dice.chance(0.8) else indices[0]])
@@ -185,24 +259,24 @@ def gather_loop(scope: Scope, states: Sequence[t.Expr]) -> Statements:
     high = scope.bounds[0] if dice.chance(0.8) else integer(dice.between(8, 30))
     type = high.vector if dice.chance(0.8) else dice.pick((t.INT, t.FLOAT))
     count = counter(scope, type, integer(dice.pick((0, 0, 1, 2))), high, is_plain=dice.chance(0.9))
-    passes = [count.value]
+    trips = [count.value]
     before: Statements = []
     advances: Statements = []
     if dice.chance(0.25):  # an index that runs beside the counter
         index = t.Variable(dice.fresh("at"), t.INT)
         before.append(t.Declare(index, (scope.whole(scope.atoms(dice.weighted({1: 7, 0: 1})), 1),)))
         scope.values.append(index)
-        passes.append(t.name(index))
+        trips.append(t.name(index))
         stride = dice.pick((integer(1), t.cast(t.INT, scope.bounds[0])))
         advances.append(t.Assign(t.name(index), dice.pick("++-"), stride))
 
     inner = scope.inner()
     inner.gathers = scope.gathers if dice.chance(0.15) else []
     inner.values.append(count.declaration.variable)
-    inner.counters += passes
+    inner.counters += trips
     body: Statements = []
     for gather, along in zip(scope.gathers, (1, 0), strict=False):
-        element = shared_gather(scope, gather, passes, along)
+        element = shared_gather(scope, gather, trips, along)
         body.append(declare(inner, element.type, element))
     shared = inner.values[-len(body) :]
     body += Writer(inner, 1, jumps=("continue",)).statements(dice.chance(0.4))
@@ -251,6 +325,15 @@ def combination(dice: Dice, earlier: t.Expr, later: t.Expr) -> Statements:
     return [t.Assign(earlier, form, later)]
 
 
+def selection(dice: Dice, earlier: t.Expr, later: t.Expr) -> Statements:
+    """Keeps the first or the last element with the best key, as a search for a minimum does."""
+    keys = [t.swizzle(t.members(element)[0], 0) for element in (later, earlier)]
+    test = t.operate(dice.pick(("<", "<", ">", "<=", ">=")), *keys)
+    if isinstance(earlier.type, t.Vector) and dice.chance(0.3):
+        return [t.Assign(earlier, "", t.operate("?", test, later, earlier))]
+    return [t.If(test, (t.Assign(earlier, "", later),))]
+
+
 def reduction(dice: Dice, type: t.Type) -> t.Kernel:
     parameters = [t.Variable("later", type, "input"), t.Variable("earlier", type, "reduce")]
     later, earlier = map(t.name, parameters)
@@ -259,9 +342,9 @@ def reduction(dice: Dice, type: t.Type) -> t.Kernel:
         parameters += [*parameters_of(dice, "gather", [type], 1, dice.between(1, 2)), bound(dice)]
         amount = open_scope(dice, parameters[2:], has_position=False).gather(parameters[2], 0)
         body: Statements = [t.Assign(earlier, "+", t.operate("+", later, amount))]
-    elif isinstance(type, t.Vector):
-        body = combination(dice, earlier, later)
+    elif len(type.leaves) > 1 and dice.chance(0.4):
+        body = selection(dice, earlier, later)
     else:
-        pairs = [(t.member(earlier, i), t.member(later, i)) for i in range(len(type.members))]
+        pairs = zip(t.members(earlier), t.members(later), strict=True)
         body = [statement for pair in pairs for statement in combination(dice, *pair)]
     return t.Kernel(dice.fresh_global("r"), (*parameters,), (*body,))

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import brook
 import tree as t
-from programs import generate
+from programs import KINDS, generate
 from shrink import shrink
 from toolchain import Outcome, Target, Toolchain
 
@@ -38,6 +38,7 @@ def parse_options() -> argparse.Namespace:
     option = parser.add_argument
     option("--first", type=positive, default=1, help="the first seed")
     option("--count", type=positive, default=100, help="how many seeds")
+    option("--kinds", nargs="+", choices=KINDS, default=[*KINDS], help="of program")
     option("--seconds", type=float, default="inf", help="start no file after this long")
     option("--jobs", type=positive, default=1, help="files at a time")
     option("--batch", type=positive, default=20, help="programs in a file")
@@ -56,6 +57,7 @@ def parse_options() -> argparse.Namespace:
 class Batch:
     toolchain: Toolchain
     seeds: range
+    kinds: list[str]
     targets: list[Target]
     deadline: float
 
@@ -63,7 +65,8 @@ class Batch:
         if time.time() > self.deadline:
             return Outcome()
         with tempfile.TemporaryDirectory(dir=self.toolchain.support) as folder:
-            return self.toolchain.test([*map(generate, self.seeds)], self.targets, Path(folder))
+            programs = [generate(seed, self.kinds) for seed in self.seeds]
+            return self.toolchain.test(programs, self.targets, Path(folder))
 
 
 def survive_interrupts() -> None:
@@ -100,7 +103,8 @@ def search(options: argparse.Namespace, toolchain: Toolchain, targets: list[Targ
     for index, start in enumerate(range(0, len(seeds), options.batch)):
         chosen = on_cpu if index % options.ocl_every else targets
         tools = toolchain if (index + 1) % options.cflags_every == 0 else hasty
-        batches.append(Batch(tools, seeds[start : start + options.batch], chosen, deadline))
+        own = seeds[start : start + options.batch]
+        batches.append(Batch(tools, own, options.kinds, chosen, deadline))
 
     with Pool(options.jobs, survive_interrupts) as pool:
         total = collect(pool.imap_unordered(Batch.run, batches))
@@ -135,7 +139,9 @@ def reduce_find(program: t.Program, toolchain: Toolchain, targets: list[Target],
 def main() -> bool:
     options = parse_options()
     if options.print:
-        print(brook.source([generate(options.first + i) for i in range(options.count)]))
+        print(
+            brook.source([generate(options.first + i, options.kinds) for i in range(options.count)])
+        )
         return True
     for variable in ("BRCC", "CC", "BROOK_CFLAGS", "BROOK_LIBS"):
         if variable not in os.environ:
@@ -145,7 +151,8 @@ def main() -> bool:
         toolchain = Toolchain(Path(support), options.cflags)
         toolchain.prepare()
         if options.shrink:
-            return reduce_find(generate(options.first), toolchain, targets, options.shrink)
+            program = generate(options.first, options.kinds)
+            return reduce_find(program, toolchain, targets, options.shrink)
         return search(options, toolchain, targets)
 
 

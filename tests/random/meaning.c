@@ -13,20 +13,20 @@ static struct {
     } products[MOST_PRODUCTS]; /* the inexact ones */
     int product_count;
     bool has_root, is_reduction;
-    double magnitude; /* of all the terms of a reduction */
+    double magnitude; /* of all the terms of a reduction, or of the sums in loops */
 } history;
 
 void begin_element(void)
 {
     is_open = history.has_root = history.is_reduction = false;
     history.product_count = 0;
+    history.magnitude = 0;
 }
 
 void begin_reduction(void)
 {
     begin_element();
     history.is_reduction = true;
-    history.magnitude = 0;
 }
 
 bool is_floating(Scalar type)
@@ -153,6 +153,17 @@ Cell op_subtract(Scalar type, Cell a, Cell b)
     return op_add(type, a, op_negate(type, b));
 }
 
+Cell op_accumulate(Scalar type, Cell a, Cell b)
+{
+    is_open |= is_floating(type) && may_depend_on_order(type, a.f, b.f);
+    return op_add(type, a, b);
+}
+
+Cell op_deduct(Scalar type, Cell a, Cell b)
+{
+    return op_accumulate(type, a, op_negate(type, b));
+}
+
 Cell op_multiply(Scalar type, Cell a, Cell b)
 {
     if (!is_floating(type))
@@ -196,9 +207,16 @@ Cell op_right(Scalar type, Cell a, Cell b)
     return is_signed(type) ? (Cell){.i = a.i >> count} : (Cell){.u = a.u >> count};
 }
 
-Cell op_less(Scalar type, Cell a, Cell b)
+static Cell less(Scalar type, Cell a, Cell b)
 {
     return truth(is_floating(type) ? a.f < b.f : is_signed(type) ? a.i < b.i : a.u < b.u);
+}
+
+/* A reduction that selects by comparing is not associative among NaNs. */
+Cell op_less(Scalar type, Cell a, Cell b)
+{
+    is_open |= history.is_reduction && is_floating(type) && (isnan(a.f) || isnan(b.f));
+    return less(type, a, b);
 }
 
 static Cell extreme(Scalar type, Cell a, Cell b, Cell prefers_a)
@@ -268,8 +286,8 @@ BINARY(unequal, truth(!op_equal(type, a, b).i))
 BINARY(at_most, truth(op_less(type, a, b).i || op_equal(type, a, b).i))
 BINARY(greater, op_less(type, b, a))
 BINARY(at_least, op_at_most(type, b, a))
-BINARY(min, extreme(type, a, b, op_less(type, a, b)))
-BINARY(max, extreme(type, a, b, op_less(type, b, a)))
+BINARY(min, extreme(type, a, b, less(type, a, b)))
+BINARY(max, extreme(type, a, b, less(type, b, a)))
 BINARY(fmod, real(type, fmod(a.f, b.f)))
 BINARY(step, number(type, b.f >= a.f))
 

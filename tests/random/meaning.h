@@ -40,6 +40,8 @@ Unary op_negate, op_complement, op_not, op_abs, op_sign, op_floor, op_ceil, op_t
 Binary op_add, op_subtract, op_multiply, op_divide, op_remainder, op_and, op_or, op_xor, op_left,
     op_right, op_less, op_at_most, op_greater, op_at_least, op_equal, op_unequal, op_min, op_max,
     op_fmod, op_copysign, op_step;
+/* An addition and a subtraction in a sum that may be taken in any order. */
+Binary op_accumulate, op_deduct;
 Ternary op_clamp, op_lerp, op_mad;
 
 #endif

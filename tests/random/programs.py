@@ -4,10 +4,13 @@ import math
 from collections.abc import Sequence
 
 import kernels
+import nests
 import tree as t
 from dice import Dice
 
 LEAST_DEFERRED = 2**15  # elements, as in runtime/core/fusion.c
+MOST_GATHERED = 2**20  # scalars in a stream that is fitted to its indices
+LEAST_SPECIALISED = 2**16  # elements for which a device of few compute units gets its own kernel
 EXTENTS = (1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 31, 32, 33, 64, 65, 100, 128, 130)
 
 
@@ -21,14 +24,21 @@ class Host:
         self.kernels: list[t.Kernel] = []
         self.steps: list[t.Step] = []
         self.styles = dice.pick((("SMALL", "QUARTERS"), ("SMALL", "QUARTERS", "RAMP", "WILD")))
-        self.passes: Sequence[int] = range(8)
+        self.trips: Sequence[int] = range(8)
         self.oddity = 0.25  # how often an argument is a view, or is resized
+
+    def struct(self) -> t.Struct:
+        dice = self.dice
+        length = dice.weighted({0: 8, 3: 1, 9: 2, 130: 1}) if math.prod(self.shape) < 4000 else 0
+        array = (t.Vector(dice.scalar()),) * length
+        others = dice.between(0, 1) if length else dice.between(2, 3)
+        members = array + tuple(dice.vector() for _ in range(others))
+        return t.Struct(dice.fresh_global("S"), members, length)
 
     def element_type(self) -> t.Type:
         dice = self.dice
-        if dice.chance(0.08):
-            members = tuple(dice.vector() for _ in range(dice.between(2, 3)))
-            return t.Struct(dice.fresh_global("S"), members)
+        if dice.chance(0.1):
+            return self.struct()
         return t.Vector(dice.pick(t.FIXED), dice.width()) if dice.chance(0.04) else dice.vector()
 
     def load(self, view: t.View) -> None:
@@ -85,28 +95,60 @@ class Host:
             shape = tuple(dice.pick_late(sides) for _ in range(dice.pick_late(range(1, rank + 1))))
         return self.view_of_shape(type, shape, is_read=True)
 
-    def constant(self, parameter: t.Variable) -> t.Constant:
+    def reached(self, parameter: t.Variable, shape: t.Shape, trips: int) -> t.Shape:
+        """About as large as the parameter's indices need."""
+        dice = self.dice
+        margins = (0,) if dice.chance(0.6) else (0, -1, -3, 1, 2)
+        extents = []
+        for reach in parameter.reaches:
+            along = 1 if reach.axis is None else math.ceil(shape[reach.axis] * abs(reach.stride))
+            further = trips if reach.trips == t.BOUNDED else reach.trips
+            if reach.axis is not None and reach.level is not None and dice.chance(0.4):
+                further = 1  # a grid without a halo
+            extents.append(max(along + max(further - 1, 0) + dice.pick(margins), 1))
+        while math.prod(extents) * len(parameter.type.leaves) > MOST_GATHERED:
+            extents[extents.index(max(extents))] //= 2
+        return tuple(extents)
+
+    def row_starts(self, rows: int) -> t.View:
+        """A stream that nothing else uses, since its values bound a loop."""
+        view = t.View(t.Stream(self.dice.fresh("s"), t.INT, (rows + self.dice.chance(0.8),)))
+        self.steps.append(t.Load(view, "OFFSETS", self.dice.between(0, 9999)))
+        return view
+
+    def constant(self, parameter: t.Variable, shape: t.Shape) -> t.Constant:
         dice, type = self.dice, parameter.type
-        if not parameter.name.startswith(kernels.BOUND):
+        if parameter.reaches:
+            return t.Constant(type, self.reached(parameter, shape, 0))
+        if not kernels.is_bound(parameter):
             return t.Constant(type, tuple(map(dice.number, type.leaves)))
         if type == t.FLOAT and dice.chance(0.05):
             return t.Constant(type, (dice.pick((math.nan, -2.5, -0.0)),))
         fraction = dice.pick((0, 0, 0, 0.5, 0.25)) if type == t.FLOAT else 0
-        return t.Constant(type, (dice.pick(self.passes) + fraction,))
+        return t.Constant(type, (dice.pick(self.trips) + fraction,))
 
-    def fixed_argument(self, parameter: t.Variable, shape: t.Shape) -> t.View | t.Constant:
+    def fixed_argument(
+        self, parameter: t.Variable, shape: t.Shape, trips: int = 0
+    ) -> t.View | t.Constant:
         if parameter.role == "constant":
-            return self.constant(parameter)
+            return self.constant(parameter, shape)
+        if parameter.name.startswith(nests.STARTS):
+            return self.row_starts(shape[0])
+        if parameter.reaches:
+            extents = self.reached(parameter, shape, trips)
+            return self.view_of_shape(parameter.type, extents, is_read=True)
         return self.gathered(parameter.type, parameter.size, shape)
 
     def call(self, kernel: t.Kernel, shape: t.Shape) -> None:
         """What the call reads is chosen first, and may be what it writes."""
         dice = self.dice
         roles = [parameter.role for parameter in kernel.parameters]
-        arguments: dict[t.Variable, t.View | t.Constant] = {}
+        bounds = {p: self.constant(p, shape) for p in kernel.parameters if kernels.is_bound(p)}
+        trips = max((int(b.leaves[0]) for b in bounds.values() if b.leaves[0] > 0), default=0)
+        arguments: dict[t.Variable, t.View | t.Constant] = {**bounds}
         for parameter in kernel.parameters:
-            if parameter.role in ("constant", "gather"):
-                arguments[parameter] = self.fixed_argument(parameter, shape)
+            if parameter.role in ("constant", "gather") and parameter not in bounds:
+                arguments[parameter] = self.fixed_argument(parameter, shape, trips)
             elif parameter.role == "input":
                 is_resized = "output" in roles and dice.chance(self.oddity)
                 own = self.resized(shape) if is_resized else shape
@@ -120,8 +162,9 @@ class Host:
                 )
                 checks.append(t.Check(view))
             elif parameter.role in ("output", "scatter"):
+                own = self.reached(parameter, shape, trips) if parameter.reaches else shape
                 arguments[parameter] = view = self.view_of_shape(
-                    parameter.type, shape, False, written
+                    parameter.type, own, False, written
                 )
                 written.append(view.stream)
         has_part = 0 not in shape and "vout" not in roles and dice.chance(self.oddity / 4)
@@ -170,7 +213,7 @@ class Host:
 
     def program(self) -> t.Program:
         checks = [t.Check(t.View(stream)) for stream in self.dice.shuffled(self.streams)]
-        structs = tuple(type for type in self.types if isinstance(type, t.Struct))
+        structs = tuple(type for type in dict.fromkeys(self.types) if isinstance(type, t.Struct))
         return t.Program(self.dice.seed, structs, (*self.kernels,), (*self.steps, *checks))
 
 
@@ -217,7 +260,7 @@ def blocked_program(dice: Dice) -> Host:
     height = dice.pick((7, 16, 17) if is_long or width > 130 else (2, 7, 16, 17, 19, 33, 50, 70))
     planes = dice.pick(((), (), (), (), (2,), (1, 2)))
     host = Host(dice, (width, height, *planes))
-    host.passes = (130, 270, 520) if is_long else (0, 8, 11, 16, 17, 24, 27, 32, 33, 40)
+    host.trips = (130, 270, 520) if is_long else (0, 8, 11, 16, 17, 24, 27, 32, 33, 40)
     host.oddity = 0.1
     # Tiles have room for few words. Without a column's gather, only wide launches are tiled.
     host.types.insert(0, t.Vector(dice.scalar()))
@@ -248,7 +291,95 @@ def chain_program(dice: Dice) -> Host:
     return host
 
 
-def generate(seed: int) -> t.Program:
+def nest_host(dice: Dice, shape: t.Shape) -> Host:
+    """Its first type is the one that the nest mostly gathers, and its sums are mostly exact."""
+    host = Host(dice, shape)
+    pixel = t.Vector(dice.pick(("uchar", "uchar", "ushort", "short")), dice.between(1, 4))
+    host.types.insert(0, dice.pick((t.FLOAT, t.FLOAT, dice.vector(), pixel, host.element_type())))
+    host.types[1:] = [type for type in host.types[1:] if type != host.types[0]][
+        : dice.between(0, 1)
+    ]
+    host.oddity = dice.pick((0, 0.1, 0.25))
+    if dice.chance(0.8):
+        host.styles = ("SMALL", "QUARTERS")
+    return host
+
+
+def call_at_two_shapes(host: Host, kernel: t.Kernel) -> Host:
+    host.kernels.append(kernel)
+    host.call(kernel, host.shape)
+    host.call(kernel, some_shape(host.dice, len(host.shape), 1, 2000))
+    return host
+
+
+def grid_program(dice: Dice) -> Host:
+    rank = dice.weighted({1: 2, 2: 8, 3: 2, 4: 1})
+    least = LEAST_SPECIALISED if dice.chance(0.3) else 1000
+    host = nest_host(dice, some_shape(dice, rank, least, least + 20000))
+    return call_at_two_shapes(host, nests.grid(dice, host.types, rank))
+
+
+def product_program(dice: Dice) -> Host:
+    rank = dice.weighted({2: 4, 3: 3, 4: 2})
+    least = LEAST_SPECIALISED if dice.chance(0.1) else 1000
+    host = nest_host(dice, some_shape(dice, rank, least, least + 4000))
+    kernel = nests.product(dice, host.types, rank)
+    is_deep = sum(isinstance(node, t.Loop) for node in t.walk(kernel)) > 1
+    host.trips = (2, 3, 5) if is_deep else (0, 8, 17, 32, 33, 70 if least > 1000 else 270)
+    return call_at_two_shapes(host, kernel)
+
+
+def rows_program(dice: Dice) -> Host:
+    rank = dice.weighted({1: 5, 2: 1})
+    host = nest_host(dice, some_shape(dice, rank, dice.pick((1, 100, 1000)), 3000))
+    host.trips = (0, 9, 33, 64, 100, 257, 300)
+    return call_at_two_shapes(host, nests.rows(dice, host.types, rank))
+
+
+def reduction_program(dice: Dice) -> Host:
+    """Long reductions, often of structs, with and without a map before them."""
+    rank = some_rank(dice)
+    least = dice.pick((2000, LEAST_DEFERRED, LEAST_SPECIALISED))
+    host = Host(dice, some_shape(dice, rank, least, least + 20000))
+    host.types[1:] = []
+    host.types.insert(0, host.struct() if dice.chance(0.5) else dice.vector())
+    host.oddity = 0.1
+    host.declare(host.types[0], host.shape, is_loaded=True)
+    if dice.chance(0.6):
+        host.kernels.append(kernels.link(dice, host.types, rank))
+        host.call(host.kernels[0], host.shape)
+    host.reduce(3)
+    return host
+
+
+def push_program(dice: Dice) -> Host:
+    least = dice.pick((100, 5000, LEAST_SPECIALISED))
+    host = Host(dice, some_shape(dice, some_rank(dice), least, least + 20000))
+    host.styles = ("SMALL", "QUARTERS")
+    return call_at_two_shapes(host, kernels.pusher(dice, host.types))
+
+
+def layered_program(dice: Dice) -> Host:
+    host = Host(dice, some_shape(dice, some_rank(dice), 30, 300))
+    host.kernels += kernels.layered(dice, host.types)
+    host.call(host.kernels[-1], host.shape)
+    return host
+
+
+KINDS = {
+    "general": (general_program, 20),
+    "blocked": (blocked_program, 4),
+    "chain": (chain_program, 6),
+    "grid": (grid_program, 10),
+    "product": (product_program, 5),
+    "rows": (rows_program, 4),
+    "reduction": (reduction_program, 4),
+    "push": (push_program, 2),
+    "layered": (layered_program, 1),
+}
+
+
+def generate(seed: int, kinds: Sequence[str] = (*KINDS,)) -> t.Program:
     dice = Dice(seed)
-    make = dice.weighted({general_program: 13, blocked_program: 4, chain_program: 4})
+    make = dice.weighted(dict(KINDS[kind] for kind in kinds))
     return make(dice).program()

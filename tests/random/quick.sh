@@ -18,8 +18,10 @@ random() {
     TMPDIR=$SCRATCH python3 -B "$SOURCE_DIR/tests/random/main.py" "$@"
 }
 
-# Builds for OpenCL or with -O2 are slow, so they get two programs: one fused, one blocked.
-random --targets="$targets" --first=23 --count=2
+# Builds for OpenCL or with -O2 are slow, so they get two programs: one fused, one tiled.
+for kind in chain product; do
+    random --targets="$targets" --kinds $kind --count=1
+done
 
 cpu=${targets% ocl}
 [ -n "$cpu" ] || exit 0
@@ -27,5 +29,5 @@ random --targets="$cpu" --count=50 --batch=50 --cflags-every=2
 
 # A wrong meaning is noticed.
 BROOK_CFLAGS="$BROOK_CFLAGS -Dmin=max"
-! random --targets="${cpu##* }" --count=5 --cflags-every=2 >finds || fail "max passed for min"
+! random --targets="${cpu##* }" --kinds general --count=10 --cflags-every=2 >finds || fail "max passed for min"
 grep ': wrong: ' finds

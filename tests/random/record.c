@@ -42,6 +42,8 @@ static Cell make_up(Scalar scalar, Style style, int64_t index, uint64_t *state)
         return real(FLOAT, (double)(bits % (uint64_t)(steps + 1)) / steps);
     if (scalar == BOOL)
         return whole(BOOL, bits % 2);
+    if (style == OFFSETS)
+        return whole(scalar, 6 * index + 300 * ((index + 80) / 97) + bits % 10);
     if (style == WILD && bits >> 62)
         return awkward(scalar, state);
     if (style == QUARTERS && is_floating(scalar))

@@ -6,6 +6,7 @@ A variable is an array of cells, and a value is a list of C expressions, one for
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import brook
 import tree as t
@@ -36,10 +37,10 @@ def apply(function: str, scalar: str, *operands: str) -> str:
     return f"op_{function}({scalar.upper()}, {', '.join(operands)})"
 
 
-def fold(function: str, scalar: str, lanes: Value) -> str:
+def combined(function: str, scalar: str, lanes: Value) -> str:
     if len(lanes) == 1:
         return lanes[0]
-    return apply(function, scalar, fold(function, scalar, lanes[:-1]), lanes[-1])
+    return apply(function, scalar, combined(function, scalar, lanes[:-1]), lanes[-1])
 
 
 def converted(value: Value, source: t.Type, target: t.Type) -> Value:
@@ -57,9 +58,9 @@ def operation(op: str, scalar: str, operands: list[Value]) -> Value:
     if op == "?":
         return [f"({condition}.i ? {a} : {b})" for condition, a, b in lanes]
     if op == "dot":
-        return [fold("add", scalar, [apply("multiply", scalar, *lane) for lane in lanes])]
+        return [combined("add", scalar, [apply("multiply", scalar, *lane) for lane in lanes])]
     if op in ("any", "all"):
-        return [fold("or" if op == "any" else "and", scalar, operands[0])]
+        return [combined("or" if op == "any" else "and", scalar, operands[0])]
     function = (UNARY if len(operands) == 1 else BINARY).get(op, op)
     return [apply(function, scalar, *lane) for lane in lanes]
 
@@ -67,7 +68,7 @@ def operation(op: str, scalar: str, operands: list[Value]) -> Value:
 def kind_of_update(item: t.Assign) -> str | None:
     """Of a compound assignment to a scatter."""
     root = item.place
-    while isinstance(root, t.Part):
+    while isinstance(root, t.Part | t.Lookup):
         root = root.whole
     if not (item.op and isinstance(root, t.Element) and root.variable.role == "scatter"):
         return None
@@ -80,11 +81,17 @@ def kind_of_update(item: t.Assign) -> str | None:
     return {"+": "COUNTING", "-": "COUNTING", "^": "TOGGLING"}.get(item.op, "ANY_WRITE")
 
 
+def adds_to(place: t.Expr, value: t.Expr) -> bool:
+    """A loop may keep partial sums of such an assignment."""
+    return isinstance(value, t.Operation) and value.op in ("+", "-") and place in value.operands
+
+
 class KernelWriter:
     def __init__(self, program: t.Program, kernel: t.Kernel) -> None:
         self.program, self.kernel = program, kernel
         self.lines: list[str] = []
         self.serials = itertools.count()
+        self.open_loops = 0
 
     def define(self, form: str) -> str:
         name = f"t{next(self.serials)}"
@@ -123,6 +130,12 @@ class KernelWriter:
             pointer = f"{variable.role}({variable.name}, (Place){{{{{place}}}}})"
         return cells(self.define(f"Cell *@ = {pointer};"), expr.type)
 
+    def lookup(self, expr: t.Lookup) -> Value:
+        assert isinstance(expr.whole.type, t.Struct)
+        index = f"clamped({self.value_as(expr.index, t.INT)[0]}.i, {expr.whole.type.length})"
+        pointer = f"&{self.value(expr.whole)[0]} + {expr.vector.width} * {index}"
+        return cells(self.define(f"Cell *@ = {pointer};"), expr.type)
+
     def call(self, name: str, arguments: Sequence[t.Expr]) -> Value:
         kernel = self.program.kernel(name)
         result = self.define("Cell @[MOST_LEAVES] = {0};")
@@ -149,6 +162,8 @@ class KernelWriter:
             case t.Part():
                 whole = self.value(expr.whole)
                 return [whole[leaf] for leaf in expr.leaves]
+            case t.Lookup():
+                return self.lookup(expr)
             case t.Element():
                 return self.element(expr)
             case t.Position(stream=t.Variable() as stream):
@@ -181,13 +196,25 @@ class KernelWriter:
 
     def loop(self, loop: t.Loop) -> None:
         """The step and the test stand at the top, where C's `continue` leads."""
-        with self.braces("for (int pass = 0;; count_pass(++pass))"):
+        with self.braces("for (int trip = 0;; count_trip(++trip))"):
             if loop.step:
-                with self.braces("if (pass > 0)"):
+                with self.braces("if (trip > 0)"):
                     self.statement(loop.step)
-            with self.braces("if (pass > 0)" if loop.tests_last else ""):
+            with self.braces("if (trip > 0)" if loop.tests_last else ""):
                 self.lines.append(f"if (!({self.truth(loop.condition)})) break;")
+            self.open_loops += 1
             self.block("", loop.body)
+            self.open_loops -= 1
+
+    def assign(self, item: t.Assign) -> None:
+        if update := kind_of_update(item):
+            self.lines.append(f"begin_update({update});")
+        value = t.operate(item.op, item.place, item.value) if item.op else item.value
+        if self.open_loops and adds_to(item.place, value):
+            assert isinstance(value, t.Operation)
+            value = replace(value, op="accumulate" if value.op == "+" else "deduct")
+        leaves = self.value_as(value, item.place.type)
+        self.store(self.value(item.place), leaves)
 
     def block(self, head: str, statements: t.Block) -> None:
         with self.braces(head):
@@ -201,11 +228,7 @@ class KernelWriter:
                 leaves = [leaf for v in item.values for leaf in self.value_as(v, variable.type)]
                 self.lines.append(f"Cell {variable.name}[{count}] = {{{', '.join(leaves) or 0}}};")
             case t.Assign():
-                if update := kind_of_update(item):
-                    self.lines.append(f"begin_update({update});")
-                value = t.operate(item.op, item.place, item.value) if item.op else item.value
-                leaves = self.value_as(value, item.place.type)
-                self.store(self.value(item.place), leaves)
+                self.assign(item)
             case t.If():
                 self.block(f"if ({self.truth(item.condition)})", item.then)
                 self.block("else", item.otherwise)
@@ -257,10 +280,11 @@ def view(item: t.View) -> str:
 
 
 def argument(parameter: t.Variable, item: t.View | t.Constant | None) -> str:
+    head = f"{parameter.role.upper()}, {len(parameter.type.leaves)}"
     if isinstance(item, t.Constant):
         leaves = ", ".join(map(cell, item.type.leaves, item.leaves))
-        return f"{{CONSTANT, .constant = {{{leaves}}}}}"
-    return f"{{{parameter.role.upper()}{', ' + view(item) if item else ''}}}"
+        return f"{{{head}, .constant = {{{leaves}}}}}"
+    return f"{{{head}{', ' + view(item) if item else ''}}}"
 
 
 def step(program: t.Program, item: t.Step) -> list[str]:

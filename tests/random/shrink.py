@@ -57,8 +57,9 @@ def variants(item: object, in_expressions: bool) -> Iterator[object]:
 
 def without_dead_kernels(program: t.Program) -> t.Program:
     called = {node.kernel for node in t.walk(program.steps) if isinstance(node, t.Call)}
-    launched = tuple(kernel for kernel in program.kernels if kernel.name in called)
-    called |= {node.kernel for node in t.walk(launched) if isinstance(node, t.SubCall | t.Perform)}
+    for kernel in reversed(program.kernels):  # callers come after what they call
+        if kernel.name in called:
+            called |= {n.kernel for n in t.walk(kernel) if isinstance(n, t.SubCall | t.Perform)}
     return replace(program, kernels=tuple(k for k in program.kernels if k.name in called))
 
 

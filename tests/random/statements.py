@@ -21,7 +21,7 @@ def part_of(scope: Scope, place: t.Expr) -> t.Expr:
     """The place, a member of it or a write mask."""
     dice = scope.dice
     if isinstance(place.type, t.Struct):
-        place = t.member(place, dice.between(0, len(place.type.members) - 1))
+        place = scope.member(place)
     width = place.vector.width
     if width == 1 or dice.chance(0.6):
         return place
@@ -127,7 +127,7 @@ class Writer:
             self.short_circuit: 1 if self.scope.places else 0,
             self.loop: 6 * (nests and self.has_loops),
             self.switch: 1 * nests,
-            self.leaving: 2 * len(self.jumps) - 1,
+            self.leaving: max(2 * len(self.jumps) - 1, 0),
             self.emission: 6 if self.targets else 0,
             self.performance: 4 if self.scope.functions else 0,
         }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STREAMS = 256, MOST_PASSES = 5000 };
+enum { MOST_STREAMS = 256, MOST_TRIPS = 5000 };
 
 static Stream streams[MOST_STREAMS];
 static int stream_count;
@@ -20,9 +20,9 @@ static void require(bool condition, const char *fault)
     }
 }
 
-void count_pass(int pass)
+void count_trip(int trip)
 {
-    require(pass < MOST_PASSES, "a loop does not end");
+    require(trip < MOST_TRIPS, "a loop does not end");
 }
 
 int64_t volume(Place extents)
@@ -105,6 +105,12 @@ Element *nth_element(View view, int64_t index)
 double steps_of_fixed(Scalar scalar)
 {
     return scalar == FIXED ? 255 : scalar == SHORTFIXED ? 65535 : 0;
+}
+
+/* A constant gets its value again, and the others zeros. */
+static void reset(Argument *argument)
+{
+    memcpy(argument->value, argument->constant, argument->leaves * sizeof(Cell));
 }
 
 static void fetch(Argument *argument, const Element *element)
@@ -244,7 +250,7 @@ static void run_element(Kernel *kernel, int count, Argument *arguments, Place ex
     begin_element();
     invocation++;
     for (Argument *argument = arguments; argument < arguments + count; argument++) {
-        memcpy(argument->value, argument->constant, sizeof argument->value);
+        reset(argument);
         argument->pushes = 0;
         if (argument->role != INPUT && argument->role != OUTPUT)
             continue;
@@ -296,7 +302,7 @@ static void reduce_block(Kernel *kernel, int count, Argument *arguments, Box blo
     fetch(target, element_at(&input->view, block.corner));
     for (int64_t i = 1; i < volume(block.extents); i++) {
         for (Argument *argument = target + 1; argument < arguments + count; argument++)
-            memcpy(argument->value, argument->constant, sizeof argument->value);
+            reset(argument);
         fetch(input, element_at(&input->view, nth_place(block, i)));
         kernel(arguments);
     }

@@ -43,6 +43,7 @@ typedef enum Role { CONSTANT, INPUT, GATHER, OUTPUT, SCATTER, VOUT, REDUCE } Rol
 
 typedef struct Argument {
     Role role;
+    int leaves;
     View view;
     Cell constant[MOST_LEAVES];
     Cell value[MOST_LEAVES]; /* the kernel's variable */
@@ -52,8 +53,9 @@ typedef struct Argument {
 
 typedef void Kernel(Argument *);
 
-/* Inputs: whole numbers near 0, quarters, each element's own index, or awkward values. */
-typedef enum Style { SMALL, QUARTERS, RAMP, WILD } Style;
+/* Inputs: whole numbers near 0, quarters, each element's own index, awkward values, or the starts
+ * of compressed rows, of which a few are empty and a few long. */
+typedef enum Style { SMALL, QUARTERS, RAMP, WILD, OFFSETS } Style;
 
 /* Streams last until the program ends. A null box stands for everything. */
 Stream *declare(Layout, Place extents);
@@ -73,7 +75,7 @@ Cell *scatter(const Argument *, Place);
 void begin_update(Update);
 void push(Argument *, int limit);
 /* Stops a loop that the shrinker has made endless. */
-void count_pass(int pass);
+void count_trip(int trip);
 
 /* Between streams.c and record.c. */
 void load(View, Style, uint64_t seed);

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { MOST_LEAVES = 16 };
+enum { MOST_LEAVES = 144 };
 
 typedef enum Scalar {
     BOOL,

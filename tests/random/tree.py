@@ -37,6 +37,7 @@ class Vector:
 class Struct:
     name: str
     members: tuple[Vector, ...]
+    length: int = 0  # so many of the first members are alike, and are written as the array `a`
 
     @property
     def leaves(self) -> tuple[str, ...]:
@@ -81,12 +82,27 @@ Role = Literal[
 ]
 
 
+BOUNDED = -1  # as many trips as the kernel's bound
+MEAN_ROW = 9  # of the compressed rows that the Style OFFSETS makes
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far an index goes: along an axis of the launch, and with one loop of a nest."""
+
+    axis: int | None = None
+    stride: float = 1
+    level: int | None = None
+    trips: int = 0
+
+
 @dataclass(frozen=True)
 class Variable:
     name: str
     type: Type
     role: Role = "local"
     size: int = 0  # an array's length, a gather's or a scatter's rank, a vout's limit
+    reaches: tuple[Reach, ...] = ()  # x first. The host fits a stream or an extent to them
 
 
 # Expressions have no effects. Their operands convert implicitly, as in the source.
@@ -119,6 +135,14 @@ class Part(Expr):
     whole: Expr
     name: str
     leaves: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Lookup(Expr):
+    """In a struct's array."""
+
+    whole: Expr
+    index: Expr
 
 
 @dataclass(frozen=True)
@@ -167,10 +191,18 @@ def swizzle(whole: Expr, *lanes: int) -> Expr:
 
 def member(whole: Expr, index: int) -> Expr:
     assert isinstance(whole.type, Struct)
-    members = whole.type.members
-    first = sum(earlier.width for earlier in members[:index])
-    leaves = tuple(range(first, first + members[index].width))
-    return Part(members[index], whole, f"m{index}", leaves)
+    types = whole.type.members
+    first = sum(earlier.width for earlier in types[:index])
+    leaves = tuple(range(first, first + types[index].width))
+    label = f"a[{index}]" if index < whole.type.length else f"m{index}"
+    return Part(types[index], whole, label, leaves)
+
+
+def members(whole: Expr) -> list[Expr]:
+    """A vector is its own only member."""
+    if isinstance(whole.type, Vector):
+        return [whole]
+    return [member(whole, index) for index in range(len(whole.type.members))]
 
 
 def cast(type: Type, operand: Expr) -> Expr:
