@@ -115,10 +115,12 @@ brcc_brcc_SOURCES += \
 	brcc/lower/call.c \
 	brcc/lower/value_checks.c \
 	brcc/lower/expression.c \
+	brcc/lower/large.c \
 	brcc/lower/literal.c \
 	brcc/lower/lower.c brcc/lower/lower.h \
 	brcc/lower/lowering.h \
 	brcc/lower/note.c \
+	brcc/lower/overlay.c \
 	brcc/lower/place.c \
 	brcc/lower/push.c \
 	brcc/lower/report.c \

@@ -140,23 +140,24 @@ static void emit_notes(Text *out, const Kernel *kernel)
     text_add(out, "    },\n");
 }
 
-/* Leaves the brt_kernel open for its other members. */
-static void open_descriptor(Text *out, const char *name, const Kernel *kernel)
+/* Leaves the brt_kernel open for its other members. It has the parameters of `listed`. */
+static void open_descriptor(Text *out, const char *name, const Kernel *kernel, const Kernel *listed)
 {
     text_format(out, "static const brt_parameter brt_parameters_%s[] = {\n", name);
     const bool *is_read = ir_used_slots(kernel, OP_INPUT, kernel->parameters.count);
     const bool *has_sums = find_float_sums(kernel);
     const int *atomic_sizes = find_atomic_sizes(kernel);
-    for (int slot = 0; slot < kernel->parameters.count; slot++) {
-        const Parameter *parameter = &kernel->parameters.items[slot];
-        emit_parameter(out, parameter, parameter->role == ROLE_OUTPUT && is_read[slot],
-                       has_sums[slot], atomic_sizes[slot]);
+    for (int slot = 0; slot < listed->parameters.count; slot++) {
+        const Parameter *parameter = &listed->parameters.items[slot];
+        bool keeps_old = is_read[slot] || parameter->is_in_place;
+        emit_parameter(out, parameter, parameter->role == ROLE_OUTPUT && keeps_old, has_sums[slot],
+                       atomic_sizes[slot]);
     }
     const char *written_name = kernel->name;
     text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
     text_add_quoted(out, written_name, strlen(written_name));
     text_format(out, ",\n    .parameters = brt_parameters_%s,\n    .parameter_count = %d,\n", name,
-                kernel->parameters.count);
+                listed->parameters.count);
 }
 
 static bool uses_double(const Kernel *kernel)
@@ -249,14 +250,9 @@ void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const cha
     text_add(out, "};\n\n");
 }
 
-void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
+static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
 {
     const Kernel *plain = kernel->plain;
-    const char *name = kernel->name;
-    Effort effort = block_effort(plain->body);
-    emit_lines(out, "opencl", name, opencl);
-    declare_sources(out, kernel);
-    open_descriptor(out, name, plain);
     text_add(out, "    .flags = ");
     if (ir_uses(plain, OP_POSITION))
         text_add(out, "BRT_KERNEL_POSITION | ");
@@ -274,8 +270,53 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     add_flag(out, uses_long_atomics(plain), "BRT_KERNEL_LONG_ATOMICS");
     add_flag(out, plain->runs_once, "BRT_KERNEL_ONCE");
     add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");
-    text_format(out, "0,\n    .cost = %d,\n    .private_bytes = %ld,\n    .cpu = {\n",
-                effort.cost + 1, private_array_bytes(plain));
+    text_add(out, "0,\n");
+}
+
+static bool has_large_elements(const Kernel *kernel)
+{
+    FOR_EACH (parameter, kernel->parameters)
+        if (parameter->is_overlay || parameter->is_in_place)
+            return true;
+    return false;
+}
+
+/* Closes the descriptor of a kernel with overlays, and opens the one that a call is checked
+ * against.
+ */
+static void open_without_overlays(Text *out, const char *name, const Kernel *kernel)
+{
+    Kernel written = *kernel;
+    memset(&written.parameters, 0, sizeof written.parameters);
+    Text arguments = {.arena = out->arena};
+    FOR_EACH (item, kernel->parameters) {
+        Parameter parameter = *item;
+        text_format(&arguments, "%d, ",
+                    parameter.is_overlay ? parameter.beneath : written.parameters.count);
+        if (parameter.is_in_place)
+            parameter.role = parameter.role == ROLE_SCATTER ? ROLE_OUTPUT : ROLE_INPUT;
+        if (!parameter.is_overlay)
+            LIST_ADD(out->arena, written.parameters, parameter);
+    }
+    text_add(out, "};\n\n");
+    open_descriptor(out, name, kernel, &written);
+    text_format(out, "    .overlaid = &brt_kernel_0overlaid_%s,\n", name);
+    text_format(out, "    .overlaid_arguments = (const int[]){%s},\n", text_string(&arguments));
+}
+
+void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
+{
+    const Kernel *plain = kernel->plain;
+    const char *name = kernel->name;
+    Effort effort = block_effort(plain->body);
+    emit_lines(out, "opencl", name, opencl);
+    declare_sources(out, kernel);
+    bool is_overlaid = has_large_elements(plain);
+    open_descriptor(out, is_overlaid ? arena_format(out->arena, "0overlaid_%s", name) : name, plain,
+                    plain);
+    emit_flags(out, kernel, effort);
+    text_format(out, "    .cost = %d,\n    .private_bytes = %ld,\n    .cpu = {\n", effort.cost + 1,
+                private_array_bytes(plain));
     text_format(out, "        {brt_scalar_run_%s, 1},\n", name);
     if (kernel->simd)
         emit_vector_forms(out, kernel);
@@ -287,6 +328,10 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     emit_reduction(out, kernel);
     emit_reducers(out, kernel);
     emit_tallies(out, plain);
+    if (is_overlaid) {
+        open_without_overlays(out, name, plain);
+        emit_flags(out, kernel, effort);
+    }
     emit_query(out, "is_unshared", kernel->is_unshared);
     if (kernel->guarded)
         text_format(out, "    .guarded = &brt_kernel_%s,\n", kernel->guarded);
@@ -306,7 +351,7 @@ void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const Compil
     written.parameters.count = declared.count;
     for (int slot = 0; slot < declared.count; slot++)
         written.parameters.items[slot].role = declared_role(declared.items[slot]);
-    open_descriptor(out, written.name, &written);
+    open_descriptor(out, written.name, pusher->plain, &written);
     emit_debugging_aids(out, pusher, &written);
     text_format(out, "    .counter = &brt_kernel_%s,\n    .pusher = &brt_kernel_%s,\n};\n\n",
                 counter->name, pusher->name);

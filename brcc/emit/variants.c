@@ -33,7 +33,7 @@ static const char *add_reporter(const Pipeline *pipeline, CompiledKernels *kerne
     if (!lowered)
         return NULL;
     CompiledKernel reporter = run_passes(pipeline, lowered, VARIANT_REPORTER);
-    int log = lowered->parameters.count - 1;
+    int log = kernel->origin->function->parameters.count + 1;
     const bool *is_scattered = ir_used_slots(reporter.plain, OP_SCATTER, log + 1);
     if (!is_scattered[log]) /* all of them stand under `if (0)` */
         return NULL;
@@ -104,7 +104,7 @@ static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const 
         report_error(diagnostics, read->source,
                      "whether '%s' pushes cannot depend on '%s', which it changes; store to a "
                      "scatter instead, as in 'list[atomicAdd(count[0], 1)] = value'",
-                     pusher->name, pusher->parameters.items[read->slot].name);
+                     pusher->name, counter->parameters.items[read->slot].name);
 }
 
 /* A descriptor names only those before it. */

@@ -94,6 +94,17 @@ const Layout *ir_layout(const Kernel *kernel, int slot)
     return kernel->parameters.items[slot].layout;
 }
 
+int ir_stream_of(const Kernel *kernel, int slot)
+{
+    const Parameter *parameter = &kernel->parameters.items[slot];
+    return parameter->is_overlay ? parameter->beneath : slot;
+}
+
+bool ir_is_owned(const Kernel *kernel, int slot)
+{
+    return kernel->parameters.items[ir_stream_of(kernel, slot)].is_in_place;
+}
+
 bool ir_combines(const Kernel *kernel)
 {
     FOR_EACH (parameter, kernel->parameters)

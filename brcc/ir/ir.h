@@ -130,6 +130,10 @@ typedef struct Parameter {
     int rank;                 /* of a gather or scatter */
     int extents[MAX_RANK];    /* x first, of a gather that gives every size; else zeros */
     bool has_float_positions; /* `indexof` is taken of it */
+    /* Large elements stay in memory; see lower/overlay.c. The text form has none of these. */
+    bool is_in_place; /* a `<>` stream, of which each position reaches its own element */
+    bool is_overlay;  /* shows the memory of the parameter `beneath` as numbers of one type */
+    int beneath;
 } Parameter;
 
 /* Private to one element, or constant if it has values. */
@@ -194,6 +198,10 @@ bool ir_is_biased(const Instr *instr);
 
 void block_append(Block *block, Instr *instr);
 const Layout *ir_layout(const Kernel *kernel, int slot);
+/* The parameter itself, or the one that it overlays. */
+int ir_stream_of(const Kernel *kernel, int slot);
+/* Whether no two positions can reach one element of a scatter, in any call. */
+bool ir_is_owned(const Kernel *kernel, int slot);
 /* Whether it has a `reduce` parameter. */
 bool ir_combines(const Kernel *kernel);
 /* Whether it reads or writes a leaf of a parameter, and which. */

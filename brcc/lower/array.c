@@ -1,7 +1,5 @@
 /* Variables that live in memory: private arrays, tables for those whose values are known, and
  * large constant parameters, which are read where they lie. */
-#include <strings.h>
-
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
@@ -27,28 +25,25 @@ static Instr *cell_index(Builder *builder, int leaf, Instr *shift)
     return shift ? ir_binary(builder, OP_ADD, shift, index) : index;
 }
 
-static Instr *load_member(Builder *builder, const Home *home, int leaf, Instr *bytes)
+static Instr *load_member(Builder *builder, const Place *place, int leaf)
 {
-    Scalar scalar = leaf_scalar(home, leaf);
-    const Instr *first = home->first_member;
-    Instr *index = bytes
-                       ? ir_binary(builder, OP_USHR, bytes,
-                                   ir_integer(builder, IR_I32, ffs(scalar_type(scalar)->size) - 1))
-                       : NULL;
+    Scalar scalar = leaf_scalar(&place->root, leaf);
+    Instr *index = place->shift ? shift_in(builder, place, scalar_size(scalar)) : NULL;
     return from_stored(builder, scalar,
                        ir_build(builder, index ? OP_MEMBER : OP_UNIFORM, ir_stored_type(scalar),
-                                first->slot, first->part + leaf, &index));
+                                place->root.stream, leaf, &index));
 }
 
-Instr *load_from_array(Lowering *lowering, const Home *home, int leaf, Instr *shift)
+Instr *load_from_array(Lowering *lowering, const Place *place, int leaf)
 {
     Builder *builder = lowering->builder;
+    const Home *home = &place->root;
     if (home->storage == STORAGE_MEMBER)
-        return load_member(builder, home, leaf, shift);
+        return load_member(builder, place, leaf);
     Scalar scalar = leaf_scalar(home, leaf);
     int array = home->arrays[cell_type(scalar)];
     Op op = lowering->kernel->arrays.items[array].values ? OP_TABLE : OP_LOAD;
-    Instr *index = cell_index(builder, leaf, shift);
+    Instr *index = cell_index(builder, leaf, place->shift);
     Instr *cell = ir_build(builder, op, cell_type(scalar), array, 0, &index);
     return scalar == SCALAR_BOOL ? from_stored(builder, scalar, cell) : cell;
 }
@@ -114,27 +109,12 @@ static void add_leaf(Array *array, Scalar scalar)
     array->declared_bytes += size;
 }
 
-bool home_for_member(Builder *builder, Home *home, Value value)
-{
-    const Instr *first = value[0];
-    while (first->args.count && !has_trait(first, ORDERED))
-        first = arg(first, 0);
-    if (first->op != OP_UNIFORM)
-        return false;
-    const Layout *whole = ir_layout(builder->kernel, first->slot);
-    home->first_member = first;
-    for (int leaf = 0; leaf < home->type->leaves; leaf++)
-        if (first->part + leaf == whole->leaves ||
-            whole->leaf[first->part + leaf].scalar != leaf_scalar(home, leaf) ||
-            value[leaf] != load_member(builder, home, leaf, NULL))
-            return false;
-    home->storage = STORAGE_MEMBER;
-    return true;
-}
-
 Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value)
 {
-    Home home = {.storage = STORAGE_ARRAYS, .type = variable->type, .stream = NO_STREAM};
+    Home home = {.storage = STORAGE_ARRAYS,
+                 .type = variable->type,
+                 .stream = NO_STREAM,
+                 .is_fixed = !variable->is_assigned};
     int leaves = variable->type->leaves;
     bool is_table = !variable->is_assigned && value;
     Array arrays[IR_TYPE_COUNT] = {0};

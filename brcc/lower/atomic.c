@@ -15,9 +15,11 @@ static Instr *update_lane(Lowering *lowering, const Place *place, int lane, Op o
 {
     Builder *builder = lowering->builder;
     int stream = place->root.stream, leaf = leaf_of(place, lane);
-    if (!place->shift)
-        return ir_build(builder, op, value->type, stream, leaf,
-                        (Instr *[]){place->element, value, place->is_in_range, expected});
+    if (!place->shifts.count) {
+        Address address = address_of(lowering, place, leaf);
+        return ir_build(builder, op, value->type, address.slot, address.part,
+                        (Instr *[]){address.element, value, place->is_in_range, expected});
+    }
     Instr *old = ir_number(builder, value->type, 0);
     FOR_EACH (shift, place->shifts) {
         if (!spend(lowering, 1))

@@ -7,7 +7,7 @@ Frame new_frame(Lowering *lowering, const Function *function)
     return (Frame){
         .function = function,
         .homes = NEW_ARRAY(lowering->arena, Home, function->variable_count),
-        .result = home_for_slots(lowering, function->result, NULL),
+        .result = home_for_result(lowering, function->result),
         .returned = new_slot(lowering, ir_bool(lowering->builder, false)),
         .broke = NO_SLOT,
         .continued = NO_SLOT,
@@ -44,40 +44,78 @@ static int origin(const Lowering *lowering, const Expr *argument)
     return lowering->frame->homes[argument->variable->index].stream;
 }
 
+/* Whether no parameter can change what another was given, so that none needs a copy of its own. */
+static bool keeps_arguments_apart(const Lowering *lowering, const Function *callee,
+                                  const Variable *parameter)
+{
+    FOR_EACH (other, callee->parameters)
+        if (*other != parameter && is_copied_out(*other) &&
+            (is_copied_out(parameter) || stays_in_memory(lowering, (*other)->type)))
+            return false;
+    return true;
+}
+
+static Home pass_large(Lowering *lowering, const Function *callee, const Variable *parameter,
+                       const Place *place)
+{
+    bool is_own =
+        place->root.storage == STORAGE_ARRAYS ||
+        (place->is_in_range && lowering->kernel->parameters.items[place->root.stream].is_in_place);
+    if (is_own && stays_in_memory(lowering, place->type) &&
+        (is_copied_out(parameter) || !parameter->is_assigned) &&
+        keeps_arguments_apart(lowering, callee, parameter))
+        return home_for_alias(lowering, place);
+    Variable array = {.type = place->type, .has_computed_index = true};
+    return home_for_copy(lowering, place->type->kind == TYPE_ARRAY ? &array : parameter, place);
+}
+
+/* Sets `place` to where the argument is, if it is copied out. */
+static Home pass_argument(Lowering *lowering, const Expr *call, int index, Place *place)
+{
+    const Variable *parameter = call->callee->parameters.items[index];
+    const Expr *argument = operand(call, index);
+    const Type *type = argument->type;
+    if (type->kind != TYPE_ARRAY &&
+        (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT))
+        return lowering->frame->homes[argument->variable->index];
+    Home home;
+    if (type->kind == TYPE_ARRAY || type->leaves > MAX_SELECTED_LEAVES) {
+        *place = lower_place(lowering, argument);
+        home = pass_large(lowering, call->callee, parameter, place);
+    } else {
+        if (is_copied_out(parameter))
+            *place = lower_place(lowering, argument);
+        Value value =
+            is_copied_out(parameter) ? read_place(lowering, place) : lower_expr(lowering, argument);
+        trace_computed(lowering, call->token, value, type->leaves);
+        home = home_for_variable(lowering, parameter,
+                                 convert_value(lowering, value, type, parameter->type));
+    }
+    home.stream = origin(lowering, argument);
+    return home;
+}
+
+static void copy_out(Lowering *lowering, const Place *target, const Home *home)
+{
+    Place source = whole_place(home);
+    if (home->type != target->type)
+        write_place(lowering, target,
+                    convert_value(lowering, read_home(lowering, home), home->type, target->type));
+    else if (home->storage != STORAGE_ALIAS)
+        copy_place(lowering, target, &source);
+}
+
 /* Arguments are copied in, and outputs are copied back when the callee is done. */
-Value lower_call(Lowering *lowering, const Expr *call)
+Place lower_call(Lowering *lowering, const Expr *call)
 {
     const Function *callee = call->callee;
     Frame frame = new_frame(lowering, callee);
     Place *targets = NEW_ARRAY(lowering->arena, Place, call->operands.count);
-    for (int i = 0; i < call->operands.count; i++) {
-        const Variable *parameter = callee->parameters.items[i];
-        const Expr *argument = operand(call, i);
-        if (argument->type->kind == TYPE_ARRAY) {
-            Variable copy = {.type = argument->type, .has_computed_index = true};
-            frame.homes[i] = home_for_variable(lowering, &copy, lower_expr(lowering, argument));
-            continue;
-        }
-        if (variable_is_indexed(parameter) || parameter->kind == PARAMETER_VOUT) {
-            frame.homes[i] = lowering->frame->homes[argument->variable->index];
-            continue;
-        }
-        if (is_copied_out(parameter))
-            targets[i] = lower_place(lowering, argument);
-        Value value = is_copied_out(parameter) ? read_place(lowering, &targets[i])
-                                               : lower_expr(lowering, argument);
-        trace_computed(lowering, call->token, value, argument->type->leaves);
-        frame.homes[i] = home_for_variable(
-            lowering, parameter, convert_value(lowering, value, argument->type, parameter->type));
-        frame.homes[i].stream = origin(lowering, argument);
-    }
+    for (int i = 0; i < call->operands.count; i++)
+        frame.homes[i] = pass_argument(lowering, call, i, &targets[i]);
     run_frame(lowering, &frame);
-    for (int i = 0; i < call->operands.count; i++) {
-        const Home *home = &frame.homes[i];
+    for (int i = 0; i < call->operands.count; i++)
         if (is_copied_out(callee->parameters.items[i]))
-            write_place(
-                lowering, &targets[i],
-                convert_value(lowering, read_home(lowering, home), home->type, targets[i].type));
-    }
-    return read_home(lowering, &frame.result);
+            copy_out(lowering, &targets[i], &frame.homes[i]);
+    return whole_place(&frame.result);
 }

@@ -90,18 +90,24 @@ static Value apply_to_lanes(Lowering *lowering, const Expr *expr, const Type *ty
 }
 
 /* Evaluates one arm only. A missing arm gives the condition's own value, as in && and ||. */
-static Value choose(Lowering *lowering, const Expr *expr, const Expr *if_true, const Expr *if_false)
+static Place choose(Lowering *lowering, const Expr *expr, const Expr *if_true, const Expr *if_false)
 {
     Instr *condition = lower_condition(lowering, operand(expr, 0));
-    Home result = home_for_slots(lowering, expr->type, if_true && if_false ? NULL : &condition);
+    Home result = if_true && if_false ? home_for_result(lowering, expr->type)
+                                      : home_for_slots(lowering, expr->type, &condition);
     Place place = whole_place(&result);
     Branch branch = open_branch(lowering, condition);
     if (if_true)
-        write_place(lowering, &place, lower_stored(lowering, if_true));
+        store_expr(lowering, &place, if_true);
     open_else(lowering, &branch);
     if (if_false)
-        write_place(lowering, &place, lower_stored(lowering, if_false));
+        store_expr(lowering, &place, if_false);
     close_branch(lowering, &branch);
+    return place;
+}
+
+static Value value_at(Lowering *lowering, Place place)
+{
     return read_place(lowering, &place);
 }
 
@@ -109,9 +115,9 @@ static Value lower_binary(Lowering *lowering, const Expr *expr)
 {
     const Expr *left = operand(expr, 0), *right = operand(expr, 1);
     if (expr->type->width == 1 && expr->op == OPERATOR_AND)
-        return choose(lowering, expr, right, NULL);
+        return value_at(lowering, choose(lowering, expr, right, NULL));
     if (expr->type->width == 1 && expr->op == OPERATOR_OR)
-        return choose(lowering, expr, NULL, right);
+        return value_at(lowering, choose(lowering, expr, NULL, right));
     Value a = lower_expr(lowering, left);
     return apply_to_lanes(lowering, expr, left->type, a, lower_expr(lowering, right));
 }
@@ -119,7 +125,7 @@ static Value lower_binary(Lowering *lowering, const Expr *expr)
 static Value lower_conditional(Lowering *lowering, const Expr *expr)
 {
     if (operand(expr, 0)->type->width == 1)
-        return choose(lowering, expr, operand(expr, 1), operand(expr, 2));
+        return value_at(lowering, choose(lowering, expr, operand(expr, 1), operand(expr, 2)));
     Value condition = lower_expr(lowering, operand(expr, 0));
     lowering->checker.lane_choices++;
     Value if_true = lower_expr(lowering, operand(expr, 1));
@@ -171,6 +177,18 @@ static Value lower_instance(Lowering *lowering, const Expr *expr)
 }
 
 /* An input of another shape than the launch has positions of its own. */
+Instr *position_in(Lowering *lowering, int stream, int dimension)
+{
+    Builder *builder = lowering->builder;
+    VariableKind kind = lowering->kernel->origin->function->parameters.items[stream]->kind;
+    Instr *position = ir_build(builder, OP_POSITION, IR_I32, 0, dimension, NULL);
+    if (kind != PARAMETER_INPUT && kind != PARAMETER_ITERATOR)
+        return position;
+    return ir_ternary(builder, OP_RESIZE, position,
+                      ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL),
+                      ir_build(builder, OP_LAUNCH_EXTENT, IR_I32, 0, dimension, NULL));
+}
+
 static Value lower_indexof(Lowering *lowering, const Expr *expr)
 {
     Builder *builder = lowering->builder;
@@ -183,18 +201,12 @@ static Value lower_indexof(Lowering *lowering, const Expr *expr)
     }
     Parameter *parameter = &lowering->kernel->parameters.items[stream];
     VariableKind kind = lowering->kernel->origin->function->parameters.items[stream]->kind;
-    bool may_be_resized = kind == PARAMETER_INPUT || kind == PARAMETER_ITERATOR;
     parameter->has_float_positions = true;
     lowering->kernel->has_float_positions |= kind == PARAMETER_OUTPUT;
     Value value = lower_instance(lowering, expr);
-    for (int dimension = 0; dimension < MAX_RANK; dimension++) {
-        Instr *position = value[dimension];
-        if (may_be_resized)
-            position = ir_ternary(builder, OP_RESIZE, position,
-                                  ir_build(builder, OP_EXTENT, IR_I32, stream, dimension, NULL),
-                                  ir_build(builder, OP_LAUNCH_EXTENT, IR_I32, 0, dimension, NULL));
-        value[dimension] = ir_convert(builder, OP_STOF, IR_F32, position);
-    }
+    for (int dimension = 0; dimension < MAX_RANK; dimension++)
+        value[dimension] =
+            ir_convert(builder, OP_STOF, IR_F32, position_in(lowering, stream, dimension));
     return value;
 }
 
@@ -214,14 +226,14 @@ static Value lower_by_kind(Lowering *lowering, const Expr *expr)
     case EXPR_CONDITIONAL:
         return lower_conditional(lowering, expr);
     case EXPR_COMMA:
-        lower_expr(lowering, operand(expr, 0));
+        lower_effects(lowering, operand(expr, 0));
         return lower_expr(lowering, operand(expr, 1));
     case EXPR_CONVERT:
         return lower_conversion(lowering, expr);
     case EXPR_CONSTRUCTOR:
         return lower_constructor(lowering, expr);
     case EXPR_CALL:
-        return lower_call(lowering, expr);
+        return value_at(lowering, lower_call(lowering, expr));
     case EXPR_BUILTIN:
         return lower_builtin(lowering, expr);
     case EXPR_PUSH:
@@ -236,10 +248,8 @@ static Value lower_by_kind(Lowering *lowering, const Expr *expr)
         return lower_indexof(lowering, expr);
     case EXPR_ZERO:
         return zero_value(lowering, expr->type);
-    default: {
-        Place place = lower_place(lowering, expr);
-        return read_place(lowering, &place);
-    }
+    default:
+        return value_at(lowering, lower_place(lowering, expr));
     }
 }
 
@@ -254,4 +264,45 @@ Value lower_expr(Lowering *lowering, const Expr *expr)
     lowering->builder->rounds_products = outer_rounds;
     lowering->depth--;
     return value;
+}
+
+void lower_effects(Lowering *lowering, const Expr *expr)
+{
+    if (stays_in_memory(lowering, expr->type))
+        lower_place(lowering, expr);
+    else
+        lower_expr(lowering, expr);
+}
+
+static Place lower_large(Lowering *lowering, const Expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_CALL:
+        return lower_call(lowering, expr);
+    case EXPR_CONDITIONAL:
+        return choose(lowering, expr, operand(expr, 1), operand(expr, 2));
+    case EXPR_COMMA:
+        lower_effects(lowering, operand(expr, 0));
+        return lower_place(lowering, operand(expr, 1));
+    case EXPR_ASSIGN: {
+        Place source = lower_place(lowering, operand(expr, 1));
+        Place target = lower_place(lowering, operand(expr, 0));
+        copy_place(lowering, &target, &source);
+        return source;
+    }
+    default: /* its leaves are written out in the source */
+        return temporary(lowering, expr->type, lower_stored(lowering, expr));
+    }
+}
+
+Place lower_temporary(Lowering *lowering, const Expr *expr)
+{
+    if (expr->type->kind == TYPE_VECTOR) /* some of whose lanes may be dropped */
+        return temporary(lowering, expr->type, lower_expr(lowering, expr));
+    if (!stays_in_memory(lowering, expr->type) || !spend(lowering, 1))
+        return temporary(lowering, expr->type, lower_stored(lowering, expr));
+    lowering->depth++;
+    Place place = lower_large(lowering, expr);
+    lowering->depth--;
+    return place;
 }

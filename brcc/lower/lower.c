@@ -39,17 +39,32 @@ static bool is_open_total(const Function *function, const Variable *parameter)
     return false;
 }
 
+static Home home_in_place(Lowering *lowering, const Variable *parameter)
+{
+    bool is_constant = parameter->kind == PARAMETER_CONSTANT;
+    Home constant = {STORAGE_MEMBER, parameter->type, .stream = parameter->index, .is_fixed = true};
+    Place place = is_constant ? whole_place(&constant) : own_element(lowering, parameter);
+    Home home = place.root.is_fixed ? home_for_copy(lowering, parameter, &place)
+                                    : home_for_alias(lowering, &place);
+    home.stream = is_constant ? NO_STREAM : parameter->index;
+    return home;
+}
+
 static Home home_for_parameter(Lowering *lowering, const Variable *parameter)
 {
     const Type *type = parameter->type;
     int slot = parameter->index;
+    bool has_overlays = is_overlaid(lowering->kernel->origin->function, parameter);
     if (variable_is_indexed(parameter))
-        return (Home){.storage = STORAGE_STREAM, .type = type, .stream = slot};
-
+        return (Home){has_overlays ? STORAGE_OVERLAYS : STORAGE_STREAM, type, .stream = slot,
+                      .is_fixed = parameter->kind == PARAMETER_GATHER};
     if (parameter->kind == PARAMETER_VOUT)
         return home_for_vout(lowering, parameter);
-
     bool is_constant = parameter->kind == PARAMETER_CONSTANT;
+    int most_copied = lowering->watch.is_on ? MAX_WATCHED_LEAVES : MAX_SELECTED_LEAVES;
+    if (has_overlays || (is_constant && type->leaves > most_copied))
+        return home_in_place(lowering, parameter);
+
     Value value = new_value(lowering, type);
     for (int leaf = 0; leaf < type->leaves; leaf++) {
         Scalar scalar = type_leaf(type, leaf).scalar;
@@ -60,8 +75,7 @@ static Home home_for_parameter(Lowering *lowering, const Variable *parameter)
     Home home = is_open_total(lowering->kernel->origin->function, parameter)
                     ? home_for_slots(lowering, type, value)
                     : home_for_variable(lowering, parameter, value);
-    if (home.storage != STORAGE_MEMBER)
-        trace_read(lowering, value, type->leaves);
+    trace_read(lowering, value, type->leaves);
     home.stream = is_constant ? NO_STREAM : slot;
     return home;
 }
@@ -94,12 +108,19 @@ static void store_outputs(Lowering *lowering, const Frame *frame)
             ir_build(lowering->builder, OP_OUTPUT, IR_VOID, slot, leaf, &values[slot][leaf]);
 }
 
+static void vet_part(Lowering *lowering, const Place *place, const Place *same)
+{
+    (void)same;
+    vet_result(lowering, read_place(lowering, place), place->type->leaves);
+}
+
 static void vet_outputs(Lowering *lowering, const Frame *frame)
 {
-    FOR_EACH (parameter, frame->function->parameters)
+    FOR_EACH (parameter, frame->function->parameters) {
+        Place place = whole_place(&frame->homes[(*parameter)->index]);
         if ((*parameter)->kind == PARAMETER_OUTPUT)
-            vet_result(lowering, read_home(lowering, &frame->homes[(*parameter)->index]),
-                       (*parameter)->type->leaves);
+            visit_parts(lowering, &place, &place, vet_part);
+    }
 }
 
 static void lower_body(Lowering *lowering, const Function *function)

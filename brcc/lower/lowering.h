@@ -12,12 +12,16 @@ typedef Instr **Value;
 enum { NO_SLOT = -1, NO_STREAM = -1 };
 
 typedef enum Storage {
-    STORAGE_NONE,   /* not declared yet */
-    STORAGE_SLOTS,  /* each leaf is tracked as an IR value */
-    STORAGE_ARRAYS, /* too large for that, and indexed at run time */
-    STORAGE_MEMBER, /* likewise, but it only stands for part of a constant parameter */
-    STORAGE_STREAM, /* a gather or a scatter */
+    STORAGE_NONE,     /* not declared yet */
+    STORAGE_SLOTS,    /* each leaf is tracked as an IR value */
+    STORAGE_ARRAYS,   /* too large for that, and indexed at run time */
+    STORAGE_MEMBER,   /* likewise, but it is a constant parameter, and is read where it lies */
+    STORAGE_STREAM,   /* a gather or a scatter */
+    STORAGE_OVERLAYS, /* one whose elements hold long arrays */
+    STORAGE_ALIAS,    /* it stands for a place in memory */
 } Storage;
+
+typedef struct Place Place;
 
 /* Where a variable of one inlined call lives. */
 typedef struct Home {
@@ -26,8 +30,9 @@ typedef struct Home {
     int first_slot, slot_count; /* a vout's last slot counts its pushes */
     int arrays[IR_TYPE_COUNT];  /* for each type of leaf; all are indexed by leaf number */
     int stream;                 /* the kernel's parameter that it stands for, or came from */
-    const Instr *first_member;  /* the UNIFORM of its first leaf */
-    bool is_hoisted;            /* declared before its switch, to outlast its own case */
+    const Place *alias;
+    bool is_fixed;   /* nothing changes it once it has its value */
+    bool is_hoisted; /* declared before its switch, to outlast its own case */
     bool is_watched;
     int copy; /* among the kernel's watched variables */
 } Home;
@@ -115,7 +120,8 @@ Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant);
 Frame new_frame(Lowering *lowering, const Function *function);
 /* Lowers the body, once the parameters are bound. */
 void run_frame(Lowering *lowering, Frame *frame);
-Value lower_call(Lowering *lowering, const Expr *call);
+/* Returns where its result is. */
+Place lower_call(Lowering *lowering, const Expr *call);
 
 /* push.c */
 Home home_for_vout(Lowering *lowering, const Variable *parameter);
@@ -138,7 +144,7 @@ void open_else(Lowering *lowering, Branch *branch);
 void close_branch(Lowering *lowering, Branch *branch);
 
 /* place.c: variables, and the parts of them that can be read and assigned. */
-typedef struct Place {
+struct Place {
     Home root;
     Instr *element;     /* of a gather or scatter */
     Instr *is_in_range; /* of a scatter */
@@ -146,15 +152,25 @@ typedef struct Place {
     int first_leaf;
     bool is_swizzled;
     unsigned char lanes[MAX_WIDTH];
-    Instr *shift;     /* further leaves to skip, or a member's bytes, known at run time; or NULL */
-    LIST(int) shifts; /* all that `shift` can be */
-} Place;
+    Instr *shift;     /* further leaves to skip, known at run time; or NULL */
+    int shift_unit;   /* in a parameter's memory, it counts so many bytes instead */
+    LIST(int) shifts; /* all that `shift` can be, unless the root is in memory */
+};
 
+/* Up to this size, a computed index picks among a variable's leaves with selects. */
+enum { MAX_SELECTED_LEAVES = 16 };
+
+bool is_in_memory(const Home *home);
 Home home_for_slots(Lowering *lowering, const Type *type, Value value);
 /* Without a value the variable starts as zeros. */
 Home home_for_variable(Lowering *lowering, const Variable *variable, Value value);
 Place whole_place(const Home *home);
+Place temporary(Lowering *lowering, const Type *type, Value value);
 Place lower_place(Lowering *lowering, const Expr *expr);
+/* Narrows an array to one element, or a vector to one lane. The index is in range. */
+void pick_element(Lowering *lowering, Place *place, Instr *index);
+/* Its shift in a parameter's memory, counted in leaves of a size. */
+Instr *shift_in(Builder *builder, const Place *place, int size);
 /* The number in the root of the place's leaf `index`, before any shift. */
 int leaf_of(const Place *place, int index);
 Instr *is_shifted_by(Builder *builder, const Place *place, int shift);
@@ -166,10 +182,39 @@ void write_place(Lowering *lowering, const Place *place, Value value);
 
 /* array.c: variables in STORAGE_ARRAYS and STORAGE_MEMBER. */
 Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value);
-/* Takes a home's type, and fails unless the value is a run of a constant parameter's leaves. */
-bool home_for_member(Builder *builder, Home *home, Value value);
-Instr *load_from_array(Lowering *lowering, const Home *home, int leaf, Instr *shift);
+Instr *load_from_array(Lowering *lowering, const Place *place, int leaf);
 void store_to_array(Lowering *lowering, const Home *home, int leaf, Instr *shift, Instr *value);
+
+/* large.c */
+bool is_large(const Function *kernel, const Type *type);
+bool is_overlaid(const Function *kernel, const Variable *parameter);
+
+static inline bool stays_in_memory(const Lowering *lowering, const Type *type)
+{
+    return is_large(lowering->kernel->origin->function, type);
+}
+
+/* Takes two places of one type apart alike, with loops over their long arrays. */
+typedef void PartVisitor(Lowering *lowering, const Place *a, const Place *b);
+void visit_parts(Lowering *lowering, const Place *a, const Place *b, PartVisitor *visit);
+void copy_place(Lowering *lowering, const Place *target, const Place *source);
+void store_expr(Lowering *lowering, const Place *target, const Expr *source);
+Home home_for_alias(Lowering *lowering, const Place *place);
+/* For a variable that starts with the source's value. */
+Home home_for_copy(Lowering *lowering, const Variable *variable, const Place *source);
+/* For a value without a name. It starts as zeros. */
+Home home_for_result(Lowering *lowering, const Type *type);
+
+/* overlay.c */
+typedef struct Address {
+    int slot, part;
+    Instr *element;
+} Address;
+
+/* Of a leaf of a gather or scatter, whether that is overlaid or not. */
+Address address_of(Lowering *lowering, const Place *place, int leaf);
+/* Of an overlaid input or output. */
+Place own_element(Lowering *lowering, const Variable *parameter);
 
 /* statement.c */
 void lower_statement(Lowering *lowering, const Stmt *stmt);
@@ -181,6 +226,12 @@ Value convert_value(Lowering *lowering, Value value, const Type *from, const Typ
 Value lower_expr(Lowering *lowering, const Expr *expr);
 /* The same, for a value that goes into a variable. */
 Value lower_stored(Lowering *lowering, const Expr *expr);
+/* The same, for one whose value is not used. */
+void lower_effects(Lowering *lowering, const Expr *expr);
+/* Where the value of an expression is that is no part of a variable. */
+Place lower_temporary(Lowering *lowering, const Expr *expr);
+/* This element's position in a `<>` parameter. */
+Instr *position_in(Lowering *lowering, int stream, int dimension);
 /* True if any lane is. */
 Instr *lower_condition(Lowering *lowering, const Expr *expr);
 
@@ -225,6 +276,8 @@ void trace_computed(Lowering *lowering, const Token *at, Value value, int leaves
 void vet_result(Lowering *lowering, Value value, int leaves);
 
 /* watch.c: these build nothing unless the watch is on. */
+enum { MAX_WATCHED_LEAVES = 64 };
+
 typedef struct WatchScope {
     int in_scope, declared;
 } WatchScope;

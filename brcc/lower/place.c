@@ -2,14 +2,15 @@
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
-/* Up to this size, a computed index picks among a variable's leaves with selects. */
-enum { MAX_SELECTED_LEAVES = 16 };
-/* A larger constant is never gone through leaf by leaf. */
-enum { MAX_COPIED_LEAVES = 64 };
-
-static bool is_in_memory(const Home *home)
+bool is_in_memory(const Home *home)
 {
-    return home->storage == STORAGE_ARRAYS || home->storage == STORAGE_MEMBER;
+    return home->storage == STORAGE_ARRAYS || home->storage == STORAGE_MEMBER ||
+           home->storage == STORAGE_OVERLAYS;
+}
+
+static bool is_stream(const Home *home)
+{
+    return home->storage == STORAGE_STREAM || home->storage == STORAGE_OVERLAYS;
 }
 
 Home home_for_slots(Lowering *lowering, const Type *type, Value value)
@@ -26,12 +27,9 @@ Home home_for_slots(Lowering *lowering, const Type *type, Value value)
 Home home_for_variable(Lowering *lowering, const Variable *variable, Value value)
 {
     spend(lowering, variable->type->leaves);
-    int leaves = variable->type->leaves;
-    bool needs_memory = variable->has_computed_index && leaves > MAX_SELECTED_LEAVES;
-    Home member = {.type = variable->type, .stream = NO_STREAM};
-    if (value && !variable->is_assigned && (needs_memory || leaves > MAX_COPIED_LEAVES) &&
-        home_for_member(lowering->builder, &member, value))
-        return member;
+    bool needs_memory =
+        (variable->has_computed_index && variable->type->leaves > MAX_SELECTED_LEAVES) ||
+        stays_in_memory(lowering, variable->type);
     return needs_memory ? home_for_arrays(lowering, variable, value)
                         : home_for_slots(lowering, variable->type, value);
 }
@@ -55,7 +53,7 @@ static Home find_home(Lowering *lowering, const Variable *variable)
 
 Place whole_place(const Home *home)
 {
-    return (Place){.root = *home, .type = home->type};
+    return home->alias ? *home->alias : (Place){.root = *home, .type = home->type};
 }
 
 int leaf_of(const Place *place, int index)
@@ -63,32 +61,37 @@ int leaf_of(const Place *place, int index)
     return place->first_leaf + (place->is_swizzled ? place->lanes[index] : index);
 }
 
-static Place temporary(Lowering *lowering, const Type *type, Value value)
+Place temporary(Lowering *lowering, const Type *type, Value value)
 {
     Home home = home_for_slots(lowering, type, value);
     return whole_place(&home);
 }
 
-/* Narrows an array to one element, or a vector to one lane. The index is clamped. */
-static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr *index,
-                      Scalar scalar)
+Instr *shift_in(Builder *builder, const Place *place, int size)
+{
+    return ir_binary(builder, OP_MUL, place->shift,
+                     ir_integer(builder, IR_I32, place->shift_unit / size));
+}
+
+void pick_element(Lowering *lowering, Place *place, Instr *index)
 {
     Builder *builder = lowering->builder;
-    if (place->is_swizzled)
-        *place = temporary(lowering, place->type, read_place(lowering, place));
     Place outer = *place;
     place->type =
         outer.type->kind == TYPE_ARRAY ? outer.type->element : scalar_type(outer.type->scalar);
-    int stride = place->type->leaves, length = outer.type->leaves / stride;
-    vet_array_index(lowering, expr, length, index, scalar);
-    index = clamped_index(builder, index, scalar, ir_integer(builder, IR_I32, length - 1));
+    int stride = place->type->leaves, length = outer.type->leaves / stride, step = stride;
     if (index->op == OP_CONST) {
         place->first_leaf += (int)index->integer * stride;
         return;
     }
-    int step = place->root.storage == STORAGE_MEMBER ? place->type->size : stride;
+    Instr *skipped = outer.shift;
+    if (place->root.storage == STORAGE_MEMBER || place->root.storage == STORAGE_OVERLAYS) {
+        place->shift_unit = place->type->alignment;
+        step = place->type->size / place->shift_unit;
+        skipped = skipped ? shift_in(builder, &outer, place->shift_unit) : NULL;
+    }
     Instr *shift = ir_binary(builder, OP_MUL, index, ir_integer(builder, IR_I32, step));
-    place->shift = outer.shift ? ir_binary(builder, OP_ADD, outer.shift, shift) : shift;
+    place->shift = skipped ? ir_binary(builder, OP_ADD, skipped, shift) : shift;
     memset(&place->shifts, 0, sizeof place->shifts);
     for (int i = 0; !is_in_memory(&place->root) && i < length; i++) {
         if (!outer.shift)
@@ -96,6 +99,18 @@ static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr 
         FOR_EACH (earlier, outer.shifts)
             LIST_ADD(lowering->arena, place->shifts, *earlier + i * stride);
     }
+}
+
+static void subscript(Lowering *lowering, const Expr *expr, Place *place, Instr *index,
+                      Scalar scalar)
+{
+    Builder *builder = lowering->builder;
+    if (place->is_swizzled)
+        *place = temporary(lowering, place->type, read_place(lowering, place));
+    int length = place->type->kind == TYPE_ARRAY ? place->type->length : place->type->width;
+    vet_array_index(lowering, expr, length, index, scalar);
+    pick_element(lowering, place,
+                 clamped_index(builder, index, scalar, ir_integer(builder, IR_I32, length - 1)));
 }
 
 /* A gather clamps each dimension; a scatter notes whether all were in range. */
@@ -131,7 +146,7 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
         for (int lane = type->width; lane-- > 0;) {
             dimension--;
             /* A sub-kernel's gather may have been given an array, and one of lower rank. */
-            if (home.storage == STORAGE_STREAM) {
+            if (is_stream(&home)) {
                 vet_stream_index(lowering, expr, home.stream, dimension, lanes[lane], type->scalar);
                 indices[dimension] =
                     index_stream(builder, &place, dimension, lanes[lane], type->scalar);
@@ -140,7 +155,7 @@ static Place lower_element(Lowering *lowering, const Expr *expr)
             }
         }
     }
-    if (home.storage == STORAGE_STREAM) {
+    if (is_stream(&home)) {
         place.element = ir_build(builder, OP_ELEMENT, IR_I32, home.stream, 0, indices);
         scout_element(lowering, expr, &place);
     }
@@ -179,7 +194,7 @@ Place lower_place(Lowering *lowering, const Expr *expr)
                   operand(expr, 1)->type->scalar);
         break;
     default:
-        return temporary(lowering, expr->type, lower_expr(lowering, expr));
+        return lower_temporary(lowering, expr);
     }
     place.type = expr->type;
     return place;
@@ -196,10 +211,13 @@ static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
     const Home *root = &place->root;
     if (root->storage == STORAGE_SLOTS)
         return get_slot(lowering, root->first_slot + leaf);
+    if (!is_stream(root))
+        return load_from_array(lowering, place, leaf);
     Scalar scalar = type_leaf(root->type, leaf).scalar;
+    Address address = address_of(lowering, place, leaf);
     Instr *stored =
         ir_build(builder, place->is_in_range ? OP_REREAD : OP_GATHER, ir_stored_type(scalar),
-                 root->stream, leaf, (Instr *[]){place->element, place->is_in_range});
+                 address.slot, address.part, (Instr *[]){address.element, place->is_in_range});
     return from_stored(builder, scalar, stored);
 }
 
@@ -209,16 +227,13 @@ Value read_place(Lowering *lowering, const Place *place)
     Value value = new_value(lowering, place->type);
     for (int i = 0; i < place->type->leaves; i++) {
         int leaf = leaf_of(place, i);
-        value[i] = is_in_memory(&place->root)
-                       ? load_from_array(lowering, &place->root, leaf, place->shift)
-                       : read_leaf(lowering, place, leaf);
+        value[i] = read_leaf(lowering, place, leaf);
         FOR_EACH (shift, place->shifts)
             if (*shift && spend(lowering, 1))
                 value[i] = ir_select(builder, is_shifted_by(builder, place, *shift),
                                      read_leaf(lowering, place, leaf + *shift), value[i]);
     }
-    if (place->root.storage == STORAGE_STREAM ||
-        (place->root.storage == STORAGE_MEMBER && place->type->leaves <= MAX_COPIED_LEAVES))
+    if (is_stream(&place->root) || place->root.storage == STORAGE_MEMBER)
         trace_read(lowering, value, place->type->leaves);
     return value;
 }
@@ -250,20 +265,21 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
         return;
     Instr *stored = to_stored(builder, type_leaf(root->type, leaf).scalar, value);
     condition = ir_binary(builder, OP_AND, condition, place->is_in_range);
-    ir_build(builder, OP_SCATTER, IR_VOID, root->stream, leaf,
-             (Instr *[]){place->element, stored, condition});
+    Address address = address_of(lowering, place, leaf);
+    ir_build(builder, OP_SCATTER, IR_VOID, address.slot, address.part,
+             (Instr *[]){address.element, stored, condition});
 }
 
 void write_place(Lowering *lowering, const Place *place, Value value)
 {
     Builder *builder = lowering->builder;
-    if (place->root.storage == STORAGE_STREAM)
+    if (is_stream(&place->root))
         vet_result(lowering, value, place->type->leaves);
     for (int i = 0; i < place->type->leaves; i++) {
         int leaf = leaf_of(place, i);
         if (place->root.storage == STORAGE_ARRAYS)
             store_to_array(lowering, &place->root, leaf, place->shift, value[i]);
-        else if (!place->shift)
+        else if (!place->shifts.count)
             write_leaf(lowering, place, leaf, value[i], ir_bool(builder, true));
         FOR_EACH (shift, place->shifts)
             if (spend(lowering, 1))

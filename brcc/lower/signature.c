@@ -70,7 +70,13 @@ Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant)
                        .runs_once = true};
     kernel->origin->function = function;
     FOR_EACH (declared, function->parameters) {
-        LIST_ADD(arena, kernel->parameters, kernel_parameter(arena, *declared, variant));
+        Parameter parameter = kernel_parameter(arena, *declared, variant);
+        if (variable_is_stream(*declared) && is_overlaid(function, *declared)) {
+            parameter.role = parameter.role == ROLE_OUTPUT ? ROLE_SCATTER : ROLE_GATHER;
+            parameter.rank = MAX_RANK;
+            parameter.is_in_place = true;
+        }
+        LIST_ADD(arena, kernel->parameters, parameter);
         kernel->runs_once &=
             (*declared)->kind == PARAMETER_CONSTANT || variable_is_indexed(*declared);
     }

@@ -91,15 +91,17 @@ static void lower_declaration(Lowering *lowering, const Variable *variable)
     if (home->is_hoisted) {
         Place place = whole_place(home);
         if (variable->initializer)
-            write_place(lowering, &place, lower_stored(lowering, variable->initializer));
+            store_expr(lowering, &place, variable->initializer);
         return;
     }
-    Value value = NULL;
-    if (variable->initializer) {
-        *home = home_for_variable(lowering, variable, NULL); /* in case it names itself */
-        value = lower_stored(lowering, variable->initializer);
+    *home = home_for_variable(lowering, variable, NULL); /* its initialiser may name it */
+    if (variable->initializer && variable->type->leaves > MAX_SELECTED_LEAVES) {
+        Place source = lower_place(lowering, variable->initializer);
+        *home = home_for_copy(lowering, variable, &source);
+    } else if (variable->initializer) {
+        *home =
+            home_for_variable(lowering, variable, lower_stored(lowering, variable->initializer));
     }
-    *home = home_for_variable(lowering, variable, value);
     watch_variable(lowering, variable, home);
 }
 
@@ -136,7 +138,7 @@ static void open_loop(Lowering *lowering, const Stmt *stmt, Loop *loop)
         }
     }
     add_exit_slot(lowering, loop, frame->returned);
-    for (int leaf = 0; leaf < frame->result.type->leaves; leaf++)
+    for (int leaf = 0; leaf < frame->result.slot_count; leaf++)
         add_exit_slot(lowering, loop, frame->result.first_slot + leaf);
     frame->loop = loop;
     frame->broke = loop->broke = new_flag(lowering);
@@ -182,7 +184,7 @@ static void lower_loop(Lowering *lowering, const Stmt *stmt)
     /* The assert may have been what stood between the element and an endless loop. */
     leave_loop_if(lowering, has_failed_assertion(lowering));
     if (stmt->step)
-        lower_expr(lowering, stmt->step);
+        lower_effects(lowering, stmt->step);
     if (stmt->kind == STMT_DO)
         leave_loop_unless(lowering, stmt->expr);
     close_loop(lowering, &loop);
@@ -245,7 +247,7 @@ static void lower_return(Lowering *lowering, const Stmt *stmt)
 {
     Place result = whole_place(&lowering->frame->result);
     if (stmt->expr)
-        write_place(lowering, &result, lower_stored(lowering, stmt->expr));
+        store_expr(lowering, &result, stmt->expr);
     set_flag(lowering, lowering->frame->returned, true);
 }
 
@@ -267,7 +269,7 @@ void lower_statement(Lowering *lowering, const Stmt *stmt)
         break;
     case STMT_EXPRESSION:
         if (stmt->expr)
-            lower_expr(lowering, stmt->expr);
+            lower_effects(lowering, stmt->expr);
         break;
     case STMT_IF:
         lower_if(lowering, stmt);

@@ -4,8 +4,6 @@
  * a scope ends, the variables that it hid are shown again. */
 #include "lower/lowering.h"
 
-enum { MAX_WATCHED_LEAVES = 64 };
-
 /* One name cannot have two types, so the later ones get a number. */
 static const char *unused_name(Lowering *lowering, const char *wanted)
 {

@@ -121,7 +121,7 @@ static void find_fragile(Guard *guard, Note *notes)
             guard->is_update[(*store)->id] = true;
     FOR_EACH (item, guard->old->instrs) {
         const Instr *store = *item;
-        if (store->op != OP_SCATTER)
+        if (store->op != OP_SCATTER || ir_is_owned(guard->old, store->slot))
             continue;
         const Instr *read = guard->reads[store->id] = overwritten_read(guard, store);
         if (read && (is_tangled(guard, store) || keeps_best_with_rest(guard, store))) {

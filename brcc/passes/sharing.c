@@ -49,9 +49,9 @@ const Instr *find_disturbed_read(const Kernel *reader, const Kernel *writer)
     bool *is_written = NEW_ARRAY(writer->arena, bool, writer->parameters.count);
     FOR_EACH (instr, writer->instrs)
         if (ir_writes_scatter(*instr))
-            is_written[(*instr)->slot] = true;
+            is_written[ir_stream_of(writer, (*instr)->slot)] = true;
     FOR_EACH (instr, reader->instrs)
-        if ((*instr)->op == OP_REREAD && is_written[(*instr)->slot])
+        if ((*instr)->op == OP_REREAD && is_written[ir_stream_of(reader, (*instr)->slot)])
             return *instr;
     return NULL;
 }

@@ -112,6 +112,7 @@ Instr *suspect_limit(Builder *builder, Suspicion suspicion, int slot)
 {
     if (suspicion == SUSPECT_POSITION)
         return ir_integer(builder, IR_I32, UINT32_MAX);
+    slot = ir_stream_of(builder->kernel, slot);
     Instr *limit = ir_build(builder, OP_EXTENT, IR_I32, slot, 0, NULL);
     for (int d = 1; d < builder->kernel->parameters.items[slot].rank; d++)
         limit = ir_binary(builder, suspicion == SUSPECT_INDEX ? OP_UMAX : OP_MUL, limit,

@@ -308,7 +308,7 @@ Updates find_updates(const Kernel *kernel, const bool *is_private)
     for (int must_be_same = 1; must_be_same >= 0; must_be_same--)
         for (int id = count; id-- > 0;) {
             const Instr *read = kernel->instrs.items[id];
-            if (read->op != OP_REREAD || finder.is_claimed[id] ||
+            if (read->op != OP_REREAD || finder.is_claimed[id] || ir_is_owned(kernel, read->slot) ||
                 (is_private && is_private[read->slot]) || !find_update(&finder, read, must_be_same))
                 continue;
             finder.is_claimed[id] = true;

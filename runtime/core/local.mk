@@ -33,6 +33,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/object.c \
 	runtime/core/observer.c \
 	runtime/core/observer.h \
+	runtime/core/overlay.c \
 	runtime/core/padding.c \
 	runtime/core/padding.h \
 	runtime/core/plain.c \

@@ -63,7 +63,7 @@ static bool bind(brt_binding *binding, const brt_request *request, int index, co
 bool brt_resolve_plain(brt_record *record, const brt_request *request)
 {
     const brt_kernel *kernel = request->kernel;
-    if (request->range || brt_is_reduction(kernel))
+    if (request->range || brt_is_reduction(kernel) || kernel->overlaid)
         return false;
     int shaper = brt_find_role(kernel, BRT_ROLE_OUTPUT);
     brt_window *shape = shaper < 0 ? NULL : request->arguments[shaper].stream;

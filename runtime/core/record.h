@@ -150,6 +150,7 @@ void brt_record_release(brt_record *);
 
 /* Launches a record, with its producers. */
 bool brt_run(const brt_record *, brt_error *);
+bool brt_run_overlaid(const brt_record *, brt_error *);
 
 /* Runs the record of a reduction as a series of steps. */
 bool brt_reduce(const brt_record *, brt_error *);

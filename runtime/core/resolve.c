@@ -73,7 +73,8 @@ static bool disturbs(const brt_record *record, const brt_request *request, int t
     if (!read || record->bindings[source].region.buffer != read->storage->buffer ||
         brt_is_written(parameters[source].role) || !brt_streams_overlap(written, read))
         return false;
-    bool in_place = !defers && (parameters[target].role == BRT_ROLE_OUTPUT || request->scans) &&
+    bool in_place = !defers && !record->kernel->overlaid &&
+                    (parameters[target].role == BRT_ROLE_OUTPUT || request->scans) &&
                     brt_is_input(parameters[source].role) && brt_streams_coincide(written, read);
     return !in_place;
 }

@@ -51,6 +51,8 @@ static bool provide_outputs(const brt_record *record, brt_buffer **donor, brt_er
 
 bool brt_run(const brt_record *record, brt_error *error)
 {
+    if (record->kernel->overlaid)
+        return brt_run_overlaid(record, error);
     brt_buffer *donor = NULL;
     bool succeeded =
         provide_outputs(record, &donor, error) &&

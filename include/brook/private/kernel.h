@@ -210,6 +210,13 @@ typedef struct brt_kernel {
     const brt_note *notes;
     int note_count;
 
+    /* A kernel whose elements hold long arrays is checked and bound as this one, and runs as
+     * `overlaid`, which takes the arguments that the list names. There a large INPUT is a GATHER
+     * and a large OUTPUT a SCATTER. Each added parameter has a smaller type than its argument, and
+     * gets the same memory, with rows that are so many times as long. */
+    const struct brt_kernel *overlaid;
+    const int *overlaid_arguments;
+
     /* By parameter, for a struct: a letter for each leaf, and a '.' for each byte of padding. The
      * letters are "?bBhHiIlLxXfd", for BRT_BOOL to BRT_DOUBLE. NULL if there is no struct. */
     const char *const *leaves;
