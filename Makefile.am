@@ -17,6 +17,7 @@ check_PROGRAMS =
 noinst_LIBRARIES =
 noinst_LTLIBRARIES =
 noinst_PROGRAMS =
+opencl_texts =
 
 # $(call find_files,PATTERNS): the matching source files, relative to the top folder.
 find_files = $(sort $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1))))

@@ -44,16 +44,25 @@ brcc_libir_la_SOURCES += \
 brcc_libir_la_SOURCES += \
 	brcc/schedule/bounds.c brcc/schedule/bounds.h \
 	brcc/schedule/dependence.c brcc/schedule/dependence.h \
+	brcc/schedule/elements.c \
 	brcc/schedule/interior.c brcc/schedule/interior.h \
 	brcc/schedule/jam.c brcc/schedule/jam.h \
 	brcc/schedule/order.c brcc/schedule/order.h \
 	brcc/schedule/partial.c brcc/schedule/partial.h \
 	brcc/schedule/reducer.c brcc/schedule/reducer.h \
+	brcc/schedule/shaping.c brcc/schedule/shaping.h \
+	brcc/schedule/signature.c brcc/schedule/signature.h \
 	brcc/schedule/speculate.c brcc/schedule/speculate.h \
-	brcc/schedule/sum.c brcc/schedule/sum.h
+	brcc/schedule/sum.c brcc/schedule/sum.h \
+	brcc/schedule/whole.c brcc/schedule/whole.h
 
 brcc_libir_la_SOURCES += \
+	brcc/print/element.c \
+	brcc/print/opencl.c brcc/print/opencl.h \
 	brcc/print/printer.c brcc/print/printer.h
+
+opencl_texts += brcc/print/atomic.cl brcc/print/support.cl
+$(brcc_libir_la_OBJECTS): | brcc/print/atomic.inc brcc/print/support.inc
 
 brcc_brcc_SOURCES += \
 	brcc/base/path.c brcc/base/path.h \

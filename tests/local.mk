@@ -17,7 +17,7 @@ unit_tests += tests/include/unit/opencl
 endif
 
 # Unit tests and the harness's own program are built with automake's default flags.
-AM_CPPFLAGS = -I$(srcdir)/runtime -I$(srcdir)/include $(CHECK_CFLAGS) $(OPENCL_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/runtime -I$(srcdir)/brcc -I$(srcdir)/include $(CHECK_CFLAGS) $(OPENCL_CFLAGS)
 LDADD = runtime/libruntime.la $(CHECK_LIBS) -lm
 
 check_PROGRAMS += tests/harness/targets

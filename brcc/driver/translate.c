@@ -65,7 +65,8 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
     const Program *program = check_program(arena, diagnostics, unit->tokens.items);
     KernelCode code = {0};
     if (error_count(diagnostics) == 0)
-        code = emit_kernels(arena, diagnostics, program, options->dumps ? stdout : NULL);
+        code = emit_kernels(arena, diagnostics, program, options->dumps ? stdout : NULL,
+                            translation.opencl);
     else
         FOR_EACH (header, unit->missing_includes)
             report_note(diagnostics, *header,
@@ -85,8 +86,6 @@ static bool compile(Arena *arena, Diagnostics *diagnostics, const Options *optio
         print_translation(host, &code.c, translation.c);
     if (translation.header)
         print_header(host, translation.header);
-    if (translation.opencl)
-        text_add(translation.opencl, text_string(&code.opencl));
     if (translation.manifest)
         add_program_manifest(translation.manifest, program, &code.c);
     return error_count(diagnostics) == 0;

@@ -1,6 +1,8 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
 #include "emit/forms.h"
+#include "ir/text.h"
 #include "passes/passes.h"
+#include "print/opencl.h"
 
 static void add_capitals(Text *out, const char *prefix, const char *word)
 {
@@ -233,10 +235,16 @@ static int bundle_size(const CompiledKernel *kernel, Bundle bundle)
     return is_empty ? 0 : ir_layout(kernel->slices[SLICE_STEP].plain, slot)->size;
 }
 
-void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
+void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel)
 {
     const Blocking *blocking = &kernel->blocking;
-    emit_lines(out, "slices", kernel->name, opencl);
+    Text slices = {.arena = out->arena};
+    for (Slice slice = SLICE_BEGIN; slice <= SLICE_FINISH; slice++) {
+        const Kernel *plain = kernel->slices[slice].plain;
+        print_element_function(&slices, plain, slice_name(slice),
+                               (slice == SLICE_BEGIN ? kernel->plain : plain)->parameters.count);
+    }
+    emit_lines(out, "slices", kernel->name, text_string(&slices));
     text_format(out, "static const brt_blocking brt_blocking_%s = {\n", kernel->name);
     text_format(out, "    .count_passes = brt_scalar_run_%s,\n", kernel->slices[SLICE_PASSES].name);
     text_format(out, "    .sizes = {%d, %d, %d},\n", bundle_size(kernel, BUNDLE_ROW),
@@ -304,12 +312,12 @@ static void open_without_overlays(Text *out, const char *name, const Kernel *ker
     text_format(out, "    .overlaid_arguments = (const int[]){%s},\n", text_string(&arguments));
 }
 
-void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl)
+void emit_descriptor(Text *out, const CompiledKernel *kernel)
 {
     const Kernel *plain = kernel->plain;
     const char *name = kernel->name;
     Effort effort = block_effort(plain->body);
-    emit_lines(out, "opencl", name, opencl);
+    emit_lines(out, "ir", name, ir_write(plain));
     declare_sources(out, kernel);
     bool is_overlaid = has_large_elements(plain);
     open_descriptor(out, is_overlaid ? arena_format(out->arena, "0overlaid_%s", name) : name, plain,
@@ -320,7 +328,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl
     text_format(out, "        {brt_scalar_run_%s, 1},\n", name);
     if (kernel->simd)
         emit_vector_forms(out, kernel);
-    text_format(out, "    },\n    .opencl = brt_opencl_%s,\n", name);
+    text_format(out, "    },\n    .ir = brt_ir_%s,\n", name);
     if (kernel->tiling.nests.count)
         text_format(out, "    .tilings = brt_tilings_%s,\n", name);
     if (kernel->slices)

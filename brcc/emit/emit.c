@@ -49,34 +49,31 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
     text_add(c, "BRT_KERNELS_END\n\n");
 
     FOR_EACH (kernel, kernels) {
-        Text element = {.arena = c->arena}, slices = {.arena = c->arena};
-        emit_element_function(&element, kernel);
-        if (kernel->slices) {
-            emit_slice_functions(&slices, kernel);
-            emit_blocking_descriptor(c, kernel, text_string(&slices));
-        }
+        if (kernel->slices)
+            emit_blocking_descriptor(c, kernel);
         if (kernel->tiling.nests.count)
             emit_tilings(c, kernel);
-        emit_descriptor(c, kernel, text_string(&element));
+        emit_descriptor(c, kernel);
         if (kernel->variant == VARIANT_PUSHER)
             emit_vout_descriptor(c, kernel - 1, kernel);
         if (is_probe(kernel->variant) || kernel->variant == VARIANT_UNSHARED ||
             kernel->variant == VARIANT_GUARDED)
             continue;
-        text_format(&code->opencl,
-                    "#define BRT_SELF(name) brt_##name##_%s\n%s%s#undef BRT_SELF\n\n", kernel->name,
-                    text_string(&element), text_string(&slices));
         if (kernel->simd && kernel->variant != VARIANT_COUNTER &&
             kernel->variant != VARIANT_COMBINER)
             report_speed(&code->report, kernel);
     }
 }
 
-KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump)
+KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump,
+                        Text *opencl)
 {
     CompiledKernels kernels = compile_kernels(arena, diagnostics, program, dump);
-    KernelCode code = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
-    if (kernels.count && !error_count(diagnostics))
-        emit_code(&code, kernels);
+    KernelCode code = {{.arena = arena}, {.arena = arena}};
+    if (!kernels.count || error_count(diagnostics))
+        return code;
+    emit_code(&code, kernels);
+    if (opencl)
+        emit_opencl_file(opencl, kernels);
     return code;
 }

@@ -12,14 +12,13 @@ typedef struct KernelCode {
      * It defines `static const brt_kernel brt_kernel_NAME` for each definition that the host can
      * call, and ends under a #line of some kernel. */
     Text c;
-    /* The OpenCL element functions, which `c` also holds as strings. */
-    Text opencl;
     /* What was vectorised and blocked in each kernel, and what stood in the way. */
     Text report;
 } KernelCode;
 
 /* The program must be free of errors; a kernel past brcc's limits adds one. The IR goes to `dump`
- * after each stage, unless that is NULL. */
-KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump);
+ * after each stage, and whole kernels in OpenCL C go to `opencl`; either may be NULL. */
+KernelCode emit_kernels(Arena *arena, Diagnostics *diagnostics, const Program *program, FILE *dump,
+                        Text *opencl);
 
 #endif

@@ -33,12 +33,11 @@ void print_watched_variables(Printer *printer);
 const char *show_statement(const Printer *printer, const Instr *show);
 
 /* opencl.c */
-void emit_element_function(Text *out, const CompiledKernel *kernel);
-void emit_slice_functions(Text *out, const CompiledKernel *kernel);
+void emit_opencl_file(Text *out, CompiledKernels kernels);
 
 /* descriptor.c */
-void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl);
-void emit_descriptor(Text *out, const CompiledKernel *kernel, const char *opencl);
+void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel);
+void emit_descriptor(Text *out, const CompiledKernel *kernel);
 /* For a kernel with vout parameters, which runs as two others. */
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher);
 

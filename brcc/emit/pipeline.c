@@ -63,8 +63,7 @@ const char *unique_name(const Kernel *kernel, Variant variant)
 CompiledKernel scalar_only(const Kernel *form, Variant variant)
 {
     const char *name = unique_name(form, variant);
-    return (CompiledKernel){
-        .name = name, .whole_name = name, .variant = variant, .plain = form, .unrolled = form};
+    return (CompiledKernel){.name = name, .whole_name = name, .variant = variant, .plain = form};
 }
 
 static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)
@@ -110,7 +109,6 @@ static const CompiledKernel *compile_slices(const Pipeline *pipeline, const Comp
             .name = arena_format(arena, "0%s_%s", name, whole->name),
             .whole_name = whole->name,
             .plain = plain,
-            .unrolled = stage(pipeline, "unroll", unroll(plain)),
             .is_minor = true,
         };
     }
@@ -174,7 +172,6 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
         !pipeline->is_guarded)
         compiled.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
-    compiled.unrolled = stage(pipeline, "unroll", unroll(compiled.plain));
     compiled.simd = vectorise(pipeline, compiled.plain);
     if (variant == VARIANT_REPORTER)
         return compiled;

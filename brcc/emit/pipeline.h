@@ -14,11 +14,10 @@ typedef struct CompiledKernel CompiledKernel;
 struct CompiledKernel {
     const char *name;
     Variant variant;
-    const Kernel *plain;    /* one element at a time */
-    const Kernel *unrolled; /* the same, for OpenCL */
-    const Kernel *simd;     /* NULL in a checker, in a reduction with halves, and in some slices */
-    const Kernel *watched;  /* takes the place of `plain` for a debugger; or NULL */
-    bool is_minor; /* takes too little of the time to be worth long code */
+    const Kernel *plain;   /* one element at a time */
+    const Kernel *simd;    /* NULL in a checker, in a reduction with halves, and in some slices */
+    const Kernel *watched; /* takes the place of `plain` for a debugger; or NULL */
+    bool is_minor;         /* takes too little of the time to be worth long code */
     Blocking blocking;
     const CompiledKernel *slices;                 /* by Slice, if a loop is blocked */
     const char *whole_name;                       /* of the kernel itself, also in its slices */

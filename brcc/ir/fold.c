@@ -105,6 +105,12 @@ static Instr *fold_integers(Builder *builder, Op op, Instr *a, Instr *b)
         return is_zero ? a : NULL;
     case OP_MUL:
         return is_zero ? b : ir_is_integer(b, 1) ? a : NULL;
+    case OP_SDIV:
+    case OP_UDIV:
+        return ir_is_integer(b, 1) || ir_is_integer(a, 0) ? a : NULL;
+    case OP_SREM:
+    case OP_UREM:
+        return ir_is_integer(b, 1) ? ir_integer(builder, a->type, 0) : NULL;
     case OP_AND:
         return is_zero ? b : is_all_ones ? a : NULL;
     case OP_OR:

@@ -28,8 +28,8 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
         return arg(instr, 0)->type == IR_I64 ? IR_I64 : IR_I32;
     switch (has_trait(instr, ATOMIC) ? OP_SCATTER : instr->op) {
     case OP_JOIN:
-        return IR_I32;
-    case OP_WORD:
+        return instr->type == IR_I128 ? IR_I64 : IR_I32;
+    case OP_HALF:
         return index == 0 ? arg(instr, 0)->type : IR_I32;
     case OP_WRITE_PACK:
         return index == 1 ? arg(instr, 1)->type : IR_BOOL;
@@ -135,7 +135,8 @@ static void enter_block(Verifier *verifier, const Block *block, const Instr *own
                 verify_uses(verifier, owner->control->phis, instr->part);
         }
         outputs_began |= instr->op == OP_OUTPUT;
-        require(verifier, !outputs_began || (instr->op == OP_OUTPUT && !owner), instr,
+        bool may_end = instr->op == OP_CONST || (instr->op == OP_OUTPUT && !owner);
+        require(verifier, !outputs_began || may_end, instr,
                 "comes between the outputs and the end");
         if (instr->control)
             verify_control(verifier, instr);

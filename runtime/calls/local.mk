@@ -1,5 +1,3 @@
-opencl_texts += runtime/calls/counts.cl
-
 runtime_libruntime_la_SOURCES += \
 	runtime/calls/call.c \
 	runtime/calls/calls.h \

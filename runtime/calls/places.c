@@ -21,9 +21,16 @@ static void add_span(const brt_span *span)
         result[i] = add_counts(earlier[i], later[i]);
 }
 
-static const unsigned char counts_text[] = {
-#include "calls/counts.inc"
-    0};
+static const char counts_ir[] = "kernel counts\n"
+                                "reduce places: uint\n"
+                                "input counts: uint\n"
+                                "output sum: uint\n"
+                                "    earlier: i32 = input places.0\n"
+                                "    later: i32 = input counts.0\n"
+                                "    room: i32 = not later\n"
+                                "    fitting: i32 = umin earlier room\n"
+                                "    sum: i32 = add fitting later\n"
+                                "    output sum.0 sum\n";
 
 static const brt_parameter parameters[] = {
     [EARLIER] = {.name = "places", .role = BRT_ROLE_REDUCE, .type = {BRT_UINT, sizeof(unsigned)}},
@@ -38,7 +45,7 @@ static const brt_kernel counts = {
     .flags = BRT_KERNEL_REDUCTION | BRT_KERNEL_COUNTS,
     .cost = 3,
     .cpu = {{add_span, 1}},
-    .opencl = (const char *const[]){(const char *)counts_text, NULL},
+    .ir = (const char *const[]){counts_ir, NULL},
 };
 
 static bool read_last(brt_window *line, unsigned *value, brt_error *error)

@@ -52,7 +52,7 @@ static uint64_t hash_address(uint64_t hash, const brt_kernel *kernel)
 static uint64_t hash_source(uint64_t hash, const brt_kernel *kernel)
 {
     hash = brt_hash_text(hash, kernel->name);
-    for (const char *const *line = kernel->opencl; line && *line; line++)
+    for (const char *const *line = kernel->ir; line && *line; line++)
         hash = brt_hash_text(hash, *line);
     return hash;
 }

@@ -49,14 +49,14 @@ static void detach(brt_record *record)
         parameters[i].name = keep_text(parameters[i].name);
 
     size_t line_count = 0;
-    while (old->opencl[line_count])
+    while (old->ir[line_count])
         line_count++;
-    const char **lines = keep(old->opencl, (line_count + 1) * sizeof *lines);
+    const char **lines = keep(old->ir, (line_count + 1) * sizeof *lines);
     for (size_t i = 0; i < line_count; i++)
         lines[i] = keep_text(lines[i]);
 
     brt_kernel copy = {keep_text(old->name), parameters, old->parameter_count,
-                       old->flags,           old->cost,  .opencl = lines};
+                       old->flags,           old->cost,  .ir = lines};
     record->kernel = keep(&copy, sizeof copy);
     record->site.file = keep_text(record->site.file);
 }

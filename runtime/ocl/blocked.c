@@ -120,7 +120,7 @@ static const shape *shapes_for(const brt_kernel *kernel)
 static bool suits(const brt_record *record, shape tile)
 {
     const brt_kernel *kernel = record->kernel;
-    size_t units = ((const brt_ocl *)record->device)->limits.compute_units, tiles[BRT_RANK];
+    size_t units = ((const brt_ocl *)record->device)->gpu.limits.compute_units, tiles[BRT_RANK];
     size_t wanted = has_columns(kernel) || tile.xs == 1 ? units * 3 / 4 : units * 8;
     count_tiles(tiles, record, tile);
     return tile.xs * tile.ys * kernel->blocking->sizes[BRT_BUNDLE_STATE] <= STATE_BYTES &&
@@ -181,18 +181,18 @@ static bool prepare(void *context, int choice)
            brt_ocl_unlock(ocl, find_program(call, choice, &ignored));
 }
 
-size_t brt_ocl_blocked_passes(const brt_record *record)
+static size_t brt_ocl_blocked_passes(const brt_record *record)
 {
     const brt_kernel *kernel = record->kernel;
     if (!kernel->blocking ||
-        ((const brt_ocl *)record->device)->limits.local_bytes < BRT_PROMISED_LOCAL_BYTES)
+        ((const brt_ocl *)record->device)->gpu.limits.local_bytes < BRT_PROMISED_LOCAL_BYTES)
         return 0;
     bool fills_group = has_columns(kernel) ? record->range.extent[1] >= SQUARE_SIDE
                                            : record->range.extent[0] >= LEAST_LINE;
     return fills_group ? brt_blocked_passes(record) : 0;
 }
 
-bool brt_ocl_map_blocked(const brt_record *record, size_t passes, brt_error *error)
+static bool brt_ocl_map_blocked(const brt_record *record, size_t passes, brt_error *error)
 {
     blocked_call call = {record, passes, 0};
     while (call.default_shape < DEFAULT_SHAPES - 1 &&
@@ -207,4 +207,10 @@ bool brt_ocl_map_blocked(const brt_record *record, size_t passes, brt_error *err
         .prepare = prepare,
     };
     return brt_tune(&question, attempt, &call, error);
+}
+
+bool brt_ocl_map(const brt_record *record, brt_error *error)
+{
+    size_t trips = brt_ocl_blocked_passes(record);
+    return trips ? brt_ocl_map_blocked(record, trips, error) : brt_gpu_map(record, error);
 }

@@ -21,7 +21,7 @@ static bool can_fuse(const brt_record *record)
     if (!brt_ocl_enter(ocl, &ignored))
         return false;
     bool builds = brt_is_reduction(record->kernel) ? brt_ocl_builds_reduction(record)
-                                                   : brt_ocl_builds_map(record);
+                                                   : brt_gpu_builds_map(record);
     return brt_ocl_unlock(ocl, builds);
 }
 
@@ -54,7 +54,7 @@ static size_t private_limit(cl_device_type type)
     return type & CL_DEVICE_TYPE_CPU ? brt_default_stack_bytes() / 2 : SIZE_MAX;
 }
 
-static bool learn_atomics(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
+static bool learn_atomics(brt_gpu_limits *limits, cl_device_id id, brt_error *error)
 {
     enum { COMPUTE_CAPABILITY_MAJOR_NV = 0x4000, PASCAL = 6 };
     char extensions[1 << 14];
@@ -69,7 +69,7 @@ static bool learn_atomics(brt_ocl_limits *limits, cl_device_id id, brt_error *er
     return true;
 }
 
-bool brt_ocl_learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *error)
+bool brt_ocl_learn_limits(brt_gpu_limits *limits, cl_device_id id, brt_error *error)
 {
     size_t group, items[16], argument_bytes;
     cl_ulong local_bytes, buffer_bytes, memory_bytes;
@@ -88,7 +88,7 @@ bool brt_ocl_learn_limits(brt_ocl_limits *limits, cl_device_id id, brt_error *er
         !QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, compute_units) ||
         !QUERY(CL_DEVICE_SINGLE_FP_CONFIG, floats))
         return false;
-    *limits = (brt_ocl_limits){
+    *limits = (brt_gpu_limits){
         .group = brt_min(group, items[0]),
         .local_bytes = (size_t)local_bytes,
         .buffer_bytes = buffer_bytes < SIZE_MAX ? (size_t)buffer_bytes : SIZE_MAX,
@@ -111,18 +111,19 @@ static void learn_identity(brt_ocl *ocl)
     char version[256] = "", driver[256] = "";
     clGetDeviceInfo(ocl->id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
     clGetDeviceInfo(ocl->id, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
-    brt_ocl_name(ocl->id, ocl->name, sizeof ocl->name);
-    bool is_llvmpipe = strstr(ocl->name, "llvmpipe");
-    ocl->limits.cuts_loops = is_llvmpipe;
+    brt_ocl_name(ocl->id, ocl->gpu.name, sizeof ocl->gpu.name);
+    bool is_llvmpipe = strstr(ocl->gpu.name, "llvmpipe");
+    ocl->gpu.limits.cuts_loops = is_llvmpipe;
     /* It copies such a struct in pieces that are not aligned, and rounds their addresses down. */
-    ocl->limits.needs_whole_words = is_llvmpipe && strverscmp(driver, "23") < 0;
-    snprintf(ocl->device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->name, version, driver);
+    ocl->gpu.limits.needs_whole_words = is_llvmpipe && strverscmp(driver, "23") < 0;
+    snprintf(ocl->gpu.device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->gpu.name, version,
+             driver);
 }
 
 static bool create_queue(void *context, brt_error *error)
 {
     brt_ocl *ocl = context;
-    if (!brt_ocl_select(&ocl->id, error) || !brt_ocl_learn_limits(&ocl->limits, ocl->id, error))
+    if (!brt_ocl_select(&ocl->id, error) || !brt_ocl_learn_limits(&ocl->gpu.limits, ocl->id, error))
         return false;
     cl_device_id id = ocl->id;
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, 0, 0};
@@ -154,7 +155,7 @@ static bool share_queue(brt_ocl *ocl, cl_command_queue queue, brt_error *error)
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return BRT_FAIL(error, "the queue must run its commands in order");
     if (!brt_ocl_check_fitness(ocl->id, error) ||
-        !brt_ocl_learn_limits(&ocl->limits, ocl->id, error))
+        !brt_ocl_learn_limits(&ocl->gpu.limits, ocl->id, error))
         return false;
     clRetainContext(ocl->context);
     clRetainCommandQueue(ocl->queue = queue);
@@ -170,16 +171,17 @@ brt_device *brt_ocl_open(void *queue, brt_error *error)
     }
     int threads;
     bool opened =
-        brt_device_init(&ocl->device, &backend, error) && brt_choose_threads(&threads, error) &&
+        brt_device_init(&ocl->gpu.device, &backend, error) && brt_choose_threads(&threads, error) &&
         (queue ? share_queue(ocl, queue, error) : brt_ocl_contain(create_queue, ocl, error));
     if (!opened) {
         free(ocl);
         return NULL;
     }
+    ocl->gpu.driver = &brt_ocl_driver;
     learn_identity(ocl);
     brt_ocl_init_buffer_pool(ocl);
     brt_staging_init(&ocl->staging, threads);
     pthread_mutex_init(&ocl->lock, NULL);
     pthread_mutex_init(&ocl->watch.lock, NULL);
-    return &ocl->device;
+    return &ocl->gpu.device;
 }

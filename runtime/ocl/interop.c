@@ -71,7 +71,7 @@ static bool check_memory(const brt_ocl *ocl, cl_mem memory, size_t bytes, brt_er
         return BRT_FAIL(error, "the buffer belongs to another context than the runtime's queue");
     if (flags & restrictions)
         return BRT_FAIL(error, "the buffer must allow reading and writing, by kernels and host");
-    if (ocl->limits.shares_memory && (uintptr_t)host % BRT_LOAD_BYTES != 0)
+    if (ocl->gpu.limits.shares_memory && (uintptr_t)host % BRT_LOAD_BYTES != 0)
         return BRT_FAIL(error,
                         "the buffer's host pointer must be aligned to %d bytes, as malloc's are",
                         BRT_LOAD_BYTES);

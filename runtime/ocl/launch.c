@@ -12,7 +12,7 @@ static const double seconds_per_attended = 1e-3;
 static void set_argument(brt_launch *launch, size_t size, const void *value)
 {
     if (launch->status == CL_SUCCESS)
-        launch->status = clSetKernelArg(launch->entry, launch->next++, size, value);
+        launch->status = clSetKernelArg(launch->entry->kernel, launch->next++, size, value);
 }
 
 void brt_pass_value(brt_launch *launch, size_t size, const void *value)
@@ -22,18 +22,18 @@ void brt_pass_value(brt_launch *launch, size_t size, const void *value)
         launch->spill += brt_round_up(size, BRT_SPILL_SLOT);
         return;
     }
-    brt_passed *passed = launch->passed;
+    brt_entry *entry = launch->entry;
     size_t start = launch->value_bytes, end = launch->value_bytes += size;
-    if (end <= passed->size && memcmp(&passed->bytes[start], value, size) == 0) {
+    if (end <= entry->passed_bytes && memcmp(&entry->passed[start], value, size) == 0) {
         launch->next++;
         return;
     }
     set_argument(launch, size, value);
     if (launch->status != CL_SUCCESS) {
-        passed->size = 0;
-    } else if (end <= sizeof passed->bytes) {
-        memcpy(&passed->bytes[start], value, size);
-        passed->size = brt_max(passed->size, end);
+        entry->passed_bytes = 0;
+    } else if (end <= sizeof entry->passed) {
+        memcpy(&entry->passed[start], value, size);
+        entry->passed_bytes = brt_max(entry->passed_bytes, end);
     }
 }
 
@@ -90,25 +90,25 @@ static cl_int guard_exit(brt_ocl *ocl)
 typedef struct range {
     brt_ocl *ocl;
     const brt_launch *launch;
-    size_t groups;
+    size_t group, groups;
     bool is_watched;
 } range;
 
 /* Too many items go in several parts. The offset of each is the number of its first group, which
- * the skeletons add to their own in GROUP_ID. */
+ * the kernel adds to its own. */
 static bool enqueue(void *context, brt_error *error)
 {
     const range *self = context;
     brt_ocl *ocl = self->ocl;
-    size_t group = self->launch->program->spec.group, most = ocl->limits.launch_items / group;
+    size_t group = self->group, most = ocl->gpu.limits.launch_items / group;
     cl_int status = CL_SUCCESS;
     for (size_t first = 0; first < self->groups && status == CL_SUCCESS; first += most) {
         size_t items = brt_min(self->groups - first, most) * group;
         cl_event event = NULL;
         do
-            status =
-                clEnqueueNDRangeKernel(ocl->queue, self->launch->entry, 1, first ? &first : NULL,
-                                       &items, &group, 0, NULL, self->is_watched ? &event : NULL);
+            status = clEnqueueNDRangeKernel(ocl->queue, self->launch->entry->kernel, 1,
+                                            first ? &first : NULL, &items, &group, 0, NULL,
+                                            self->is_watched ? &event : NULL);
         while (brt_ocl_make_room(ocl, status));
         if (status == CL_SUCCESS && event)
             brt_watch_launch(&ocl->watch, event);
@@ -119,11 +119,11 @@ static bool enqueue(void *context, brt_error *error)
 /* Whether a launch is to be flushed and watched, which together can take as long as a small one.
  * That is worth it for a program's first, and for those that may run long; but in a long series of
  * those, only for one in each millisecond. */
-static bool needs_attention(brt_ocl *ocl, const brt_program *program, size_t work)
+static bool needs_attention(brt_ocl *ocl, const brt_entry *entry, const brt_dispatch *given)
 {
-    if (!program->has_run)
+    if (!entry->has_run)
         return true;
-    if (!program->loops && work < LEAST_LONG_WORK)
+    if (!given->loops && given->work < LEAST_LONG_WORK)
         return false;
     double now = brt_seconds(), from = ocl->attended_until > now ? ocl->attended_until : now;
     if (from - now >= MOST_ATTENDED_AT_ONCE * seconds_per_attended)
@@ -132,16 +132,28 @@ static bool needs_attention(brt_ocl *ocl, const brt_program *program, size_t wor
     return true;
 }
 
-bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt_error *error)
+bool brt_launch_groups(brt_ocl *ocl, const brt_launch *launch, const brt_dispatch *given,
+                       brt_error *error)
 {
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
-    size_t work = groups * launch->program->group_work;
-    range self = {ocl, launch, groups, needs_attention(ocl, launch->program, work)};
-    launch->program->has_run = true;
-    ocl->unflushed_work += self.is_watched ? BRT_WORK_PER_FLUSH : work;
+    range self = {ocl, launch, given->group, given->groups,
+                  needs_attention(ocl, launch->entry, given)};
+    launch->entry->has_run = true;
+    ocl->unflushed_work +=
+        self.is_watched ? BRT_WORK_PER_FLUSH : brt_min(given->work, BRT_WORK_PER_FLUSH);
     if (ocl->has_launched)
         return enqueue(&self, error);
     return brt_ocl_contain(enqueue, &self, error) &&
            brt_ocl_check(guard_exit(ocl), "the launch", error);
+}
+
+bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt_error *error)
+{
+    const brt_program *program = launch->program;
+    brt_dispatch given = {.group = program->spec.group,
+                          .groups = groups,
+                          .work = groups * program->group_work,
+                          .loops = program->loops};
+    return brt_launch_groups(ocl, launch, &given, error);
 }

@@ -7,9 +7,8 @@
 enum { BRT_SPILL_SLOT = sizeof(cl_ulong4) };
 
 typedef struct brt_launch {
-    brt_program *program;
-    cl_kernel entry;
-    brt_passed *passed;
+    brt_program *program; /* of a skeleton; else NULL */
+    brt_entry *entry;
     size_t value_bytes; /* so far */
     char *spill;        /* if set, values go here and not to the entry */
     cl_uint next;
@@ -18,8 +17,7 @@ typedef struct brt_launch {
 
 static inline brt_launch brt_launch_begin(brt_program *program, int entry)
 {
-    return (brt_launch){
-        .program = program, .entry = program->entries[entry], .passed = &program->passed[entry]};
+    return (brt_launch){.program = program, .entry = &program->entries[entry]};
 }
 
 /* Named for the types in the skeletons. */
@@ -31,6 +29,9 @@ void brt_pass_uint4(brt_launch *, const size_t[BRT_RANK]);
 void brt_pass_index(brt_launch *, size_t);
 void brt_pass_index4(brt_launch *, const size_t[BRT_RANK]);
 
+/* Only the groups and the work of the dispatch count. */
+bool brt_launch_groups(brt_ocl *, const brt_launch *, const brt_dispatch *, brt_error *);
+/* For a skeleton. */
 bool brt_launch_queue(brt_ocl *, const brt_launch *, size_t groups, brt_error *);
 
 #endif

@@ -1,16 +1,11 @@
 opencl_texts += \
-	runtime/ocl/atomic.cl \
 	runtime/ocl/blocked.cl \
 	runtime/ocl/reduce.cl \
-	runtime/ocl/map.cl \
-	runtime/ocl/move.cl \
 	runtime/ocl/operands.cl \
 	runtime/ocl/reduction.cl \
 	runtime/ocl/scan.cl \
 	runtime/ocl/sort.cl \
-	runtime/ocl/sort_tile.cl \
-	runtime/ocl/support.cl \
-	runtime/ocl/tally.cl
+	runtime/ocl/sort_tile.cl
 
 if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
@@ -19,10 +14,10 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
 	runtime/ocl/reduce.c \
+	runtime/ocl/driver.c \
 	runtime/ocl/interop.c \
 	runtime/ocl/launch.c \
 	runtime/ocl/launch.h \
-	runtime/ocl/map.c \
 	runtime/ocl/memory.c \
 	runtime/ocl/move.c \
 	runtime/ocl/ocl.h \
@@ -39,7 +34,5 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/source.c \
 	runtime/ocl/spill.c \
 	runtime/ocl/staging.c \
-	runtime/ocl/tally.c \
-	runtime/ocl/tally.h \
 	runtime/ocl/watch.c
 endif

@@ -13,15 +13,15 @@ static void discard(void *owner, brt_block block)
 /* The queue is in order, so a spare may be taken while queued work still uses it. */
 void brt_ocl_init_buffer_pool(brt_ocl *ocl)
 {
-    brt_buffer_pool_init(&ocl->device.buffer_pool,
-                         ocl->limits.memory_bytes / MEMORY_PER_POOLED_BYTE, discard, ocl);
+    brt_buffer_pool_init(&ocl->gpu.device.buffer_pool,
+                         ocl->gpu.limits.memory_bytes / MEMORY_PER_POOLED_BYTE, discard, ocl);
 }
 
 bool brt_ocl_make_room(brt_ocl *ocl, cl_int status)
 {
     bool is_short = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
                     status == CL_OUT_OF_HOST_MEMORY;
-    return is_short && brt_buffer_pool_drain(&ocl->device.buffer_pool) &&
+    return is_short && brt_buffer_pool_drain(&ocl->gpu.device.buffer_pool) &&
            clFinish(ocl->queue) == CL_SUCCESS;
 }
 
@@ -31,10 +31,10 @@ bool brt_ocl_allocate(brt_buffer *buffer, const void *contents, brt_error *error
     brt_ocl *ocl = brt_ocl_of(buffer);
     if (!brt_ocl_check_process(ocl, error))
         return false;
-    if (buffer->bytes > ocl->limits.buffer_bytes)
+    if (buffer->bytes > ocl->gpu.limits.buffer_bytes)
         return BRT_FAIL(error, "cannot allocate %zu bytes: the largest buffer of %s has %zu",
-                        buffer->bytes, ocl->name, ocl->limits.buffer_bytes);
-    buffer->memory = brt_buffer_pool_take(&ocl->device.buffer_pool, buffer->bytes);
+                        buffer->bytes, ocl->gpu.name, ocl->gpu.limits.buffer_bytes);
+    buffer->memory = brt_buffer_pool_take(&ocl->gpu.device.buffer_pool, buffer->bytes);
     if (buffer->memory && !contents)
         return true;
     if (buffer->memory)
@@ -58,7 +58,7 @@ void brt_ocl_release(brt_buffer *buffer)
     if (buffer->foreign)
         discard(ocl, block);
     else
-        brt_buffer_pool_keep(&ocl->device.buffer_pool, block);
+        brt_buffer_pool_keep(&ocl->gpu.device.buffer_pool, block);
 }
 
 /* One side of a copy, in bytes. OpenCL copies three dimensions at most, so w is a loop. */

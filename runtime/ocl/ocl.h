@@ -2,41 +2,18 @@
 #ifndef BROOK_OCL_OCL_H
 #define BROOK_OCL_OCL_H
 
-#include "core/backend.h"
 #include "core/pool.h"
-#include "core/thread.h"
+#include "gpu/gpu.h"
 
 #include <CL/cl.h>
 #include <pthread.h>
 
 enum {
-    BRT_PROGRAM_BUCKETS = 256,
     BRT_MOST_WATCHED = 256,
-    BRT_PROMISED_LOCAL_BYTES = 32 << 10,
-    BRT_LOAD_BYTES = 16, /* the most that an item loads at once */
     /* A driver need not start on a command before a flush, which can cost as much as a small one.
      */
     BRT_WORK_PER_FLUSH = 1 << 26,
 };
-
-typedef struct brt_ocl_limits {
-    size_t group;          /* items */
-    size_t local_bytes;    /* for one group */
-    size_t buffer_bytes;   /* for one buffer */
-    size_t memory_bytes;   /* for all buffers */
-    size_t argument_bytes; /* for one launch */
-    size_t private_bytes;  /* for one group */
-    size_t launch_items;
-    size_t compute_units;
-    bool shares_memory; /* with the host */
-    bool has_doubles;
-    bool has_long_atomics;
-    bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
-    bool cuts_loops;                  /* once an item has made 65,535 loop trips in all */
-    bool needs_whole_words;           /* in an element of more than two bytes */
-    bool fuses_floats, fuses_doubles; /* in hardware */
-    bool rounds_correctly;            /* float division and square root, on request */
-} brt_ocl_limits;
 
 typedef struct brt_staging {
     atomic_bool taken; /* by one transfer, which may then use the rest */
@@ -54,12 +31,10 @@ typedef struct brt_watch {
 } brt_watch;
 
 typedef struct brt_ocl {
-    brt_device device;
+    brt_gpu gpu;
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
-    char name[256];
-    brt_ocl_limits limits;
     bool forked; /* the driver's threads are gone, so any call into it could hang */
 
     brt_staging staging;
@@ -69,7 +44,6 @@ typedef struct brt_ocl {
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
     pthread_mutex_t lock;
     struct brt_program *programs[BRT_PROGRAM_BUCKETS];
-    struct brt_mover *movers;
     unsigned unloads;        /* that came before all of the programs */
     brt_buffer *partials[2]; /* reused by reductions */
     cl_event marker;
@@ -91,7 +65,10 @@ void brt_ocl_name(cl_device_id, char *name, size_t size);
 bool brt_ocl_check_fitness(cl_device_id, brt_error *);
 
 /* device.c */
-bool brt_ocl_learn_limits(brt_ocl_limits *, cl_device_id, brt_error *);
+bool brt_ocl_learn_limits(brt_gpu_limits *, cl_device_id, brt_error *);
+
+/* driver.c */
+extern const brt_gpu_driver brt_ocl_driver;
 
 /* process.c: runs a task in which the driver may start threads or its compiler. */
 bool brt_ocl_contain(brt_task *, void *context, brt_error *);
@@ -115,9 +92,12 @@ bool brt_check_launches(brt_watch *, brt_error *);
 typedef struct brt_ocl_options {
     char text[160];
 } brt_ocl_options;
-brt_ocl_options brt_ocl_options_for(const brt_ocl_limits *);
+brt_ocl_options brt_ocl_options_for(const brt_gpu_limits *);
 /* Returns NULL after an error. */
 cl_program brt_ocl_build(brt_ocl *, const char *source, brt_error *);
+/* Sets all but the handle of `code`, and `kernel` unless that fails. */
+bool brt_ocl_create_kernel(brt_ocl *, cl_program, const char *name, cl_kernel *kernel,
+                           brt_gpu_code *code, brt_error *);
 
 /* program.c: for whoever has just taken the lock, and so holds no program yet. */
 void brt_ocl_drop_stale_programs(brt_ocl *);
@@ -149,13 +129,12 @@ bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
-/* map.c, reduce.c, scan.c and sort.c */
+/* blocked.c, reduce.c, scan.c and sort.c */
 bool brt_ocl_map(const brt_record *, brt_error *);
 bool brt_ocl_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
 bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
 bool brt_ocl_sort(const brt_sorting *, brt_error *);
-/* Whether the record's program builds. These need the lock. */
-bool brt_ocl_builds_map(const brt_record *);
+/* Whether the record's program builds. This needs the lock. */
 bool brt_ocl_builds_reduction(const brt_record *);
 
 #endif

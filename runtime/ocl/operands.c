@@ -5,16 +5,6 @@
 
 enum { MOST_PACK_BYTES = 64 };
 
-brt_steps brt_steps_of(const brt_record *record)
-{
-    brt_steps steps;
-    steps.count = brt_list_steps(record, steps.records);
-    steps.parameter_count = 0;
-    for (int i = 0; i < steps.count; i++)
-        steps.parameter_count += steps.records[i]->kernel->parameter_count;
-    return steps;
-}
-
 static bool has_rows_aligned(const brt_binding *binding, size_t pack)
 {
     return binding->region.extent[0] % pack == 0 && binding->region.pitch[1] % pack == 0;
@@ -52,8 +42,6 @@ static brt_kind kind_of(const brt_steps *steps, int step, int index, size_t pack
         return BRT_KIND_CONSTANT;
     case BRT_ROLE_GATHER:
         return BRT_KIND_GATHER;
-    case BRT_ROLE_SCATTER:
-        return BRT_KIND_SCATTER;
     case BRT_ROLE_REDUCE:
         return BRT_KIND_EARLIER;
     case BRT_ROLE_OUTPUT:

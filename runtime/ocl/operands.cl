@@ -43,13 +43,6 @@
 #define LOAD_GATHER(n)
 #define PASS_GATHER(n) , memory##n + corner##n, extent##n, (uint4)(1, pitch##n.yzw)
 
-/* A small dense gather whose shape is built in, so that the clamps of constant indices fold. */
-#define TAKES_FILTER TAKES_GATHER
-#define LOAD_FILTER(n)
-#define PASS_FILTER(n)                                                                             \
-    , memory##n + corner##n, (uint4)(FILTER_WIDTH, FILTER_HEIGHT, 1, 1),                           \
-        (uint4)(1, FILTER_WIDTH, 0, 0)
-
 /* A `place` holds the offset of a stream's corner in x, and its pitches in y, z and w. */
 #if DEPTH == 1
 #define ROW(place, at) place.x
@@ -100,16 +93,10 @@
 
 #define STORE_CONSTANT(n)
 #define STORE_GATHER(n)
-#define STORE_FILTER(n)
 #define STORE_INPUT(n)
 #define STORE_COLUMN(n)
 #define STORE_RESIZED(n)
 #define STORE_FED(n)
-
-#define TAKES_SCATTER(n, POINTER, VALUE) POINTER(global TYPE(n) *, memory##n) LAYOUT(n, VALUE)
-#define LOAD_SCATTER(n)
-#define PASS_SCATTER(n) PASS_GATHER(n)
-#define STORE_SCATTER(n)
 
 #define TAKES_OUTPUT(n, POINTER, VALUE) POINTER(global TYPE(n) *, memory##n) VALUE(INDEX4, place##n)
 #define LOAD_OUTPUT(n)

@@ -5,19 +5,6 @@
 
 #include "ocl/launch.h"
 
-typedef struct brt_steps {
-    const brt_record *records[BRT_MOST_STEPS];
-    int count, parameter_count;
-} brt_steps;
-
-brt_steps brt_steps_of(const brt_record *);
-
-/* The one that the others feed. */
-static inline const brt_record *brt_last_step(const brt_steps *steps)
-{
-    return steps->records[steps->count - 1];
-}
-
 /* The part of a specialisation that the steps decide. `kinds` has room for all their parameters.
  * With a `pack` above 1, inputs that allow it are loaded that many elements at a time. */
 brt_specialisation brt_spec_of(const brt_steps *, brt_skeleton, size_t pack, brt_kind *kinds);

@@ -4,7 +4,6 @@
 #include "core/clock.h"
 #include "core/observer.h"
 #include "core/unload.h"
-#include "ocl/tally.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -13,16 +12,13 @@
 static bool compile(brt_ocl *ocl, const brt_specialisation *spec, cl_program *program,
                     brt_error *error)
 {
-    char *source = brt_ocl_source(spec);
+    char *source = brt_ocl_source(spec, error);
     if (!source)
-        return BRT_FAIL(error, "out of memory");
+        return false;
     *program = brt_ocl_build(ocl, source, error);
     free(source);
     return *program;
 }
-
-#define QUERY(name, result)                                                                        \
-    clGetKernelWorkGroupInfo(*entry, ocl->id, name, sizeof(result), &(result), NULL)
 
 static size_t size_of_kinds(const brt_specialisation *spec)
 {
@@ -32,47 +28,28 @@ static size_t size_of_kinds(const brt_specialisation *spec)
     return count * sizeof(brt_kind);
 }
 
-/* Their atomics then go straight to global memory. */
-static void drop_tallies(brt_program *program)
-{
-    for (size_t i = 0; i < size_of_kinds(&program->spec) / sizeof(brt_kind); i++)
-        program->kinds[i] = brt_without_copies(program->kinds[i]);
-    program->spec.tally_bytes = 0;
-}
-
 /* Cuts the specialisation down to what the entry allows. A driver may take more local memory than
- * the text declares; but for that of tallies, it shrinks with the group. */
-static bool create_entry(brt_ocl *ocl, cl_program built, const char *name, cl_kernel *entry,
+ * the text declares, but it shrinks with the group. */
+static bool create_entry(brt_ocl *ocl, cl_program built, const char *name, brt_entry *entry,
                          brt_program *program, brt_error *error)
 {
-    size_t *group = &program->spec.group;
-    cl_int status;
-    size_t allowed = 0;
-    cl_ulong local_bytes = 0;
-    do
-        *entry = clCreateKernel(built, name, &status);
-    while (brt_ocl_make_room(ocl, status));
-    if (status == CL_SUCCESS)
-        status = QUERY(CL_KERNEL_WORK_GROUP_SIZE, allowed);
-    if (status == CL_SUCCESS)
-        status = QUERY(CL_KERNEL_LOCAL_MEM_SIZE, local_bytes);
-    if (local_bytes > ocl->limits.local_bytes && program->spec.tally_bytes) {
-        drop_tallies(program);
-    } else if (local_bytes > ocl->limits.local_bytes) {
-        if (*group == 1)
-            return BRT_FAIL(error, "it needs %zu bytes of local memory, but %s has %zu",
-                            (size_t)local_bytes, ocl->name, ocl->limits.local_bytes);
-        allowed = brt_min(allowed, *group * ocl->limits.local_bytes / local_bytes);
-    }
-    while (*group > brt_max(allowed, 1))
+    size_t *group = &program->spec.group, room = ocl->gpu.limits.local_bytes;
+    brt_gpu_code code;
+    if (!brt_ocl_create_kernel(ocl, built, name, &entry->kernel, &code, error))
+        return false;
+    if (code.local_bytes > room && *group == 1)
+        return BRT_FAIL(error, "it needs %zu bytes of local memory, but %s has %zu",
+                        code.local_bytes, ocl->gpu.name, room);
+    if (code.local_bytes > room)
+        code.most_items = brt_min(code.most_items, *group * room / code.local_bytes);
+    while (*group > brt_max(code.most_items, 1))
         *group /= 2;
-    return brt_ocl_check(status, "creating a kernel", error);
+    return true;
 }
 
 static bool create_entries(brt_ocl *ocl, cl_program built, brt_program *program, brt_error *error)
 {
     static const char *const names[][BRT_MOST_ENTRIES] = {
-        [BRT_MAP] = {"map"},
         [BRT_BLOCKED] = {"map"},
         [BRT_REDUCE] = {"reduce_columns", "reduce_rows"},
         [BRT_SCAN] = {"scan"},
@@ -91,23 +68,17 @@ static bool create_entries(brt_ocl *ocl, cl_program built, brt_program *program,
 static void release_entries(brt_program *program)
 {
     for (int i = 0; i < BRT_MOST_ENTRIES; i++) {
-        if (program->entries[i])
-            clReleaseKernel(program->entries[i]);
-        program->entries[i] = NULL;
+        if (program->entries[i].kernel)
+            clReleaseKernel(program->entries[i].kernel);
+        program->entries[i].kernel = NULL;
     }
 }
 
 static bool check_abilities(const brt_ocl *ocl, const brt_kernel *kernel, brt_error *error)
 {
-    if (kernel->flags & BRT_KERNEL_DOUBLE && !ocl->limits.has_doubles)
-        return BRT_FAIL(error, "it uses doubles, which %s lacks", ocl->name);
-    if (kernel->flags & BRT_KERNEL_LONG_ATOMICS && !ocl->limits.has_long_atomics)
-        return BRT_FAIL(
-            error,
-            "it updates a long or double in a scatter that its positions may share, but "
-            "%s lacks 64-bit atomics; keep 32 bits there, or index by instance()",
-            ocl->name);
-    for (int i = 0; ocl->limits.needs_whole_words && i < kernel->parameter_count; i++) {
+    if (!brt_gpu_check_abilities(&ocl->gpu, kernel, error))
+        return false;
+    for (int i = 0; ocl->gpu.limits.needs_whole_words && i < kernel->parameter_count; i++) {
         const brt_parameter *parameter = &kernel->parameters[i];
         unsigned size = parameter->type.size;
         if (size > sizeof(cl_ushort) && size % sizeof(cl_uint) != 0 &&
@@ -115,7 +86,7 @@ static bool check_abilities(const brt_ocl *ocl, const brt_kernel *kernel, brt_er
             return BRT_FAIL(error,
                             "'%s' has elements of %u bytes, which the driver of %s garbles; pad "
                             "them to a multiple of 4, or use another device",
-                            parameter->name, size, ocl->name);
+                            parameter->name, size, ocl->gpu.name);
     }
     return true;
 }
@@ -140,8 +111,7 @@ static bool build(void *context, brt_error *error)
                          create_entries(ocl, built, program, error);
         if (built)
             clReleaseProgram(built);
-        if (succeeded && program->spec.group == tried.group &&
-            program->spec.tally_bytes == tried.tally_bytes)
+        if (succeeded && program->spec.group == tried.group)
             return true;
         release_entries(program);
         if (!succeeded)
@@ -156,8 +126,7 @@ static bool is_built_for(const brt_program *program, const brt_specialisation *w
            own->skeleton == wanted->skeleton && own->wide == wanted->wide &&
            own->depth == wanted->depth && own->group == wanted->group &&
            own->batch == wanted->batch && own->pack == wanted->pack &&
-           own->filter[0] == wanted->filter[0] && own->filter[1] == wanted->filter[1] &&
-           own->tally_bytes == wanted->tally_bytes &&
+
            memcmp(&own->sort, &wanted->sort, sizeof own->sort) == 0 &&
            memcmp(own->producers, wanted->producers, sizeof own->producers) == 0 &&
            memcmp(own->kinds, wanted->kinds, size_of_kinds(wanted)) == 0;
@@ -170,6 +139,7 @@ void brt_ocl_drop_stale_programs(brt_ocl *ocl)
     if (ocl->unloads == unloads)
         return;
     ocl->unloads = unloads;
+    brt_gpu_drop_programs(&ocl->gpu);
     for (int i = 0; i < BRT_PROGRAM_BUCKETS; i++) {
         for (brt_program *program; (program = ocl->programs[i]);) {
             ocl->programs[i] = program->next;
@@ -225,10 +195,11 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_specialisation *spec, brt_e
     program->spec = program->asked = *spec;
     program->asked.kinds = memcpy((char *)program->kinds + kinds_size, spec->kinds, kinds_size);
     program->spec.kinds = memcpy(program->kinds, spec->kinds, kinds_size);
-    size_t most = brt_min(ocl->limits.group, ocl->limits.private_bytes / private_bytes(spec));
+    size_t most =
+        brt_min(ocl->gpu.limits.group, ocl->gpu.limits.private_bytes / private_bytes(spec));
     while (program->spec.group > brt_max(most, 1))
         program->spec.group /= 2;
-    brt_fit_arguments(&program->spec, ocl->limits.argument_bytes);
+    brt_fit_arguments(&program->spec, ocl->gpu.limits.argument_bytes);
     double start = brt_seconds();
     bool built = brt_ocl_contain(build, &(order){ocl, program}, error);
     brt_observe_build(start);
@@ -244,7 +215,7 @@ brt_program *brt_ocl_program(brt_ocl *ocl, const brt_specialisation *spec, brt_e
 size_t brt_fit_group(const brt_ocl *ocl, size_t group, size_t item_bytes)
 {
     while (group > 1 &&
-           group * item_bytes > brt_min(ocl->limits.local_bytes, BRT_PROMISED_LOCAL_BYTES))
+           group * item_bytes > brt_min(ocl->gpu.limits.local_bytes, BRT_PROMISED_LOCAL_BYTES))
         group /= 2;
     return group;
 }

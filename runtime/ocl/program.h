@@ -3,16 +3,16 @@
 #ifndef BROOK_OCL_PROGRAM_H
 #define BROOK_OCL_PROGRAM_H
 
+#include "gpu/job.h"
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_MAP, BRT_BLOCKED, BRT_REDUCE, BRT_SCAN, BRT_SORT } brt_skeleton;
+typedef enum brt_skeleton { BRT_BLOCKED, BRT_REDUCE, BRT_SCAN, BRT_SORT } brt_skeleton;
 
 /* How a skeleton treats a parameter; the .cl files have macros for each. Those from INPUT to
  * UPDATED are streams in memory. FED + n is the output of producer n. */
 /* clang-format off */
 #define BRT_KINDS(X)                                                                               \
-    X(CONSTANT) X(GATHER) X(FILTER) X(SCATTER)                                                     \
-    X(TALLY) X(CARRIED) X(WIDE) X(CARRIED_TALLY) X(WIDE_TALLY)                                     \
+    X(CONSTANT) X(GATHER)                                                                          \
     X(INPUT) X(COLUMN) X(RESIZED) X(PACKED) X(PACKED_ROWS) X(OUTPUT) X(UPDATED)                    \
     X(EARLIER) X(LATER) X(RESULT) X(TEMPORARY) X(FED)
 /* clang-format on */
@@ -55,8 +55,6 @@ typedef struct brt_specialisation {
     const brt_kind *kinds; /* one for each parameter of the producers, then of the kernel */
     size_t group;          /* a power of two, and the most to try */
     size_t batch, pack;
-    size_t filter[2];   /* the width and height of the FILTER gather, if there is one */
-    size_t tally_bytes; /* of local memory, for the copies of each tally */
     bool spills, pools; /* these follow from the rest, when it is built */
     brt_sort_kind sort;
 } brt_specialisation;
@@ -73,21 +71,22 @@ enum { BRT_ENTRY_SCAN };
 enum { BRT_ENTRY_TILE, BRT_ENTRY_MERGE, BRT_ENTRY_COUNT, BRT_ENTRY_SUM, BRT_ENTRY_SCATTER };
 enum { BRT_MOST_ENTRIES = BRT_ENTRY_SCATTER + 1 };
 
-/* The first values that an entry was last given, one after another. Passing one costs the driver
- * more than comparing it does. */
-typedef struct brt_passed {
-    size_t size;
-    unsigned char bytes[512];
-} brt_passed;
+typedef struct brt_entry {
+    cl_kernel kernel;
+    bool has_run;
+    /* The first values that it was last given, one after another. Passing one costs the driver more
+     * than comparing it does. */
+    size_t passed_bytes;
+    unsigned char passed[512];
+} brt_entry;
 
 typedef struct brt_program {
     struct brt_program *next;
     brt_specialisation asked;
     brt_specialisation spec; /* as the device accepted it */
-    bool has_run, loops;
+    bool loops;
     size_t group_work; /* roughly, the instructions that a group runs */
-    cl_kernel entries[BRT_MOST_ENTRIES];
-    brt_passed passed[BRT_MOST_ENTRIES];
+    brt_entry entries[BRT_MOST_ENTRIES];
     brt_kind kinds[]; /* of `spec`, then of `asked` */
 } brt_program;
 
@@ -101,13 +100,7 @@ size_t brt_fit_group(const brt_ocl *, size_t group, size_t item_bytes);
 /* spill.c: sets `spills` and `pools` if the arguments would take more than so many bytes. */
 void brt_fit_arguments(brt_specialisation *, size_t room);
 
-/* The whole text of a specialisation, to be freed; NULL if memory ran out. */
-char *brt_ocl_source(const brt_specialisation *);
-
-/* Whether an index can come too near 2^32 for the skeletons' arithmetic. */
-static inline bool brt_needs_wide(size_t index)
-{
-    return index >= (size_t)1 << 31;
-}
+/* Its whole text, to be freed; NULL after an error. */
+char *brt_ocl_source(const brt_specialisation *, brt_error *);
 
 #endif

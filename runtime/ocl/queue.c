@@ -56,7 +56,7 @@ static void finish_when_thread_ends(brt_ocl *ocl)
     static _Thread_local bool arranged;
     static char in_this_library;
     if (!arranged && __cxa_thread_atexit_impl)
-        __cxa_thread_atexit_impl(finish_quietly, &ocl->device, &in_this_library);
+        __cxa_thread_atexit_impl(finish_quietly, &ocl->gpu.device, &in_this_library);
     arranged = true;
     has_waited_at_end = false;
 }

@@ -134,7 +134,7 @@ static const brt_buffer *reserve_partials(brt_ocl *ocl, int side, size_t bytes, 
     brt_buffer **partials = &ocl->partials[side];
     if (!*partials || (*partials)->bytes < bytes) {
         brt_buffer_release(*partials);
-        *partials = brt_buffer_create(&ocl->device, bytes, NULL, error);
+        *partials = brt_buffer_create(&ocl->gpu.device, bytes, NULL, error);
     }
     return *partials;
 }

@@ -52,7 +52,7 @@ static brt_program *find_program(const brt_record *record, const brt_scan *scan,
 static division divide(const brt_ocl *ocl, const brt_scan *scan, size_t tile)
 {
     size_t length = scan->length, tiles = brt_divide_up(length, tile);
-    bool has_enough_rows = scan->rows >= ocl->limits.compute_units * ROWS_TO_FILL_UNIT;
+    bool has_enough_rows = scan->rows >= ocl->gpu.limits.compute_units * ROWS_TO_FILL_UNIT;
     size_t stretch = length * brt_max(tile / length, 1), share = stretch;
     if (tiles > (has_enough_rows ? MOST_TILES : FEW_TILES))
         share = tile * brt_divide_up(LEAST_SHARE, tile);
@@ -94,7 +94,7 @@ static bool queue_scan(brt_program *program, const brt_scan *scan, const opening
         return queue_pass(program, scan, &cut, scan->target, first, true, error);
 
     size_t size = scan->element_size;
-    brt_buffer *carries = brt_buffer_create(&ocl->device, cut.groups * size, NULL, error);
+    brt_buffer *carries = brt_buffer_create(&ocl->gpu.device, cut.groups * size, NULL, error);
     brt_scan totals = {scan->rows, cut.parts, size, .source = carries, .target = carries};
     bool queued = carries && queue_pass(program, scan, &cut, carries, first, false, error) &&
                   queue_scan(program, &totals, first, error) &&
@@ -109,7 +109,7 @@ bool brt_ocl_scan(const brt_record *record, const brt_scan *scan, brt_error *err
     brt_ocl *ocl = (brt_ocl *)record->device;
     opening first = {scan->first ? scan->first : unused, NULL};
     if (scan->element_size > MOST_PASSED_BYTES) {
-        first.buffer = brt_buffer_create(&ocl->device, scan->element_size, scan->first, error);
+        first.buffer = brt_buffer_create(&ocl->gpu.device, scan->element_size, scan->first, error);
         if (!first.buffer)
             return false;
     }

@@ -76,7 +76,7 @@ static size_t local_bytes(const brt_specialisation *spec)
     return spec->group * for_item + (index_size(spec) << spec->sort.digit_bits) + 64;
 }
 
-static void fit_tile(brt_specialisation *spec, const brt_ocl_limits *limits)
+static void fit_tile(brt_specialisation *spec, const brt_gpu_limits *limits)
 {
     for (spec->group = GROUP;; spec->group /= 2)
         for (spec->batch = MOST_BATCH; spec->batch >= LEAST_BATCH; spec->batch -= 2) {
@@ -90,8 +90,7 @@ static void fit_tile(brt_specialisation *spec, const brt_ocl_limits *limits)
 
 static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_error *error)
 {
-    static const char *const no_lines[] = {NULL};
-    static const brt_kernel no_element = {.name = "sort", .opencl = no_lines};
+    static const brt_kernel no_element = {.name = "sort"};
     const brt_region *keys = &sorting->keys, *values = &sorting->values;
     size_t count = keys->extent[0], size = values->element_size;
     size_t words = size / word_size(size);
@@ -103,7 +102,7 @@ static brt_program *find_program(brt_ocl *ocl, const brt_sorting *sorting, brt_e
         .kinds = (const brt_kind[1]){0},
         .sort = {sorting->order, keys->element_size, .value_size = size},
     };
-    fit_tile(&spec, &ocl->limits);
+    fit_tile(&spec, &ocl->gpu.limits);
     return brt_ocl_program(ocl, &spec, error);
 }
 
@@ -172,7 +171,7 @@ static bool allocate_table(const sorter *self, brt_region *table, size_t height,
     const brt_specialisation *spec = &self->program->spec;
     size_t digits = (size_t)1 << spec->sort.digit_bits;
     *table = brt_dense_region(index_size(spec), (size_t[]){digits, height, 1, 1});
-    return brt_region_allocate(table, &self->ocl->device, NULL, error);
+    return brt_region_allocate(table, &self->ocl->gpu.device, NULL, error);
 }
 
 static bool queue_rounds(sorter *self, brt_error *error)
@@ -200,7 +199,8 @@ static bool queue_sort(sorter *self, const brt_sorting *sorting, brt_error *erro
     const brt_specialisation *spec = &self->program->spec;
     self->tiles = brt_divide_up(self->count, spec->group * spec->batch);
     /* Merging saves launches but takes more work, so it pays only while the device has room. */
-    size_t most_merged = brt_min(self->ocl->limits.compute_units / UNITS_PER_MERGED, MOST_MERGED);
+    size_t most_merged =
+        brt_min(self->ocl->gpu.limits.compute_units / UNITS_PER_MERGED, MOST_MERGED);
     if (self->tiles > brt_max(most_merged, 1))
         return queue_rounds(self, error);
     if (self->tiles == 1)

@@ -1,23 +1,15 @@
 /* Puts the text of a program together: support code, element functions, glue and skeleton. */
+#include "gpu/draft.h"
 #include "ocl/blocked.h"
 #include "ocl/sort.h"
-#include "ocl/tally.h"
+#include "print/opencl.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const unsigned char support_text[] = {
-#include "ocl/support.inc"
-};
-static const unsigned char atomic_text[] = {
-#include "ocl/atomic.inc"
-};
 static const unsigned char operands_text[] = {
 #include "ocl/operands.inc"
-};
-static const unsigned char map_text[] = {
-#include "ocl/map.inc"
 };
 static const unsigned char reduction_text[] = {
 #include "ocl/reduction.inc"
@@ -51,19 +43,11 @@ static void print_parameters(FILE *text, const brt_specialisation *spec, int fir
 }
 
 /* The last step keeps BRT_SELF for the skeleton. */
-static void print_step(FILE *text, const brt_specialisation *spec, int step)
+static void print_step(FILE *text, const brt_specialisation *spec, int step, const char *element)
 {
     const brt_kernel *kernel = brt_spec_step(spec, step);
     int first = first_parameter(spec, step);
-    fprintf(text, "#undef BRT_SELF\n#define BRT_SELF(name) brt_step%d_##name\n", step);
-    if (kernel->flags & BRT_KERNEL_ATOMICS)
-        fwrite(atomic_text, 1, sizeof atomic_text, text);
-    if (step == spec->producer_count)
-        brt_ocl_print_spaces(text, spec, first);
-    for (const char *const *line = kernel->opencl; *line; line++) {
-        size_t length = strlen(*line);
-        fprintf(text, "%s%s", *line, length > 0 && (*line)[length - 1] == '\n' ? "" : "\n");
-    }
+    fprintf(text, "#undef BRT_SELF\n#define BRT_SELF(name) brt_step%d_##name\n%s", step, element);
     for (int i = 0; i < kernel->parameter_count; i++) {
         brt_kind kind = spec->kinds[first + i];
         fprintf(text, "typedef BRT_SELF(type%d) type%d;\n", i, first + i);
@@ -87,8 +71,6 @@ static void print_glue(FILE *text, const brt_specialisation *spec)
     fprintf(text, "#define GROUP %zu\n#define BATCH %zu\n", spec->group, spec->batch);
     fprintf(text, "#define DEPTH %d\n#define PACK %zu\n", spec->depth, spec->pack);
     fprintf(text, "#define COMMUTES %d\n", (spec->kernel->flags & BRT_KERNEL_COMMUTES) != 0);
-    fprintf(text, "#define FILTER_WIDTH %zu\n#define FILTER_HEIGHT %zu\n", spec->filter[0],
-            spec->filter[1]);
     fprintf(text, "#define SPILLS %d\n#define POOLS %d\n", spec->spills, spec->pools);
     if (producers > 0)
         fprintf(text, "#define PRODUCED %d\n", output_of(spec, producers - 1));
@@ -100,20 +82,41 @@ static void print_glue(FILE *text, const brt_specialisation *spec)
     fputs("\n", text);
 }
 
-char *brt_ocl_source(const brt_specialisation *spec)
+typedef struct order {
+    FILE *text;
+    const brt_specialisation *spec;
+} order;
+
+static bool print_steps(Arena *arena, void *context, brt_error *error)
+{
+    const order *self = context;
+    Text support = {.arena = arena};
+    print_opencl_support(&support, false);
+    fputs(text_string(&support), self->text);
+    for (int step = 0; step <= self->spec->producer_count; step++) {
+        const brt_kernel *described = brt_spec_step(self->spec, step);
+        const Kernel *kernel = described->ir ? brt_read_kernel(arena, described, error) : NULL;
+        Text element = {.arena = arena};
+        if (kernel)
+            print_element_function(&element, kernel, "element", 0);
+        else if (described->ir)
+            return false;
+        print_step(self->text, self->spec, step, text_string(&element));
+    }
+    return true;
+}
+
+char *brt_ocl_source(const brt_specialisation *spec, brt_error *error)
 {
     char *source = NULL;
     size_t length;
     FILE *text = open_memstream(&source, &length);
+    brt_describe(error, "out of memory");
     if (!text)
         return NULL;
-    fwrite(support_text, 1, sizeof support_text, text);
-    for (int step = 0; step <= spec->producer_count; step++)
-        print_step(text, spec, step);
+    bool has_steps = brt_with_arena(print_steps, &(order){text, spec}, error);
     print_glue(text, spec);
     fwrite(operands_text, 1, sizeof operands_text, text);
-    if (spec->kernel->flags & BRT_KERNEL_ATOMICS)
-        brt_ocl_print_tallies(text, spec, first_parameter(spec, spec->producer_count));
     if (brt_is_reduction(spec->kernel))
         fwrite(reduction_text, 1, sizeof reduction_text, text);
     if (spec->skeleton == BRT_REDUCE)
@@ -122,11 +125,9 @@ char *brt_ocl_source(const brt_specialisation *spec)
         fwrite(scan_text, 1, sizeof scan_text, text);
     else if (spec->skeleton == BRT_SORT)
         brt_ocl_print_sort(text, spec);
-    else if (spec->skeleton == BRT_BLOCKED)
-        brt_ocl_print_blocked(text, spec);
     else
-        fwrite(map_text, 1, sizeof map_text, text);
-    bool failed = ferror(text);
+        brt_ocl_print_blocked(text, spec);
+    bool failed = !has_steps || ferror(text);
     if (fclose(text) != 0 || failed) {
         free(source);
         return NULL;

@@ -96,12 +96,12 @@ static bool fill_pool(spill *self, brt_ocl *ocl, brt_error *error)
         bytes = brt_round_up((copy->offset + brt_volume(copy->extent)) * size, sizeof(cl_uint));
         streams++;
     }
-    if (bytes > ocl->limits.buffer_bytes)
+    if (bytes > ocl->gpu.limits.buffer_bytes)
         return BRT_FAIL(error,
                         "its %zu streams are too many for %s to take one by one, and together they "
                         "have %zu bytes, but its largest buffer has %zu",
-                        streams, ocl->name, bytes, ocl->limits.buffer_bytes);
-    self->pool = brt_buffer_create(&ocl->device, bytes, NULL, error);
+                        streams, ocl->gpu.name, bytes, ocl->gpu.limits.buffer_bytes);
+    self->pool = brt_buffer_create(&ocl->gpu.device, bytes, NULL, error);
     bool filled = self->pool;
     for (operand *each = self->first; filled && each < self->end; each++) {
         each->binding.region.buffer = self->pool;
@@ -134,7 +134,7 @@ static bool queue(const spill *self, brt_ocl *ocl, brt_launch *launch, size_t gr
     }
     size_t bytes = (size_t)(launch->spill - values);
     launch->spill = NULL;
-    brt_buffer *buffer = brt_buffer_create(&ocl->device, bytes, values, error);
+    brt_buffer *buffer = brt_buffer_create(&ocl->gpu.device, bytes, values, error);
     if (!buffer)
         return false;
     brt_pass_memory(launch, buffer);

@@ -121,7 +121,7 @@ static cl_int move_directly(const brt_ocl *ocl, const brt_passage *passage)
 cl_int brt_ocl_transfer(brt_ocl *ocl, const brt_passage *passage)
 {
     brt_staging *staging = &ocl->staging;
-    if (passage->bytes < LEAST_STAGED_BYTES || ocl->limits.shares_memory ||
+    if (passage->bytes < LEAST_STAGED_BYTES || ocl->gpu.limits.shares_memory ||
         staging->copiers.threads < 2 || atomic_exchange(&staging->taken, true))
         return move_directly(ocl, passage);
     cl_int status =

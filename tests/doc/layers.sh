@@ -14,7 +14,7 @@ crossings() {
         split($1, path, "/")
         may_use[$1, path[2]] = is_listed[$1] = 1
         for (i = 2; i <= NF; i++) {
-            if (!((path[1] "/" $i) in is_listed))
+            if (!((path[1] "/" $i) in is_listed || ("brcc/" $i) in is_listed))
                 print $1 " may use " $i ", which is not above it"
             may_use[$1, $i] = 1
         }

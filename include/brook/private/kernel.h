@@ -86,7 +86,7 @@ enum {
     BRT_KERNEL_COMMUTES = 16, /* a reduction whose operands may trade places */
     BRT_KERNEL_REREADS = 32,  /* a probe that writes its scatters, because it reads them */
     BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
-    BRT_KERNEL_ATOMICS = 128, /* needs atomic.cl */
+    BRT_KERNEL_ATOMICS = 128, /* updates a scatter that its positions may share */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
     BRT_KERNEL_CROSSES_ROWS = 512,   /* the row of a gather or scatter is computed from x */
     BRT_KERNEL_UNASSOCIATIVE = 1024, /* a reduction that only the indexed operations may use */
@@ -131,25 +131,7 @@ typedef struct brt_note {
 
 /* A reduction is described as the map that combines two values: its REDUCE parameter reads the
  * earlier one, its INPUT the later one, and an added last parameter is the OUTPUT. A call passes
- * no argument for that one.
- *
- * `opencl` holds parts of OpenCL C, closed by NULL. With BRT_SELF(name) defined to make names
- * unique, they define BRT_SELF(typeN), a struct of the size of parameter N's element and aligned
- * to the largest power of two up to 16 that divides it, and
- *
- *     void BRT_SELF(element)(uint4 position, uint4 launch_extent, ...)
- *
- * whose further arguments are, for each parameter in order:
- *
- *     constant                 typeN value
- *     input, iterator, reduce  typeN value, uint4 extent
- *     output                   typeN *value, uint4 extent     (loaded first if it READS_OLD)
- *     gather                   global const typeN *corner, uint4 extent, uint4 pitch
- *     scatter                  BRT_SPACEN typeN *corner, uint4 extent, uint4 pitch
- *
- * BRT_SPACEN must be defined as `global`, or for a tally as `local`. A scatter with SUMS adds a
- * `BRT_AID_SPACEN char *aid`, for the sum of atomic.cl that BRT_SUMN names.
- */
+ * no argument for that one. */
 typedef struct brt_kernel {
     const char *name;
     const brt_parameter *parameters;
@@ -158,7 +140,7 @@ typedef struct brt_kernel {
     int cost;               /* roughly the instructions that one element takes */
     unsigned private_bytes; /* that one element's arrays take */
     brt_cpu_form cpu[BRT_ISA_COUNT];
-    const char *const *opencl;
+    const char *const *ir;               /* for a GPU: the parts of its text form, closed by NULL */
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
     const brt_tally *tallies;            /* by parameter; NULL if none is one */
     const struct brt_tiling *tilings;    /* by instruction set; NULL if no loop is tiled */

@@ -8,7 +8,7 @@ write_program in/foo.br
 "$BRCC" -n in/foo.br
 prints foo.br ls -A in
 "$BRCC" -k in/foo.br
-grep -q element in/foo.cl || fail "foo.cl holds no kernel"
+grep -q "^kernel " in/foo.cl || fail "foo.cl holds no kernel"
 compile -std=c11 -o foo in/foo.c
 prints "7 14" ./foo
 

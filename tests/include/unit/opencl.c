@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static const unsigned char support_text[] = {
-#include "runtime/ocl/support.inc"
+#include "brcc/print/support.inc"
 };
 
 enum {
@@ -20,7 +20,7 @@ enum {
 static const char *const type_names[] = {"brt_bool", "brt_i32", "brt_i64", "brt_f32", "brt_f64"};
 
 static cl_device_id device;
-static brt_ocl_limits limits;
+static brt_gpu_limits limits;
 static cl_context context;
 static cl_command_queue queue;
 static cl_kernel kernel;

@@ -327,10 +327,10 @@ START_TEST(a_program_is_built_once_for_its_source_options_and_driver)
     replace_binary("intact, but no binary that the driver knows");
     ck_assert(!is_cached(ocl, 1) && is_cached(ocl, 1));
     ck_assert(!is_cached(ocl, 2));
-    strcat(ocl->device.identity, " updated");
+    strcat(ocl->gpu.device.identity, " updated");
     ck_assert(!is_cached(ocl, 1));
-    if (ocl->limits.rounds_correctly) {
-        ocl->limits.rounds_correctly = false;
+    if (ocl->gpu.limits.rounds_correctly) {
+        ocl->gpu.limits.rounds_correctly = false;
         ck_assert(!is_cached(ocl, 1));
     }
 }

@@ -20,8 +20,13 @@ static void increment_span(const brt_span *span)
 }
 static const brt_parameter increment_parameters[] = {PARAMETER("a", INPUT, 0),
                                                      PARAMETER("o", OUTPUT, 0)};
-KERNEL(increment, 0, CL_UINT(0) CL_UINT(1), CL_ELEMENT CL_INPUT(0) CL_OUTPUT(1),
-       ") { p1->v = p0.v + 1; }");
+KERNEL(increment, 0,
+       "kernel increment\n"
+       "input a: uint\n"
+       "output o: uint\n"
+       "    a: i32 = input a.0\n"
+       "    sum: i32 = add a 1\n"
+       "    output o.0 sum\n");
 
 static void *memory_of(brt_stream stream)
 {
@@ -222,7 +227,7 @@ START_TEST(a_late_failed_build_names_its_call)
     static brt_kernel broken;
     broken = increment;
     broken.name = "broken";
-    broken.opencl = (const char *const[]){"not OpenCL", NULL};
+    broken.ir = (const char *const[]){"no kernel", NULL};
     brt_set_error_handler(add_error);
     brt_stream s[] = {uints(grid, NULL), uints(grid, NULL), uints(grid, NULL), uints(grid, NULL)};
     for (int i = 0; i < 3; i++)

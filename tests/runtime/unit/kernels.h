@@ -10,14 +10,6 @@ enum { GANG = 16 };
 #define FOR_EACH(i) for (size_t i = 0; i < (span->count + GANG - 1) / GANG * GANG; i++)
 #define DATA(n) ((unsigned *)span->operands[n].data)
 
-#define CL_UINT(n) "typedef struct { uint v; } BRT_SELF(type" #n ");"
-#define CL_ELEMENT "void BRT_SELF(element)(uint4 at, uint4 size"
-#define CL_CONSTANT(n) ", BRT_SELF(type" #n ") p" #n
-#define CL_INPUT(n) CL_CONSTANT(n) ", uint4 extent" #n
-#define CL_OUTPUT(n) ", BRT_SELF(type" #n ") *p" #n ", uint4 extent" #n
-#define CL_INDEXED(n, access)                                                                      \
-    ", global " access " BRT_SELF(type" #n ") *p" #n ", uint4 extent, uint4 pitch"
-
 #define PARAMETER(name, role, flags)                                                               \
     {                                                                                              \
         name, BRT_ROLE_##role, UINT, flags, 0,                                                     \
@@ -26,7 +18,7 @@ enum { GANG = 16 };
         }                                                                                          \
     }
 
-#define KERNEL(id, kernel_flags, ...)                                                              \
+#define KERNEL(id, kernel_flags, text)                                                             \
     __attribute__((unused)) static const brt_kernel id = {                                         \
         .name = #id,                                                                               \
         .parameters = id##_parameters,                                                             \
@@ -34,7 +26,7 @@ enum { GANG = 16 };
         .flags = kernel_flags,                                                                     \
         .cost = 8,                                                                                 \
         .cpu = {{id##_span, GANG}},                                                                \
-        .opencl = (const char *const[]){__VA_ARGS__, NULL},                                        \
+        .ir = (const char *const[]){text, NULL},                                                   \
     }
 
 /* o = k * a + b */
@@ -46,9 +38,18 @@ static void axpy_span(const brt_span *span)
 static const brt_parameter axpy_parameters[] = {PARAMETER("k", CONSTANT, 0),
                                                 PARAMETER("a", INPUT, 0), PARAMETER("b", INPUT, 0),
                                                 PARAMETER("o", OUTPUT, 0)};
-KERNEL(axpy, 0, CL_UINT(0) CL_UINT(1) CL_UINT(2) CL_UINT(3),
-       CL_ELEMENT CL_CONSTANT(0) CL_INPUT(1) CL_INPUT(2) CL_OUTPUT(3),
-       ") { p3->v = p0.v * p1.v + p2.v; }");
+KERNEL(axpy, 0,
+       "kernel axpy\n"
+       "constant k: uint\n"
+       "input a: uint\n"
+       "input b: uint\n"
+       "output o: uint\n"
+       "    k: i32 = uniform k.0\n"
+       "    a: i32 = input a.0\n"
+       "    b: i32 = input b.0\n"
+       "    product: i32 = mul k a\n"
+       "    sum: i32 = add product b\n"
+       "    output o.0 sum\n");
 
 /* o += 1 + the number of the position in the launch; width = the width of a */
 static void number_span(const brt_span *span)
@@ -63,10 +64,33 @@ static void number_span(const brt_span *span)
 static const brt_parameter number_parameters[] = {PARAMETER("a", INPUT, BRT_PARAMETER_INDEXOF),
                                                   PARAMETER("o", OUTPUT, BRT_PARAMETER_READS_OLD),
                                                   PARAMETER("width", OUTPUT, 0)};
-KERNEL(number, BRT_KERNEL_POSITION, CL_UINT(0) CL_UINT(1) CL_UINT(2),
-       CL_ELEMENT CL_INPUT(0) CL_OUTPUT(1) CL_OUTPUT(2),
-       ") { p1->v += 1 + at.x + size.x * (at.y + size.y * (at.z + size.z * at.w));",
-       "p2->v = extent0.x + 1000 * extent0.y; }");
+KERNEL(number, BRT_KERNEL_POSITION,
+       "kernel number\n"
+       "input a: uint\n"
+       "output o: uint\n"
+       "output width: uint\n"
+       "    x: i32 = position x\n"
+       "    y: i32 = position y\n"
+       "    z: i32 = position z\n"
+       "    w: i32 = position w\n"
+       "    columns: i32 = launch_extent x\n"
+       "    rows: i32 = launch_extent y\n"
+       "    planes: i32 = launch_extent z\n"
+       "    n: i32 = mul w planes\n"
+       "    n: i32 = add n z\n"
+       "    n: i32 = mul n rows\n"
+       "    n: i32 = add n y\n"
+       "    n: i32 = mul n columns\n"
+       "    n: i32 = add n x\n"
+       "    n: i32 = add n 1\n"
+       "    old: i32 = input o.0\n"
+       "    n: i32 = add n old\n"
+       "    across: i32 = extent a.0\n"
+       "    down: i32 = extent a.1\n"
+       "    shape: i32 = mul down 1000\n"
+       "    shape: i32 = add shape across\n"
+       "    output o.0 n\n"
+       "    output width.0 shape\n");
 
 /* o = g, turned half way round. Its sizes let it take a host array. */
 static void turn_span(const brt_span *span)
@@ -78,9 +102,21 @@ static void turn_span(const brt_span *span)
 }
 static const brt_parameter turn_parameters[] = {{"g", BRT_ROLE_GATHER, UINT, 0, 2, {3, 2}},
                                                 PARAMETER("o", OUTPUT, 0)};
-KERNEL(turn, BRT_KERNEL_POSITION, CL_UINT(0) CL_UINT(1),
-       CL_ELEMENT CL_INDEXED(0, "const") CL_OUTPUT(1),
-       ") { p1->v = p0[(extent.y - 1 - at.y) * pitch.y + extent.x - 1 - at.x].v; }");
+KERNEL(turn, BRT_KERNEL_POSITION,
+       "kernel turn\n"
+       "gather g: uint rank 2\n"
+       "output o: uint\n"
+       "    x: i32 = position x\n"
+       "    y: i32 = position y\n"
+       "    columns: i32 = extent g.0\n"
+       "    rows: i32 = extent g.1\n"
+       "    x: i32 = sub columns x\n"
+       "    y: i32 = sub rows y\n"
+       "    x: i32 = sub x 1\n"
+       "    y: i32 = sub y 1\n"
+       "    index: i32 = element g x y\n"
+       "    value: i32 = gather g.0 index\n"
+       "    output o.0 value\n");
 
 /* s[x - k] = x */
 static void stamp_span(const brt_span *span)
@@ -91,9 +127,17 @@ static void stamp_span(const brt_span *span)
 }
 static const brt_parameter stamp_parameters[] = {PARAMETER("k", CONSTANT, 0),
                                                  PARAMETER("s", SCATTER, 0)};
-KERNEL(stamp, BRT_KERNEL_POSITION, CL_UINT(0) CL_UINT(1),
-       CL_ELEMENT CL_CONSTANT(0) CL_INDEXED(1, ""),
-       ") { if (at.x - p0.v < extent.x) p1[at.x - p0.v].v = at.x; }");
+KERNEL(stamp, BRT_KERNEL_POSITION,
+       "kernel stamp\n"
+       "constant k: uint\n"
+       "scatter s: uint rank 1\n"
+       "    x: i32 = position x\n"
+       "    k: i32 = uniform k.0\n"
+       "    length: i32 = extent s.0\n"
+       "    place: i32 = sub x k\n"
+       "    fits: bool = ult place length\n"
+       "    index: i32 = element s place\n"
+       "    scatter s.0 index x fits\n");
 
 /* r += a + k + g[0] */
 static void total_span(const brt_span *span)
@@ -105,8 +149,19 @@ static const brt_parameter total_parameters[] = {
     PARAMETER("k", CONSTANT, 0), PARAMETER("r", REDUCE, 0), PARAMETER("a", INPUT, 0),
     PARAMETER("g", GATHER, 0), PARAMETER("result", OUTPUT, 0)};
 KERNEL(total, BRT_KERNEL_REDUCTION | BRT_KERNEL_COMMUTES,
-       CL_UINT(0) CL_UINT(1) CL_UINT(2) CL_UINT(3) CL_UINT(4),
-       CL_ELEMENT CL_CONSTANT(0) CL_INPUT(1) CL_INPUT(2) CL_INDEXED(3, "const") CL_OUTPUT(4),
-       ") { p4->v = p1.v + p2.v + p0.v + p3->v; }");
+       "kernel total\n"
+       "constant k: uint\n"
+       "reduce r: uint\n"
+       "input a: uint\n"
+       "gather g: uint rank 1\n"
+       "output result: uint\n"
+       "    k: i32 = uniform k.0\n"
+       "    r: i32 = input r.0\n"
+       "    a: i32 = input a.0\n"
+       "    g: i32 = gather g.0 0\n"
+       "    sum: i32 = add r a\n"
+       "    sum: i32 = add sum k\n"
+       "    sum: i32 = add sum g\n"
+       "    output result.0 sum\n");
 
 #endif

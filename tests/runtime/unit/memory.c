@@ -127,7 +127,7 @@ START_TEST(staged_transfers_keep_every_byte)
 {
     setenv("BRT_THREADS", "3", 1);
     brt_ocl *ocl = (brt_ocl *)device();
-    ocl->limits.shares_memory = false;
+    ocl->gpu.limits.shares_memory = false;
     shape size = plus(mebibytes(17), (shape){{39}}), part = plus(mebibytes(4), (shape){{5}});
     unsigned *values = random_uints(size), *others = random_uints(part);
     brt_stream whole = uints(size, values), inner = view(whole, (shape){{7}}, part);
@@ -146,7 +146,7 @@ END_TEST
 
 START_TEST(large_fills_and_copies_run_as_maps)
 {
-    ((brt_ocl *)device())->limits.shares_memory = false;
+    ((brt_ocl *)device())->gpu.limits.shares_memory = false;
     shape size = {{1100, 1000, 1, 1}}, part = {{1099, 999, 1, 1}}, corner = {{1, 1}};
     unsigned *values = random_uints(part), *wanted = malloc(volume(size) * sizeof *wanted);
     brt_stream whole = uints(size, NULL), inner = view(whole, corner, part);

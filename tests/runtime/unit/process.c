@@ -147,10 +147,10 @@ START_TEST(a_division_by_zero_still_ends_the_program)
 END_TEST
 
 #ifdef HAVE_OPENCL
-static brt_ocl_limits *limits(void)
+static brt_gpu_limits *limits(void)
 {
     brt_error error;
-    return &((brt_ocl *)brt_default_device(&error))->limits;
+    return &((brt_ocl *)brt_default_device(&error))->gpu.limits;
 }
 
 START_TEST(a_small_device_gives_the_same_results)

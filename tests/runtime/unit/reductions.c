@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-#define TEXT(...) #__VA_ARGS__
-#define EXPANDED_TEXT(...) TEXT(__VA_ARGS__)
-
 /* A word stands for t -> a * t + b, with an odd a in its upper half and b in its lower half.
  * Composing such maps is associative, does not commute, and forgets no operand. */
 #define HALF(word) (4 * sizeof(word))
@@ -14,9 +11,54 @@
     (FACTOR(f) * FACTOR(g) << HALF(f) | (((f)*FACTOR(g) + (g)) & ((1U << HALF(f)) - 1)))
 #define ADD(f, g) ((f) + (g))
 
-#define CL_WORDS(n, word, words)                                                                   \
-    "typedef struct __attribute__((aligned(" #words " % 4 == 0 ? 16 : sizeof(" #word               \
-    ")))) { " #word " v[" #words "]; } BRT_SELF(type" #n ");"
+/* The same in IR, for words of `half` * 2 bits. */
+static void write_COMPOSE(FILE *ir, int word, const char *type, int half)
+{
+    fprintf(ir,
+            "    a: %s = ushr f %d\n    a: i32 = or a 1\n    b: i32 = ushr g %d\n"
+            "    b: i32 = or b 1\n    high: i32 = mul a b\n    high: i32 = shl high %d\n"
+            "    low: i32 = mul f b\n    low: i32 = add low g\n    low: i32 = and low %d\n"
+            "    word%d: i32 = or high low\n",
+            type, half, half, half, (1 << half) - 1, word);
+}
+
+static void write_ADD(FILE *ir, int word, const char *type, int half)
+{
+    (void)half;
+    fprintf(ir, "    word%d: %s = add f g\n", word, type);
+}
+
+/* Of a longer element, the other words are the later operand's. That keeps its program short. */
+enum { COMBINED_WORDS = 16 };
+
+/* `letter` stands for the word among the leaves of a struct. */
+static void write_ir(char *text, size_t room, char letter, int words,
+                     void (*write_operation)(FILE *, int, const char *, int))
+{
+    static const char *const parameters[] = {"input a", "reduce r", "output result"};
+    const char *type = letter == 'f' ? "f32" : "i32";
+    FILE *ir = fmemopen(text, room, "w");
+    fputs("kernel reduction\n", ir);
+    for (size_t i = 0; i < COUNT(parameters); i++) {
+        fprintf(ir, "%s: {", parameters[i]);
+        for (int word = 0; word < words; word++)
+            fputc(letter, ir);
+        fputs("}\n", ir);
+    }
+    for (int word = 0; word < words; word++) {
+        if (word < COMBINED_WORDS) {
+            fprintf(ir, "    f: %s = input r.%d\n    g: %s = input a.%d\n", type, word, type, word);
+            write_operation(ir, word, type, letter == 'B' ? 4 : 16);
+        } else {
+            fprintf(ir, "    word%d: %s = input a.%d\n", word, type, word);
+        }
+    }
+    for (int word = 0; word < words; word++)
+        fprintf(ir, "    output result.%d word%d\n", word, word);
+    fclose(ir);
+}
+
+#define LETTER(word) _Generic((word)0, unsigned char : 'B', unsigned : 'I', float : 'f')
 
 /* Applies OPERATION to each word of an element; name##_step does so for the expected values. */
 #define REDUCTION(name, word, words, OPERATION, flags)                                             \
@@ -24,7 +66,7 @@
     {                                                                                              \
         const word *f = earlier, *g = later;                                                       \
         for (size_t i = 0; i < (words); i++)                                                       \
-            ((word *)result)[i] = OPERATION(f[i], g[i]);                                           \
+            ((word *)result)[i] = i < COMBINED_WORDS ? OPERATION(f[i], g[i]) : g[i];               \
     }                                                                                              \
     static void name##_span(const brt_span *span)                                                  \
     {                                                                                              \
@@ -38,11 +80,12 @@
         {"a", BRT_ROLE_INPUT, {BRT_STRUCT, sizeof(word[words])}, 0, 0, {0}},                       \
         {"r", BRT_ROLE_REDUCE, {BRT_STRUCT, sizeof(word[words])}, 0, 0, {0}},                      \
         {"result", BRT_ROLE_OUTPUT, {BRT_STRUCT, sizeof(word[words])}, 0, 0, {0}}};                \
-    KERNEL(name, BRT_KERNEL_REDUCTION | (flags), CL_WORDS(0, word, words),                         \
-           CL_WORDS(1, word, words), CL_WORDS(2, word, words),                                     \
-           CL_ELEMENT CL_INPUT(0) CL_INPUT(1) CL_OUTPUT(2),                                        \
-           ") { for (int i = 0; i < " #words "; i++)",                                             \
-           "p2->v[i] = " EXPANDED_TEXT(OPERATION(p1.v[i], p0.v[i])) "; }")
+    static char name##_ir[8192 + 80 * (words)];                                                    \
+    __attribute__((constructor)) static void write_##name##_ir(void)                               \
+    {                                                                                              \
+        write_ir(name##_ir, sizeof name##_ir, LETTER(word), words, write_##OPERATION);             \
+    }                                                                                              \
+    KERNEL(name, BRT_KERNEL_REDUCTION | (flags), name##_ir)
 
 REDUCTION(compose_bytes, unsigned char, 1, COMPOSE, 0);
 REDUCTION(compose, unsigned, 1, COMPOSE, 0);

@@ -49,7 +49,7 @@ END_TEST
 START_TEST(a_small_device_gives_the_same_sums)
 {
     brt_error error;
-    brt_ocl_limits *limits = &((brt_ocl *)brt_default_device(&error))->limits;
+    brt_gpu_limits *limits = &((brt_ocl *)brt_default_device(&error))->gpu.limits;
     limits->local_bytes = _i == 0 ? 512 : 16;
     expect_sums(70001);
 }

@@ -288,10 +288,10 @@ START_TEST(wrapped_memory_is_sorted_where_it_lies)
 END_TEST
 
 #ifdef HAVE_OPENCL
-static brt_ocl_limits *limits_of_device(void)
+static brt_gpu_limits *limits_of_device(void)
 {
     brt_error error;
-    return &((brt_ocl *)brt_default_device(&error))->limits;
+    return &((brt_ocl *)brt_default_device(&error))->gpu.limits;
 }
 
 START_TEST(a_large_device_merges_tiles)

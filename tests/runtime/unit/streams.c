@@ -165,7 +165,7 @@ START_TEST(a_failed_build_spoils_only_the_output)
 {
     static brt_kernel broken;
     broken = axpy;
-    broken.opencl = (const char *const[]){"not OpenCL", NULL};
+    broken.ir = (const char *const[]){"no kernel", NULL};
     brt_set_error_handler(keep_error);
     brt_stream a = uints(four, digits), o = uints(four, digits);
     brt_call((brt_site){"a.br", 9}, &broken,

@@ -1,8 +1,5 @@
 /* The atomics of the IR. OpenCL C 1.2 has no pointer that reaches both global and local memory, so
- * each is defined for either, and BRT_IN picks one. */
-
-#define BRT_IN(space, name) BRT_NAME_IN(space, name)
-#define BRT_NAME_IN(space, name) brt_##name##_##space
+ * each is defined for either. */
 
 /* OpenCL C 1.2 has no atomic load. The volatile loads of NVIDIA's driver and of PoCL are such. */
 #if defined cl_nv_pragma_unroll || defined POCL_DEVICE_ADDRESS_BITS
@@ -69,7 +66,7 @@ BRT_REPLACE(f32, float, uint, atomic)
 #define BRT_SHIFT(T, bytes) (8 * (4 - sizeof(T) - (bytes)))
 #endif
 
-/* A narrow leaf is replaced with the word around it, which map.c keeps within a buffer. */
+/* A narrow leaf is replaced with the word around it, which the runtime keeps within a buffer. */
 #define BRT_REPLACE_NARROW(format, T, U)                                                           \
     static inline uint brt_atomic_replace_##format##_global(volatile global T *leaf, uint a,       \
                                                             uint b)                                \
@@ -94,7 +91,7 @@ BRT_REPLACE_NARROW(i16, short, ushort)
 BRT_REPLACE_NARROW(u16, ushort, ushort)
 
 /* NVIDIA's own sum is several times faster than retries. In local memory it keeps denormals. */
-static inline float brt_rounded_add_local(volatile local float *leaf, float b)
+static inline float brt_atomic_add_f32_local(volatile local float *leaf, float b)
 {
 #ifdef cl_nv_pragma_unroll
     float a;
@@ -107,7 +104,7 @@ static inline float brt_rounded_add_local(volatile local float *leaf, float b)
 
 /* In global memory it flushes them. Beside a `b` that is large enough, a denormal operand is lost
  * in rounding anyway, and the sum is never one. */
-static inline float brt_rounded_add_global(volatile global float *leaf, float b)
+static inline float brt_atomic_add_f32_global(volatile global float *leaf, float b)
 {
 #ifdef cl_nv_pragma_unroll
     if (fabs(b) >= 0x1p-100f) {
@@ -121,39 +118,6 @@ static inline float brt_rounded_add_global(volatile global float *leaf, float b)
 #endif
     return brt_retried_add_f32_global(leaf, b);
 }
-
-/* A float that grows drops more and more of what is added to it. This is what rounding took from
- * `b`, which is exact wherever it is not negligible. The sums below make up for it with an aid. */
-#define BRT_LOST(a, b) ((b) - (((a) + (b)) - (a)))
-#define BRT_LOSES(a, b) (fabs(BRT_LOST(a, b)) > fabs(b) * 0x1p-18f && !isinf((a) + (b)))
-
-/* The aid has a carry for each float: what rounding has taken from it, in 2^-32 of its last place.
- * Whoever makes a carry overflow moves the float on by that place. What is left at the end is under
- * half a place, and so needs no merging. */
-#define BRT_CARRIED_SUM(space)                                                                     \
-    static inline float brt_carried_sum_##space(volatile space float *leaf, space char *aid,       \
-                                                size_t offset, float b)                            \
-    {                                                                                              \
-        float old = brt_rounded_add_##space(leaf, b), a = old;                                     \
-        BRT_LOOP                                                                                   \
-        {                                                                                          \
-            if (!BRT_LOSES(a, b))                                                                  \
-                break;                                                                             \
-            float lost = BRT_LOST(a, b);                                                           \
-            uint exponent = as_uint(a + b) & 0x7f800000;                                           \
-            int part = convert_int_sat_rte(lost * as_float(0x7f000000 - exponent) * 0x1p55f);      \
-            uint carry = atomic_add((volatile space uint *)(aid + offset), as_uint(part));         \
-            uint next = carry + as_uint(part);                                                     \
-            if (as_int((next ^ carry) & (next ^ as_uint(part))) >= 0)                              \
-                break;                                                                             \
-            b = copysign(as_float(exponent) * 0x1p-23f, lost);                                     \
-            a = brt_rounded_add_##space(leaf, b);                                                  \
-        }                                                                                          \
-        return old;                                                                                \
-    }
-
-BRT_CARRIED_SUM(global)
-BRT_CARRIED_SUM(local)
 
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -176,26 +140,5 @@ static inline double brt_atomic_add_f64_global(volatile global double *leaf, dou
 #else
 BRT_RETRY(global, brt_atomic_add_f64_global, double, ulong, atom, a + b)
 #endif
-
-/* For tallies, whose results nobody reads. The aid has a double for each float, which takes either
- * every term, or all that a copy holds once that begins to lose. */
-#define BRT_WIDEN(aid, offset, value)                                                              \
-    brt_atomic_add_f64_global((volatile global double *)((aid) + 2 * (offset)), value)
-
-static inline float brt_wide_sum_global(volatile global float *leaf, global char *aid,
-                                        size_t offset, float b)
-{
-    BRT_WIDEN(aid, offset, b);
-    return 0;
-}
-
-static inline float brt_wide_sum_local(volatile local float *leaf, global char *aid, size_t offset,
-                                       float b)
-{
-    float a = brt_rounded_add_local(leaf, b);
-    if (BRT_LOSES(a, b))
-        BRT_WIDEN(aid, offset, (double)atomic_xchg(leaf, 0.0f) + BRT_LOST(a, b));
-    return 0;
-}
 #endif
 #endif

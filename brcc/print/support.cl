@@ -1,5 +1,12 @@
-/* Opens every OpenCL program: the types and operations of <brook/private/scalar.h>, in OpenCL C.
- * The build options set BRT_FUSES_f32, BRT_FUSES_f64 and BRT_ROUNDS_CORRECTLY to 0 or 1. */
+/* Opens every OpenCL program: the types and operations of <brook/private/scalar.h>, in OpenCL C. */
+
+/* Build options tell what the device has. Without them it is taken to have the least. */
+#ifndef BRT_ROUNDS_CORRECTLY
+#define BRT_ROUNDS_CORRECTLY 0
+#define BRT_FUSES_f32 0
+#define BRT_FUSES_f64 0
+#define BRT_ADDS_DOUBLES 0
+#endif
 
 /* brcc chooses the multiply-adds itself. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -15,6 +22,7 @@
 typedef int brt_bool;
 typedef uint brt_i32;
 typedef ulong brt_i64;
+typedef uint4 brt_i128;
 typedef float brt_f32;
 
 #define BRT_DEFINE(result, name, parameters, value)                                                \
@@ -30,6 +38,10 @@ BRT_DEFINE(uint, brt_resize_i32, (uint a, uint b, uint c), b == c ? a : (uint)((
 BRT_DEFINE(ulong, brt_sext_i32_i64, (uint a), (ulong)(a ^ 0x80000000) - 0x80000000)
 BRT_DEFINE(ulong, brt_zext_i32_i64, (uint a), a)
 BRT_DEFINE(uint, brt_narrow_i64_i32, (ulong a), (uint)a)
+BRT_DEFINE(uint, brt_half_i64, (ulong a, uint b), b ? as_uint2(a).hi : as_uint2(a).lo)
+BRT_DEFINE(ulong, brt_half_i128, (uint4 a, uint b), as_ulong(b ? a.hi : a.lo))
+BRT_DEFINE(ulong, brt_join_i32, (uint a, uint b), as_ulong((uint2)(a, b)))
+BRT_DEFINE(uint4, brt_join_i64, (ulong a, ulong b), (uint4)(as_uint2(a), as_uint2(b)))
 
 /* U and S are the unsigned and the signed type. */
 #define BRT_INTEGER_OPERATIONS(type, U, S)                                                         \
@@ -106,6 +118,7 @@ BRT_INTEGER_OPERATIONS(i64, ulong, long)
 
 BRT_FLOAT_OPERATIONS(f32, float)
 BRT_DEFINE(uint, brt_bits_f32_i32, (float a), as_uint(a))
+BRT_DEFINE(float, brt_from_bits_i32_f32, (uint a), as_float(a))
 
 /* a - b * c, where that product is close to `a`. The products of halves are exact. */
 static inline float brt_residual(float a, float b, float c)
@@ -146,6 +159,7 @@ typedef double brt_f64;
 BRT_FLOAT_OPERATIONS(f64, double)
 BRT_MATH1(sqrt, f64, double)
 BRT_DEFINE(ulong, brt_bits_f64_i64, (double a), as_ulong(a))
+BRT_DEFINE(double, brt_from_bits_i64_f64, (ulong a), as_double(a))
 BRT_DEFINE(double, brt_ftof_f32_f64, (float a), a)
 BRT_DEFINE(float, brt_ftof_f64_f32, (double a), (float)a)
 #endif
