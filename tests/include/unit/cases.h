@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+#define LENGTH_OF(array) (sizeof(array) / sizeof(array)[0])
 
 enum { CASE_COUNT = 1 << 14 };
 
@@ -125,30 +125,30 @@ static const double special_floats[] = {
     1e-40,  FLT_MIN, FLT_MAX,  5e-324,  1e-310,  DBL_MIN,   DBL_MAX, 88.7,          89.4,
     103.5,  709.7,   745,      8388607, 8388609, 0x1p24,    0x1p31,  0x1p31 - 0.5,  0x1p32 - 0.5,
     0x1p32, 0x1p63,  INFINITY, NAN,     0x1p64,  0x1p52 + 1};
-static const uint64_t special_integers[COUNT_OF(special_floats)] = {0,
-                                                                    1,
-                                                                    2,
-                                                                    3,
-                                                                    7,
-                                                                    31,
-                                                                    126,
-                                                                    127,
-                                                                    149,
-                                                                    150,
-                                                                    277,
-                                                                    1023,
-                                                                    1075,
-                                                                    INT32_MAX,
-                                                                    0x80000000,
-                                                                    UINT32_MAX,
-                                                                    0x1000001,
-                                                                    0x80000081,
-                                                                    INT64_MAX,
-                                                                    0x8000000000000000,
-                                                                    0x8000008000000001,
-                                                                    0x20000000000001};
+static const uint64_t special_integers[LENGTH_OF(special_floats)] = {0,
+                                                                     1,
+                                                                     2,
+                                                                     3,
+                                                                     7,
+                                                                     31,
+                                                                     126,
+                                                                     127,
+                                                                     149,
+                                                                     150,
+                                                                     277,
+                                                                     1023,
+                                                                     1075,
+                                                                     INT32_MAX,
+                                                                     0x80000000,
+                                                                     UINT32_MAX,
+                                                                     0x1000001,
+                                                                     0x80000081,
+                                                                     INT64_MAX,
+                                                                     0x8000000000000000,
+                                                                     0x8000008000000001,
+                                                                     0x20000000000001};
 
-enum { SPECIAL_COUNT = 2 * COUNT_OF(special_floats) };
+enum { SPECIAL_COUNT = 2 * LENGTH_OF(special_floats) };
 
 static uint64_t cut(Type type, uint64_t bits)
 {

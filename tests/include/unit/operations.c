@@ -39,7 +39,7 @@ EACH_VECTOR_ISA(SMALL_KERNELS, brt_)
 #include "table.h"
 #undef OPERATION
 
-static Evaluator *const scalar_evaluators[COUNT_OF(operations)] = {
+static Evaluator *const scalar_evaluators[LENGTH_OF(operations)] = {
 #define OPERATION(name, ...) evaluate_brt_##name,
 #include "table.h"
 #undef OPERATION
@@ -185,8 +185,8 @@ END_TEST
 int main(void)
 {
     TCase *tests = tcase_create("operations");
-    tcase_add_loop_test(tests, agrees_with_c_whatever_the_neighbours, 0, COUNT_OF(operations));
-    tcase_add_loop_test(tests, round_figures_are_exact, 0, COUNT_OF(round_figures));
+    tcase_add_loop_test(tests, agrees_with_c_whatever_the_neighbours, 0, LENGTH_OF(operations));
+    tcase_add_loop_test(tests, round_figures_are_exact, 0, LENGTH_OF(round_figures));
     tcase_add_loop_test(tests, lanes_are_numbered_splatted_and_tested, 1, form_limit());
     return run_tests("support operations", tests);
 }

@@ -15,7 +15,7 @@ static atomic_size_t computed;
 static void increment_span(const brt_span *span)
 {
     computed += span->count;
-    FOR_EACH (i)
+    FOR_EACH_LANE (i)
         DATA(1)[i] = DATA(0)[i] + 1;
 }
 static const brt_parameter increment_parameters[] = {PARAMETER("a", INPUT, 0),

@@ -7,7 +7,7 @@
 
 enum { GANG = 16 };
 
-#define FOR_EACH(i) for (size_t i = 0; i < (span->count + GANG - 1) / GANG * GANG; i++)
+#define FOR_EACH_LANE(i) for (size_t i = 0; i < (span->count + GANG - 1) / GANG * GANG; i++)
 #define DATA(n) ((unsigned *)span->operands[n].data)
 
 #define PARAMETER(name, role, flags)                                                               \
@@ -32,7 +32,7 @@ enum { GANG = 16 };
 /* o = k * a + b */
 static void axpy_span(const brt_span *span)
 {
-    FOR_EACH (i)
+    FOR_EACH_LANE (i)
         DATA(3)[i] = *DATA(0) * DATA(1)[i] + DATA(2)[i];
 }
 static const brt_parameter axpy_parameters[] = {PARAMETER("k", CONSTANT, 0),
@@ -55,7 +55,7 @@ KERNEL(axpy, 0,
 static void number_span(const brt_span *span)
 {
     const unsigned *at = span->position, *size = span->extent;
-    FOR_EACH (i) {
+    FOR_EACH_LANE (i) {
         DATA(1)
         [i] += 1 + at[0] + (unsigned)i + size[0] * (at[1] + size[1] * (at[2] + size[2] * at[3]));
         DATA(2)[i] = span->operands[0].extent[0] + 1000 * span->operands[0].extent[1];
@@ -97,7 +97,7 @@ static void turn_span(const brt_span *span)
 {
     const brt_operand *g = &span->operands[0];
     size_t row = (size_t)(g->extent[1] - 1 - span->position[1]) * g->pitch[1];
-    FOR_EACH (i)
+    FOR_EACH_LANE (i)
         DATA(1)[i] = i < span->count ? DATA(0)[row + g->extent[0] - 1 - span->position[0] - i] : 0;
 }
 static const brt_parameter turn_parameters[] = {{"g", BRT_ROLE_GATHER, UINT, 0, 2, {3, 2}},
@@ -142,7 +142,7 @@ KERNEL(stamp, BRT_KERNEL_POSITION,
 /* r += a + k + g[0] */
 static void total_span(const brt_span *span)
 {
-    FOR_EACH (i)
+    FOR_EACH_LANE (i)
         DATA(4)[i] = DATA(1)[i] + DATA(2)[i] + *DATA(0) + *DATA(3);
 }
 static const brt_parameter total_parameters[] = {

@@ -71,7 +71,7 @@ static void write_ir(char *text, size_t room, char letter, int words,
     static void name##_span(const brt_span *span)                                                  \
     {                                                                                              \
         const brt_operand *operands = span->operands;                                              \
-        FOR_EACH (i) {                                                                             \
+        FOR_EACH_LANE (i) {                                                                        \
             size_t at = i * sizeof(word[words]);                                                   \
             name##_step(operands[2].data + at, operands[1].data + at, operands[0].data + at);      \
         }                                                                                          \
