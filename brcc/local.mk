@@ -12,6 +12,7 @@ brcc_libir_la_SOURCES =
 
 brcc_libir_la_SOURCES += \
 	brcc/base/arena.c brcc/base/arena.h \
+	brcc/base/json.c brcc/base/json.h \
 	brcc/base/list.c brcc/base/list.h \
 	brcc/base/map.c brcc/base/map.h \
 	brcc/base/scalar.c brcc/base/scalar.h \

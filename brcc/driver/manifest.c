@@ -1,14 +1,12 @@
 #include "driver/manifest.h"
 
+#include "base/json.h"
+
 static void add_string(Text *text, const char *string)
 {
     text_add(text, "\"");
-    for (; *string; string++) {
-        if ((unsigned char)*string < ' ' || *string == '"' || *string == '\\')
-            text_format(text, "\\u%04x", *string);
-        else
-            text_add_bytes(text, string, 1);
-    }
+    while (*string)
+        text_add(text, json_escape_next(&string, STRAYS_KEPT).bytes);
     text_add(text, "\"");
 }
 

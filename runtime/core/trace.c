@@ -1,5 +1,6 @@
 /* BRT_TRACE: writes the events as a JSON array in Chrome's trace format. Each is written at once,
  * and viewers accept an array that was never closed, so a crash loses nothing. */
+#include "base/json.h"
 #include "core/observer.h"
 
 #include <errno.h>
@@ -47,38 +48,11 @@ bool brt_trace_open(const char *path, brt_error *error)
     return true;
 }
 
-/* The bytes of the character at `text`, or 0 if they are not UTF-8. */
-static int character_length(const unsigned char *text)
-{
-    static const unsigned least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    if (*text < 0x80)
-        return 1;
-    if (*text < 0xc0 || *text >= 0xf8)
-        return 0;
-    int length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
-    unsigned code = *text & 0x7fU >> length;
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    bool is_surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= least[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
 static void print_string(FILE *json, const char *string)
 {
     fputc('"', json);
-    for (const unsigned char *text = (const unsigned char *)string; *text;) {
-        int length = character_length(text);
-        if (length == 0)
-            fputs("\\ufffd", json);
-        else if (*text < ' ' || *text == '"' || *text == '\\')
-            fprintf(json, "\\u%04x", *text);
-        else
-            fwrite(text, 1, (size_t)length, json);
-        text += length ? length : 1;
-    }
+    while (*string)
+        fputs(json_escape_next(&string, STRAYS_REPLACED).bytes, json);
     fputc('"', json);
 }
 
