@@ -150,12 +150,10 @@ brcc_brcc_SOURCES += \
 	brcc/passes/contract.c \
 	brcc/passes/ownership.c \
 	brcc/passes/passes.h \
-	brcc/passes/predicate.c \
 	brcc/passes/question.c brcc/passes/question.h \
 	brcc/passes/reach.c \
 	brcc/passes/reduction.h \
 	brcc/passes/rereads.c \
-	brcc/passes/runs.c \
 	brcc/passes/skips.c \
 	brcc/passes/slices.c \
 	brcc/passes/sources.c \
@@ -173,6 +171,13 @@ brcc_brcc_SOURCES += \
 	brcc/tiles/tiles.h
 
 brcc_brcc_SOURCES += \
+	brcc/simd/inductions.c \
+	brcc/simd/predicate.c \
+	brcc/simd/ramp.c brcc/simd/ramp.h \
+	brcc/simd/runs.c \
+	brcc/simd/simd.h
+
+brcc_brcc_SOURCES += \
 	brcc/emit/cpu.c \
 	brcc/emit/descriptor.c \
 	brcc/emit/emit.c brcc/emit/emit.h \
@@ -185,6 +190,10 @@ brcc_brcc_SOURCES += \
 	brcc/emit/stages.h \
 	brcc/emit/tiles.c \
 	brcc/emit/variants.c \
+	brcc/emit/vector_access.h \
+	brcc/emit/vector_loads.c \
+	brcc/emit/vector_stores.c \
+	brcc/emit/vectorise.c \
 	brcc/emit/watched.c
 
 brcc_brcc_SOURCES += \

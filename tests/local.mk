@@ -25,7 +25,7 @@ tests_harness_targets_LDADD = $(OPENCL_LIBS)
 
 check_PROGRAMS += tests/harness/apply
 tests_harness_apply_CPPFLAGS = $(brcc_brcc_CPPFLAGS)
-tests_harness_apply_DEPENDENCIES = $(filter brcc/passes/% brcc/schedule/%,$(brcc_brcc_OBJECTS)) brcc/libir.la
+tests_harness_apply_DEPENDENCIES = $(filter brcc/passes/% brcc/schedule/% brcc/simd/%,$(brcc_brcc_OBJECTS)) brcc/libir.la
 tests_harness_apply_LDADD = $(tests_harness_apply_DEPENDENCIES) -lm
 
 if HAVE_CHECK
@@ -36,7 +36,7 @@ built_unit_tests = tests/harness/unit_tests_need_check.sh
 endif
 
 # The folders in which each .br is a program that checks itself, and each .sh a test.
-test_folders = $(addprefix tests/brcc/,driver emit host ir lower passes schedule source) \
+test_folders = $(addprefix tests/brcc/,driver emit host ir lower passes schedule simd source) \
 	$(addprefix tests/runtime/,calls core cpu gpu ocl) tests/include tests/samples
 # $(call programs,NAMES): those programs, in whichever folder.
 programs = $(call find_files,$(foreach name,$1,$(test_folders:%=%/$(name).br)))

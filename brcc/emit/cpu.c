@@ -1,8 +1,7 @@
 /* The CPU forms: a function over a span of elements, which computes one gang in each trip. */
 #include "emit/forms.h"
+#include "emit/vector_access.h"
 #include "source/file.h"
-
-enum { QUAD_BYTES = 16 };
 
 static const char *access_launch(Printer *printer, const Instr *instr, int copy);
 
@@ -57,21 +56,42 @@ static int carried_vectors(const Kernel *kernel)
     return most;
 }
 
+/* Roughly the instructions that each vector of a gang adds to the code. */
+static int vector_cost(const Kernel *kernel)
+{
+    const Variance *variance = find_variance(kernel);
+    int cost = 0;
+    FOR_EACH (item, kernel->instrs) {
+        const Instr *instr = *item;
+        if (ir_touches_leaf(instr) && instr->args.count && arg(instr, 0)->op == OP_RUN)
+            cost += ir_layout(kernel, instr->slot)->leaves > 1 ? 8 : 1;
+        else if (variance[instr->id] == VARIANCE_LANES || has_trait(instr, EFFECT))
+            cost += op_info[instr->op].cost;
+    }
+    return cost;
+}
+
 /* Several vectors in a gang hide each other's latency and share the uniform work, as long as they
  * fit in the registers and the C compiler is not kept long. */
 static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
 {
-    enum { MAX_VECTORS = 4, MAX_COST = 1000 };
+    enum { MAX_VECTORS = 4, MAX_COST = 1000, LIGHT_COST = 32, STRIP_WIDTH = 16 };
     const Kernel *kernel = compiled->simd;
     if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD))
         return 1;
     /* Rows that lie a power of two apart share a set of the cache, which holds few of them. */
-    if (crosses_rows(compiled->plain) && !compiled->blocking.loop)
-        return 1;
-    int vectors = MAX_VECTORS, carried = carried_vectors(kernel);
-    int budget = isa == ISA_BASELINE ? MAX_COST / 4 : MAX_COST;
-    while (vectors > 1 &&
-           (vectors * kernel->body->cost > budget || vectors * carried > targets[isa].registers))
+    if (crosses_rows(compiled->plain))
+        return kernel->body->has_loop ? 1 : STRIP_WIDTH / targets[isa].dialect.lanes;
+    /* The edge is thin, and the processor overlaps the gangs of light straight code by itself. */
+    int cost = vector_cost(kernel), carried = carried_vectors(kernel);
+    if (compiled->interior)
+        return kernel->body->has_loop && vectors_in_gang(compiled->interior, isa) > 1 ? 2 : 1;
+    bool is_light = kernel->has_whole_gangs && !kernel->body->has_loop && cost <= LIGHT_COST;
+    int vectors = is_light ? 2 : MAX_VECTORS;
+    int budget = isa == ISA_BASELINE       ? MAX_COST / 4
+                 : kernel->has_whole_gangs ? MAX_COST / 2
+                                           : MAX_COST;
+    while (vectors > 1 && (vectors * cost > budget || vectors * carried > targets[isa].registers))
         vectors /= 2;
     return vectors;
 }
@@ -118,88 +138,6 @@ static const char *at_copy(Printer *printer, const char *start, int copy)
     return copy ? FORMAT(printer, "(%s + %d)", start, copy * printer->dialect->lanes) : start;
 }
 
-static bool is_made_of_words(const Layout *layout)
-{
-    for (int leaf = 0; leaf < layout->leaves; leaf++)
-        if (layout->leaves > MAX_WIDTH || scalar_size(layout->leaf[leaf].scalar) != 4)
-            return false;
-    return true;
-}
-
-/* The values of `count` outputs from this one on, as bits and each after a comma. */
-static const char *output_bits(Printer *printer, const Instr *output, int count, int copy)
-{
-    const char *vectors = printer->dialect->vectors, *list = "";
-    for (; count > 0; count--, output = output->next) {
-        const char *value = operand_name(printer, output, 0, copy);
-        IrType type = arg(output, 0)->type;
-        if (type == IR_F64)
-            value = FORMAT(printer, "%s_bits_f64_i64(%s)", vectors, value);
-        else if (type == IR_F32)
-            value = FORMAT(printer, "(%s_i32)%s", vectors, value);
-        list = FORMAT(printer, "%s, %s", list, value);
-    }
-    return list;
-}
-
-static int leaf_size(const Layout *layout, int leaf)
-{
-    return scalar_size(layout->leaf[leaf].scalar);
-}
-
-/* Whether 16 bytes of such words or longs start at `first`. Leaves have no gaps between them, since
- * padding is made of leaves too. */
-static bool starts_quad(const Layout *layout, int first, int size)
-{
-    int end = first + QUAD_BYTES / size;
-    if (size < 4 || first < 0 || end > layout->leaves)
-        return false;
-    for (int leaf = first; leaf < end; leaf++)
-        if (leaf_size(layout, leaf) != size)
-            return false;
-    return true;
-}
-
-/* A run of words or longs is covered by its first quad, its last, and evenly spaced ones between.
- */
-static bool stores_quad(const Layout *layout, int leaf, int size)
-{
-    return starts_quad(layout, leaf, size) &&
-           (!starts_quad(layout, leaf - 1, size) || !starts_quad(layout, leaf + 1, size) ||
-            leaf % (QUAD_BYTES / size) == 0);
-}
-
-/* NULL if the quad of an earlier leaf covers it. */
-static const char *store_leaf(Printer *printer, const Instr *output, int copy)
-{
-    const Layout *layout = ir_layout(printer->kernel, output->slot);
-    const char *first = at_copy(printer, "done", copy);
-    int leaf = output->part, size = leaf_size(layout, leaf), count = QUAD_BYTES / size;
-    if (stores_quad(layout, leaf, size))
-        return FORMAT(printer, "%s_store_quad_of_%s(data%d + %s * %d, %d, %d%s)",
-                      printer->dialect->vectors, size == 4 ? "words" : "longs", output->slot, first,
-                      layout->size, layout->size, layout->leaf[leaf].offset,
-                      output_bits(printer, output, count, copy));
-    for (int start = leaf - count + 1; start <= leaf; start++)
-        if (starts_quad(layout, start, size))
-            return NULL;
-    return access_leaf(printer, output, "store", first, operand_list(printer, output, 0, 1, copy));
-}
-
-/* Elements of up to four words are stored whole, by the OUTPUT of their first leaf. */
-static const char *store_vectors(Printer *printer, const Instr *output, int copy)
-{
-    const Layout *layout = ir_layout(printer->kernel, output->slot);
-    if (!is_made_of_words(layout))
-        return store_leaf(printer, output, copy);
-    if (output->part > 0)
-        return NULL;
-    return FORMAT(printer, "%s_store_words%d(data%d + %s * %d, streaming%s)",
-                  printer->dialect->vectors, layout->leaves, output->slot,
-                  at_copy(printer, "done", copy), layout->size,
-                  output_bits(printer, output, layout->leaves, copy));
-}
-
 static const char *lane_numbers(Printer *printer, const char *start, int copy)
 {
     return FORMAT(printer, "%s_iota() + %s", printer->dialect->vectors,
@@ -208,23 +146,24 @@ static const char *lane_numbers(Printer *printer, const char *start, int copy)
 
 static const char *access_vectors(Printer *printer, const Instr *instr, int copy)
 {
+    if (instr->op == OP_OUTPUT || (instr->op == OP_SCATTER && arg(instr, 0)->op == OP_RUN)) {
+        print_vector_store(printer, ((SpanPrinter *)printer)->store_groups, instr, copy);
+        return NULL;
+    }
+    bool loads = instr->op == OP_INPUT || instr->op == OP_GATHER || instr->op == OP_REREAD;
+    const char *loaded = loads ? load_vector(printer, instr, copy) : NULL;
+    if (loaded)
+        return loaded;
     const char *operands = operand_list(printer, instr, 0, instr->args.count, copy);
     switch (instr->op) {
+    case OP_LANE:
+        return lane_numbers(printer, "0", copy);
     case OP_POSITION:
         return lane_numbers(printer, "(start + (brt_i32)done)", copy);
     case OP_LIVE:
         return FORMAT(printer, "%s_slt_i32(%s, %s_splat_i32((brt_i32)count))",
                       printer->dialect->vectors, lane_numbers(printer, "(brt_i32)done", copy),
                       printer->dialect->vectors);
-    case OP_INPUT:
-        return access_leaf(printer, instr, "load", at_copy(printer, "done", copy), "");
-    case OP_GATHER_RUN: {
-        const char *first =
-            FORMAT(printer, "(__SIZE_TYPE__)%s", scalar_name(printer, arg(instr, 0)));
-        return access_leaf(printer, instr, "load", at_copy(printer, first, copy), "");
-    }
-    case OP_OUTPUT:
-        return store_vectors(printer, instr, copy);
     case OP_REREAD:
     case OP_SCATTER:
     case OP_SCATTER_FIRST:
@@ -269,6 +208,8 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     switch (instr->op) {
     case OP_POSITION:
     case OP_GANG_START:
+        if (instr->part == 1 && ((SpanPrinter *)printer)->has_rows)
+            return FORMAT(printer, "%sspan->position[1] + (brt_i32)%srow", prefix, prefix);
         return instr->part ? FORMAT(printer, "%sspan->position[%d]", prefix, instr->part)
                            : FORMAT(printer, "%sstart + (brt_i32)%sdone", prefix, prefix);
     case OP_GANG_SIZE:
@@ -301,13 +242,14 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 }
 
 /* Copies what the loop needs out of the span, since its stores could alias the span itself. */
-static void print_prologue(Printer *printer)
+static void print_prologue(SpanPrinter *span)
 {
+    Printer *printer = &span->printer;
     const Kernel *kernel = printer->kernel;
     const char *prefix = printer->dialect->prefix;
     bool *has_data = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
     bool *has_atomics = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
-    bool needs_start = false, may_stream = false;
+    bool needs_start = false, streams = false;
     FOR_EACH (item, kernel->instrs) {
         const Instr *instr = *item;
         if (ir_touches_leaf(instr))
@@ -315,8 +257,7 @@ static void print_prologue(Printer *printer)
         if (has_trait(instr, ATOMIC))
             has_atomics[instr->slot] = true;
         needs_start |= instr->op == OP_GANG_START || (instr->op == OP_POSITION && instr->part == 0);
-        may_stream |= instr->op == OP_OUTPUT && is_vector(printer, instr) &&
-                      is_made_of_words(ir_layout(kernel, instr->slot));
+        streams |= printer->dialect->vectors && may_stream(kernel, span->store_groups, instr);
     }
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
         if (has_data[slot])
@@ -329,16 +270,56 @@ static void print_prologue(Printer *printer)
     print_line(printer, "__SIZE_TYPE__ %scount = %sspan->count;", prefix, prefix);
     if (needs_start)
         print_line(printer, "brt_i32 %sstart = %sspan->position[0];", prefix, prefix);
-    if (may_stream)
+    if (streams)
         print_line(printer, "int streaming = span->streaming;");
     print_private_arrays(printer);
+    print_row_buffers(printer);
     print_watched_variables(printer);
 }
 
-/* The scalar form keeps every statement in its place, for the debugger. */
-static bool is_hoisted(const Printer *printer, const Instr *instr)
+static void print_next_row(Printer *printer)
 {
-    return printer->dialect->vectors && printer->variance[instr->id] == VARIANCE_NONE;
+    const Kernel *kernel = printer->kernel;
+    const char *prefix = printer->dialect->prefix;
+    const bool *is_read = ir_used_slots(kernel, OP_INPUT, kernel->parameters.count);
+    const bool *is_written = ir_used_slots(kernel, OP_OUTPUT, kernel->parameters.count);
+    print_line(printer, "if (%srow + 1 >= %sspan->rows) break;", prefix, prefix);
+    for (int slot = 0; slot < kernel->parameters.count; slot++)
+        if (is_read[slot] || is_written[slot])
+            print_line(printer, "%sdata%d += %sspan->operands[%d].row_bytes;", prefix, slot, prefix,
+                       slot);
+}
+
+/* How often a statement of the body runs. */
+typedef enum Level { LEVEL_SPAN, LEVEL_ROW, LEVEL_GANG } Level;
+
+/* The scalar form keeps every statement in its place, for the debugger. */
+static const Level *find_levels(const Printer *printer)
+{
+    const Kernel *kernel = printer->kernel;
+    Level *levels = NEW_ARRAY(kernel->arena, Level, kernel->instrs.count);
+    FOR_EACH_INSTR (instr, kernel->body) {
+        Level *level = &levels[instr->id];
+        *level = instr->op == OP_POSITION && instr->part == 1 ? LEVEL_ROW : LEVEL_SPAN;
+        FOR_EACH (operand, instr->args)
+            *level = levels[(*operand)->id] > *level ? LEVEL_ROW : *level;
+        if (!printer->dialect->vectors || printer->variance[instr->id] != VARIANCE_NONE)
+            *level = LEVEL_GANG;
+    }
+    return levels;
+}
+
+static void print_level(Printer *printer, const Level *levels, Level level)
+{
+    FOR_EACH_INSTR (instr, printer->kernel->body)
+        if (levels[instr->id] == level)
+            print_instr(printer, instr);
+}
+
+static bool asks_position(const CompiledKernel *kernel)
+{
+    return ir_uses(kernel->plain, OP_POSITION) ||
+           (kernel->watched && ir_uses(kernel->watched, OP_POSITION));
 }
 
 static const char *watched_name(const CompiledKernel *kernel)
@@ -358,7 +339,9 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     dialect.show = is_watched ? show_statement : NULL;
     const char *prefix = dialect.prefix = is_watched ? "_" : "";
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
-                        is_watched ? watched_name(kernel) : kernel->whole_name};
+                        is_watched ? watched_name(kernel) : kernel->whole_name,
+                        find_store_groups(form),
+                        !kernel->is_minor && (form->has_whole_gangs || asks_position(kernel))};
     Printer *printer = &span.printer;
     printer->source = form->source;
     const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";
@@ -367,17 +350,23 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *%sspan) {", attributes,
                isa_name(isa), kernel->name, prefix);
     printer->indent++;
-    print_prologue(printer);
-    FOR_EACH_INSTR (instr, form->body)
-        if (is_hoisted(printer, instr))
-            print_instr(printer, instr);
+    print_prologue(&span);
+    const Level *levels = find_levels(printer);
+    print_level(printer, levels, LEVEL_SPAN);
+    if (span.has_rows) {
+        print_line(printer, "for (__SIZE_TYPE__ %srow = 0;; %srow++) {", prefix, prefix);
+        printer->indent++;
+    }
+    print_level(printer, levels, LEVEL_ROW);
     print_line(printer, "for (__SIZE_TYPE__ %sdone = 0; %sdone < %scount; %sdone += %d) {", prefix,
                prefix, prefix, prefix, gang_size(kernel, isa));
     printer->indent++;
-    FOR_EACH_INSTR (instr, form->body)
-        if (!is_hoisted(printer, instr))
-            print_instr(printer, instr);
+    print_level(printer, levels, LEVEL_GANG);
     printer->source = form->origin->function->tokens.last;
+    printer->indent--;
+    print_line(printer, "}");
+    if (span.has_rows)
+        print_next_row(printer);
     while (printer->indent-- > 0)
         print_line(printer, "}");
     text_add(out, "\n");

@@ -1,5 +1,6 @@
 /* The brt_kernel that tells the runtime what a kernel takes and where its forms are. */
 #include "emit/forms.h"
+#include "emit/vector_access.h"
 #include "ir/text.h"
 #include "passes/passes.h"
 #include "print/opencl.h"
@@ -42,7 +43,7 @@ static bool uses_long_atomics(const Kernel *kernel)
 }
 
 static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old, bool has_sums,
-                           int atomic_sizes)
+                           bool is_filled, int atomic_sizes)
 {
     text_add(out, "    {");
     text_add_quoted(out, parameter->name, strlen(parameter->name));
@@ -52,6 +53,7 @@ static void emit_parameter(Text *out, const Parameter *parameter, bool reads_old
     text_format(out, ", %d}, ", parameter->layout->size);
     add_flag(out, reads_old, "BRT_PARAMETER_READS_OLD");
     add_flag(out, parameter->has_float_positions, "BRT_PARAMETER_INDEXOF");
+    add_flag(out, is_filled, "BRT_PARAMETER_FILLED");
     add_flag(out, has_sums, "BRT_PARAMETER_SUMS");
     add_flag(out, atomic_sizes & (1 | 2), "BRT_PARAMETER_NARROW_ATOMICS");
     const int *extents = parameter->extents;
@@ -142,9 +144,23 @@ static void emit_notes(Text *out, const Kernel *kernel)
     text_add(out, "    },\n");
 }
 
-/* Leaves the brt_kernel open for its other members. It has the parameters of `listed`. */
-static void open_descriptor(Text *out, const char *name, const Kernel *kernel, const Kernel *listed)
+static const bool *find_filled(const Kernel *kernel, const CompiledKernel *interior)
 {
+    bool *is_filled = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
+    if (!interior)
+        return is_filled;
+    const Instr **groups = find_store_groups(interior->simd);
+    FOR_EACH_INSTR (instr, interior->simd->body)
+        if (instr->op == OP_SCATTER && may_stream(interior->simd, groups, instr))
+            is_filled[instr->slot] = true;
+    return is_filled;
+}
+
+/* Leaves the brt_kernel open for its other members. It has the parameters of `listed`. */
+static void open_descriptor(Text *out, const char *name, const Kernel *kernel, const Kernel *listed,
+                            const CompiledKernel *interior)
+{
+    const bool *is_filled = find_filled(kernel, interior);
     text_format(out, "static const brt_parameter brt_parameters_%s[] = {\n", name);
     const bool *is_read = ir_used_slots(kernel, OP_INPUT, kernel->parameters.count);
     const bool *has_sums = find_float_sums(kernel);
@@ -153,7 +169,7 @@ static void open_descriptor(Text *out, const char *name, const Kernel *kernel, c
         const Parameter *parameter = &listed->parameters.items[slot];
         bool keeps_old = is_read[slot] || parameter->is_in_place;
         emit_parameter(out, parameter, parameter->role == ROLE_OUTPUT && keeps_old, has_sums[slot],
-                       atomic_sizes[slot]);
+                       is_filled[slot], atomic_sizes[slot]);
     }
     const char *written_name = kernel->name;
     text_format(out, "};\n\nstatic const brt_kernel brt_kernel_%s = {\n    .name = ", name);
@@ -201,6 +217,18 @@ static void emit_vector_forms(Text *out, const CompiledKernel *kernel)
                     gang_size(kernel, isa));
     }
     text_add(out, "#endif\n");
+}
+
+static void emit_optional_forms(Text *out, const char *member, const CompiledKernel *form)
+{
+    if (!form)
+        return;
+    text_format(out, "    .%s = {\n#if BRT_X86\n", member);
+    for (Isa isa = ISA_COUNT; --isa > ISA_SCALAR;)
+        text_format(out, "%s        [%d] = {brt_%s_run_%s, %d},\n",
+                    isa == ISA_BASELINE ? "#else\n" : "", isa, isa_name(isa), form->name,
+                    gang_size(form, isa));
+    text_add(out, "#endif\n    },\n");
 }
 
 /* A source may come later in the file. */
@@ -307,7 +335,7 @@ static void open_without_overlays(Text *out, const char *name, const Kernel *ker
             LIST_ADD(out->arena, written.parameters, parameter);
     }
     text_add(out, "};\n\n");
-    open_descriptor(out, name, kernel, &written);
+    open_descriptor(out, name, kernel, &written, NULL);
     text_format(out, "    .overlaid = &brt_kernel_0overlaid_%s,\n", name);
     text_format(out, "    .overlaid_arguments = (const int[]){%s},\n", text_string(&arguments));
 }
@@ -321,7 +349,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel)
     declare_sources(out, kernel);
     bool is_overlaid = has_large_elements(plain);
     open_descriptor(out, is_overlaid ? arena_format(out->arena, "0overlaid_%s", name) : name, plain,
-                    plain);
+                    plain, kernel->interior);
     emit_flags(out, kernel, effort);
     text_format(out, "    .cost = %d,\n    .private_bytes = %ld,\n    .cpu = {\n", effort.cost + 1,
                 private_array_bytes(plain));
@@ -334,6 +362,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel)
     if (kernel->slices)
         text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
     emit_reduction(out, kernel);
+    emit_optional_forms(out, "interior", kernel->interior);
+    emit_query(out, "is_interior", kernel->is_interior);
     emit_reducers(out, kernel);
     emit_tallies(out, plain);
     if (is_overlaid) {
@@ -359,7 +389,7 @@ void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const Compil
     written.parameters.count = declared.count;
     for (int slot = 0; slot < declared.count; slot++)
         written.parameters.items[slot].role = declared_role(declared.items[slot]);
-    open_descriptor(out, written.name, pusher->plain, &written);
+    open_descriptor(out, written.name, pusher->plain, &written, NULL);
     emit_debugging_aids(out, pusher, &written);
     text_format(out, "    .counter = &brt_kernel_%s,\n    .pusher = &brt_kernel_%s,\n};\n\n",
                 counter->name, pusher->name);

@@ -3,11 +3,21 @@
 
 #include "emit/forms.h"
 
+/* Hardly any x86 needs the baseline, so there it goes without these. */
+static void emit_optional_function(Text *out, const CompiledKernel *form, Isa isa)
+{
+    text_add(out, isa == ISA_BASELINE ? "#if !BRT_X86\n" : "");
+    emit_span_function(out, form, isa);
+    text_add(out, isa == ISA_BASELINE ? "#endif\n\n" : "");
+}
+
 static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
 {
     FOR_EACH (kernel, kernels) {
         if (kernel->simd)
             emit_span_function(out, kernel, isa);
+        if (kernel->interior)
+            emit_optional_function(out, kernel->interior, isa);
         FOR_EACH (reducer, kernel->reducers)
             emit_span_function(out, reducer, isa);
         if (kernel->tiling.nests.count)
@@ -23,6 +33,8 @@ static void emit_scalar_functions(Text *out, CompiledKernels kernels)
             emit_span_function(out, kernel, ISA_SCALAR);
         if (kernel->may_skip)
             emit_span_function(out, kernel->may_skip, ISA_SCALAR);
+        if (kernel->is_interior)
+            emit_span_function(out, kernel->is_interior, ISA_SCALAR);
         if (kernel->is_unshared)
             emit_span_function(out, kernel->is_unshared, ISA_SCALAR);
         if (kernel->slices)

@@ -13,6 +13,8 @@ typedef enum Isa { ISA_SCALAR, ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } I
 typedef struct SpanPrinter {
     Printer printer;
     const char *name;
+    const Instr **store_groups; /* see vector_access.h */
+    bool has_rows;
 } SpanPrinter;
 
 /* cpu.c */

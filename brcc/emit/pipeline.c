@@ -66,12 +66,6 @@ CompiledKernel scalar_only(const Kernel *form, Variant variant)
     return (CompiledKernel){.name = name, .whole_name = name, .variant = variant, .plain = form};
 }
 
-static const Kernel *vectorise(const Pipeline *pipeline, const Kernel *kernel)
-{
-    kernel = stage(pipeline, "find_runs", find_runs(flatten_indices(kernel)));
-    return stage(pipeline, "predicate", predicate(kernel));
-}
-
 static const CompiledKernel *compile_between_nests(const Pipeline *pipeline,
                                                    const CompiledKernel *whole)
 {
@@ -86,7 +80,7 @@ static const CompiledKernel *compile_between_nests(const Pipeline *pipeline,
                 .name = arena_format(arena, "0between%d_%s", i, whole->name),
                 .whole_name = whole->name,
                 .plain = stage(pipeline, "cutting out a map", plain),
-                .simd = vectorise(pipeline, plain),
+                .simd = simd_form(pipeline, plain),
                 .is_minor = true,
             };
         if (i < count)
@@ -162,7 +156,9 @@ const Kernel *tidy(const Pipeline *pipeline, Kernel *lowered)
 
 CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant variant)
 {
-    const char *name = unique_name(kernel, variant);
+    const char *name = unique_name(kernel, pipeline->is_guarded   ? VARIANT_GUARDED
+                                           : pipeline->is_private ? VARIANT_UNSHARED
+                                                                  : variant);
     CompiledKernel compiled = {.name = name, .whole_name = name, .variant = variant};
     if (ir_uses(kernel, OP_REREAD))
         kernel = stage(pipeline, "make_atomic", settle_updates(pipeline, kernel));
@@ -172,7 +168,7 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
         !pipeline->is_guarded)
         compiled.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
-    compiled.simd = vectorise(pipeline, compiled.plain);
+    vectorise(pipeline, &compiled);
     if (variant == VARIANT_REPORTER)
         return compiled;
     compiled.tiling = choose_tiling(compiled.plain);

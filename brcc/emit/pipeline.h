@@ -25,6 +25,7 @@ struct CompiledKernel {
     const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
     const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */
 
+    const CompiledKernel *interior, *is_interior; /* its leaner SIMD form, and where that may run */
     Tiling tiling;
     const CompiledKernel *between_nests; /* the map before each, if any, and that after the last */
 

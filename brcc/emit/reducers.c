@@ -4,6 +4,7 @@
 #include "emit/stages.h"
 #include "passes/passes.h"
 #include "schedule/reducer.h"
+#include "simd/simd.h"
 
 enum { MAX_REDUCERS = 8, MAX_GUESSED = 4 };
 

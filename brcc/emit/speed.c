@@ -63,15 +63,15 @@ static void report_gathers(const Report *report, const Block *block, const Varia
 {
     FOR_EACH_INSTR (instr, block) {
         const Instr *first = instr->control ? instr->control->blocks[0].first : NULL;
-        if (instr->control && !(first && first->op == OP_GATHER_RUN)) {
+        if (instr->control && !(first && first->op == OP_RUN)) {
             report_gathers(report, &instr->control->blocks[0], variance, is_reported);
             report_gathers(report, &instr->control->blocks[1], variance, is_reported);
         } else if (instr->op == OP_GATHER && variance[instr->id] == VARIANCE_LANES &&
-                   !is_reported[instr->slot]) {
+                   arg(instr, 0)->op != OP_RUN && arg(instr, 0)->op != OP_NEAR &&
+                   arg(instr, 0)->op != OP_ACROSS && !is_reported[instr->slot]) {
             is_reported[instr->slot] = true;
             say(report, instr->source,
-                "'%s' is gathered lane by lane: its index neither stays the same nor steps by one "
-                "along x",
+                "'%s' is gathered lane by lane: its index does not go in equal steps along x",
                 report->kernel->plain->parameters.items[instr->slot].name);
         }
     }
@@ -105,9 +105,13 @@ static void report_atomics(const Report *report)
 void report_speed(Text *out, const CompiledKernel *kernel)
 {
     Report report = {out, kernel};
-    const Kernel *plain = kernel->plain, *simd = kernel->simd;
+    const CompiledKernel *gangs = kernel->interior ? kernel->interior : kernel;
+    const Kernel *plain = kernel->plain, *simd = gangs->simd;
     say(&report, plain->source, "vectorised: %d elements at a time with AVX-512, %d with AVX2",
-        gang_size(kernel, ISA_AVX512), gang_size(kernel, ISA_AVX2));
+        gang_size(gangs, ISA_AVX512), gang_size(gangs, ISA_AVX2));
+    if (kernel->interior)
+        say(&report, plain->source,
+            "split: the interior runs without clamps and tests of the edge");
     if (ir_combines(plain) && find_order(plain).is_strict)
         say(&report, plain->source,
             "operands keep their order, which is slower: the body does not provably commute");

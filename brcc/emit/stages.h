@@ -32,6 +32,11 @@ const Kernel *tidy(const Pipeline *pipeline, Kernel *lowered);
 CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant variant);
 CompiledKernel run_passes(const Pipeline *pipeline, Kernel *lowered, Variant variant);
 
+/* vectorise.c */
+const Kernel *simd_form(const Pipeline *pipeline, const Kernel *kernel);
+/* Gives the kernel all its SIMD forms. */
+void vectorise(const Pipeline *pipeline, CompiledKernel *compiled);
+
 /* reduction.c */
 void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered);
 

@@ -44,7 +44,7 @@ static const char *gather_sum(Printer *printer, const Instr *instr)
     Leaf leaf = ir_leaf(printer->kernel, instr);
     int size = ir_layout(printer->kernel, instr->slot)->size;
     const char *action = is_vector(printer, instr)
-                             ? FORMAT(printer, "%s_gather_near", printer->dialect->vectors)
+                             ? FORMAT(printer, "%s_gather_or_load", printer->dialect->vectors)
                              : "brt_load";
     return FORMAT(printer, "%s_%s(data%d + (__SIZE_TYPE__)%s * %d, %d, %d, %s)", action,
                   format_name(leaf.scalar), instr->slot, scalar_name(printer, arg(instr, 0)), size,
@@ -75,7 +75,7 @@ static void emit_routine(Text *out, const CompiledKernel *kernel, Isa isa, const
     Dialect dialect = *cpu_dialect(isa);
     dialect.access = access_tile;
     dialect.vectors = has_vectors ? dialect.vectors : NULL;
-    SpanPrinter span = {start_printer(out, routine, &dialect, 1), kernel->name};
+    SpanPrinter span = {start_printer(out, routine, &dialect, 1), .name = kernel->name};
     Printer *printer = &span.printer;
     print_line(printer, "static BRT_TARGET_%s void %s(const brt_tile *tile) {", isa_name(isa),
                name);

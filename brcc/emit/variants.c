@@ -61,7 +61,6 @@ static const char *add_form(const Pipeline *pipeline, CompiledKernels *kernels, 
 {
     CompiledKernel compiled = run_passes(pipeline, lowered, lowered_as);
     compiled.variant = pipeline->is_guarded ? VARIANT_GUARDED : VARIANT_UNSHARED;
-    compiled.name = compiled.whole_name = unique_name(lowered, compiled.variant);
     LIST_ADD(lowered->arena, *kernels, compiled);
     return compiled.name;
 }

@@ -203,6 +203,11 @@ Instr *ir_element(Builder *builder, int slot, Instr *index)
     return ir_build(builder, OP_ELEMENT, IR_I32, slot, 0, (Instr *[]){index, zero, zero, zero});
 }
 
+Instr *ir_run(Builder *builder, Instr *row, Instr *x, int stride)
+{
+    return ir_ternary(builder, OP_RUN, row, x, ir_integer(builder, IR_I32, stride));
+}
+
 Instr *ir_same_bits(Builder *builder, Instr *a, Instr *b)
 {
     if (!ir_type_is_float(a->type))

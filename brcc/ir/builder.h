@@ -36,6 +36,8 @@ Instr *ir_select(Builder *builder, Instr *condition, Instr *if_true, Instr *if_f
 Instr *ir_convert(Builder *builder, Op op, IrType type, Instr *a);
 /* Of a gather or scatter of rank 1. */
 Instr *ir_element(Builder *builder, int slot, Instr *index);
+/* In a SIMD form: lane i of it is element row + x + i * stride. */
+Instr *ir_run(Builder *builder, Instr *row, Instr *x, int stride);
 Instr *ir_same_bits(Builder *builder, Instr *a, Instr *b);
 
 /* Open, build the first arm, call ir_else, build the second, close, and then merge the values of

@@ -44,7 +44,6 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_LDEXP:
         return index == 1 ? IR_I32 : instr->type;
     case OP_GATHER:
-    case OP_GATHER_RUN:
     case OP_PREFETCH:
     case OP_GATHER_SUM:
     case OP_MEMBER:

@@ -36,10 +36,6 @@ Kernel *ask_if_indices_skip(const Kernel *kernel);
 const Kernel *unroll(const Kernel *kernel);
 /* Of each one that stands within `kept` others and costs no more than this in all. */
 const Kernel *unroll_within(const Kernel *kernel, int kept, int most_cost);
-/* For the SIMD form: loads a gather's neighbouring elements at once where they lie in a row. */
-Kernel *find_runs(const Kernel *kernel);
-/* For the SIMD form: leaves only branches that a whole gang takes together, and masks the rest. */
-Kernel *predicate(const Kernel *kernel);
 
 /* How a value changes as a span of neighbours in x is computed. */
 typedef enum Variance {

@@ -8,14 +8,19 @@ static bool is_known(const Rewriter *question, const Instr *old)
     return ir_is_exact_on_host(old);
 }
 
+void add_answer(Kernel *question)
+{
+    question->parameters = with_own_parameters(question).parameters;
+    LIST_ADD(
+        question->arena, question->parameters,
+        (Parameter){.name = "answer", .role = ROLE_OUTPUT, .layout = scalar_layout(SCALAR_UINT)});
+}
+
 Rewriter start_question(const Kernel *kernel)
 {
     Arena *arena = kernel->arena;
     Kernel *asked = arena_copy(arena, kernel, sizeof *kernel);
-    asked->parameters.capacity = asked->parameters.count; /* the original keeps its own list */
-    LIST_ADD(
-        arena, asked->parameters,
-        (Parameter){.name = "answer", .role = ROLE_OUTPUT, .layout = scalar_layout(SCALAR_UINT)});
+    add_answer(asked);
     Rewriter question = {ir_start(asked), copy_instr,
                          NEW_ARRAY(arena, Instr *, kernel->instrs.count)};
     FOR_EACH (old, kernel->instrs)

@@ -8,6 +8,8 @@
 
 /* Its rewriter has copies of just those values of the kernel that the host can compute. */
 Rewriter start_question(const Kernel *kernel);
+/* Adds its output to one that was started in another way. */
+void add_answer(Kernel *question);
 /* NULL if the answer is always no. */
 Kernel *finish_question(Rewriter *question, Instr *answer);
 

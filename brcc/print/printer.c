@@ -18,8 +18,13 @@ static bool takes_vector(const Printer *printer, const Instr *user, int index)
     switch (user->op) {
     case OP_ANY:
         return true;
-    case OP_GATHER_RUN:
+    case OP_RUN:
         return false;
+    case OP_REREAD:
+    case OP_SCATTER: /* a run needs no mask if all lanes take part */
+        if (arg(user, 0)->op == OP_RUN && index == user->args.count - 1)
+            return !ir_is_integer(arg(user, index), 1);
+        return is_vector(printer, user);
     case OP_LOAD:
     case OP_STORE: /* lanes that share an index share a vector of the array */
         return is_vector(printer, index == 0 ? arg(user, 0) : user);
@@ -195,6 +200,11 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     switch (instr->op) {
     case OP_ANY:
         return any_lane(printer, instr);
+    case OP_RUN: /* which its users spell out */
+        return NULL;
+    case OP_NEAR:
+    case OP_ACROSS:
+        return operand_name(printer, instr, 0, copy);
     case OP_STEP:
         return "BRT_STEP";
     case OP_SHOW:

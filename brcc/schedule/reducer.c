@@ -147,7 +147,8 @@ static Instr *locate(void *context, Builder *builder, const Instr *leaf)
     const Reducer *self = context;
     if (leaf->op == OP_INPUT) {
         Instr *first = index_in(self, leaf->slot, self->offset);
-        return ir_build(builder, OP_GATHER_RUN, leaf->type, leaf->slot, leaf->part, &first);
+        Instr *run = ir_run(builder, ir_integer(builder, IR_I32, 0), first, 1);
+        return ir_build(builder, OP_GATHER, leaf->type, leaf->slot, leaf->part, &run);
     }
     if (leaf->op != OP_POSITION || leaf->part > 1)
         return NULL;

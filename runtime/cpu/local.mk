@@ -5,6 +5,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/combine.h \
 	runtime/cpu/cpu.h \
 	runtime/cpu/device.c \
+	runtime/cpu/interior.c runtime/cpu/interior.h \
 	runtime/cpu/map.c \
 	runtime/cpu/maths.c \
 	runtime/cpu/memory.c \

@@ -5,13 +5,13 @@
 
 enum {
     LEAST_RAGGED_STREAMING_ROW = 4096, /* tails go through the cache, and the mixture is slow */
-    LEAST_TILE_WIDTH = 16,
-    TILE_HEIGHT = 128,
+    LEAST_STRIP_WIDTH = 16,
+    STRIP_HEIGHT = 256,
 };
 
 /* Where neighbours in x gather or scatter in different rows, as in a transposition, those in y
  * share the cache lines. */
-static bool is_tiled(const brt_walk *walk)
+static bool goes_in_strips(const brt_walk *walk)
 {
     bool crosses_rows = false;
     for (int i = 0; i < walk->step_count; i++)
@@ -19,29 +19,23 @@ static bool is_tiled(const brt_walk *walk)
     return crosses_rows && walk->range.extent[0] > BRT_MAX_GANG && walk->range.extent[1] > 1;
 }
 
-static void run_tiles(brt_walker *walker, size_t first, size_t end)
+static void run_strips(brt_walker *walker, size_t first, size_t end)
 {
     size_t width = walker->walk->range.extent[0];
-    size_t tile_width = brt_max(walker->walk->gang, LEAST_TILE_WIDTH);
-    for (size_t band = first - first % width; band < end; band += TILE_HEIGHT * width) {
-        size_t band_end = brt_min(end, band + TILE_HEIGHT * width);
-        for (size_t x = 0; x < width; x += tile_width)
-            for (size_t row = band; row < band_end; row += width) {
-                size_t from = brt_max(first, row + x);
-                size_t to = brt_min(end, row + brt_min(x + tile_width, width));
-                if (from >= to)
-                    continue;
-                brt_walker_run(walker, from, to - from, NULL);
-                size_t below = from == row + x ? (band_end - to) / width : 0;
-                row += width * brt_walker_repeat_below(walker, to - from, below);
-            }
-    }
+    size_t strip = brt_max(walker->walk->gang, LEAST_STRIP_WIDTH);
+    size_t head = brt_min((width - first % width) % width, end - first);
+    brt_walker_run(walker, first, head, NULL);
+    first += head;
+    for (size_t rows; (rows = brt_min((end - first) / width, STRIP_HEIGHT)); first += rows * width)
+        for (size_t x = 0; x < width; x += strip)
+            brt_walker_run_box(walker, first + x, brt_min(strip, width - x), rows);
+    brt_walker_run(walker, first, end - first, NULL);
 }
 
 static void run_elements(brt_walker *walker, size_t first, size_t end)
 {
-    if (is_tiled(walker->walk))
-        run_tiles(walker, first, end);
+    if (goes_in_strips(walker->walk))
+        run_strips(walker, first, end);
     else
         brt_walker_run(walker, first, end - first, NULL);
     if (walker->walk->streaming)
@@ -63,6 +57,11 @@ static bool should_stream(const brt_cpu *cpu, const brt_walk *walk, size_t count
     size_t bytes = 0;
     for (const brt_track *output = walk->tracks; output < end; output++)
         bytes += output->is_written ? count * output->step[0] : 0;
+    const brt_record *last = walk->records[walk->step_count - 1];
+    for (int i = 0; i < last->binding_count; i++)
+        if (last->kernel->parameters[i].flags & BRT_PARAMETER_FILLED)
+            bytes += brt_min(count * last->bindings[i].region.element_size,
+                             brt_region_bytes(&last->bindings[i].region));
     if (!brt_outgrows_cache(cpu, bytes))
         return false;
     for (const brt_track *output = walk->tracks; output < end; output++)
@@ -86,10 +85,10 @@ static bool run_walk(void *context, int choice, brt_error *error)
         .multiple = BRT_MAX_GANG,
         .scratch_bytes = walk->scratch_bytes,
     };
-    if (is_tiled(walk)) {
+    if (goes_in_strips(walk)) {
         size_t threads = (size_t)brt_cpu_pool(record->device)->threads;
         job.multiple = brt_round_up(
-            brt_min(TILE_HEIGHT * walk->range.extent[0], brt_divide_up(job.count, 2 * threads)),
+            brt_min(STRIP_HEIGHT * walk->range.extent[0], brt_divide_up(job.count, 2 * threads)),
             BRT_MAX_GANG);
     }
     if (record->kernel->flags & BRT_KERNEL_ATOMICS)

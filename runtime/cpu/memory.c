@@ -13,21 +13,25 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
+    STAGGERS = 8,
+    STAGGER_BYTES = 8192 + 512,
     MEMORY_PER_POOLED_BYTE = 16,
     MOST_POOLED_BYTES = 1 << 30,
     BYTES_PER_INSTRUCTION = 4,
     PATTERN_BYTES = 1 << 10, /* about what a fill writes element by element, and then copies */
 };
 
-static size_t whole_pages(size_t bytes)
+static size_t mapped_bytes(size_t bytes)
 {
-    return brt_round_up(bytes, (size_t)sysconf(_SC_PAGESIZE));
+    return brt_round_up(bytes + (STAGGERS - 1) * STAGGER_BYTES, (size_t)sysconf(_SC_PAGESIZE));
 }
 
-/* Maps a huge page too much, and gives back what lies around the aligned part. */
+/* Maps a huge page too much, and gives back what lies around the aligned part. Buffers start at
+ * different places in it, or the same element of each would want the same set of every cache. */
 static void *map_huge_pages(size_t bytes)
 {
-    size_t length = whole_pages(bytes);
+    static atomic_uint mappings;
+    size_t length = mapped_bytes(bytes);
     char *mapping =
         mmap(NULL, length + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
@@ -39,13 +43,13 @@ static void *map_huge_pages(size_t bytes)
 #ifdef MADV_HUGEPAGE
     madvise(mapping + lead, length, MADV_HUGEPAGE);
 #endif
-    return mapping + lead;
+    return mapping + lead + atomic_fetch_add(&mappings, 1) % STAGGERS * STAGGER_BYTES;
 }
 
 static void unmap(void *owner, brt_block block)
 {
     (void)owner;
-    munmap(block.memory, block.bytes);
+    munmap((char *)block.memory - (uintptr_t)block.memory % HUGE_PAGE, block.bytes);
 }
 
 /* Only mappings are pooled; malloc has a pool of its own. */
@@ -71,7 +75,7 @@ bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error
 {
     brt_buffer_pool *pool = &buffer->device->buffer_pool;
     buffer->memory =
-        buffer->bytes < HUGE_PAGE ? NULL : brt_buffer_pool_take(pool, whole_pages(buffer->bytes));
+        buffer->bytes < HUGE_PAGE ? NULL : brt_buffer_pool_take(pool, mapped_bytes(buffer->bytes));
     if (!buffer->memory && !obtain(buffer) && !(brt_buffer_pool_drain(pool) && obtain(buffer)))
         return BRT_FAIL(error, "cannot allocate %zu bytes", buffer->bytes);
     if (contents)
@@ -85,7 +89,7 @@ void brt_cpu_release(brt_buffer *buffer)
         free(buffer->memory);
         return;
     }
-    brt_block block = {buffer->memory, whole_pages(buffer->bytes)};
+    brt_block block = {buffer->memory, mapped_bytes(buffer->bytes)};
     if (buffer->foreign)
         unmap(NULL, block);
     else

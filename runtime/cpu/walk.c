@@ -35,6 +35,8 @@ brt_walker *brt_walker_start(const brt_walk *walk, char *scratch)
     memset(self->position, 0, sizeof self->position);
     for (int i = 0; i < walk->step_count; i++)
         start_step(self, i);
+    for (const brt_track *track = walk->tracks; track < walk->tracks + walk->track_count; track++)
+        self->operands[track->operand].row_bytes = track->step[1];
     return self;
 }
 
@@ -95,12 +97,13 @@ static bool point_at_tracks(brt_walker *self, size_t count)
         bool staged = count < walk->gang || track->staged;
         char *data = staged ? scratch_at(self, track->staging_offset)
                             : address_of(walk, track, self->position);
+        size_t pitch = self->spans[0].rows > 1 ? track->step[1] : 0;
         self->operands[track->operand].data = data;
         if (staged && track->is_read) {
             exchange(self, track, TO_STAGING, count);
             brt_pad(data, count, walk->gang, track->step[0]);
         }
-        if (track->is_written && (staged || (uintptr_t)data % BRT_CACHE_LINE != 0))
+        if (track->is_written && (staged || ((uintptr_t)data | pitch) % BRT_CACHE_LINE != 0))
             is_aligned = false;
     }
     return is_aligned;
@@ -115,7 +118,10 @@ static void run_steps(brt_walker *self, size_t count)
         span->count = count;
         for (int d = 0; walk->has_positions && d < BRT_RANK; d++)
             span->position[d] = (unsigned)(walk->range.origin[d] + self->position[d]);
-        step->form.run(span);
+        if (step->forms.interior.run)
+            brt_run_split(&step->forms, span, &self->operands[step->first_operand]);
+        else
+            step->forms.general.run(span);
         if (count < walk->gang && i < walk->step_count - 1)
             brt_pad(self->operands[step->result].data, count, walk->gang, step->result_size);
     }
@@ -159,7 +165,7 @@ static size_t cut_at_cache_line(const brt_walker *self, size_t length)
     return gap > 0 && gap % output->step[0] == 0 ? gap / output->step[0] : length;
 }
 
-void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
+static void run_spans(brt_walker *self, size_t first, size_t count, char *values)
 {
     const brt_walk *walk = self->walk;
     const brt_walk_step *last = &walk->steps[walk->step_count - 1];
@@ -178,26 +184,52 @@ void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
     }
 }
 
-size_t brt_walker_repeat_below(brt_walker *self, size_t count, size_t most)
+/* A ragged end is better computed twice than staged. */
+static size_t run_rows(brt_walker *self, size_t first, size_t width, size_t rows)
 {
     const brt_walk *walk = self->walk;
-    const brt_track *end = walk->tracks + walk->track_count;
-    if (count != self->spans[0].count || count < walk->gang)
-        return 0;
-    for (const brt_track *track = walk->tracks; track < end; track++) {
-        if (track->staged || track->resampled)
-            return 0;
-        if (track->is_written && track->step[1] % BRT_CACHE_LINE != 0)
-            self->spans[walk->step_count - 1].streaming = false;
+    size_t done = width & ~(walk->gang - 1);
+    self->spans[0].rows = rows;
+    seek(self, first);
+    run_span(self, done);
+    if (done < width && walk->steps[0].forms.may_repeat) {
+        seek(self, first + width - walk->gang);
+        run_span(self, walk->gang);
+        done = width;
     }
-    size_t rows = brt_min(most, walk->range.extent[1] - 1 - self->position[1]);
-    for (size_t row = 0; row < rows; row++) {
-        for (const brt_track *track = walk->tracks; track < end; track++)
-            self->operands[track->operand].data += track->step[1];
-        for (int i = 0; i < walk->step_count; i++) {
-            self->spans[i].position[1]++;
-            walk->steps[i].form.run(&self->spans[i]);
+    self->spans[0].rows = 1;
+    return done;
+}
+
+void brt_walker_run_box(brt_walker *self, size_t first, size_t width, size_t rows)
+{
+    const brt_walk *walk = self->walk;
+    const size_t *extent = walk->range.extent;
+    for (size_t high; rows > 0; rows -= high, first += high * extent[0]) {
+        seek(self, first);
+        high = brt_min(rows, extent[1] - self->position[1]);
+        size_t done =
+            walk->takes_rows && width >= walk->gang ? run_rows(self, first, width, high) : 0;
+        for (size_t row = 0; done < width && row < high; row++)
+            run_spans(self, first + row * extent[0] + done, width - done, NULL);
+    }
+}
+
+/* Short rows go several at a time, but no more than stay in the cache until their edges are done.
+ */
+void brt_walker_run(brt_walker *self, size_t first, size_t count, char *values)
+{
+    enum { BOX_ELEMENTS = 4096 };
+    size_t width = self->walk->range.extent[0];
+    if (self->walk->takes_rows && !values && width <= BOX_ELEMENTS / 2 && count >= 2 * width) {
+        size_t head = (width - first % width) % width;
+        run_spans(self, first, head, NULL);
+        first += head;
+        count -= head;
+        for (size_t rows; (rows = brt_min(count, BOX_ELEMENTS) / width); count -= rows * width) {
+            brt_walker_run_box(self, first, width, rows);
+            first += rows * width;
         }
     }
-    return rows;
+    run_spans(self, first, count, values);
 }

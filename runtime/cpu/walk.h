@@ -3,7 +3,7 @@
 #ifndef BROOK_CPU_WALK_H
 #define BROOK_CPU_WALK_H
 
-#include "cpu/cpu.h"
+#include "cpu/interior.h"
 
 /* An input or output that lies in a buffer. */
 typedef struct brt_track {
@@ -18,7 +18,7 @@ typedef struct brt_track {
 } brt_track;
 
 typedef struct brt_walk_step {
-    brt_cpu_form form;
+    brt_split forms;
     int first_operand;
     int result; /* the operand that a later step or a reduction takes, or -1 */
     size_t result_size, result_offset; /* in scratch memory */
@@ -33,6 +33,7 @@ typedef struct brt_walk {
     brt_box range;   /* the launch's, or one row if rows make no difference */
     bool joins_rows; /* spans may run across rows */
     bool has_positions;
+    bool takes_rows; /* a span may have several */
     bool streaming;
     size_t gang, longest_span;
     size_t cost, scratch_bytes;
@@ -59,8 +60,7 @@ brt_walker *brt_walker_start(const brt_walk *, char *scratch);
  * has room for a gang more. */
 void brt_walker_run(brt_walker *, size_t first, size_t count, char *values);
 
-/* After a run of `count` within a row: does the same in up to `most` rows below it, for less than
- * runs of their own would cost. Returns how many it did. */
-size_t brt_walker_repeat_below(brt_walker *, size_t count, size_t most);
+/* Computes and stores `width` elements from `first` on, within a row, and those below them. */
+void brt_walker_run_box(brt_walker *, size_t first, size_t width, size_t rows);
 
 #endif

@@ -37,9 +37,10 @@ static void add_step(brt_walk *self, int index, bool stores)
 {
     const brt_record *record = self->records[index];
     brt_walk_step *step = &self->steps[index];
-    *step = (brt_walk_step){brt_cpu_choose_form(record), self->operand_count, .result = -1};
+    *step = (brt_walk_step){.first_operand = self->operand_count, .result = -1};
+    brt_plan_split(&step->forms, record);
     self->operand_count += record->binding_count;
-    self->gang = brt_max(self->gang, (size_t)step->form.gang);
+    self->gang = brt_max(self->gang, (size_t)step->forms.general.gang);
     self->cost += brt_cpu_cost(record->kernel);
     for (int i = 0; i < record->binding_count; i++) {
         const brt_parameter *parameter = &record->kernel->parameters[i];
@@ -86,6 +87,9 @@ static void choose_longest_span(brt_walk *self)
         staged_size += self->steps[i].result_size;
         fused_size = brt_max(fused_size, self->steps[i].result_size);
     }
+    self->takes_rows = self->has_positions && staged_size == 0;
+    for (int i = 0; i < self->track_count; i++)
+        self->takes_rows &= !self->tracks[i].resampled;
     size_t longest = staged_size > 0 ? STAGING_BYTES / staged_size : LONGEST_SPAN;
     if (fused_size > 0)
         longest = brt_min(longest, FUSED_BYTES / fused_size);

@@ -15,6 +15,7 @@
 #include "schedule/jam.h"
 #include "schedule/partial.h"
 #include "schedule/speculate.h"
+#include "simd/simd.h"
 
 /* x goes from 8 to 39, y from 2 to 5, and the others are 0. */
 static Box test_box(Builder *builder)
@@ -123,6 +124,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(jam, kernel);
     PASS(make_atomic, kernel, NULL, NULL);
     PASS(predicate, kernel);
+    PASS(share_inductions, kernel);
     PASS(simplify, kernel);
     PASS(speculate, kernel, ON_AXES);
     PASS(unroll, kernel);

@@ -34,6 +34,7 @@ enum {
     BRT_PARAMETER_INDEXOF = 2,        /* its positions become floats, so no extent may pass 2^24 */
     BRT_PARAMETER_SUMS = 4,           /* a scatter whose floats atomics add to */
     BRT_PARAMETER_NARROW_ATOMICS = 8, /* one with atomics on leaves of 8 or 16 bits */
+    BRT_PARAMETER_FILLED = 16,        /* one whose interior form stores whole vectors, unread */
 };
 
 typedef struct brt_parameter {
@@ -54,9 +55,19 @@ typedef struct brt_operand {
     /* Filled for gathers and scatters, which hold under 2^32 elements from corner to corner and
      * under 2^31 in each dimension. Other streams have extents if they are marked INDEXOF. */
     unsigned extent[4];
-    unsigned pitch[4]; /* in elements; the first is 1 */
+    unsigned pitch[4];       /* in elements; the first is 1 */
+    __SIZE_TYPE__ row_bytes; /* of an input or output, in a span of several rows */
     brt_sharing sharing;
 } brt_operand;
+
+/* The number of the last element of a gather. */
+static inline BRT_UNUSED unsigned brt_last_element(const brt_operand *gather)
+{
+    unsigned last = 0;
+    for (int d = 0; d < 4; d++)
+        last += (gather->extent[d] - 1) * gather->pitch[d];
+    return last;
+}
 
 /* A run of neighbours in x. Inputs and outputs are dense along it, and have room for `count`
  * rounded up to whole gangs. An output may be the very memory of an input, or lie whole gangs after
@@ -65,6 +76,7 @@ typedef struct brt_operand {
 typedef struct brt_span {
     const brt_operand *operands; /* one for each parameter */
     __SIZE_TYPE__ count;         /* 1 to 2^30 */
+    __SIZE_TYPE__ rows;          /* with BRT_KERNEL_POSITION, of such runs in y; 0 counts as 1 */
     unsigned position[4];        /* of the first element */
     unsigned extent[4];          /* of the stream that shapes the launch */
     /* Stores may bypass the cache: each output is 64-byte aligned, and the caller fences. */
@@ -140,6 +152,10 @@ typedef struct brt_kernel {
     int cost;               /* roughly the instructions that one element takes */
     unsigned private_bytes; /* that one element's arrays take */
     brt_cpu_form cpu[BRT_ISA_COUNT];
+    /* Leaner forms, for whole gangs within a box of which `is_interior` says yes. That takes the
+     * box's first and last position, as eight uints, in the operand before its answer. */
+    brt_cpu_form interior[BRT_ISA_COUNT];
+    brt_query is_interior;
     const char *const *ir;               /* for a GPU: the parts of its text form, closed by NULL */
     const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
     const brt_tally *tallies;            /* by parameter; NULL if none is one */

@@ -17,6 +17,9 @@
 #define BRT_NATIVE_FMA(packed, a, b, c) __builtin_ia32_vfmadd##packed##256(a, b, c)
 #define BRT_NATIVE_ROUND(packed, a, mode) __builtin_ia32_round##packed##256(a, mode)
 #define BRT_NATIVE_STREAM(address, a) __builtin_ia32_movntps256(address, a)
+#define BRT_NATIVE_MASKED_STORE(address, mask, a) __builtin_ia32_maskstored256(address, mask, a)
+#define BRT_NATIVE_PERMUTE(a, places) __builtin_ia32_permvarsi256(a, places)
+#define BRT_NATIVE_BYTE_SHUFFLE(a, places) __builtin_ia32_pshufb256(a, places)
 
 /* The gathers with 64-bit offsets are left out: on Zen 3 they take twice as long as plain loads. */
 #ifdef __clang__

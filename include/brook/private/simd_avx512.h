@@ -22,6 +22,8 @@
     __builtin_ia32_rndscale##packed##_mask(a, mode, a, -1, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_RSQRT14(a) __builtin_ia32_rsqrt14ps512_mask(a, a, -1)
 #define BRT_NATIVE_STREAM(address, a) __builtin_ia32_movntps512(address, a)
+#define BRT_NATIVE_MASKED_STORE(address, mask, a)                                                  \
+    __builtin_ia32_storedqusi512_mask(address, a, BRT_NATIVE_ANY(mask))
 #define BRT_NATIVE_GATHER(base, index) __builtin_ia32_gathersiv16si((vs32){0}, base, index, -1, 4)
 #define BRT_NATIVE_WIDE_GATHER(base, bytes)                                                        \
     __builtin_ia32_gatherdiv8di((hs64){0}, base, bytes, -1, 1)
@@ -30,7 +32,11 @@
 #define BRT_NATIVE_MIN(packed, a, b) __builtin_ia32_min##packed##512(a, b, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_MAX(packed, a, b) __builtin_ia32_max##packed##512(a, b, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_SQRT(packed, a) __builtin_ia32_sqrt##packed##512(a, BRT_CURRENT_ROUNDING)
+#define BRT_NATIVE_PERMUTE(a, places) __builtin_ia32_permvarsi512(a, places)
+#define BRT_NATIVE_BYTE_SHUFFLE(a, places) __builtin_ia32_pshufb512(a, places)
 #else
+#define BRT_NATIVE_PERMUTE(a, places) __builtin_ia32_permvarsi512_mask(a, places, a, -1)
+#define BRT_NATIVE_BYTE_SHUFFLE(a, places) __builtin_ia32_pshufb512_mask(a, places, a, -1)
 #define BRT_NATIVE_MIN(packed, a, b)                                                               \
     __builtin_ia32_min##packed##512_mask(a, b, a, -1, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_MAX(packed, a, b)                                                               \

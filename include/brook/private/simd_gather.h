@@ -97,6 +97,11 @@ BRT_FORMATS(BRT_REREAD)
             V(type) vector;                                                                        \
             brt_##type lanes[BRT_LANES];                                                           \
         } values = {value};                                                                        \
+        if (V(all_bool)(mask)) {                                                                   \
+            _Pragma("GCC unroll 16") for (int lane = 0; lane < BRT_LANES; lane++)                  \
+                brt_store_##format(base, size, offset, index[lane], values.lanes[lane]);           \
+            return;                                                                                \
+        }                                                                                          \
         brt_##type spare;                                                                          \
         char *targets[2] = {(char *)&spare, base + offset};                                        \
         index &= mask;                                                                             \

@@ -64,11 +64,17 @@ BRT_VECTOR vi32 V(umulhi_i32)(vi32 a, vi32 b)
     return (vi32)(even >> 32 | (odd & 0xffffffff00000000));
 }
 
-/* A quotient of 32-bit integers is never near enough to the next whole number for a double to round
- * up to it. */
+/* Moved away from zero by a half, a quotient of 32-bit integers is never near enough to a whole
+ * number for doubles to round past it. The C compiler hoists the reciprocal of a fixed divisor. */
+BRT_VECTOR hf64 V(nudged_quotient)(hf64 a, hf64 b)
+{
+    hf64 half = (hf64)(((hi64)a & 1ULL << 63) | (hi64)((hf64){0} + 0.5));
+    return (a + half) * (1 / b);
+}
+
 BRT_VECTOR vi32 V(truncated_quotient)(vf64 a, vf64 b)
 {
-    vf64 quotient = {a.low / b.low, a.high / b.high};
+    vf64 quotient = {V(nudged_quotient)(a.low, b.low), V(nudged_quotient)(a.high, b.high)};
     return (vi32)BRT_FROM_F64(quotient, vs32);
 }
 

@@ -1,8 +1,8 @@
-/* Part of simd_template.h: loads and stores of one leaf of neighbouring elements.
+/* Part of simd_template.h: loads and stores of one leaf of elements that lie at equal distances.
  *
- * Lane l's leaf lies at base + l * size + offset. Size and offset are constants, so all but one
- * branch of each function folds away. Nothing outside the lanes' elements is touched. A leaf's size
- * divides both, so an element that holds a long and more has 16 bytes at least.
+ * There is a function for each way that they can lie, and brcc chooses it. `base` is where the
+ * first lane's element or leaf lies, and `step` the bytes from there to the next lane's. Nothing
+ * before the first lane's element or after the last one's is touched.
  *
  * Elements of 2 to 4 words are moved whole, as that many "rows" of one register each, and shuffled.
  * Each block of a row holds what it would if the register were one block wide, so that no shuffle
@@ -110,58 +110,147 @@ BRT_VECTOR vf32 V(blend_thirds)(vf32 a, vf32 b, vf32 c)
 #endif
 }
 
-BRT_VECTOR vf32 V(load_word_of_three)(const char *base, brt_size_t word)
+BRT_VECTOR vi32 V(load_word_of_2)(const char *base, brt_size_t word)
+{
+    return (vi32)V(unzip)(V(load_row)(base, 2, 0), V(load_row)(base, 2, 1), word);
+}
+
+BRT_VECTOR vi32 V(load_word_of_3)(const char *base, brt_size_t word)
 {
     vf32 mixed = V(blend_thirds)(V(load_row)(base, 3, word), V(load_row)(base, 3, (word + 2) % 3),
                                  V(load_row)(base, 3, (word + 1) % 3));
-    return BRT_PERMUTE_THIRDS(mixed, BRT_EVERY_THIRD, word);
+    return (vi32)BRT_PERMUTE_THIRDS(mixed, BRT_EVERY_THIRD, word);
 }
 
-BRT_VECTOR vf32 V(load_word_of_four)(const char *base, brt_size_t word)
+BRT_VECTOR vi32 V(load_word_of_4)(const char *base, brt_size_t word)
 {
-    return V(unzip)(V(unzip)(V(load_row)(base, 4, 0), V(load_row)(base, 4, 1), word % 2),
-                    V(unzip)(V(load_row)(base, 4, 2), V(load_row)(base, 4, 3), word % 2), word / 2);
+    vf32 low = V(unzip)(V(load_row)(base, 4, 0), V(load_row)(base, 4, 1), word % 2);
+    vf32 high = V(unzip)(V(load_row)(base, 4, 2), V(load_row)(base, 4, 3), word % 2);
+    return (vi32)V(unzip)(low, high, word / 2);
 }
 
-#define BRT_LOAD_LANE(lane, format) brt_load_##format(base, size, offset, lane)
-
-BRT_VECTOR vf32 V(load_f32)(const char *base, brt_size_t size, brt_size_t offset)
+/* Leaves with nothing between them. */
+BRT_VECTOR vf32 V(load_f32)(const char *base)
 {
-    switch (size) {
-    case 4:
-        return V(load_row)(base, 1, 0);
-    case 8:
-        return V(unzip)(V(load_row)(base, 2, 0), V(load_row)(base, 2, 1), offset / 4);
-    case 12:
-        return V(load_word_of_three)(base, offset / 4);
-    case 16:
-        return V(load_word_of_four)(base, offset / 4);
-    default:
-        return (vf32)V(word_in_quad)(base, size, offset, V(iota)());
-    }
+    return *(const V(stored_row) *)base;
 }
 
-BRT_VECTOR vi32 V(load_i32)(const char *base, brt_size_t size, brt_size_t offset)
+BRT_VECTOR vi32 V(load_i32)(const char *base)
 {
-    return (vi32)V(load_f32)(base, size, offset);
+    return (vi32) * (const V(stored_row) *)base;
 }
 
-BRT_VECTOR vi64 V(load_i64)(const char *base, brt_size_t size, brt_size_t offset)
+BRT_VECTOR vi64 V(load_i64)(const char *base)
 {
     const V(stored_half) *halves = (const V(stored_half) *)base;
-    if (size == 8)
-        return (vi64){halves[0], halves[1]};
-    return V(long_in_quad)(base, size, offset, V(iota)());
+    return (vi64){halves[0], halves[1]};
 }
 
-BRT_VECTOR vf64 V(load_f64)(const char *base, brt_size_t size, brt_size_t offset)
+BRT_VECTOR vf64 V(load_f64)(const char *base)
 {
-    return V(f64_of_bits)(V(load_i64)(base, size, offset));
+    return V(f64_of_bits)(V(load_i64)(base));
 }
 
-BRT_VECTOR void V(store_words1)(char *base, brt_bool streaming, vi32 a)
+BRT_VECTOR void V(store_f32)(char *base, brt_bool streaming, vf32 value)
 {
-    V(store_register)(base, streaming, 0, (vf32)a);
+    V(store_register)(base, streaming, 0, value);
+}
+
+BRT_VECTOR void V(store_i32)(char *base, brt_bool streaming, vi32 value)
+{
+    V(store_register)(base, streaming, 0, (vf32)value);
+}
+
+BRT_VECTOR void V(store_i64)(char *base, brt_bool streaming, vi64 value)
+{
+    V(store_register)(base, streaming, 0, (vf32)value.low);
+    V(store_register)(base, streaming, 1, (vf32)value.high);
+}
+
+BRT_VECTOR void V(store_f64)(char *base, brt_bool streaming, vf64 value)
+{
+    V(store_i64)(base, streaming, V(bits_f64_i64)(value));
+}
+
+BRT_VECTOR brt_bool V(is_aligned)(const char *base)
+{
+    return (__UINTPTR_TYPE__)base % sizeof(vf32) == 0;
+}
+
+#define BRT_BACKWARDS(lane, unused) (BRT_LANES - 1 - (lane))
+
+BRT_VECTOR vi32 V(load_backwards)(const char *base)
+{
+    vi32 words = V(load_i32)(base - sizeof(vi32) + 4);
+    return BRT_PERMUTE(words, BRT_BACKWARDS, 0);
+}
+
+/* The second register starts a word early, so as to end with the last lane's. */
+#define BRT_EVEN_THEN_ODD(lane, unused) ((lane)*2 + (lane) / (BRT_LANES / 2))
+
+BRT_VECTOR vi32 V(load_every_second)(const char *base)
+{
+    return (vi32)__builtin_shufflevector(V(load_f32)(base), V(load_f32)(base + sizeof(vf32) - 4),
+                                         BRT_EACH_LANE(BRT_EVEN_THEN_ODD, 0));
+}
+
+/* Any others, lane by lane. */
+#define BRT_LOAD_LANE(lane, format) brt_load_##format(base + (lane)*step, 0, 0, 0)
+#define BRT_STORE_LANE(lane, format) brt_store_##format(base + (lane)*step, 0, 0, 0, value[lane])
+#define BRT_LANE_ACCESS(format, type)                                                              \
+    BRT_VECTOR V(type) V(load_lanes_##format)(const char *base, brt_s64 step)                      \
+    {                                                                                              \
+        return (V(type)){BRT_EACH_LANE(BRT_LOAD_LANE, format)};                                    \
+    }                                                                                              \
+    BRT_VECTOR void V(store_lanes_##format)(char *base, brt_s64 step, V(type) value)               \
+    {                                                                                              \
+        BRT_EACH_LANE(BRT_STORE_LANE, format);                                                     \
+    }
+
+BRT_LANE_ACCESS(i8, i32)
+BRT_LANE_ACCESS(u8, i32)
+BRT_LANE_ACCESS(i16, i32)
+BRT_LANE_ACCESS(u16, i32)
+BRT_LANE_ACCESS(i32, i32)
+BRT_LANE_ACCESS(f32, f32)
+
+BRT_VECTOR vi64 V(load_lanes_i64)(const char *base, brt_s64 step)
+{
+    return (vi64){{BRT_LOW_LANES(BRT_LOAD_LANE, i64)}, {BRT_HIGH_LANES(BRT_LOAD_LANE, i64)}};
+}
+
+BRT_VECTOR vf64 V(load_lanes_f64)(const char *base, brt_s64 step)
+{
+    return V(f64_of_bits)(V(load_lanes_i64)(base, step));
+}
+
+BRT_VECTOR void V(store_lanes_h64)(char *base, brt_s64 step, hi64 value)
+{
+    BRT_LOW_LANES(BRT_STORE_LANE, i64);
+}
+
+BRT_VECTOR void V(store_lanes_i64)(char *base, brt_s64 step, vi64 value)
+{
+    V(store_lanes_h64)(base, step, value.low);
+    V(store_lanes_h64)(base + BRT_LANES / 2 * step, step, value.high);
+}
+
+BRT_VECTOR void V(store_lanes_f64)(char *base, brt_s64 step, vf64 value)
+{
+    V(store_lanes_i64)(base, step, V(bits_f64_i64)(value));
+}
+
+/* The lanes of the mask, to the words from number `first` on. The others need not exist. */
+BRT_VECTOR void V(store_masked)(char *base, brt_s64 first, vi32 value, vbool mask)
+{
+#ifdef BRT_NATIVE_MASKED_STORE
+    BRT_NATIVE_MASKED_STORE((void *)((__UINTPTR_TYPE__)base + (brt_size_t)first * 4), (vs32)mask,
+                            (vs32)value);
+#else
+    for (int lane = 0; lane < BRT_LANES; lane++)
+        if (mask[lane])
+            brt_store_i32(base, 4, 0, (brt_size_t)(first + lane), value[lane]);
+#endif
 }
 
 BRT_VECTOR void V(store_words2)(char *base, brt_bool streaming, vi32 a, vi32 b)
@@ -195,88 +284,3 @@ BRT_VECTOR void V(store_words4)(char *base, brt_bool streaming, vi32 a, vi32 b, 
     V(store_from_rows)(base, streaming, rows, 4, 2);
     V(store_from_rows)(base, streaming, rows, 4, 3);
 }
-
-#define BRT_STORE_LANE(lane, format) brt_store_##format(base, size, offset, lane, value[lane])
-
-BRT_VECTOR void V(store_i32)(char *base, brt_size_t size, brt_size_t offset, vi32 value)
-{
-    if (size == 4)
-        V(store_words1)(base, 0, value);
-    else
-        BRT_EACH_LANE(BRT_STORE_LANE, i32);
-}
-
-BRT_VECTOR void V(store_f32)(char *base, brt_size_t size, brt_size_t offset, vf32 value)
-{
-    V(store_i32)(base, size, offset, (vi32)value);
-}
-
-BRT_VECTOR void V(store_half)(char *base, brt_size_t size, brt_size_t offset, hi64 value)
-{
-    if (size == 8)
-        *(V(stored_half) *)base = value;
-    else
-        BRT_LOW_LANES(BRT_STORE_LANE, i64);
-}
-
-BRT_VECTOR void V(store_i64)(char *base, brt_size_t size, brt_size_t offset, vi64 value)
-{
-    V(store_half)(base, size, offset, value.low);
-    V(store_half)(base + BRT_LANES / 2 * size, size, offset, value.high);
-}
-
-BRT_VECTOR void V(store_f64)(char *base, brt_size_t size, brt_size_t offset, vf64 value)
-{
-    V(store_i64)(base, size, offset, V(bits_f64_i64)(value));
-}
-
-/* The narrow leaf of `bytes` bytes that starts `offset` bytes into each word, extended. */
-BRT_VECTOR vi32 V(extract_leaf)(vi32 word, brt_size_t offset, brt_size_t bytes, brt_bool is_signed)
-{
-    int spare = 32 - 8 * (int)bytes;
-    vi32 top = word << (spare - 8 * (int)offset);
-    return is_signed ? (vi32)((vs32)top >> spare) : top >> spare;
-}
-
-typedef unsigned char V(u8) BRT_LANES_OF(char, BRT_LANES) BRT_IN_MEMORY;
-typedef unsigned short V(u16) BRT_LANES_OF(short, BRT_LANES) BRT_IN_MEMORY;
-
-/* Elements of 1 or 2 bytes, one to a word. */
-BRT_VECTOR vi32 V(load_small_elements)(const char *base, brt_size_t size)
-{
-    brt_size_t offset = 0;
-    if (size == 1)
-        return (vi32){BRT_EACH_LANE(BRT_LOAD_LANE, u8)};
-    return (vi32){BRT_EACH_LANE(BRT_LOAD_LANE, u16)};
-}
-
-BRT_VECTOR void V(store_small_elements)(char *base, brt_size_t size, vi32 value)
-{
-    V(u16) shorts = __builtin_convertvector(value, V(u16));
-    if (size == 1)
-        *(V(u8) *)base = __builtin_convertvector(shorts, V(u8));
-    else
-        *(V(u16) *)base = shorts;
-}
-
-#define BRT_NARROW_ACCESS(format, bytes, is_signed)                                                \
-    BRT_VECTOR vi32 V(load_##format)(const char *base, brt_size_t size, brt_size_t offset)         \
-    {                                                                                              \
-        if (size > 2 && size % 4 != 0)                                                             \
-            return (vi32){BRT_EACH_LANE(BRT_LOAD_LANE, format)};                                   \
-        vi32 word = size <= 2 ? V(load_small_elements)(base, size)                                 \
-                              : V(load_i32)(base, size, offset / 4 * 4);                           \
-        return V(extract_leaf)(word, offset % 4, bytes, is_signed);                                \
-    }                                                                                              \
-    BRT_VECTOR void V(store_##format)(char *base, brt_size_t size, brt_size_t offset, vi32 value)  \
-    {                                                                                              \
-        if (size == (bytes))                                                                       \
-            V(store_small_elements)(base, size, value);                                            \
-        else                                                                                       \
-            BRT_EACH_LANE(BRT_STORE_LANE, format);                                                 \
-    }
-
-BRT_NARROW_ACCESS(i8, 1, 1)
-BRT_NARROW_ACCESS(u8, 1, 0)
-BRT_NARROW_ACCESS(i16, 2, 1)
-BRT_NARROW_ACCESS(u16, 2, 0)

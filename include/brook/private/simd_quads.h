@@ -8,32 +8,36 @@
 typedef brt_f32 V(quad) BRT_LANES_OF(brt_f32, 4);
 typedef V(quad) V(stored_quad) BRT_IN_MEMORY;
 
-/* Where the quad starts that a leaf is loaded with. The last may overlap the one before. */
-BRT_VECTOR brt_size_t V(quad_start)(brt_size_t size, brt_size_t offset)
-{
-    return offset / 16 * 16 + 16 <= size ? offset / 16 * 16 : size - 16;
-}
-
-/* Of the elements of lanes `first`, `first + step` and so on. */
-BRT_VECTOR vf32 V(load_quads)(const char *base, brt_size_t size, vi32 index, int first, int step)
-{
-#define BRT_QUAD(i) *(const V(stored_quad) *)(base + index[first + (i)*step] * size)
-#define BRT_TWO_QUADS(i)                                                                           \
-    __builtin_shufflevector(BRT_QUAD(i), BRT_QUAD((i) + 1), 0, 1, 2, 3, 4, 5, 6, 7)
+/* The register of QUAD(0), QUAD(1) and so on. */
+#undef BRT_JOIN_QUADS
+#define BRT_TWO_QUADS(QUAD, i)                                                                     \
+    __builtin_shufflevector(QUAD(i), QUAD((i) + 1), 0, 1, 2, 3, 4, 5, 6, 7)
 #if BRT_LANES == 4
-    return BRT_QUAD(0);
+#define BRT_JOIN_QUADS(QUAD) QUAD(0)
 #elif BRT_LANES == 8
-    return BRT_TWO_QUADS(0);
+#define BRT_JOIN_QUADS(QUAD) BRT_TWO_QUADS(QUAD, 0)
 #else
-    return BRT_JOIN(BRT_TWO_QUADS(0), BRT_TWO_QUADS(2));
+#define BRT_JOIN_QUADS(QUAD) BRT_JOIN(BRT_TWO_QUADS(QUAD, 0), BRT_TWO_QUADS(QUAD, 2))
 #endif
+
+/* Of the elements of lanes `first`, `first + apart` and so on. */
+BRT_VECTOR vf32 V(gather_quads)(const char *base, brt_size_t size, vi32 index, int first, int apart)
+{
+#define BRT_GATHERED_QUAD(i) *(const V(stored_quad) *)(base + index[first + (i)*apart] * size)
+    return BRT_JOIN_QUADS(BRT_GATHERED_QUAD);
 }
 
-/* Likewise, but lane l has element l. */
-BRT_VECTOR void V(store_quads)(char *base, brt_size_t size, int first, int step, vf32 quads)
+/* Quads that lie `step` bytes apart. */
+BRT_VECTOR vf32 V(load_quads)(const char *base, brt_s64 step)
+{
+#define BRT_SPACED_QUAD(i) *(const V(stored_quad) *)(base + (i)*step)
+    return BRT_JOIN_QUADS(BRT_SPACED_QUAD);
+}
+
+BRT_VECTOR void V(store_quads)(char *base, brt_s64 step, vf32 quads)
 {
 #define BRT_STORE_QUAD(i)                                                                          \
-    *(V(stored_quad) *)(base + (brt_size_t)(first + (i)*step) * size) =                            \
+    *(V(stored_quad) *)(base + (i)*step) =                                                         \
         __builtin_shufflevector(quads, quads, 4 * (i), 4 * (i) + 1, 4 * (i) + 2, 4 * (i) + 3)
     BRT_STORE_QUAD(0);
 #if BRT_LANES >= 8
@@ -71,22 +75,54 @@ BRT_VECTOR hi64 V(pair_quads)(hi64 a, hi64 b, brt_size_t half)
                 : __builtin_shufflevector(a, b, BRT_LOW_LANES(BRT_PAIRED_QUADS, 0));
 }
 
+/* One column of the transposition of four rows. */
+BRT_VECTOR vi32 V(word_of_quads)(vf32 a, vf32 b, vf32 c, vf32 d, brt_size_t word)
+{
+    return (vi32)V(unzip_quads)(V(unzip_quads)(a, b, word % 2), V(unzip_quads)(c, d, word % 2),
+                                word / 2);
+}
+
+/* The quads start at `base`, and then `step` bytes apart. */
+BRT_VECTOR vi32 V(load_word_in_quad)(const char *base, brt_s64 step, brt_size_t word)
+{
+    return V(word_of_quads)(V(load_quads)(base, 4 * step), V(load_quads)(base + step, 4 * step),
+                            V(load_quads)(base + 2 * step, 4 * step),
+                            V(load_quads)(base + 3 * step, 4 * step), word);
+}
+
+BRT_VECTOR hi64 V(load_half_in_quad)(const char *base, brt_s64 step, brt_size_t second)
+{
+    return V(pair_quads)((hi64)V(load_quads)(base, 2 * step),
+                         (hi64)V(load_quads)(base + step, 2 * step), second);
+}
+
+BRT_VECTOR vi64 V(load_long_in_quad)(const char *base, brt_s64 step, brt_size_t second)
+{
+    return (vi64){V(load_half_in_quad)(base, step, second),
+                  V(load_half_in_quad)(base + BRT_LANES / 2 * step, step, second)};
+}
+
+/* Where the quad starts that a leaf is gathered with. The last may overlap the one before. */
+BRT_VECTOR brt_size_t V(quad_start)(brt_size_t size, brt_size_t offset)
+{
+    return offset / 16 * 16 + 16 <= size ? offset / 16 * 16 : size - 16;
+}
+
 BRT_VECTOR vi32 V(word_in_quad)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)
 {
-    brt_size_t start = V(quad_start)(size, offset), word = (offset - start) / 4;
-    vf32 low = V(unzip_quads)(V(load_quads)(base + start, size, index, 0, 4),
-                              V(load_quads)(base + start, size, index, 1, 4), word % 2);
-    vf32 high = V(unzip_quads)(V(load_quads)(base + start, size, index, 2, 4),
-                               V(load_quads)(base + start, size, index, 3, 4), word % 2);
-    return (vi32)V(unzip_quads)(low, high, word / 2);
+    brt_size_t start = V(quad_start)(size, offset);
+    return V(word_of_quads)(V(gather_quads)(base + start, size, index, 0, 4),
+                            V(gather_quads)(base + start, size, index, 1, 4),
+                            V(gather_quads)(base + start, size, index, 2, 4),
+                            V(gather_quads)(base + start, size, index, 3, 4), (offset - start) / 4);
 }
 
 BRT_VECTOR hi64 V(half_in_quad)(const char *base, brt_size_t size, brt_size_t offset, vi32 index,
                                 int first)
 {
     brt_size_t start = V(quad_start)(size, offset);
-    return V(pair_quads)((hi64)V(load_quads)(base + start, size, index, first, 2),
-                         (hi64)V(load_quads)(base + start, size, index, first + 1, 2),
+    return V(pair_quads)((hi64)V(gather_quads)(base + start, size, index, first, 2),
+                         (hi64)V(gather_quads)(base + start, size, index, first + 1, 2),
                          offset > start);
 }
 
@@ -97,30 +133,28 @@ BRT_VECTOR vi64 V(long_in_quad)(const char *base, brt_size_t size, brt_size_t of
 }
 
 /* Two of the four rows of a transposition. */
-BRT_VECTOR void V(store_zipped_quads)(char *base, brt_size_t size, int first, vf32 even, vf32 odd)
+BRT_VECTOR void V(store_zipped_quads)(char *base, brt_s64 step, vf32 even, vf32 odd)
 {
-    V(store_quads)(base, size, first, 4, V(zip_quads)(even, odd, 0));
-    V(store_quads)(base, size, first + 1, 4, V(zip_quads)(even, odd, 1));
+    V(store_quads)(base, 4 * step, V(zip_quads)(even, odd, 0));
+    V(store_quads)(base + step, 4 * step, V(zip_quads)(even, odd, 1));
 }
 
-BRT_VECTOR void V(store_quad_of_words)(char *base, brt_size_t size, brt_size_t offset, vi32 a,
-                                       vi32 b, vi32 c, vi32 d)
+BRT_VECTOR void V(store_quad_of_words)(char *base, brt_s64 step, vi32 a, vi32 b, vi32 c, vi32 d)
 {
     V(store_zipped_quads)
-    (base + offset, size, 0, V(zip_quads)((vf32)a, (vf32)c, 0), V(zip_quads)((vf32)b, (vf32)d, 0));
+    (base, step, V(zip_quads)((vf32)a, (vf32)c, 0), V(zip_quads)((vf32)b, (vf32)d, 0));
     V(store_zipped_quads)
-    (base + offset, size, 2, V(zip_quads)((vf32)a, (vf32)c, 1), V(zip_quads)((vf32)b, (vf32)d, 1));
+    (base + 2 * step, step, V(zip_quads)((vf32)a, (vf32)c, 1), V(zip_quads)((vf32)b, (vf32)d, 1));
 }
 
-BRT_VECTOR void V(store_paired_quads)(char *base, brt_size_t size, int first, hi64 a, hi64 b)
+BRT_VECTOR void V(store_paired_quads)(char *base, brt_s64 step, hi64 a, hi64 b)
 {
-    V(store_quads)(base, size, first, 2, (vf32)V(pair_quads)(a, b, 0));
-    V(store_quads)(base, size, first + 1, 2, (vf32)V(pair_quads)(a, b, 1));
+    V(store_quads)(base, 2 * step, (vf32)V(pair_quads)(a, b, 0));
+    V(store_quads)(base + step, 2 * step, (vf32)V(pair_quads)(a, b, 1));
 }
 
-BRT_VECTOR void V(store_quad_of_longs)(char *base, brt_size_t size, brt_size_t offset, vi64 a,
-                                       vi64 b)
+BRT_VECTOR void V(store_quad_of_longs)(char *base, brt_s64 step, vi64 a, vi64 b)
 {
-    V(store_paired_quads)(base + offset, size, 0, a.low, b.low);
-    V(store_paired_quads)(base + offset, size, BRT_LANES / 2, a.high, b.high);
+    V(store_paired_quads)(base, step, a.low, b.low);
+    V(store_paired_quads)(base + BRT_LANES / 2 * step, step, a.high, b.high);
 }

@@ -17,6 +17,9 @@
  *     BRT_NATIVE_ROUND         to a whole number, in one of x86's modes
  *     BRT_NATIVE_RSQRT14       an estimate good to 14 bits, also for denormals
  *     BRT_NATIVE_STREAM        a store that bypasses the cache
+ *     BRT_NATIVE_MASKED_STORE  of words; it touches none of the others
+ *     BRT_NATIVE_PERMUTE       of words, by a vector of their places
+ *     BRT_NATIVE_BYTE_SHUFFLE  likewise of bytes, within each 16; a negative place gives 0
  *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices
  *     BRT_NATIVE_WIDE_GATHER   64-bit values, at 64-bit byte offsets
  */
@@ -30,7 +33,9 @@
 #include <brook/private/simd_wide.h>
 #include <brook/private/simd_quads.h>
 #include <brook/private/simd_memory.h>
+#include <brook/private/simd_narrow.h>
 #include <brook/private/simd_gather.h>
+#include <brook/private/simd_ahead.h>
 #include <brook/private/simd_lanes.h>
 #include <brook/private/simd_tiles.h>
 #include <brook/private/simd_atomic.h>
@@ -57,5 +62,8 @@
 #undef BRT_NATIVE_ROUND
 #undef BRT_NATIVE_RSQRT14
 #undef BRT_NATIVE_STREAM
+#undef BRT_NATIVE_MASKED_STORE
+#undef BRT_NATIVE_PERMUTE
+#undef BRT_NATIVE_BYTE_SHUFFLE
 #undef BRT_NATIVE_GATHER
 #undef BRT_NATIVE_WIDE_GATHER

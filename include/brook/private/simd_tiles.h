@@ -10,11 +10,11 @@
     }                                                                                              \
     BRT_VECTOR V(type) V(peek_lanes_##type)(brt_i64 address)                                       \
     {                                                                                              \
-        return V(load_##lane)(&BRT_AT(char, address), sizeof(brt_##lane), 0);                      \
+        return V(load_##lane)(&BRT_AT(char, address));                                             \
     }                                                                                              \
     BRT_VECTOR void V(poke_##type)(brt_i64 address, V(type) value)                                 \
     {                                                                                              \
-        V(store_##lane)(&BRT_AT(char, address), sizeof(brt_##lane), 0, value);                     \
+        V(store_##lane)(&BRT_AT(char, address), 0, value);                                         \
     }
 
 BRT_PANEL_ACCESS(bool, i32, != 0)
@@ -24,13 +24,15 @@ BRT_PANEL_ACCESS(f32, f32, )
 BRT_PANEL_ACCESS(f64, f64, )
 
 /* A gather whose lanes often take neighbouring elements. */
-#define BRT_GATHER_NEAR(format, type)                                                              \
-    BRT_VECTOR V(type)                                                                             \
-        V(gather_near_##format)(const char *base, brt_size_t size, brt_size_t offset, vi32 index)  \
+#define BRT_GATHER_OR_LOAD(format, type)                                                           \
+    BRT_VECTOR V(type) V(gather_or_load_##format)(const char *base, brt_size_t size,               \
+                                                  brt_size_t offset, vi32 index)                   \
     {                                                                                              \
         if (V(any_bool)((vbool)(index - V(iota)() != index[0])))                                   \
             return V(gather_##format)(base, size, offset, index);                                  \
-        return V(load_##format)(base + index[0] * size, size, offset);                             \
+        base += index[0] * size + offset;                                                          \
+        return size == sizeof(brt_stored_##format) ? V(load_##format)(base)                        \
+                                                   : V(load_lanes_##format)(base, (brt_s64)size);  \
     }
 
-BRT_FORMATS(BRT_GATHER_NEAR)
+BRT_FORMATS(BRT_GATHER_OR_LOAD)

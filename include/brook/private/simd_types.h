@@ -64,5 +64,10 @@ BRT_VECTOR brt_bool V(any_bool)(vbool mask)
 #endif
 }
 
+BRT_VECTOR brt_bool V(all_bool)(vbool mask)
+{
+    return !V(any_bool)(~mask);
+}
+
 /* For a branch that ordinary values never take. */
 #define BRT_RARELY_ANY(mask) __builtin_expect(V(any_bool)((vbool)(mask)), 0)

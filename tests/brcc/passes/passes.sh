@@ -33,13 +33,14 @@ for body in 'o += a' 'if (a > 0) o = 1' 'o.x = 1' 'while (a-- > 0) o = a'; do
     has c READS_OLD
 done
 
-for index in 'instance().x + 1' 'indexof(o).x - k' 'max(indexof(a).x - 1, 0)' 'indexof(o).y * k + indexof(o).x'; do
+for index in 'instance().x + 1' 'indexof(o).x - k' 'max(indexof(a).x - 1, 0)' 'indexof(o).y * k + indexof(o).x' \
+    '2 * instance().x' 'k - indexof(o).x'; do
     generate "kernel void f(float k, float a<>, float g[], out float o<>) { o = g[$index]; }"
-    has ir gather_run
+    has ir '= run '
 done
-for index in '2 * instance().x' 'a' 'k' 'k - indexof(o).x'; do
+for index in 'a' 'k' 'k * indexof(o).x'; do
     generate "kernel void f(float k, float a<>, float g[], out float o<>) { o = g[$index]; }"
-    lacks ir gather_run
+    lacks ir '= run '
 done
 
 for index in 'instance().yx' 'indexof(o).yx + 1' 'float2(a, 2 * indexof(o).x)'; do

@@ -1,5 +1,5 @@
-/* Holds the vector loads, stores, gathers and scatters against byte copies. The elements end at an
- * inaccessible page, then start at one, so that touching anything else is a crash. */
+/* Holds the vector gathers, scatters and interleaving stores against byte copies. The elements end
+ * at an inaccessible page, then start at one, so that touching anything else is a crash. */
 #include "forms.h"
 
 #include <stdint.h>
@@ -25,7 +25,7 @@
     NARROW_LEAVES(LEAF, 16, 2, 0) NARROW_LEAVES(LEAF, 16, 4, 2) NARROW_LEAVES(LEAF, 16, 6, 4)
 /* clang-format on */
 
-typedef enum Action { LOAD, STORE, GATHER, SCATTER, PICK, PUT } Action;
+typedef enum Action { GATHER, SCATTER, PICK, PUT } Action;
 
 typedef struct Access {
     Action action;
@@ -51,11 +51,7 @@ BRT_KERNELS_BEGIN
         memcpy(&index, given->index, sizeof index);                                                \
         memcpy(&mask, given->mask, sizeof mask);                                                   \
         memcpy(&value, given->values, sizeof value);                                               \
-        if (given->action == LOAD)                                                                 \
-            value = P##load_##format(given->base, size, offset);                                   \
-        else if (given->action == STORE)                                                           \
-            P##store_##format(given->base, size, offset, value);                                   \
-        else if (given->action == GATHER)                                                          \
+        if (given->action == GATHER)                                                               \
             value = P##gather_##format(given->base, size, offset, index);                          \
         else if (given->action == SCATTER)                                                         \
             P##scatter_##format(given->base, size, offset, index, value, mask);                    \
@@ -77,7 +73,7 @@ EACH_LEAF(DEFINE_ACCESSORS)
         P##isa##_i32 v[4];                                                                         \
         memcpy(v, given->values, sizeof v);                                                        \
         if (given->words == 1)                                                                     \
-            P##isa##_store_words1(given->base, given->streaming, v[0]);                            \
+            P##isa##_store_i32(given->base, given->streaming, v[0]);                               \
         else if (given->words == 2)                                                                \
             P##isa##_store_words2(given->base, given->streaming, v[0], v[1]);                      \
         else if (given->words == 3)                                                                \
@@ -135,15 +131,15 @@ static void imitate(const Leaf *leaf, size_t lanes, Access *access, char *memory
     Action action = access->action;
     size_t lane_bytes = leaf->bytes == 8 ? 8 : 4;
     for (size_t lane = 0; lane < lanes; lane++) {
-        size_t element = action == LOAD || action == STORE ? lane : access->index[lane] - first;
+        size_t element = access->index[lane] - first;
         if (action == PICK || action == PUT)
             element = element * lanes + lane;
         char *stored = memory + element * leaf->size + leaf->offset;
         char *value = access->values + lane * lane_bytes;
-        if (action == LOAD || action == GATHER || action == PICK) {
+        if (action == GATHER || action == PICK) {
             memset(value, leaf->is_signed && stored[leaf->bytes - 1] & 0x80 ? -1 : 0, lane_bytes);
             memcpy(value, stored, leaf->bytes);
-        } else if (action == STORE || access->mask[lane]) {
+        } else if (access->mask[lane]) {
             memcpy(stored, value, leaf->bytes);
         }
     }
@@ -179,7 +175,7 @@ START_TEST(leaves_move_as_bytes_do)
     const Leaf *leaf = &leaves[_i];
     Action last = leaf->bytes >= 4 && leaf->size == leaf->bytes ? PUT : SCATTER;
     for (int form = BRT_ISA_BASELINE; form < form_limit(); form++)
-        for (Action action = LOAD; action <= last; action++) {
+        for (Action action = GATHER; action <= last; action++) {
             check_access(leaf, form, action, 0, 0);
             check_access(leaf, form, action, 1, 0);
         }

@@ -4,7 +4,7 @@
  * things look at the mask: effects, the tests that end a loop or skip an arm, and the selects that
  * pick each lane's result. A block with a loop is never entered without an active lane. */
 #include "passes/counter.h"
-#include "passes/passes.h"
+#include "simd/simd.h"
 
 /* An arm that costs more than this is skipped when no lane takes it. */
 enum { SKIP_COST = 16 };
@@ -18,7 +18,7 @@ typedef struct DivergentLoop {
 typedef struct Predicator {
     Rewriter rewriter;
     const Variance *variance;
-    Instr *mask;
+    Instr *live, *mask; /* of the gang, and of the block at hand */
     DivergentLoop loop; /* the innermost */
 } Predicator;
 
@@ -145,7 +145,8 @@ static Instr *predicate_write(Predicator *predicator, const Instr *old)
     Instr *args[MAX_OPERANDS] = {0};
     for (int i = 0; i < old->args.count; i++)
         args[i] = copied_arg(rewriter, old, i);
-    args[CONDITION] = masked(predicator, args[CONDITION]);
+    if (old->op != OP_STORE || predicator->mask != predicator->live) /* a lane has its own arrays */
+        args[CONDITION] = masked(predicator, args[CONDITION]);
     return ir_build(&rewriter->builder, old->op, old->type, old->slot, old->part, args);
 }
 
@@ -154,7 +155,9 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
     Predicator *predicator = (Predicator *)rewriter;
     Builder *builder = &rewriter->builder;
     if (!predicator->mask)
-        predicator->mask = ir_build(builder, OP_LIVE, IR_BOOL, 0, 0, NULL);
+        predicator->live = predicator->mask = builder->kernel->has_whole_gangs
+                                                  ? ir_bool(builder, true)
+                                                  : ir_build(builder, OP_LIVE, IR_BOOL, 0, 0, NULL);
     bool diverges = predicator->variance[old->id] == VARIANCE_LANES;
 
     if (old->op == OP_IF && diverges)

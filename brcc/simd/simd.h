@@ -1,0 +1,15 @@
+/* The passes that make the IR of a SIMD form, in which one run of the body computes a gang of
+ * neighbours in x. They do not change a result. */
+#ifndef BRCC_SIMD_SIMD_H
+#define BRCC_SIMD_SIMD_H
+
+#include "passes/passes.h"
+
+/* Makes an integer that all lanes step alike the sum of its start and of one that they share. */
+Kernel *share_inductions(const Kernel *kernel);
+/* Says of each gather and scatter how its lanes' elements lie. The kernel must be hoisted. */
+Kernel *find_runs(const Kernel *kernel);
+/* Leaves only branches that a whole gang takes together, and masks the rest. */
+Kernel *predicate(const Kernel *kernel);
+
+#endif
