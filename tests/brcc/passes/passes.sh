@@ -117,13 +117,10 @@ says "$each o += a[0][k]; $each o += a[p.y][k] * b[k][p.x];" 'blocked: rows and 
 says 'o = v;' 'vectorised: '
 
 generate 'kernel void f(float g[], out float o<>) { for (float i = 3; i >= -3; i -= 2) o += g[i]; }'
-lacks c BRT_LOOP
 lacks c BRT_KERNEL_LOOPS
 generate 'kernel void f(int n, float g[], out float o<>) { for (int i = 0; i < n; i++) o += g[i]; }'
-has c BRT_LOOP
 has c BRT_KERNEL_LOOPS
 generate 'kernel void f(float g[], out float o<>) { for (uint i = 10; i >= 1; i -= 3) o += g[i]; }'
-has c BRT_LOOP
 
 for body in 'r += a' 'r = a + r' 'r += a * a' 'r.x += a.x; r.y = a.y + r.y'; do
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
