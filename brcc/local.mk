@@ -165,6 +165,9 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/tiles/choose.c \
+	brcc/tiles/gathers.c \
+	brcc/tiles/inductions.c \
+	brcc/tiles/masks.c \
 	brcc/tiles/routines.c \
 	brcc/tiles/shape.c \
 	brcc/tiles/split.c \

@@ -341,7 +341,8 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
                         is_watched ? watched_name(kernel) : kernel->whole_name,
                         find_store_groups(form),
-                        !kernel->is_minor && (form->has_whole_gangs || asks_position(kernel))};
+                        kernel->has_rows || (!kernel->is_minor &&
+                                             (form->has_whole_gangs || asks_position(kernel)))};
     Printer *printer = &span.printer;
     printer->source = form->source;
     const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";

@@ -81,6 +81,7 @@ static const CompiledKernel *compile_between_nests(const Pipeline *pipeline,
                 .whole_name = whole->name,
                 .plain = stage(pipeline, "cutting out a map", plain),
                 .simd = simd_form(pipeline, plain),
+                .has_rows = true,
                 .is_minor = true,
             };
         if (i < count)

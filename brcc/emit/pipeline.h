@@ -17,6 +17,7 @@ struct CompiledKernel {
     const Kernel *plain;   /* one element at a time */
     const Kernel *simd;    /* NULL in a checker, in a reduction with halves, and in some slices */
     const Kernel *watched; /* takes the place of `plain` for a debugger; or NULL */
+    bool has_rows;         /* its spans may have several, whether or not it asks for its position */
     bool is_minor;         /* takes too little of the time to be worth long code */
     Blocking blocking;
     const CompiledKernel *slices;                 /* by Slice, if a loop is blocked */

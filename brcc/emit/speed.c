@@ -37,6 +37,8 @@ static void report_blocking(const Report *report)
 static const char *axis_names(Arena *arena, Dependence axes)
 {
     Text names = {.arena = arena};
+    if (!(axes & ON_AXES))
+        return "the loop's trips";
     for (int axis = 0; axis < MAX_RANK; axis++)
         if (axes & on_axis(axis))
             text_format(&names, "%c", "xyzw"[axis]);

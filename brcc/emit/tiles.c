@@ -1,5 +1,6 @@
 /* The routines of a tiled kernel, and the brt_tiling that lists them. */
 #include "emit/forms.h"
+#include "emit/vector_access.h"
 
 static const char *const routine_names[ROUTINE_COUNT] = {"pack_columns", "pack_rows", "sweep",
                                                          "measure"};
@@ -39,16 +40,28 @@ static const char *member(Printer *printer, const Instr *instr)
     }
 }
 
+/* Lanes that are not side by side are often close. */
 static const char *gather_sum(Printer *printer, const Instr *instr)
 {
+    const char *vectors = printer->dialect->vectors;
+    const char *base = scalar_name(printer, arg(instr, 0));
+    const char *index = scalar_name(printer, arg(instr, 1));
     Leaf leaf = ir_leaf(printer->kernel, instr);
-    int size = ir_layout(printer->kernel, instr->slot)->size;
-    const char *action = is_vector(printer, instr)
-                             ? FORMAT(printer, "%s_gather_or_load", printer->dialect->vectors)
-                             : "brt_load";
-    return FORMAT(printer, "%s_%s(data%d + (__SIZE_TYPE__)%s * %d, %d, %d, %s)", action,
-                  format_name(leaf.scalar), instr->slot, scalar_name(printer, arg(instr, 0)), size,
-                  size, leaf.offset, scalar_name(printer, arg(instr, 1)));
+    const char *format = format_name(leaf.scalar);
+    int slot = instr->slot, size = ir_layout(printer->kernel, slot)->size;
+    const char *start = FORMAT(printer, "data%d + (brt_size_t)%s * %d", slot, base, size);
+    if (!is_vector(printer, instr))
+        return FORMAT(printer, "brt_load_%s(%s, %d, %d, %s)", format, start, size, leaf.offset,
+                      index);
+    Spacing run = {FORMAT(printer, "%s + (brt_size_t)%s[0] * %d", start, index, size), size, 1};
+    const char *scattered =
+        size == 4 && scalar_size(leaf.scalar) == 4
+            ? FORMAT(printer, "(%s_%s)%s_gather_from_ends(data%d, last%d, %s + %s)", vectors,
+                     format, vectors, slot, slot, index, base)
+            : FORMAT(printer, "%s_gather_%s(%s, %d, %d, %s)", vectors, format, start, size,
+                     leaf.offset, index);
+    return FORMAT(printer, "%s_is_run(%s) ? %s : %s", vectors, index,
+                  load_spaced(printer, run, leaf), scattered);
 }
 
 static const char *access_tile(Printer *printer, const Instr *instr, int copy)
@@ -89,16 +102,22 @@ static void emit_routine(Text *out, const CompiledKernel *kernel, Isa isa, const
         if (has_data[slot])
             print_line(printer, "char *data%d = span->operands[%d].data; /* %s */", slot, slot,
                        routine->parameters.items[slot].name);
+    print_row_buffers(printer);
     print_block(printer, routine->body);
     text_add(out, "}\n\n");
 }
 
-static void add_form(Text *out, const CompiledKernel *map, Isa isa)
+static void add_map(Text *out, const CompiledKernel *map, Isa isa)
 {
-    if (map->simd)
-        text_format(out, "{brt_%s_run_%s, %d}", isa_name(isa), map->name, gang_size(map, isa));
-    else
-        text_add(out, "{0, 0}");
+    if (!map->simd) {
+        text_add(out, "{{0, 0}, 0}");
+        return;
+    }
+    Dependence axes = 0;
+    FOR_EACH (instr, map->plain->instrs)
+        axes |= (*instr)->op == OP_POSITION ? on_axis((*instr)->part) : 0;
+    text_format(out, "{{brt_%s_run_%s, %d}, %d}", isa_name(isa), map->name, gang_size(map, isa),
+                (int)axes);
 }
 
 /* On x86 every machine that does such work has AVX2. */
@@ -132,7 +151,7 @@ static void emit_nest(Text *out, const CompiledKernel *kernel, Isa isa, int inde
                              ? routine_name(kernel, isa, index, routine)
                              : "0";
     text_add(out, "        {");
-    add_form(out, &kernel->between_nests[index], isa);
+    add_map(out, &kernel->between_nests[index], isa);
     text_format(out, ", {%s, %s}, %s, %s},\n", names[ROUTINE_PACK_COLUMNS],
                 names[ROUTINE_PACK_ROWS], names[ROUTINE_SWEEP], names[ROUTINE_MEASURE]);
 }
@@ -151,13 +170,13 @@ void emit_tilings(Text *out, const CompiledKernel *kernel)
     for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
         TileShape shape = shape_for(kernel, isa);
         text_format(out, "%s    [%d] = {{%d, %d}, {%d, %d}, %d, brt_cells_%s, %d, {\n",
-                    condition_for(isa), isa, (int)axes[SIDE_COLUMNS], (int)axes[SIDE_ROWS],
-                    shape.vectors * shape.lanes, shape.rows, last->parameters.count - first_cell,
-                    kernel->name, tiling->nests.count);
+                    condition_for(isa), isa, (int)axes[SIDE_COLUMNS],
+                    (int)(axes[SIDE_ROWS] & ON_AXES), shape.vectors * shape.lanes, shape.rows,
+                    last->parameters.count - first_cell, kernel->name, tiling->nests.count);
         for (int i = 0; i < tiling->nests.count; i++)
             emit_nest(out, kernel, isa, i);
         text_add(out, "    }, ");
-        add_form(out, &kernel->between_nests[tiling->nests.count], isa);
+        add_map(out, &kernel->between_nests[tiling->nests.count], isa);
         text_add(out, "},\n#endif\n");
     }
     text_add(out, "};\n\n");

@@ -20,6 +20,7 @@ const char *run_indices(Printer *printer, const Instr *run, int copy);
  * indices.
  */
 const char *load_vector(Printer *printer, const Instr *load, int copy);
+const char *load_spaced(Printer *printer, Spacing from, Leaf leaf);
 /* The memory that each gather ACROSS rows reads ahead into. */
 void print_row_buffers(Printer *printer);
 

@@ -75,7 +75,7 @@ static const char *leaf_in_words(Printer *printer, const char *words, Leaf leaf,
                 scalar_is_signed(leaf.scalar));
 }
 
-static const char *load_spaced(Printer *printer, Spacing from, Leaf leaf)
+const char *load_spaced(Printer *printer, Spacing from, Leaf leaf)
 {
     const char *format = format_name(leaf.scalar);
     long long step = (long long)from.size * from.stride;
@@ -100,16 +100,22 @@ static const char *load_spaced(Printer *printer, Spacing from, Leaf leaf)
 static const char *load_described(Printer *printer, const Instr *load, int copy)
 {
     const Instr *index = arg(load, 0);
+    Leaf leaf = ir_leaf(printer->kernel, load);
     int size = ir_layout(printer->kernel, load->slot)->size;
-    const char *way = index->op == OP_ACROSS
-                          ? FORMAT(printer, "across(&ahead%d[%d], ", index->id, copy)
-                          : FORMAT(printer, "near_%s(",
-                                   size == 1   ? "u8"
-                                   : size == 2 ? "u16"
-                                               : "i32");
-    const char *words = CALL(printer, "gather_%sdata%d, last%d, %s)", way, load->slot, load->slot,
-                             operand_name(printer, load, 0, copy));
-    return leaf_in_words(printer, words, ir_leaf(printer->kernel, load), size);
+    const char *operands = FORMAT(printer, "data%d, last%d, %s", load->slot, load->slot,
+                                  operand_name(printer, load, 0, copy));
+    if (index->op == OP_NEAR) {
+        const char *format = size == 1 ? "u8" : size == 2 ? "u16" : "i32";
+        return leaf_in_words(printer, CALL(printer, "gather_near_%s(%s)", format, operands), leaf,
+                             size);
+    }
+    bool is_long = scalar_size(leaf.scalar) > WORD;
+    const char *bits =
+        CALL(printer, "gather_%s_across(&ahead%d[%d], %s, %d, %d)", is_long ? "longs" : "words",
+             index->id, copy, operands, size, leaf.offset / WORD);
+    if (!is_long)
+        return leaf_in_words(printer, bits, leaf, size);
+    return leaf.scalar == SCALAR_DOUBLE ? CALL(printer, "f64_of_bits(%s)", bits) : bits;
 }
 
 const char *load_vector(Printer *printer, const Instr *load, int copy)
@@ -141,11 +147,13 @@ void print_row_buffers(Printer *printer)
                            printer->copies);
             print_line(printer, "%s;", CALL(printer, "start_ahead(&ahead%d[%d])", instr->id, copy));
         }
-        if (instr->op != OP_GATHER || has_last[instr->slot] ||
-            (arg(instr, 0)->op != OP_NEAR && arg(instr, 0)->op != OP_ACROSS))
+        bool guesses = instr->op == OP_GATHER_SUM ||
+                       (instr->op == OP_GATHER &&
+                        (arg(instr, 0)->op == OP_NEAR || arg(instr, 0)->op == OP_ACROSS));
+        if (!guesses || has_last[instr->slot])
             continue;
         has_last[instr->slot] = true;
-        print_line(printer, "brt_i32 last%d = brt_last_element(&span->operands[%d]);", instr->slot,
-                   instr->slot);
+        print_line(printer, "BRT_UNUSED brt_i32 last%d = brt_last_element(&span->operands[%d]);",
+                   instr->slot, instr->slot);
     }
 }

@@ -113,20 +113,28 @@ static bool is_straight(const Instr *instr)
     return instr && !instr->control && instr->op != OP_BREAK;
 }
 
-/* What all positions do as one and in order, such as a barrier, stands between their other work. */
-static bool is_joint(const Jammer *jammer, Party party, const Instr *old)
+static bool is_shared(const Jammer *jammer, Party party, const Instr *old)
 {
-    return has_trait(old, ORDERED) &&
-           leader(jammer, jammer->size - 1, party.axes | jammer->dependence[old->id]) !=
-               jammer->size - 1;
+    return leader_for(jammer, party, jammer->size - 1, old) != jammer->size - 1;
+}
+
+/* What positions do as one and in order, such as a barrier, stands between their other work. */
+static bool ends_stretch(const Jammer *jammer, Party party, const Instr *old)
+{
+    if (!is_straight(old->next))
+        return true;
+    if (is_shared(jammer, party, old) && has_trait(old, ORDERED))
+        return true;
+    return is_shared(jammer, party, old->next) &&
+           (has_trait(old->next, ORDERED) ||
+            (jammer->tile.interleaves && !is_shared(jammer, party, old)));
 }
 
 /* Returns the last instruction of the stretch. */
 static const Instr *jam_stretch(const Jammer *jammer, Party party, const Instr *first)
 {
     const Instr *last = first;
-    while (!is_joint(jammer, party, last) && is_straight(last->next) &&
-           !is_joint(jammer, party, last->next))
+    while (!ends_stretch(jammer, party, last))
         last = last->next;
     for (int position = party.first; position < jammer->size; position++) {
         if (!belongs(jammer, party, position))

@@ -18,6 +18,8 @@ typedef struct JamSide {
 
 typedef struct JamTile {
     JamSide sides[MAX_RANK];
+    /* All positions catch up before each shared value: for code with too many to keep at once. */
+    bool interleaves;
 } JamTile;
 
 /* A pass keeps its own state in a struct that starts with this. */

@@ -94,7 +94,7 @@ static bool creeps(const RunFinder *finder, const Instr *index, int depth)
 static Instr *described(RunFinder *finder, Op op, const Instr *access, Instr *index)
 {
     int size = ir_layout(finder->rewriter.builder.kernel, access->slot)->size;
-    bool suits = access->op == OP_GATHER && (size == 4 || (op == OP_NEAR && size <= 2));
+    bool suits = access->op == OP_GATHER && can_read_ahead(size) && (op == OP_ACROSS || size <= 4);
     return suits ? ir_build(&finder->rewriter.builder, op, IR_I32, access->slot, 0, &index) : index;
 }
 

@@ -9,6 +9,12 @@
 Kernel *share_inductions(const Kernel *kernel);
 /* Says of each gather and scatter how its lanes' elements lie. The kernel must be hoisted. */
 Kernel *find_runs(const Kernel *kernel);
+/* Whether a gather of elements of that size can be ACROSS rows. */
+static inline bool can_read_ahead(int size)
+{
+    return size <= 2 || (size % 4 == 0 && size <= 16);
+}
+
 /* Leaves only branches that a whole gang takes together, and masks the rest. */
 Kernel *predicate(const Kernel *kernel);
 

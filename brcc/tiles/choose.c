@@ -88,7 +88,7 @@ static Sides choose_sides(const Kernel *kernel, const Dependence *dependence, co
             best = sides;
         }
     }
-    return best;
+    return most > 0 ? best : sides_with_rows(kernel, dependence, loop, on_trips(0));
 }
 
 /* Of the kernel before it is split, which runs what precedes the loop more than once. */
@@ -106,11 +106,14 @@ static const char *find_effect(const Kernel *kernel, const Instr *loop)
     return NULL;
 }
 
-static bool has_one_way(const Kernel *kernel, const Dependence *dependence, const Instr *loop)
+static bool has_one_way(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
+                        Sides sides)
 {
     for (int id = loop->id; id < last_id(loop); id++) {
-        Op op = kernel->instrs.items[id]->op;
-        if ((op == OP_IF || op == OP_BREAK) && dependence[id] & (ON_AXES | on_history(0)))
+        const Instr *instr = kernel->instrs.items[id];
+        Dependence on_rows = instr->owner == loop ? 0 : sides.axes[SIDE_ROWS];
+        if ((instr->op == OP_IF || instr->op == OP_BREAK) &&
+            dependence[id] & (ON_AXES | on_history(0) | on_rows))
             return false;
     }
     return true;
@@ -146,7 +149,8 @@ static void choose_packing(Nest *nest)
     Work work = work_of(nest->dependence, nest->sides, nest->loop);
     nest->packs[SIDE_COLUMNS] = true;
     nest->packs[SIDE_ROWS] =
-        work.rows_lie_side_by_side || 4 * work.by[SHARERS_ROW] > 5 * work.row_gathers;
+        !rows_are_trips(nest->sides) &&
+        (work.rows_lie_side_by_side || 4 * work.by[SHARERS_ROW] > 5 * work.row_gathers);
     nest->is_packed = find_packed(nest);
 }
 
@@ -158,12 +162,12 @@ static const char *add_nest(Tiling *tiling, const Kernel *kernel, const Dependen
     const char *effect = find_effect(kernel, loop);
     if (effect)
         return effect;
-    if (loop->control->breaks.count != 1 || !has_one_way(kernel, dependence, loop))
+    if (loop->control->breaks.count != 1 || !has_one_way(kernel, dependence, loop, sides))
         return ways_part;
     if (loop->control->blocks[0].cost > MOST_NEST_COST)
         return "is too long to repeat";
     Nest nest = split_at_loop(kernel, dependence, loop, sides);
-    if (!has_one_way(nest.kernel, nest.dependence, nest.loop))
+    if (!has_one_way(nest.kernel, nest.dependence, nest.loop, sides))
         return ways_part;
     if (!gain_of(work_of(nest.dependence, sides, nest.loop)))
         return "gathers by the result of an earlier loop";
@@ -196,7 +200,7 @@ Tiling choose_tiling(const Kernel *kernel)
     Tiling tiling = {0};
     if (!kernel->body->has_loop || ir_combines(kernel))
         return tiling;
-    kernel = speculate(kernel, ON_AXES | on_history(0));
+    kernel = mask_products(speculate(close_inductions(kernel), ON_AXES | on_history(0)));
     while (tiling.nests.count < MOST_NESTS && tile_next_loop(&tiling, kernel))
         kernel = LIST_LAST(tiling.nests).after;
     return tiling;

@@ -16,7 +16,7 @@ typedef struct Maker {
     const Nest *nest;
     TileShape shape;
     Routine routine;
-    Instr *strip;
+    Instr *strip, *first_vector; /* of those in the strip that it does at once */
     Instr *cursors[SIDE_COUNT];
 } Maker;
 
@@ -73,14 +73,26 @@ static Side lane_side(const Maker *maker)
     return maker->routine == ROUTINE_PACK_ROWS ? SIDE_ROWS : SIDE_COLUMNS;
 }
 
+/* Packing gains nothing from more than a cache line of each trip. */
+static int vectors_at_once(TileShape shape, Routine routine)
+{
+    return routine == ROUTINE_SWEEP || shape.vectors == 1        ? shape.vectors
+           : routine == ROUTINE_PACK_COLUMNS && shape.lanes < 16 ? 2
+                                                                 : 1;
+}
+
 /* The number of the row, or of the vector's first column, within the strip. */
 static Instr *place_in_strip(Maker *maker, Side side)
 {
     Builder *builder = builder_of(maker);
-    int axis = __builtin_ctzll(maker->nest->sides.axes[side]);
-    Instr *position = ir_build(builder, OP_POSITION, IR_I32, 0, axis, NULL);
-    return times(maker, ir_convert(builder, OP_ZEXT, IR_I64, position),
-                 number(maker, side == SIDE_COLUMNS ? maker->shape.lanes : 1));
+    Dependence axes = maker->nest->sides.axes[side] & ON_AXES;
+    if (!axes)
+        return number(maker, 0);
+    Instr *position = ir_build(builder, OP_POSITION, IR_I32, 0, __builtin_ctzll(axes), NULL);
+    Instr *place = ir_convert(builder, OP_ZEXT, IR_I64, position);
+    return side == SIDE_ROWS ? place
+                             : times(maker, plus(maker, maker->first_vector, place),
+                                     number(maker, maker->shape.lanes));
 }
 
 /* Of the vector or row, in a table that has `size` bytes for each column or row. */
@@ -121,47 +133,6 @@ static Instr *read_cell(Maker *maker, int slot, IrType type)
     return peek(maker, OP_PEEK_CELL, cell_type(type), cell_address(maker, slot));
 }
 
-/* Sums the terms of an element's number that do or do not depend on `mask`. Those that change least
- * often come first, so that their sums leave the loops. */
-static Instr *sum_terms(Maker *maker, const Instr *element, Dependence mask, bool depends)
-{
-    Builder *builder = builder_of(maker);
-    const Dependence *dependence = maker->nest->dependence;
-    int order[MAX_RANK], count = 0;
-    for (int dimension = 0; dimension < MAX_RANK; dimension++) {
-        Dependence on = dependence[arg(element, dimension)->id];
-        if (((on & mask) != 0) != depends)
-            continue;
-        int place = count++;
-        for (; place > 0 && dependence[arg(element, order[place - 1])->id] > on; place--)
-            order[place] = order[place - 1];
-        order[place] = dimension;
-    }
-    Instr *sum = ir_integer(builder, IR_I32, 0);
-    for (int i = 0; i < count; i++) {
-        Instr *term = copied_arg(&maker->rewriter, element, order[i]);
-        if (order[i] > 0)
-            term = times(maker, term,
-                         ir_build(builder, OP_PITCH, IR_I32, element->slot, order[i], NULL));
-        sum = plus(maker, sum, term);
-    }
-    return sum;
-}
-
-/* Lanes' numbers are kept apart from the rest, which need not be tested for a run. A row's are kept
- * apart too: the row then has an address, and all rows use one offset from theirs. */
-static Instr *split_gather(Maker *maker, const Instr *old)
-{
-    const Dependence *axes = maker->nest->sides.axes;
-    Dependence on_lanes = axes[lane_side(maker)] | on_history(0);
-    bool has_lanes = maker->nest->dependence[old->id] & on_lanes;
-    Dependence mask = has_lanes ? on_lanes : axes[SIDE_ROWS];
-    Instr *base = sum_terms(maker, arg(old, 0), mask, !has_lanes);
-    Instr *offset = sum_terms(maker, arg(old, 0), mask, has_lanes);
-    return ir_build(builder_of(maker), OP_GATHER_SUM, old->type, old->slot, old->part,
-                    (Instr *[]){base, offset});
-}
-
 static Instr *compute(Maker *maker, const Instr *old)
 {
     switch (old->op) {
@@ -173,10 +144,10 @@ static Instr *compute(Maker *maker, const Instr *old)
         if (maker->routine == ROUTINE_SWEEP)
             poke(maker, cell_address(maker, old->slot), copied_arg(&maker->rewriter, old, 0));
         return NULL;
+    case OP_GATHER:
+        return copy_gather(&maker->rewriter, maker->nest, old, lane_side(maker));
     default:
-        return old->op == OP_GATHER && arg(old, 0)->op == OP_ELEMENT
-                   ? split_gather(maker, old)
-                   : copy_instr(&maker->rewriter, old);
+        return copy_instr(&maker->rewriter, old);
     }
 }
 
@@ -294,9 +265,15 @@ static void copy_some_trips(Maker *maker, const Instr *old)
             ir_add_carried(builder, loop, copy_of(rewriter, *carried));
     FOR_EACH (phi, old->control->phis)
         ir_add_result(builder, loop, (*phi)->type);
-    count_up_to(maker, loop, member(maker, TILE_TRIPS, 0),
-                copy_exit_values(rewriter, old->control->breaks.items[0]));
-    copy_body(maker, old, loop);
+    Instr *trips = member(maker, TILE_TRIPS, 0);
+    bool repeats = rows_are_trips(maker->nest->sides);
+    if (repeats && maker->routine != ROUTINE_SWEEP)
+        trips = ir_binary(builder, OP_UMIN, trips, number(maker, 1));
+    count_up_to(maker, loop, trips, copy_exit_values(rewriter, old->control->breaks.items[0]));
+    if (repeats) /* each trip starts with the same cursors */
+        rewrite_block(rewriter, &old->control->blocks[0]);
+    else
+        copy_body(maker, old, loop);
     close_loop_copy(rewriter, old);
 }
 
@@ -357,15 +334,23 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
 
 static void build_measure(Maker *maker)
 {
-    maker->strip = maker->cursors[SIDE_COLUMNS] = maker->cursors[SIDE_ROWS] = number(maker, 0);
+    maker->strip = maker->first_vector = number(maker, 0);
+    maker->cursors[SIDE_COLUMNS] = maker->cursors[SIDE_ROWS] = number(maker, 0);
     rewrite_between(&maker->rewriter, maker->nest->kernel->body->first, maker->nest->loop);
     measure_trips(maker, maker->nest->loop);
 }
 
 static void build_strips(Maker *maker)
 {
-    Instr *loop = ir_open_loop(builder_of(maker));
-    maker->strip = count_up_to(maker, loop, member(maker, TILE_STRIPS, 0), NULL);
+    Builder *builder = builder_of(maker);
+    int at_once = vectors_at_once(maker->shape, maker->routine);
+    int parts = maker->routine == ROUTINE_PACK_COLUMNS ? maker->shape.vectors / at_once : 1;
+    Instr *loop = ir_open_loop(builder);
+    Instr *part = count_up_to(
+        maker, loop, times(maker, member(maker, TILE_STRIPS, 0), number(maker, parts)), NULL);
+    maker->strip = ir_binary(builder, OP_USHR, part, number(maker, __builtin_ctz((unsigned)parts)));
+    maker->first_vector = times(maker, ir_binary(builder, OP_AND, part, number(maker, parts - 1)),
+                                number(maker, at_once));
     for (Side side = 0; side < SIDE_COUNT; side++)
         maker->cursors[side] = member(maker, TILE_PANELS, (int)side);
     Side side = lane_side(maker);
@@ -373,7 +358,7 @@ static void build_strips(Maker *maker)
         plus(maker, maker->cursors[side],
              times(maker, maker->strip, member(maker, TILE_STRIP_BYTES, (int)side)));
     rewrite_block(&maker->rewriter, maker->nest->kernel->body);
-    ir_close_loop(builder_of(maker), loop);
+    ir_close_loop(builder, loop);
 }
 
 typedef struct TileJam {
@@ -395,14 +380,18 @@ const Kernel *build_routine(const Nest *nest, TileShape shape, Routine routine)
     Arena *arena = nest->kernel->arena;
     Kernel *kernel = arena_copy(arena, nest->kernel, sizeof *kernel);
     Instr **copies = NEW_ARRAY(arena, Instr *, nest->kernel->instrs.count);
-    Maker maker = {{ir_start(kernel), visit, copies}, nest, shape, routine, NULL, {NULL}};
+    Maker maker = {
+        {ir_start(kernel), visit, copies}, .nest = nest, .shape = shape, .routine = routine};
     (routine == ROUTINE_MEASURE ? build_measure : build_strips)(&maker);
     remove_dead_code(kernel);
 
     const Kernel *single = hoist(simplify(kernel));
     const Dependence *axes = nest->sides.axes;
-    JamTile tile = {{{axes[SIDE_COLUMNS], shape.vectors},
-                     {axes[SIDE_ROWS], routine == ROUTINE_SWEEP ? shape.rows : 1}}};
+    JamTile tile = {
+        .sides = {{axes[SIDE_COLUMNS], vectors_at_once(shape, routine)},
+                  {axes[SIDE_ROWS], routine == ROUTINE_SWEEP ? shape.rows : 1}},
+        .interleaves = shape.interleaves,
+    };
     TileJam jam = {.sides = nest->sides};
     return hoist(jam_kernel(&jam.jam, single, find_dependence(single), tile, number_positions));
 }

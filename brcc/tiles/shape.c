@@ -2,14 +2,14 @@
 #include "tiles/tiles.h"
 
 enum {
-    MOST_ROWS = 8,       /* each takes a general register for its address */
-    SPARE_REGISTERS = 2, /* for a row's value and a temporary */
+    MOST_ROWS = 8, /* each takes a general register for its address */
+    MOST_COLUMNS = 64,
     MOST_COST = 400,
 };
 
 /* What one vector of one row takes. */
 typedef struct Needs {
-    int states, column_values; /* registers */
+    int states, column_values, widest; /* registers; the last for any one value */
     int cost;
 } Needs;
 
@@ -33,6 +33,7 @@ static void add_needs(Needs *needs, const Nest *nest, const Instr *control)
     for (int i = 0; i < 2; i++)
         FOR_EACH_INSTR (instr, &control->control->blocks[i]) {
             Sharers sharers = sharers_of(nest->sides, nest->dependence[instr->id]);
+            needs->widest = larger(needs->widest, registers_for(instr));
             if (instr->control)
                 add_needs(needs, nest, instr);
             else if (sharers == SHARERS_NONE)
@@ -46,12 +47,22 @@ static void add_needs(Needs *needs, const Nest *nest, const Instr *control)
 
 static int rows_that_fit(Needs needs, int vectors, int registers)
 {
-    int rows = MOST_ROWS;
-    while (rows > 2 &&
-           (vectors * (rows * needs.states + needs.column_values) + SPARE_REGISTERS > registers ||
-            vectors * rows * needs.cost > MOST_COST))
+    /* One for a row's value, and temporaries, of which more operands need more. */
+    int spare = needs.column_values > needs.widest ? 3 : 2, rows = MOST_ROWS;
+    while (rows > 2 && (vectors * (rows * needs.states + needs.column_values) + spare > registers ||
+                        vectors * rows * needs.cost > MOST_COST))
         rows--;
     return rows;
+}
+
+/* Only the innermost states need registers, since a column's value is used once. */
+static int vectors_in_one_row(Needs needs, int lanes, int registers)
+{
+    int vectors = MOST_COLUMNS / lanes;
+    while (vectors > 1 &&
+           (2 * vectors * needs.widest > registers || vectors * needs.cost > MOST_COST / 2))
+        vectors /= 2;
+    return vectors;
 }
 
 TileShape choose_tile_shape(const Tiling *tiling, int lanes, int registers)
@@ -59,8 +70,13 @@ TileShape choose_tile_shape(const Tiling *tiling, int lanes, int registers)
     Needs needs = {0};
     FOR_EACH (nest, tiling->nests)
         add_needs(&needs, nest, nest->loop);
+    if (rows_are_trips(tiling->nests.items[0].sides))
+        return (TileShape){lanes, vectors_in_one_row(needs, lanes, registers), 1, false};
+    bool interleaves = needs.column_values > 3 * needs.widest;
+    if (interleaves)
+        needs.column_values = needs.widest;
     /* Two registers of columns halve the loads of rows' values, and more gain little. */
     int vectors = needs.states == 1 && rows_that_fit(needs, 2, registers) >= 4 ? 2 : 1;
     int rows = rows_that_fit(needs, vectors, registers);
-    return (TileShape){lanes, vectors, rows < lanes ? rows : lanes};
+    return (TileShape){lanes, vectors, rows < lanes ? rows : lanes, interleaves};
 }

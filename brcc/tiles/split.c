@@ -188,5 +188,6 @@ Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Ins
     };
     build_nest(&splitter, &nest);
     nest.dependence = find_dependence(nest.kernel);
+    nest.sums = find_sums(nest.kernel);
     return nest;
 }

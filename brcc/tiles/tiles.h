@@ -11,8 +11,9 @@
 #ifndef BRCC_TILES_TILES_H
 #define BRCC_TILES_TILES_H
 
-#include "ir/builder.h"
+#include "ir/rewrite.h"
 #include "schedule/dependence.h"
+#include "schedule/sum.h"
 
 typedef enum Side { SIDE_COLUMNS, SIDE_ROWS, SIDE_COUNT } Side;
 
@@ -20,6 +21,13 @@ typedef enum Side { SIDE_COLUMNS, SIDE_ROWS, SIDE_COUNT } Side;
 typedef struct Sides {
     Dependence axes[SIDE_COUNT];
 } Sides;
+
+/* Without a second axis, as in a search for each point's nearest centre, the trips of the outermost
+ * loop can stand for the rows. All of them then use what was packed for the first. */
+static inline bool rows_are_trips(Sides sides)
+{
+    return sides.axes[SIDE_ROWS] == on_trips(0);
+}
 
 /* Who computes the same value of a nest. */
 typedef enum Sharers {
@@ -51,6 +59,7 @@ typedef struct Nest {
     const Instr *loop;
     InstrList states; /* the carried values that end in the last cells */
     const Dependence *dependence;
+    const Sum **sums;
     Sides sides;
     bool packs[SIDE_COUNT];
     const bool *is_packed; /* by id */
@@ -65,6 +74,10 @@ typedef struct Tiling {
 
 /* choose.c. The kernel must be hoisted. */
 Tiling choose_tiling(const Kernel *kernel);
+
+/* inductions.c and masks.c prepare a hoisted kernel, and leave it hoisted. */
+const Kernel *close_inductions(const Kernel *kernel);
+const Kernel *mask_products(const Kernel *kernel);
 
 /* split.c. The loop has one exit. Fills in the members up to `sides`. */
 Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
@@ -83,6 +96,7 @@ typedef struct TileShape {
     int lanes;   /* of a vector */
     int vectors; /* of columns */
     int rows;
+    bool interleaves; /* see JamTile */
 } TileShape;
 
 /* shape.c */
@@ -116,5 +130,8 @@ static inline bool has_routine(const Nest *nest, Routine routine)
 }
 
 const Kernel *build_routine(const Nest *nest, TileShape shape, Routine routine);
+
+/* gathers.c: for a routine that has that side along its lanes. */
+Instr *copy_gather(Rewriter *rewriter, const Nest *nest, const Instr *old, Side lane_side);
 
 #endif

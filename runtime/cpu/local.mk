@@ -24,6 +24,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/span.c \
 	runtime/cpu/tally.c \
 	runtime/cpu/tally.h \
+	runtime/cpu/tile_maps.c \
 	runtime/cpu/tile_plan.c \
 	runtime/cpu/tiles.c \
 	runtime/cpu/tiles.h \

@@ -4,7 +4,6 @@
 
 enum {
     LEAST_ROWS = 4,
-    LEAST_COLUMNS = 4,
     LEAST_VALUES = 4, /* that a column shares */
     MOST_STRIP_BYTES = 16 << 20,
 
@@ -35,6 +34,9 @@ static void deal_axes(brt_tile_plan *self)
             self->extents[group][d] = groups[group] >> d & 1 ? self->record->range.extent[d] : 1;
     for (int side = 0; side < BRT_SIDE_COUNT; side++)
         self->lengths[side] = brt_volume(self->extents[side]);
+    self->row_axis = 1;
+    while (self->row_axis < BRT_RANK - 1 && self->extents[BRT_ROWS][self->row_axis] == 1)
+        self->row_axis++;
     self->planes = brt_volume(self->extents[BRT_SIDE_COUNT]);
 }
 
@@ -47,6 +49,12 @@ static bool plan_nest(brt_tile_plan *self, int index, const brt_span *span)
     if (trip_bytes > MOST_STRIP_BYTES || size.trips > SIZE_MAX / MOST_STRIP_BYTES / BRT_MOST_NESTS)
         return false;
 
+    self->work += size.trips * size.trip_bytes[BRT_COLUMNS];
+    if (!self->tiling->axes[BRT_ROWS]) {
+        size.head_bytes[BRT_COLUMNS] += size.trip_bytes[BRT_COLUMNS];
+        size.trip_bytes[BRT_COLUMNS] = 0;
+    }
+
     brt_nest_plan *nest = &self->nests[index];
     size_t room = panel_bytes() / (LEAST_WIDTH / self->tiling->strip_lengths[BRT_COLUMNS]);
     size_t longest = brt_max(size.trip_bytes[BRT_COLUMNS], size.trip_bytes[BRT_ROWS]);
@@ -57,7 +65,6 @@ static bool plan_nest(brt_tile_plan *self, int index, const brt_span *span)
     for (int side = 0; side < BRT_SIDE_COUNT; side++)
         nest->strip_bytes[side] = brt_round_up(
             size.head_bytes[side] + nest->depth * size.trip_bytes[side], BRT_CACHE_LINE);
-    self->work += size.trips * size.trip_bytes[BRT_COLUMNS];
     self->keeps_cells |= index > 0 || nest->depth < nest->trips;
     return true;
 }
@@ -140,7 +147,8 @@ bool brt_plan_tiles(brt_tile_plan *self, const brt_record *record)
         return false;
     *self = (brt_tile_plan){.record = record, .tiling = &tilings[cpu->isa]};
     deal_axes(self);
-    if (self->lengths[BRT_COLUMNS] < LEAST_COLUMNS || self->lengths[BRT_ROWS] < LEAST_ROWS)
+    if (self->lengths[BRT_COLUMNS] < self->tiling->strip_lengths[BRT_COLUMNS] / 4 ||
+        (self->tiling->axes[BRT_ROWS] && self->lengths[BRT_ROWS] < LEAST_ROWS))
         return false;
 
     brt_span span;

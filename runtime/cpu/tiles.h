@@ -21,6 +21,7 @@ typedef struct brt_tile_plan {
     /* The range's extents along the axes of each side, and then of neither; 1 along the others. */
     size_t extents[BRT_SIDE_COUNT + 1][BRT_RANK];
     size_t lengths[BRT_SIDE_COUNT], planes;
+    int row_axis; /* the first along which rows differ */
     brt_nest_plan nests[BRT_MOST_NESTS];
     size_t work; /* the bytes of panel that a strip of columns has in all */
 
@@ -30,9 +31,37 @@ typedef struct brt_tile_plan {
     size_t cell_pitch;
 } brt_tile_plan;
 
-/* Returns whether the map has tiles that pay. That depends on nothing but the kernel, the sizes and
- * the instruction set. */
+static inline bool brt_has_axis(const brt_tile_plan *plan, brt_side side, int axis)
+{
+    return plan->tiling->axes[side] >> axis & 1;
+}
+
+/* tile_plan.c: returns whether the map has tiles that pay. That depends on nothing but the kernel,
+ * the sizes and the instruction set. */
 bool brt_plan_tiles(brt_tile_plan *, const brt_record *);
+
+/* A thread's block, and the scratch memory that goes with it. */
+typedef struct brt_tiler {
+    const brt_tile_plan *plan;
+    size_t first[BRT_SIDE_COUNT], length[BRT_SIDE_COUNT]; /* in columns and rows */
+    brt_span span;
+    brt_operand *operands;
+    unsigned *positions[BRT_RANK]; /* NULL along an axis of neither side */
+    char *panels[BRT_SIDE_COUNT], *cells;
+    size_t first_cell_row;
+    char *staging; /* for a band of each input and output */
+} brt_tiler;
+
+/* Some rows of a block. */
+typedef struct brt_band {
+    size_t first, height;
+} brt_band;
+
+/* tiles.c */
 bool brt_run_tiles(const brt_tile_plan *, brt_error *);
+void brt_point_at_cells(brt_tiler *, size_t row, size_t column);
+
+/* tile_maps.c. Unless it `stores`, the map writes only cells. */
+void brt_run_tile_map(brt_tiler *, const brt_tile_map *, brt_band, bool stores);
 
 #endif

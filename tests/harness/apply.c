@@ -103,7 +103,7 @@ static Instr *place_in_tile(Rewriter *rewriter, const Instr *old)
 
 static const Kernel *jam(const Kernel *kernel)
 {
-    JamTile tile = {{{on_axis(0), 2}, {on_axis(1), 2}}};
+    JamTile tile = {.sides = {{on_axis(0), 2}, {on_axis(1), 2}}};
     return jam_kernel(&(Jam){0}, kernel, find_dependence(kernel), tile, place_in_tile);
 }
 

@@ -23,16 +23,7 @@ BRT_PANEL_ACCESS(i64, i64, )
 BRT_PANEL_ACCESS(f32, f32, )
 BRT_PANEL_ACCESS(f64, f64, )
 
-/* A gather whose lanes often take neighbouring elements. */
-#define BRT_GATHER_OR_LOAD(format, type)                                                           \
-    BRT_VECTOR V(type) V(gather_or_load_##format)(const char *base, brt_size_t size,               \
-                                                  brt_size_t offset, vi32 index)                   \
-    {                                                                                              \
-        if (V(any_bool)((vbool)(index - V(iota)() != index[0])))                                   \
-            return V(gather_##format)(base, size, offset, index);                                  \
-        base += index[0] * size + offset;                                                          \
-        return size == sizeof(brt_stored_##format) ? V(load_##format)(base)                        \
-                                                   : V(load_lanes_##format)(base, (brt_s64)size);  \
-    }
-
-BRT_FORMATS(BRT_GATHER_OR_LOAD)
+BRT_VECTOR brt_bool V(is_run)(vi32 index)
+{
+    return V(all_bool)((vbool)(index - V(iota)() == index[0]));
+}

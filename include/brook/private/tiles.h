@@ -37,8 +37,14 @@ typedef struct brt_tile {
 
 typedef void brt_routine(const brt_tile *);
 
+/* Its form takes spans of several rows. */
+typedef struct brt_tile_map {
+    brt_cpu_form form;
+    unsigned axes; /* along which it asks for its position */
+} brt_tile_map;
+
 typedef struct brt_nest {
-    brt_cpu_form before;               /* may have no function */
+    brt_tile_map before;               /* may have no function */
     brt_routine *pack[BRT_SIDE_COUNT]; /* the rows' is NULL if they are read where they lie */
     brt_routine *sweep;
     brt_routine *measure; /* needs only `span`, and fills in `size` */
@@ -47,13 +53,14 @@ typedef struct brt_nest {
 enum { BRT_MOST_NESTS = 4 };
 
 typedef struct brt_tiling {
-    unsigned axes[BRT_SIDE_COUNT]; /* bit 0 is x */
+    /* Bit 0 is x. Where the rows have none, all trips use what was packed for the first. */
+    unsigned axes[BRT_SIDE_COUNT];
     unsigned strip_lengths[BRT_SIDE_COUNT];
     int cell_count;
     const unsigned char *cell_sizes;
     int nest_count; /* 0 for an instruction set that has no tiles */
     brt_nest nests[BRT_MOST_NESTS];
-    brt_cpu_form after;
+    brt_tile_map after;
 } brt_tiling;
 
 #endif

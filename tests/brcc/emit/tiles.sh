@@ -28,6 +28,9 @@ says "$each o += a[0][p.z][k][p.y] * b[0][p.z][p.x][k];" "$tiled x, .* along yw,
 says "$each o += exp(a[0][0][p.y][k]) * sin(p.x * 0.1f * k);" "$tiled x, .* along yzw, packed"
 says "$each for (int i = 0; i < 3; i++) if (p.x + i < n) o += a[p.w][k][p.y][p.x + i] * b[0][p.z][k][i];" \
     "$tiled xyw, packed, by rows along z, read in place"
+says "int i = 0; $each for (int j = 0; j < n; j++) o += a[0][0][p.y][i++] * b[0][k][j][p.x];" "$tiled x,"
+says "$each for (int j = 0; j < n; j++) o += a[0][0][p.x][j] * b[0][0][k][j];" \
+    "$tiled xyzw, packed, by rows along the loop's trips"
 says "if (p.x < n && p.y < n) $each $product" "$tiled x"
 says "$each { $product if (o > v) break; }" 'not tiled on the CPU: the loop does not take the same way'
 says "float t[99] = {0}; $each { $product t[k & 63] = o; } o += t[n];" \
