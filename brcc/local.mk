@@ -59,6 +59,7 @@ brcc_libir_la_SOURCES += \
 
 brcc_libir_la_SOURCES += \
 	brcc/print/element.c \
+	brcc/print/functions.c \
 	brcc/print/opencl.c brcc/print/opencl.h \
 	brcc/print/printer.c brcc/print/printer.h
 
@@ -125,6 +126,7 @@ brcc_brcc_SOURCES += \
 	brcc/lower/call.c \
 	brcc/lower/value_checks.c \
 	brcc/lower/expression.c \
+	brcc/lower/function.c \
 	brcc/lower/large.c \
 	brcc/lower/literal.c \
 	brcc/lower/lower.c brcc/lower/lower.h \
@@ -137,12 +139,14 @@ brcc_brcc_SOURCES += \
 	brcc/lower/signature.c \
 	brcc/lower/slots.c \
 	brcc/lower/statement.c \
+	brcc/lower/weight.c \
 	brcc/lower/watch.c
 
 brcc_brcc_SOURCES += \
 	brcc/passes/accesses.c brcc/passes/accesses.h \
 	brcc/passes/accumulation.c \
 	brcc/passes/affine.c brcc/passes/affine.h \
+	brcc/passes/arguments.c \
 	brcc/passes/associative.c \
 	brcc/passes/atomise.c \
 	brcc/passes/blocking.c brcc/passes/blocking.h \

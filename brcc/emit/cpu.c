@@ -77,7 +77,8 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
 {
     enum { MAX_VECTORS = 4, MAX_COST = 1000, LIGHT_COST = 32, STRIP_WIDTH = 16 };
     const Kernel *kernel = compiled->simd;
-    if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD))
+    if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD) ||
+        ir_uses(kernel, OP_FUNCTION))
         return 1;
     /* Rows that lie a power of two apart share a set of the cache, which holds few of them. */
     if (crosses_rows(compiled->plain))
@@ -241,6 +242,19 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     }
 }
 
+static void lend_memory(Printer *printer, Borrower *borrower, const Instr *instr)
+{
+    const char *prefix = printer->dialect->prefix;
+    if (ir_touches_leaf(instr))
+        lend(printer, borrower, "char *", FORMAT(printer, "%sdata%d", prefix, instr->slot));
+    if (has_trait(instr, ATOMIC))
+        lend(printer, borrower, "brt_sharing", FORMAT(printer, "%ssharing%d", prefix, instr->slot));
+    if (instr->op == OP_GATHER)
+        lend_row_buffers(printer, borrower, instr);
+    if (printer->dialect->show)
+        lend(printer, borrower, "BRT_UNUSED const brt_span *", FORMAT(printer, "%sspan", prefix));
+}
+
 /* Copies what the loop needs out of the span, since its stores could alias the span itself. */
 static void print_prologue(SpanPrinter *span)
 {
@@ -336,6 +350,8 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     Dialect dialect = targets[isa].dialect;
     if (isa == ISA_SCALAR && !is_unmapped(kernel) && !kernel->is_minor)
         dialect.mark_line = mark_line;
+    dialect.lend = lend_memory;
+    dialect.open_function = print_watched_variables;
     dialect.show = is_watched ? show_statement : NULL;
     const char *prefix = dialect.prefix = is_watched ? "_" : "";
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
@@ -344,10 +360,12 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
                         kernel->has_rows || (!kernel->is_minor &&
                                              (form->has_whole_gangs || asks_position(kernel)))};
     Printer *printer = &span.printer;
-    printer->source = form->source;
     const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";
     if (isa != ISA_SCALAR)
         attributes = FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa));
+    print_functions(printer, FORMAT(printer, "static %s", attributes),
+                    FORMAT(printer, "brt_%s_call_%s", isa_name(isa), kernel->name));
+    printer->source = form->source;
     print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *%sspan) {", attributes,
                isa_name(isa), kernel->name, prefix);
     printer->indent++;

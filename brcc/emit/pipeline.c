@@ -150,7 +150,8 @@ const Kernel *watched_form(const Pipeline *pipeline, const Kernel *kernel, Varia
 const Kernel *tidy(const Pipeline *pipeline, Kernel *lowered)
 {
     remove_dead_code(lowered);
-    const Kernel *kernel = stage(pipeline, "simplify", simplify(stage(pipeline, "lower", lowered)));
+    const Kernel *kernel =
+        stage(pipeline, "simplify", simplify(share_arguments(stage(pipeline, "lower", lowered))));
     check_limits(pipeline->diagnostics, kernel);
     return kernel;
 }

@@ -23,6 +23,7 @@ const char *load_vector(Printer *printer, const Instr *load, int copy);
 const char *load_spaced(Printer *printer, Spacing from, Leaf leaf);
 /* The memory that each gather ACROSS rows reads ahead into. */
 void print_row_buffers(Printer *printer);
+void lend_row_buffers(Printer *printer, Borrower *borrower, const Instr *gather);
 
 /* vector_stores.c: stores that together fill their elements are made at once, by the last of them.
  * This gives by id that last one, or NULL for a store that is alone. */

@@ -157,3 +157,13 @@ void print_row_buffers(Printer *printer)
                    instr->slot, instr->slot);
     }
 }
+
+void lend_row_buffers(Printer *printer, Borrower *borrower, const Instr *gather)
+{
+    const Instr *index = arg(gather, 0);
+    if (index->op == OP_ACROSS)
+        lend(printer, borrower, FORMAT(printer, "%s_ahead *", printer->dialect->vectors),
+             FORMAT(printer, "ahead%d", index->id));
+    if (index->op == OP_NEAR || index->op == OP_ACROSS)
+        lend(printer, borrower, "brt_i32", FORMAT(printer, "last%d", gather->slot));
+}

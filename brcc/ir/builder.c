@@ -338,3 +338,40 @@ Instr **ir_close_loop(Builder *builder, Instr *loop)
         results[i] = settle(builder, phis.items[i]);
     return results;
 }
+
+Instr *ir_open_function(Builder *builder, int argument_count)
+{
+    return open_control(builder, &(Instr){.op = OP_FUNCTION, .part = argument_count});
+}
+
+void ir_close_function(Builder *builder, Instr *function)
+{
+    close_block(builder);
+    block_append(ir_current_block(builder), function);
+}
+
+Instr *ir_call(Builder *builder, Instr *function, Instr *const *arguments)
+{
+    InstrList operands = {0};
+    LIST_ADD(builder->kernel->arena, operands, function);
+    for (int i = 0; i < function->part; i++)
+        LIST_ADD(builder->kernel->arena, operands, arguments[i]);
+    return place(builder, &(Instr){.op = OP_CALL, .args = operands});
+}
+
+BlockList ir_suspend_blocks(Builder *builder)
+{
+    BlockList suspended = builder->open_blocks;
+    FOR_EACH (block, suspended)
+        (*block)->is_open = false;
+    builder->open_blocks = (BlockList){0};
+    open_block(builder, builder->kernel->body);
+    return suspended;
+}
+
+void ir_resume_blocks(Builder *builder, BlockList suspended)
+{
+    builder->open_blocks = suspended;
+    FOR_EACH (block, suspended)
+        (*block)->is_open = true;
+}

@@ -5,9 +5,11 @@
 
 #include "ir/ir.h"
 
+typedef LIST(Block *) BlockList;
+
 typedef struct Builder {
     Kernel *kernel;
-    LIST(Block *) open_blocks;
+    BlockList open_blocks;
     const Token *source;  /* of what is built next */
     bool repeats_values;  /* set to compute a value anew although it is in reach */
     bool rounds_products; /* set to keep products and sums out of multiply-adds */
@@ -57,5 +59,13 @@ void ir_break(Builder *builder, Instr *loop, Instr *condition, Instr *const *val
 void ir_carry(Instr *carried, Instr *next);
 /* Returns the results. */
 Instr **ir_close_loop(Builder *builder, Instr *loop);
+
+/* Open, build its block from ARGUMENTs to RETURNs, and close. */
+Instr *ir_open_function(Builder *builder, int argument_count);
+void ir_close_function(Builder *builder, Instr *function);
+Instr *ir_call(Builder *builder, Instr *function, Instr *const *arguments);
+/* Between these two, what is built goes into the outermost block, ahead of the open ones. */
+BlockList ir_suspend_blocks(Builder *builder);
+void ir_resume_blocks(Builder *builder, BlockList suspended);
 
 #endif

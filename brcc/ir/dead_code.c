@@ -28,7 +28,11 @@ static void find_roots(Liveness *liveness, const Block *block, Instr *enclosing)
 {
     FOR_EACH_INSTR (instr, block) {
         liveness->enclosing[instr->id] = enclosing;
-        if (instr->control) {
+        if (instr->op == OP_CALL && !liveness->is_live[arg(instr, 0)->id]) {
+            mark(liveness, arg(instr, 0));
+            find_roots(liveness, &arg(instr, 0)->control->blocks[0], arg(instr, 0));
+        }
+        if (instr->control && instr->op != OP_FUNCTION) {
             find_roots(liveness, &instr->control->blocks[0], instr);
             find_roots(liveness, &instr->control->blocks[1], instr);
         } else if (instr->op == OP_STORE) {

@@ -76,6 +76,12 @@ void block_append(Block *block, Instr *instr)
     block->cost += op_info[instr->op].cost;
     block->has_order |= has_trait(instr, ORDERED);
     block->has_loop |= instr->op == OP_LOOP;
+    if (instr->op == OP_CALL) {
+        enum { MOST_COST = 1 << 12 }; /* calls within calls multiply */
+        const Block *called = &arg(instr, 0)->control->blocks[0];
+        block->cost += called->cost < MOST_COST ? called->cost : MOST_COST;
+        block->has_loop |= called->has_loop;
+    }
     if (!instr->control)
         return;
     FOR_EACH (phi, instr->control->phis)
@@ -87,6 +93,14 @@ void block_append(Block *block, Instr *instr)
         if (block->depth <= inner->depth)
             block->depth = inner->depth + 1;
     }
+}
+
+const Instr *ir_argument_for(const Instr *call, int operand)
+{
+    FOR_EACH_INSTR (instr, &arg(call, 0)->control->blocks[0])
+        if (instr->op == OP_ARGUMENT && instr->part == operand - 1)
+            return instr;
+    return NULL;
 }
 
 const Layout *ir_layout(const Kernel *kernel, int slot)

@@ -83,7 +83,7 @@ typedef struct Block {
     int cost, depth;
 } Block;
 
-/* The parts of an IF or a LOOP. A loop uses the first block. */
+/* The parts of an IF, a LOOP or a FUNCTION. Only an IF uses the second block. */
 typedef struct Control {
     Block blocks[2];
     InstrList phis, carried, breaks;
@@ -102,7 +102,7 @@ struct Instr {
     Block *block;
     Instr *next;      /* in its block; PHI and CARRIED stand in their owner's lists instead */
     Instr *owner;     /* of a PHI, CARRIED or BREAK */
-    Control *control; /* of an IF or LOOP */
+    Control *control; /* of an IF, LOOP or FUNCTION */
     const Token *source;
 };
 
@@ -198,6 +198,8 @@ int64_t ir_signed_value(const Instr *constant);
 bool ir_is_biased(const Instr *instr);
 
 void block_append(Block *block, Instr *instr);
+/* The ARGUMENT that takes a CALL's operand, or NULL if the function has no use for that. */
+const Instr *ir_argument_for(const Instr *call, int operand);
 const Layout *ir_layout(const Kernel *kernel, int slot);
 /* The parameter itself, or the one that it overlays. */
 int ir_stream_of(const Kernel *kernel, int slot);

@@ -84,7 +84,7 @@ static int take_count(Reader *reader)
 
 static IrType take_type(Reader *reader)
 {
-    for (IrType type = IR_BOOL; type < IR_TYPE_COUNT; type++)
+    for (IrType type = IR_VOID; type < IR_TYPE_COUNT; type++)
         if (take(reader, ir_type_name(type)))
             return type;
     fail(reader, "type", word_ahead(reader, 0));
@@ -284,6 +284,28 @@ static void read_break(Reader *reader, Instr *loop)
         fail(reader, "exit with a value for each result", "break");
 }
 
+static Instr *read_function(Reader *reader, int depth)
+{
+    Instr sketch = {.op = OP_FUNCTION};
+    take_subject(reader, &sketch);
+    Instr *function = ir_open_function(&reader->builder, sketch.part);
+    next_line(reader);
+    read_block(reader, depth + 1, NULL);
+    ir_close_function(&reader->builder, function);
+    return function;
+}
+
+static Instr *read_call(Reader *reader, Instr *function)
+{
+    InstrList values = {0};
+    while (*word_ahead(reader, 0))
+        LIST_ADD(reader->arena, values, take_value(reader));
+    if (function->op == OP_FUNCTION && values.count == function->part)
+        return ir_call(&reader->builder, function, values.items);
+    fail(reader, "function with a value for each argument", "call");
+    return function;
+}
+
 static void read_operation(Reader *reader)
 {
     Instr sketch = {0}, *args[MAX_OPERANDS] = {0};
@@ -291,7 +313,7 @@ static void read_operation(Reader *reader)
     const OpInfo *info = map_get(&reader->ops, word);
     sketch.op = info ? (Op)(info - op_info) : OP_CONST;
     if (sketch.op == OP_CONST || sketch.op == OP_CARRIED || sketch.op == OP_PHI ||
-        sketch.op == OP_BREAK) {
+        sketch.op == OP_BREAK || sketch.op == OP_FUNCTION) {
         fail(reader, "operation that can stand here", word);
         return;
     }
@@ -302,19 +324,22 @@ static void read_operation(Reader *reader)
                       : take_value(reader);
     if (reader->fault)
         return;
-    Instr *value =
-        ir_build(&reader->builder, sketch.op, sketch.type, sketch.slot, sketch.part, args);
+    Instr *value = sketch.op == OP_CALL ? read_call(reader, args[0])
+                                        : ir_build(&reader->builder, sketch.op, sketch.type,
+                                                   sketch.slot, sketch.part, args);
     if (name)
         map_put(&reader->values, name, value);
 }
 
 static void read_block(Reader *reader, int depth, Instr *loop)
 {
-    while (reader->depth == depth) {
+    for (const char *name; reader->depth == depth;) {
         if (take(reader, "if")) {
             read_if(reader, depth);
         } else if (take(reader, "loop")) {
             read_loop(reader, depth);
+        } else if ((name = take_merge(reader, depth, OP_FUNCTION))) {
+            map_put(&reader->values, name, read_function(reader, depth));
         } else {
             if (loop && take(reader, "break"))
                 read_break(reader, loop);

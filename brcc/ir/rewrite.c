@@ -60,6 +60,25 @@ Instr **close_loop_copy(Rewriter *rewriter, const Instr *old)
     return results;
 }
 
+/* An operand that the function does not use becomes a constant, so that its computation can go. */
+Instr **copy_arguments(Rewriter *rewriter, const Instr *old_call)
+{
+    Instr **values = NEW_ARRAY(rewriter->builder.kernel->arena, Instr *, old_call->args.count);
+    for (int i = 1; i < old_call->args.count; i++)
+        values[i - 1] = ir_argument_for(old_call, i)
+                            ? copied_arg(rewriter, old_call, i)
+                            : ir_number(&rewriter->builder, arg(old_call, i)->type, 0);
+    return values;
+}
+
+static Instr *copy_function(Rewriter *rewriter, const Instr *old)
+{
+    Instr *function = ir_open_function(&rewriter->builder, old->part);
+    rewrite_block(rewriter, &old->control->blocks[0]);
+    ir_close_function(&rewriter->builder, function);
+    return function;
+}
+
 Instr *copy_instr(Rewriter *rewriter, const Instr *old)
 {
     Builder *builder = &rewriter->builder;
@@ -74,6 +93,10 @@ Instr *copy_instr(Rewriter *rewriter, const Instr *old)
         rewrite_block(rewriter, &old->control->blocks[0]);
         close_loop_copy(rewriter, old);
         return NULL;
+    case OP_FUNCTION:
+        return copy_function(rewriter, old);
+    case OP_CALL:
+        return ir_call(builder, copied_arg(rewriter, old, 0), copy_arguments(rewriter, old));
     case OP_BREAK:
         ir_break(builder, copy_of(rewriter, old->owner), copied_arg(rewriter, old, 0),
                  copy_exit_values(rewriter, old));

@@ -41,6 +41,9 @@ Instr **copy_exit_values(Rewriter *rewriter, const Instr *old_break);
 /* Returns all the results. */
 Instr **close_loop_copy(Rewriter *rewriter, const Instr *old);
 
+/* The new values for an old CALL, with room for one more. */
+Instr **copy_arguments(Rewriter *rewriter, const Instr *old_call);
+
 static inline Instr *copy_of(const Rewriter *rewriter, const Instr *old)
 {
     return rewriter->copies[old->id];

@@ -50,6 +50,12 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_TABLE:
     case OP_LOAD:
         return IR_I32;
+    case OP_CALL: {
+        const Instr *argument = index ? ir_argument_for(instr, index) : NULL;
+        return argument ? argument->type : arg(instr, index)->type;
+    }
+    case OP_RETURN:
+    case OP_RESULT:
     case OP_SHOW:
     case OP_STEP:
         return arg(instr, 0)->type;
@@ -133,6 +139,9 @@ static void enter_block(Verifier *verifier, const Block *block, const Instr *own
             if (owner)
                 verify_uses(verifier, owner->control->phis, instr->part);
         }
+        if (instr->op == OP_ARGUMENT || instr->op == OP_RETURN)
+            require(verifier, owner && owner->op == OP_FUNCTION, instr,
+                    "is not directly in a function");
         outputs_began |= instr->op == OP_OUTPUT;
         bool may_end = instr->op == OP_CONST || (instr->op == OP_OUTPUT && !owner);
         require(verifier, !outputs_began || may_end, instr,

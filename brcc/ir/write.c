@@ -51,12 +51,18 @@ static void write_subject(Writer *writer, const Instr *instr)
         text_format(&writer->out, " @%d.%d", instr->slot, instr->part);
 }
 
+static bool has_name(const Instr *instr)
+{
+    return instr->op == OP_FUNCTION || instr->op == OP_CALL ||
+           (instr->op != OP_CONST && instr->type != IR_VOID);
+}
+
 /* A loop's results get their values at each BREAK. */
 static void write_line(Writer *writer, const Instr *instr, int depth)
 {
     Text *out = &writer->out;
     text_format(out, "%*s", 4 * depth, "");
-    if (instr->type != IR_VOID)
+    if (has_name(instr))
         text_format(out, "v%d: %s = ", writer->numbers[instr->id], ir_type_name(instr->type));
     text_add(out, op_info[instr->op].name);
     write_subject(writer, instr);
@@ -141,7 +147,7 @@ const char *ir_write(const Kernel *kernel)
                      NEW_ARRAY(arena, int, kernel->instrs.count)};
     int count = 0;
     FOR_EACH (instr, kernel->instrs)
-        if ((*instr)->op != OP_CONST && (*instr)->type != IR_VOID)
+        if (has_name(*instr))
             writer.numbers[(*instr)->id] = count++;
     text_format(&writer.out, "kernel %s%s%s%s\n", kernel->name, kernel->runs_once ? " once" : "",
                 kernel->has_float_positions ? " indexof" : "", kernel->rereads ? " rereads" : "");

@@ -127,9 +127,9 @@ Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value)
         is_table = is_table && value[leaf]->op == OP_CONST;
     }
     for (IrType type = 0; type < IR_TYPE_COUNT; type++)
-        if (arrays[type].length)
-            home.arrays[type] = is_table ? add_table(lowering, arrays[type], value)
-                                         : add_private_array(lowering, arrays[type]);
+        home.arrays[type] = !arrays[type].length ? NO_ARRAY
+                            : is_table           ? add_table(lowering, arrays[type], value)
+                                                 : add_private_array(lowering, arrays[type]);
 
     for (int leaf = 0; value && !is_table && leaf < leaves; leaf++) {
         Instr *cell = to_cell(lowering->builder, value[leaf]);

@@ -41,8 +41,10 @@ Value lower_atomic(Lowering *lowering, const Expr *call, Op op)
     Value expected = op == OP_ATOMIC_REPLACE ? lower_expr(lowering, operand(call, 1)) : NULL;
     Value value = lower_stored(lowering, LIST_LAST(call->operands));
     vet_result(lowering, value, type->leaves);
-    if (!writes_scatters(lowering))
-        return read_place(lowering, &place);
+    Value held = writes_scatters(lowering) ? NULL : read_place(lowering, &place);
+    track_update(lowering, &place, false);
+    if (held)
+        return held;
     Value old = new_value(lowering, type);
     for (int lane = 0; lane < type->width; lane++)
         old[lane] = update_lane(lowering, &place, lane, typed_op(op, type->scalar), value[lane],

@@ -1,4 +1,4 @@
-/* Calls of sub-kernels, which are inlined. Each gets a frame, as the kernel itself does. */
+/* Calls of sub-kernels, which are mostly inlined. Each gets a frame, as the kernel itself does. */
 #include "lower/lowering.h"
 
 Frame new_frame(Lowering *lowering, const Function *function)
@@ -28,7 +28,7 @@ void run_frame(Lowering *lowering, Frame *frame)
     close_watch_scope(lowering, scope, source);
 }
 
-static bool is_copied_out(const Variable *parameter)
+bool is_copied_out(const Variable *parameter)
 {
     return parameter->kind == PARAMETER_OUTPUT || parameter->kind == PARAMETER_REDUCE;
 }
@@ -113,7 +113,8 @@ Place lower_call(Lowering *lowering, const Expr *call)
     Place *targets = NEW_ARRAY(lowering->arena, Place, call->operands.count);
     for (int i = 0; i < call->operands.count; i++)
         frame.homes[i] = pass_argument(lowering, call, i, &targets[i]);
-    run_frame(lowering, &frame);
+    if (!call_function(lowering, &frame))
+        run_frame(lowering, &frame);
     for (int i = 0; i < call->operands.count; i++)
         if (is_copied_out(callee->parameters.items[i]))
             copy_out(lowering, &targets[i], &frame.homes[i]);

@@ -129,6 +129,7 @@ static void lower_body(Lowering *lowering, const Function *function)
         start_reporter(lowering);
     else if (lowering->variant == VARIANT_CHECKER)
         start_checker(lowering);
+    choose_functions(lowering, function);
     Frame frame = new_frame(lowering, function);
     FOR_EACH (parameter, function->parameters)
         frame.homes[(*parameter)->index] = home_for_parameter(lowering, *parameter);
@@ -159,6 +160,7 @@ static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *fun
             .kernel = kernel,
             .variant = variant,
             .globals = {.arena = arena},
+            .callees = {.arena = arena},
             .watch = {.is_on = is_watched, .copies = {.arena = arena}, .names = {.arena = arena}},
         };
         lower_body(&lowering, function);

@@ -1,4 +1,4 @@
-/* From a checked kernel to IR. This is where the language gets its meaning: sub-kernels are
+/* From a checked kernel to IR. This is where the language gets its meaning: most sub-kernels are
  * inlined, and conversions, clamps and guards are spelled out. */
 #ifndef BRCC_LOWER_LOWER_H
 #define BRCC_LOWER_LOWER_H

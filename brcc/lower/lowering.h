@@ -9,7 +9,7 @@
 /* The leaves of a value, as many as its type has. */
 typedef Instr **Value;
 
-enum { NO_SLOT = -1, NO_STREAM = -1 };
+enum { NO_SLOT = -1, NO_STREAM = -1, NO_ARRAY = -1 };
 
 typedef enum Storage {
     STORAGE_NONE,     /* not declared yet */
@@ -23,7 +23,7 @@ typedef enum Storage {
 
 typedef struct Place Place;
 
-/* Where a variable of one inlined call lives. */
+/* Where a variable of one call lives. */
 typedef struct Home {
     Storage storage;
     const Type *type;
@@ -43,7 +43,7 @@ typedef struct Loop {
     int broke;
 } Loop;
 
-/* One inlined call. Jumps are flags in slots, and what follows a jump runs while they are clear. */
+/* One call. Jumps are flags in slots, and what follows a jump runs while they are clear. */
 typedef struct Frame {
     const Function *function;
     Home *homes; /* by variable index */
@@ -89,6 +89,21 @@ typedef struct Watch {
     LIST(int) declared; /* the copies that inner scopes have taken over */
 } Watch;
 
+/* The function of a sub-kernel, for calls whose parameters have homes like these. */
+typedef struct Instance {
+    Instr *function;
+    const Home *homes;
+    bool drops_lanes; /* see `lane_choices` */
+} Instance;
+
+/* What is known of a sub-kernel that the kernel can reach. */
+typedef struct Callee {
+    long sites, weight; /* the calls in the source, and the size of an inlined one */
+    bool asks_indexof;
+    bool stays; /* a function */
+    LIST(Instance) instances;
+} Callee;
+
 typedef struct Lowering {
     Arena *arena;
     Diagnostics *diagnostics;
@@ -98,8 +113,10 @@ typedef struct Lowering {
     Frame *frame;
     LIST(Slot) slots;
     ChangeList undo_log;
-    Map globals; /* by name, to Home */
-    int depth;   /* of statements and expressions, through calls */
+    Map globals;          /* by name, to Home */
+    Map callees;          /* by name, to Callee */
+    InstrList open_reads; /* elements of scatters that have been read, and not yet written */
+    int depth;            /* of statements and expressions, through calls */
     long steps;
     bool has_failed;
     Reporter reporter;
@@ -122,6 +139,14 @@ Frame new_frame(Lowering *lowering, const Function *function);
 void run_frame(Lowering *lowering, Frame *frame);
 /* Returns where its result is. */
 Place lower_call(Lowering *lowering, const Expr *call);
+bool is_copied_out(const Variable *parameter);
+
+/* weight.c: fills in `callees`. */
+void choose_functions(Lowering *lowering, const Function *kernel);
+
+/* function.c: in place of run_frame. Returns false, having built nothing, if the call is to be
+ * inlined. */
+bool call_function(Lowering *lowering, Frame *frame);
 
 /* push.c */
 Home home_for_vout(Lowering *lowering, const Variable *parameter);
@@ -176,6 +201,8 @@ int leaf_of(const Place *place, int index);
 Instr *is_shifted_by(Builder *builder, const Place *place, int shift);
 /* False in the forms that run before a kernel, and so must change nothing. */
 bool writes_scatters(const Lowering *lowering);
+/* Keeps `open_reads`. What lies between a read and a write may have to become one atomic step. */
+void track_update(Lowering *lowering, const Place *place, bool is_read);
 Value read_place(Lowering *lowering, const Place *place);
 Value read_home(Lowering *lowering, const Home *home);
 void write_place(Lowering *lowering, const Place *place, Value value);

@@ -2,6 +2,8 @@
 #include "lower/arithmetic.h"
 #include "lower/lowering.h"
 
+enum { MAX_OPEN_READS = 16 };
+
 bool is_in_memory(const Home *home)
 {
     return home->storage == STORAGE_ARRAYS || home->storage == STORAGE_MEMBER ||
@@ -221,9 +223,22 @@ static Instr *read_leaf(Lowering *lowering, const Place *place, int leaf)
     return from_stored(builder, scalar, stored);
 }
 
+void track_update(Lowering *lowering, const Place *place, bool is_read)
+{
+    InstrList *open = &lowering->open_reads;
+    if (!place->is_in_range || ir_is_owned(lowering->kernel, place->root.stream))
+        return;
+    for (int i = open->count; i-- > 0;)
+        if (open->items[i] == place->element)
+            open->items[i] = open->items[--open->count];
+    if (is_read && open->count < MAX_OPEN_READS)
+        LIST_ADD(lowering->arena, *open, place->element);
+}
+
 Value read_place(Lowering *lowering, const Place *place)
 {
     Builder *builder = lowering->builder;
+    track_update(lowering, place, true);
     Value value = new_value(lowering, place->type);
     for (int i = 0; i < place->type->leaves; i++) {
         int leaf = leaf_of(place, i);
@@ -273,6 +288,7 @@ static void write_leaf(Lowering *lowering, const Place *place, int leaf, Instr *
 void write_place(Lowering *lowering, const Place *place, Value value)
 {
     Builder *builder = lowering->builder;
+    track_update(lowering, place, false);
     if (is_stream(&place->root))
         vet_result(lowering, value, place->type->leaves);
     for (int i = 0; i < place->type->leaves; i++) {

@@ -173,6 +173,8 @@ Blocking find_blocking(const Kernel *kernel)
 {
     enum { MAX_TRIES = 8 };
     Blocking best = {0};
+    if (ir_uses(kernel, OP_FUNCTION))
+        return best;
     int tries = 0;
     FOR_EACH (instr, kernel->instrs) {
         if ((*instr)->op != OP_LOOP || (best.loop && (*instr)->block != kernel->body))

@@ -16,7 +16,7 @@ static void copy_invariants(Rewriter *rewriter, const Instr *loop)
 
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
-    if (old->op == OP_LOOP)
+    if (old->op == OP_LOOP || old->op == OP_FUNCTION)
         copy_invariants(rewriter, old);
     return copy_instr(rewriter, old);
 }

@@ -12,7 +12,9 @@ const Kernel *make_atomic(const Kernel *kernel, const bool *is_private, bool *is
 Kernel *guard_updates(const Kernel *kernel);
 /* The first step of both. */
 Kernel *merge_rereads(const Kernel *kernel);
-/* Moves before each loop what its trips share. */
+/* Takes out of a function's arguments what all its calls pass alike. */
+const Kernel *share_arguments(const Kernel *kernel);
+/* Moves before each loop what its trips share, and before each function what its calls do. */
 Kernel *hoist(const Kernel *kernel);
 /* Turns floats that count or index into integers. The kernel must be hoisted. */
 Kernel *find_whole_numbers(const Kernel *kernel);

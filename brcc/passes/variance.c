@@ -11,6 +11,8 @@ static Variance higher(Variance a, Variance b)
 
 static Variance variance_of(const Variance *variance, const Instr *instr)
 {
+    if (instr->op == OP_ARGUMENT) /* its calls raise it */
+        return higher(VARIANCE_UNIFORM, variance[instr->id]);
     if (has_trait(instr, VARYING) || (instr->op == OP_POSITION && instr->part == 0))
         return VARIANCE_LANES;
     if (instr->op == OP_ANY || instr->op == OP_GANG_START)
@@ -26,6 +28,18 @@ static Variance variance_of(const Variance *variance, const Instr *instr)
     return result;
 }
 
+static bool pass_arguments(Variance *variance, const Instr *call)
+{
+    bool changed = false;
+    FOR_EACH_INSTR (argument, &arg(call, 0)->control->blocks[0])
+        if (argument->op == OP_ARGUMENT &&
+            variance[arg(call, 1 + argument->part)->id] > variance[argument->id]) {
+            variance[argument->id] = variance[arg(call, 1 + argument->part)->id];
+            changed = true;
+        }
+    return changed;
+}
+
 const Variance *find_variance(const Kernel *kernel)
 {
     Variance *variance = NEW_ARRAY(kernel->arena, Variance, kernel->instrs.count);
@@ -35,6 +49,7 @@ const Variance *find_variance(const Kernel *kernel)
             Variance found = variance_of(variance, *instr);
             changed |= found != variance[(*instr)->id];
             variance[(*instr)->id] = found;
+            changed |= (*instr)->op == OP_CALL && pass_arguments(variance, *instr);
         }
     }
     return variance;

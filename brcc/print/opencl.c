@@ -15,6 +15,7 @@ typedef struct WholePrinter {
     Printer printer;
     const char *name;
     const char *arguments; /* stands before a member of that struct */
+    bool spills;
 } WholePrinter;
 
 void print_opencl_support(Text *out, bool has_atomics)
@@ -166,6 +167,19 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     }
 }
 
+static void lend_memory(Printer *printer, Borrower *borrower, const Instr *instr)
+{
+    const WholePrinter *self = (const WholePrinter *)printer;
+    if (instr->op == OP_MEMBER)
+        lend(printer, borrower,
+             FORMAT(printer, self->spills ? "global const %s_arguments *" : "%s_arguments",
+                    self->name),
+             "arguments");
+    else if (ir_subject(instr->op) == SUBJECT_PARAMETER)
+        lend(printer, borrower, FORMAT(printer, "%s char *", space_of(printer, instr->slot)),
+             FORMAT(printer, "data%d", instr->slot));
+}
+
 static void print_argument_type(WholePrinter *self, const Signature *signature)
 {
     Printer *printer = &self->printer;
@@ -231,11 +245,13 @@ void print_opencl_kernel(Text *out, const Kernel *whole, const Signature *signat
                          const char *name)
 {
     Dialect dialect = opencl_dialect(access_launch);
+    dialect.lend = lend_memory;
     WholePrinter self = {start_printer(out, whole, &dialect, 1), name,
-                         signature->spills ? "arguments->" : "arguments."};
+                         signature->spills ? "arguments->" : "arguments.", signature->spills};
     Printer *printer = &self.printer;
     print_tables(printer, "constant", FORMAT(printer, "%s_table", name), "");
     print_argument_type(&self, signature);
+    print_functions(printer, "", name);
     print_head(&self, signature);
     printer->indent++;
     print_memories(&self, signature);

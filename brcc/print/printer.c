@@ -18,6 +18,11 @@ static bool takes_vector(const Printer *printer, const Instr *user, int index)
     switch (user->op) {
     case OP_ANY:
         return true;
+    case OP_CALL: {
+        const Instr *argument = ir_argument_for(user, index);
+        return argument && is_vector(printer, argument);
+    }
+    case OP_RESULT:
     case OP_RUN:
         return false;
     case OP_REREAD:
@@ -33,6 +38,11 @@ static bool takes_vector(const Printer *printer, const Instr *user, int index)
     }
 }
 
+bool needs_splat(const Printer *printer, const Instr *user, int index)
+{
+    return takes_vector(printer, user, index) && !is_vector(printer, arg(user, index));
+}
+
 Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, int copies)
 {
     Printer printer = {
@@ -41,11 +51,13 @@ Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, i
         .dialect = dialect,
         .copies = copies,
         .variance = find_variance(kernel),
+        .functions = find_enclosing_functions(kernel),
         .is_splat = NEW_ARRAY(out->arena, bool, kernel->instrs.count),
     };
     FOR_EACH (user, kernel->instrs)
         for (int i = 0; i < (*user)->args.count; i++)
-            if (takes_vector(&printer, *user, i) && !is_vector(&printer, arg(*user, i)))
+            if (needs_splat(&printer, *user, i) &&
+                printer.functions[(*user)->id] == printer.functions[arg(*user, i)->id])
                 printer.is_splat[arg(*user, i)->id] = true;
     return printer;
 }
@@ -99,7 +111,7 @@ static int copy_count(const Printer *printer, const Instr *value)
     return is_vector(printer, value) ? printer->copies : 1;
 }
 
-static const char *name(const Printer *printer, const Instr *value, int copy)
+const char *value_name(const Printer *printer, const Instr *value, int copy)
 {
     return copy_count(printer, value) > 1 ? FORMAT(printer, "v%d%c", value->id, 'a' + copy)
                                           : scalar_name(printer, value);
@@ -108,9 +120,8 @@ static const char *name(const Printer *printer, const Instr *value, int copy)
 const char *operand_name(const Printer *printer, const Instr *user, int index, int copy)
 {
     const Instr *value = arg(user, index);
-    return takes_vector(printer, user, index) && !is_vector(printer, value)
-               ? FORMAT(printer, "v%d_all", value->id)
-               : name(printer, value, copy);
+    return needs_splat(printer, user, index) ? FORMAT(printer, "v%d_all", value->id)
+                                             : value_name(printer, value, copy);
 }
 
 static const char *family(const Printer *printer, const Instr *value)
@@ -118,7 +129,7 @@ static const char *family(const Printer *printer, const Instr *value)
     return is_vector(printer, value) ? printer->dialect->vectors : "brt";
 }
 
-static const char *type_name(const Printer *printer, const Instr *value)
+const char *type_name(const Printer *printer, const Instr *value)
 {
     return FORMAT(printer, "%s_%s", family(printer, value), ir_type_name(value->type));
 }
@@ -205,6 +216,11 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     case OP_NEAR:
     case OP_ACROSS:
         return operand_name(printer, instr, 0, copy);
+    case OP_ARGUMENT:
+    case OP_RETURN:
+    case OP_CALL:
+    case OP_RESULT:
+        return function_expression(printer, instr);
     case OP_STEP:
         return "BRT_STEP";
     case OP_SHOW:
@@ -220,12 +236,17 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     }
 }
 
-static void print_splat(Printer *printer, const Instr *value)
+void declare_splat(Printer *printer, const Instr *value)
 {
     const char *vectors = printer->dialect->vectors, *type = ir_type_name(value->type);
+    print_line(printer, "%s_%s v%d_all = %s_splat_%s(%s);", vectors, type, value->id, vectors, type,
+               scalar_name(printer, value));
+}
+
+static void print_splat(Printer *printer, const Instr *value)
+{
     if (printer->is_splat[value->id])
-        print_line(printer, "%s_%s v%d_all = %s_splat_%s(%s);", vectors, type, value->id, vectors,
-                   type, scalar_name(printer, value));
+        declare_splat(printer, value);
 }
 
 static void print_splats(Printer *printer, InstrList values)
@@ -238,14 +259,15 @@ static void declare_phis(Printer *printer, InstrList phis)
 {
     FOR_EACH (phi, phis)
         for (int copy = 0; copy < copy_count(printer, *phi); copy++)
-            print_line(printer, "%s %s;", type_name(printer, *phi), name(printer, *phi, copy));
+            print_line(printer, "%s %s;", type_name(printer, *phi),
+                       value_name(printer, *phi, copy));
 }
 
 static void assign_phis(Printer *printer, InstrList phis, int source)
 {
     FOR_EACH (phi, phis)
         for (int copy = 0; copy < copy_count(printer, *phi); copy++)
-            print_line(printer, "%s = %s;", name(printer, *phi, copy),
+            print_line(printer, "%s = %s;", value_name(printer, *phi, copy),
                        operand_name(printer, *phi, source, copy));
 }
 
@@ -279,7 +301,7 @@ static void print_next_trip(Printer *printer, const Instr *loop)
             const Instr *carried = *item, *next = arg(carried, 1);
             bool needs_spare = next->op == OP_CARRIED && next->owner == loop;
             for (int copy = 0; copy < copy_count(printer, carried); copy++) {
-                const char *target = name(printer, carried, copy);
+                const char *target = value_name(printer, carried, copy);
                 const char *value = operand_name(printer, carried, 1, copy);
                 if (stage == 0 && needs_spare)
                     print_line(printer, "%s %s_next = %s;", type_name(printer, carried), target,
@@ -297,7 +319,7 @@ static void print_loop(Printer *printer, const Instr *loop)
     FOR_EACH (value, carried)
         for (int copy = 0; copy < copy_count(printer, *value); copy++)
             print_line(printer, "%s %s = %s;", type_name(printer, *value),
-                       name(printer, *value, copy), operand_name(printer, *value, 0, copy));
+                       value_name(printer, *value, copy), operand_name(printer, *value, 0, copy));
     if (loop->part)
         print_line(printer, "#pragma unroll %d", loop->part);
     print_line(printer, "%s {", printer->dialect->endless_loop);
@@ -331,8 +353,8 @@ static void print_copy(Printer *printer, const Instr *instr, int copy)
     follow_source(printer, instr);
     const char *text = instr->op == OP_CONST ? NULL : expression(printer, instr, copy);
     if (text && instr->type != IR_VOID)
-        print_line(printer, "%s %s = %s;", type_name(printer, instr), name(printer, instr, copy),
-                   text);
+        print_line(printer, "%s %s = %s;", type_name(printer, instr),
+                   value_name(printer, instr, copy), text);
     else if (text)
         print_line(printer, "%s;", text);
     print_splat(printer, instr);
@@ -340,6 +362,8 @@ static void print_copy(Printer *printer, const Instr *instr, int copy)
 
 void print_instr(Printer *printer, const Instr *instr)
 {
+    if (instr->op == OP_FUNCTION) /* print_functions has */
+        return;
     follow_source(printer, instr);
     if (instr->control) {
         const Token *source = printer->source;
@@ -388,7 +412,7 @@ void print_block(Printer *printer, const Block *block)
     }
 }
 
-static const char *cell_type(const Printer *printer, const Array *array, const char *vectors)
+const char *array_cell_type(const Printer *printer, const Array *array, const char *vectors)
 {
     if (printer->dialect->narrow_name && array->narrow)
         return printer->dialect->narrow_name(array->narrow->leaf[0].scalar);
@@ -403,8 +427,8 @@ void print_tables(Printer *printer, const char *qualifier, const char *prefix, c
         const Array *table = &printer->kernel->arrays.items[slot];
         if (!is_used[slot])
             continue;
-        text_format(printer->out, "%s %s %s%d%s[] = {", qualifier, cell_type(printer, table, NULL),
-                    prefix, slot, suffix);
+        text_format(printer->out, "%s %s %s%d%s[] = {", qualifier,
+                    array_cell_type(printer, table, NULL), prefix, slot, suffix);
         for (int i = 0; i < table->length; i++)
             text_format(printer->out, "%s%s,", i % PER_LINE ? " " : "\n    ",
                         literal(printer, table->values[i]));
@@ -421,7 +445,7 @@ void print_private_arrays(Printer *printer)
     for (int slot = 0; slot < printer->kernel->arrays.count; slot++) {
         const Array *array = &printer->kernel->arrays.items[slot];
         if (is_used[slot])
-            print_line(printer, "%s %sarray%d[%d][%d]%s;", cell_type(printer, array, vectors),
+            print_line(printer, "%s %sarray%d[%d][%d]%s;", array_cell_type(printer, array, vectors),
                        printer->dialect->prefix, slot, printer->copies, array->length,
                        array->length == 1 ? " = {0}" : "");
     }

@@ -8,6 +8,7 @@
 #include "passes/passes.h"
 
 typedef struct Printer Printer;
+typedef struct Borrower Borrower; /* a FUNCTION as it is printed */
 
 /* The expression for an instruction that touches the launch or memory; NULL prints nothing. */
 typedef const char *Access(Printer *printer, const Instr *instr, int copy);
@@ -26,6 +27,9 @@ typedef struct Dialect {
     void (*mark_line)(Text *out, const Token *source);
     /* The statement for a SHOW, in the form that a debugger watches. */
     const char *(*show)(const Printer *printer, const Instr *show);
+    /* Lends a function the names that `access` will use for one of its instructions. */
+    void (*lend)(Printer *printer, Borrower *borrower, const Instr *instr);
+    void (*open_function)(Printer *printer); /* if set, prints the first lines of each */
 } Dialect;
 
 struct Printer {
@@ -34,7 +38,9 @@ struct Printer {
     const Dialect *dialect;
     int copies; /* vectors in a gang */
     const Variance *variance;
-    bool *is_splat; /* by id: a scalar that vector operations use */
+    bool *is_splat;          /* by id: a scalar that vector operations use */
+    const Instr **functions; /* by id: the FUNCTION that it stands in, or NULL */
+    Borrower *borrowers;     /* by the id of a FUNCTION */
     int indent;
     const Token *source;
 };
@@ -59,5 +65,19 @@ void print_private_arrays(Printer *printer);
 long private_array_bytes(const Kernel *kernel);
 void print_instr(Printer *printer, const Instr *instr);
 void print_block(Printer *printer, const Block *block);
+
+/* functions.c. A kernel that has functions is printed with one vector in its gang. */
+/* Comes before the kernel's own text. Their names start with `name`. */
+void print_functions(Printer *printer, const char *qualifiers, const char *name);
+void lend(Printer *printer, Borrower *borrower, const char *type, const char *name);
+
+/* What the two files share. */
+const Instr **find_enclosing_functions(const Kernel *kernel);
+const char *function_expression(Printer *printer, const Instr *instr);
+const char *value_name(const Printer *printer, const Instr *value, int copy);
+const char *type_name(const Printer *printer, const Instr *value);
+const char *array_cell_type(const Printer *printer, const Array *array, const char *vectors);
+bool needs_splat(const Printer *printer, const Instr *user, int index);
+void declare_splat(Printer *printer, const Instr *value);
 
 #endif

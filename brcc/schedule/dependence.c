@@ -32,6 +32,8 @@ static Dependence of_operation(const Kernel *kernel, const Instr *instr)
         return on_axis(instr->part);
     case OP_GATHER:
         return ON_GATHER;
+    case OP_FUNCTION:
+    case OP_ARGUMENT:
     case OP_INPUT:
     case OP_OUTPUT:
     case OP_LOAD:

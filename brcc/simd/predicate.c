@@ -150,6 +150,26 @@ static Instr *predicate_write(Predicator *predicator, const Instr *old)
     return ir_build(&rewriter->builder, old->op, old->type, old->slot, old->part, args);
 }
 
+/* A function takes the mask of its call as an added argument. */
+static Instr *predicate_function(Predicator *predicator, const Instr *old)
+{
+    Builder *builder = &predicator->rewriter.builder;
+    Instr *outer_mask = predicator->mask, *function = ir_open_function(builder, old->part + 1);
+    predicator->mask = ir_build(builder, OP_ARGUMENT, IR_BOOL, 0, old->part, NULL);
+    rewrite_block(&predicator->rewriter, &old->control->blocks[0]);
+    ir_close_function(builder, function);
+    predicator->mask = outer_mask;
+    return function;
+}
+
+static Instr *predicate_call(Predicator *predicator, const Instr *old)
+{
+    Rewriter *rewriter = &predicator->rewriter;
+    Instr **arguments = copy_arguments(rewriter, old);
+    arguments[arg(old, 0)->part] = predicator->mask;
+    return ir_call(&rewriter->builder, copied_arg(rewriter, old, 0), arguments);
+}
+
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     Predicator *predicator = (Predicator *)rewriter;
@@ -168,6 +188,10 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
         predicate_break(predicator, old);
     else if (old->op == OP_STORE || ir_writes_scatter(old))
         return predicate_write(predicator, old);
+    else if (old->op == OP_FUNCTION)
+        return predicate_function(predicator, old);
+    else if (old->op == OP_CALL)
+        return predicate_call(predicator, old);
     else
         return copy_instr(rewriter, old);
     return NULL;

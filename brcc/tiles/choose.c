@@ -198,7 +198,7 @@ static bool tile_next_loop(Tiling *tiling, const Kernel *kernel)
 Tiling choose_tiling(const Kernel *kernel)
 {
     Tiling tiling = {0};
-    if (!kernel->body->has_loop || ir_combines(kernel))
+    if (!kernel->body->has_loop || ir_combines(kernel) || ir_uses(kernel, OP_FUNCTION))
         return tiling;
     kernel = mask_products(speculate(close_inductions(kernel), ON_AXES | on_history(0)));
     while (tiling.nests.count < MOST_NESTS && tile_next_loop(&tiling, kernel))

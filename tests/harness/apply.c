@@ -125,6 +125,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(make_atomic, kernel, NULL, NULL);
     PASS(predicate, kernel);
     PASS(share_inductions, kernel);
+    PASS(share_arguments, kernel);
     PASS(simplify, kernel);
     PASS(speculate, kernel, ON_AXES);
     PASS(unroll, kernel);

@@ -95,24 +95,25 @@ echo "void f(void) $(repeat 1010 '{') $(repeat 1010 '}')" | refuses "may nest 10
 
 kernel "$(repeat 9 'float t%d[1000000] = {1};') o = a;" | refuses "may fill 4000000 values at most"
 
-# doubling VALUE LEVELS: each level calls the one below twice.
+# doubling VALUE LEVELS: each level calls the one below twice, and its scatter keeps it inlined.
 doubling() {
-    echo "kernel float f0(float x) { return $1; }"
+    echo "kernel float f0(float x, out float s[]) { return $1; }"
     for level in $(seq "$2"); do
-        echo "kernel float f$level(float x) { return f$((level - 1))(f$((level - 1))(x)); }"
+        below=f$((level - 1))
+        echo "kernel float f$level(float x, out float s[]) { return $below($below(x, s), s); }"
     done
 }
 
 # Only the first of these kernels is worth inlining.
 {
     doubling 'sin(x)' 60
-    repeat 100 'kernel void k%d(float a<>, out float o<>) { o = f60(a); }\n'
+    repeat 100 'kernel void k%d(float a<>, out float s[]) { s[0] = f60(a, s); }\n'
 } | refuses "with its calls inlined, 'k0' is too large"
 
 # A kernel that is too large only in its form for gdb does not cost the next one its own.
 {
     doubling x 16
-    kernel 'o = f16(a);'
+    echo 'kernel void first(float a<>, out float o<>, out float s[]) { o = f16(a, s); }'
     echo 'kernel void next(float a<>, out float o<>) { float shown = a; o = shown; }'
 } >large.br
 exits 0 "$BRCC" large.br

@@ -1,0 +1,37 @@
+# The generated code grows with the source, and not with its calls or the size of its elements.
+. "$HARNESS/functions.sh"
+
+# Calls within calls, which inlined would be 8^DEPTH of the innermost.
+nested() {
+    echo 'kernel float f0(float x, float g[]) { return g[x] * g[x + 1] + g[x * x] - g[x - 3]; }'
+    for level in $(seq "$1"); do
+        call="x = f$((level - 1))(x, g);"
+        echo "kernel float f$level(float x, float g[])"
+        echo "{ $call $call $call $call if (x > 0) { $call $call $call $call } return x; }"
+    done
+    echo "kernel void top(float a<>, float g[], out float o<>) { o = f$1(a, g); }"
+}
+
+copied() {
+    echo "typedef struct { int count; float w[$1]; } Row;"
+    echo 'kernel Row bump(Row row, int k) { row.w[k] += 1; return row; }'
+    echo 'kernel void copy(Row a<>, Row all[], out Row o<>, out Row some[])'
+    echo '{ o = bump(a, a.count); some[a.count] = all[o.w[a.count]]; some[0].w[a.count] += 1; }'
+}
+
+lines() {
+    "$@" >size.br
+    "$BRCC" -o size.c size.br
+    wc -l <size.c
+}
+
+few=$(lines nested 4)
+many=$(lines nested 8)
+[ "$many" -lt $((3 * few)) ] || fail "twice as many levels of calls take $many lines, against $few"
+
+few=$(lines copied 200)
+many=$(lines copied 800)
+[ "$many" -lt $((few + few / 10)) ] || fail "longer arrays take $many lines, against $few"
+
+"$BRCC" -I "$HARNESS" --dump -o functions.c "$SOURCE_DIR/tests/brcc/lower/functions.br" >dump 2>&1
+grep -q '= function' dump || fail "functions.br has no function"
