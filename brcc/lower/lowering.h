@@ -70,8 +70,8 @@ typedef struct Cell {
 } Cell;
 
 typedef struct Reporter {
-    Cell last, failed;
-    bool can_fail; /* an assert has been lowered */
+    Cell last, failed; /* the place of its last entry, and the note of its first failure */
+    bool can_fail;     /* an assert has been lowered */
 } Reporter;
 
 typedef struct Findings {

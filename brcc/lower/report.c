@@ -12,12 +12,6 @@ void start_reporter(Lowering *lowering)
     lowering->reporter.failed = new_cell(lowering, zero);
 }
 
-void finish_reporter(Lowering *lowering)
-{
-    Instr *last = get_cell(lowering, lowering->reporter.last);
-    ir_build(lowering->builder, OP_OUTPUT, IR_VOID, probe_parameter(lowering, LAST), 0, &last);
-}
-
 static void store_in_log(Lowering *lowering, Instr *place, int lane, Instr *value, Instr *condition)
 {
     ir_build(lowering->builder, OP_SCATTER, IR_VOID, probe_parameter(lowering, LOG), lane,
@@ -38,7 +32,7 @@ static void store_bits(Lowering *lowering, Instr *place, Instr *value, Instr *co
 
 /* Places are drawn as they are needed. A count from an earlier run would not hold, since what an
  * element says may depend on the order of atomics. */
-static void append(Lowering *lowering, Note note, Instr *value)
+static void append(Lowering *lowering, Instr *note, Instr *value)
 {
     Builder *builder = lowering->builder;
     int log = probe_parameter(lowering, LOG);
@@ -49,12 +43,23 @@ static void append(Lowering *lowering, Note note, Instr *value)
     Instr *place = ir_binary(builder, OP_ADD, drawn, one);
     Instr *has_room =
         ir_binary(builder, OP_ULT, place, ir_build(builder, OP_EXTENT, IR_I32, log, 0, NULL));
-    store_in_log(lowering, ir_select(builder, has_room, place, head), NOTE,
-                 add_note(lowering, note), always);
+    store_in_log(lowering, ir_select(builder, has_room, place, head), NOTE, note, always);
     store_in_log(lowering, place, LINK, get_cell(lowering, lowering->reporter.last), has_room);
     if (value)
         store_bits(lowering, place, value, has_room);
     set_cell(lowering, lowering->reporter.last, place);
+}
+
+/* A scout has a test at every index, and says only which was the first to fail. */
+void finish_reporter(Lowering *lowering)
+{
+    if (lowering->variant == VARIANT_SCOUT) {
+        Branch branch = open_branch(lowering, has_failed_assertion(lowering));
+        append(lowering, get_cell(lowering, lowering->reporter.failed), NULL);
+        close_branch(lowering, &branch);
+    }
+    Instr *last = get_cell(lowering, lowering->reporter.last);
+    ir_build(lowering->builder, OP_OUTPUT, IR_VOID, probe_parameter(lowering, LAST), 0, &last);
 }
 
 /* Returns whether this variant is the one that reports. */
@@ -84,21 +89,27 @@ Value lower_printf(Lowering *lowering, const Expr *call)
             const char *format =
                 arena_format(lowering->arena, "%s%s", lane ? ", " : call->pieces[i].text,
                              call->pieces[i].number);
-            append(lowering, (Note){call->token, format, type->scalar, NO_STREAM, false},
-                   values[i][lane]);
+            Note note = {call->token, format, type->scalar, NO_STREAM, false};
+            append(lowering, add_note(lowering, note), values[i][lane]);
         }
     }
-    if (*call->pieces[count].text)
-        append(lowering,
-               (Note){call->token, call->pieces[count].text, SCALAR_INT, NO_STREAM, false}, NULL);
+    Note end = {call->token, call->pieces[count].text, SCALAR_INT, NO_STREAM, false};
+    if (*end.format)
+        append(lowering, add_note(lowering, end), NULL);
     return new_value(lowering, &void_type);
 }
 
 static void fail_if(Lowering *lowering, Instr *condition, Note note)
 {
     Branch branch = open_branch(lowering, condition);
-    append(lowering, note, NULL);
-    set_cell(lowering, lowering->reporter.failed, ir_integer(lowering->builder, IR_I32, 1));
+    Instr *number = add_note(lowering, note);
+    Cell failed = lowering->reporter.failed;
+    if (lowering->variant == VARIANT_REPORTER)
+        append(lowering, number, NULL);
+    Instr *earlier = get_cell(lowering, failed);
+    Instr *is_first =
+        ir_binary(lowering->builder, OP_EQ, earlier, ir_number(lowering->builder, IR_I32, 0));
+    set_cell(lowering, failed, ir_select(lowering->builder, is_first, number, earlier));
     close_branch(lowering, &branch);
     lowering->reporter.can_fail = true;
 }
