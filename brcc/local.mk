@@ -161,6 +161,7 @@ brcc_brcc_SOURCES += \
 	brcc/passes/skips.c \
 	brcc/passes/slices.c \
 	brcc/passes/sources.c \
+	brcc/passes/stager.c brcc/passes/stager.h \
 	brcc/passes/sums.c \
 	brcc/passes/suspects.c brcc/passes/suspects.h \
 	brcc/passes/terms.c \

@@ -382,6 +382,19 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel)
     text_add(out, "};\n\n");
 }
 
+static void emit_staging(Text *out, const CompiledKernel *pusher)
+{
+    if (!pusher->stager)
+        return;
+    text_format(out, "    .stager = &brt_kernel_%s,\n    .shelves = (const brt_shelf[]){",
+                pusher->stager);
+    FOR_EACH (shelf, pusher->staging.shelves) {
+        const Leaf *count = &pusher->staging.layout->leaf[shelf->count_leaf];
+        text_format(out, "{%d, %d, %d}, ", count[0].offset, count[1].offset, shelf->capacity);
+    }
+    text_add(out, "},\n");
+}
+
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher)
 {
     Kernel written = with_own_parameters(pusher->plain);
@@ -391,6 +404,7 @@ void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const Compil
         written.parameters.items[slot].role = declared_role(declared.items[slot]);
     open_descriptor(out, written.name, pusher->plain, &written, NULL);
     emit_debugging_aids(out, pusher, &written);
+    emit_staging(out, pusher);
     text_format(out, "    .counter = &brt_kernel_%s,\n    .pusher = &brt_kernel_%s,\n};\n\n",
                 counter->name, pusher->name);
 }

@@ -47,6 +47,6 @@ void emit_opencl_file(Text *out, CompiledKernels kernels)
     print_opencl_support(out, has_atomics);
     FOR_EACH (kernel, kernels)
         if (!is_probe(kernel->variant) && kernel->variant != VARIANT_UNSHARED &&
-            kernel->variant != VARIANT_GUARDED)
+            kernel->variant != VARIANT_GUARDED && kernel->variant != VARIANT_STAGER)
             emit_plain_kernel(out, kernel);
 }

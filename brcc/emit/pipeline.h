@@ -7,6 +7,7 @@
 #include "check/check.h"
 #include "lower/lower.h"
 #include "passes/blocking.h"
+#include "passes/stager.h"
 #include "tiles/tiles.h"
 
 typedef struct CompiledKernel CompiledKernel;
@@ -29,6 +30,10 @@ struct CompiledKernel {
     const CompiledKernel *interior, *is_interior; /* its leaner SIMD form, and where that may run */
     Tiling tiling;
     const CompiledKernel *between_nests; /* the map before each, if any, and that after the last */
+
+    /* Of a pusher: */
+    const char *stager; /* its name, or NULL */
+    Staging staging;
 
     /* Of a reduction: */
     const char *terms, *combiner;  /* the names of its halves, or NULL */

@@ -106,6 +106,27 @@ static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const 
                      pusher->name, counter->parameters.items[read->slot].name);
 }
 
+/* With a stager, the counter and the pusher run only for calls that push more than expected. */
+static void add_stager(const Pipeline *pipeline, CompiledKernels *kernels, const Kernel *lowered,
+                       CompiledKernel *pusher)
+{
+    VariableList declared = lowered->origin->function->parameters;
+    int *bounds = NEW_ARRAY(lowered->arena, int, declared.count);
+    FOR_EACH (parameter, declared)
+        bounds[(*parameter)->index] =
+            (*parameter)->kind == PARAMETER_VOUT ? (*parameter)->max_pushes : -1;
+    const Kernel *kernel = hoist(simplify(lowered));
+    pusher->staging = plan_staging(kernel, bounds, declared.count);
+    if (!pusher->staging.layout || error_count(pipeline->diagnostics))
+        return;
+    kernel = stage(pipeline, "make_stager", make_stager(&pusher->staging, kernel));
+    CompiledKernel stager = optimise(pipeline, kernel, VARIANT_STAGER);
+    stager.watched = pusher->watched ? make_stager(&pusher->staging, pusher->watched) : NULL;
+    LIST_ADD(lowered->arena, *kernels, stager);
+    pusher->stager = stager.name;
+    pusher->is_minor = true;
+}
+
 /* A descriptor names only those before it. */
 static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels *kernels,
                          const Function *function)
@@ -128,7 +149,9 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
         compiled.scout = add_scout(pipeline, kernels, lowered);
     add_update_forms(pipeline, kernels, lowered, &compiled);
     if (counter) {
+        add_stager(pipeline, kernels, lowered, &compiled);
         LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
+        LIST_LAST(*kernels).is_minor = compiled.is_minor;
         check_counts(pipeline->diagnostics, LIST_LAST(*kernels).plain, compiled.plain);
     }
     compiled.checker = checker;

@@ -36,6 +36,7 @@ typedef enum Variant {
     /* The halves of a reduction, which are cut from its whole and not lowered. */
     VARIANT_TERMS,
     VARIANT_COMBINER,
+    VARIANT_STAGER, /* made from a pusher */
 } Variant;
 
 static inline bool has_log(Variant variant)

@@ -1,9 +1,11 @@
-/* A kernel that pushes is a compaction in three steps, all on the device: its counter counts each
- * element's pushes, a scan turns the counts into starting places, and its pusher stores the values
- * there. Only the totals visit the host, which needs them to size the results. */
+/* A kernel that pushes runs in one pass if it has a stager, into streams with room for as much as
+ * it is likely to push. Otherwise, or if it pushes more, it takes three steps: its counter counts
+ * each element's pushes, a scan turns the counts into starting places, and its pusher stores the
+ * values there. Only the totals visit the host, which needs them to size the results. */
 #include "calls/calls.h"
 #include "core/backend.h"
 #include "core/padding.h"
+#include "core/pushing.h"
 
 #include <limits.h>
 #include <math.h>
@@ -176,14 +178,103 @@ static void deliver(const outlet *out)
     out->values->storage = old;
 }
 
-static bool compact(compaction *self)
+static bool count_and_push(compaction *self)
 {
     if (!count_pushes(self))
         return false;
     for (int i = 0; i < self->outlet_count; i++)
         if (!make_room(self, &self->outlets[i]))
             return false;
-    if (!submit(self, self->request->kernel->pusher))
+    return submit(self, self->request->kernel->pusher);
+}
+
+/* A whole number of launches, so that the same size serves call after call: two, or what the stream
+ * holds now and some more. It is no error if that cannot be had. */
+static bool guess_room(const compaction *self, outlet *out, brt_outlet *guess)
+{
+    size_t positions = brt_volume(self->launch);
+    size_t each = brt_min((size_t)guess->shelf.capacity,
+                          brt_max(brt_volume(out->stream->box.extent) / positions + 1, 2));
+    brt_error ignored;
+    if (positions > INT_MAX / each)
+        return false;
+    out->values =
+        create(out, out->stream->storage->type, (size_t[]){each * positions, 1, 1, 1}, &ignored);
+    if (!out->values || !brt_buffer_overwrite(out->values->storage->buffer, &ignored))
+        return false;
+    brt_stream_locate(out->values, &guess->target);
+    return true;
+}
+
+static bool submit_stager(compaction *self, brt_pushing *pushing)
+{
+    static char unused;
+    brt_request request = *self->request;
+    int count = request.kernel->parameter_count;
+    request.kernel = request.kernel->stager;
+    brt_given arguments[count + 1];
+    memcpy(arguments, request.arguments, (size_t)count * sizeof *arguments);
+    for (int i = 0; i < self->outlet_count; i++)
+        arguments[self->outlets[i].parameter] = (brt_given){NULL, &unused};
+    brt_type type = request.kernel->parameters[count].type;
+    arguments[count] = (brt_given){create(self->outlets, type, self->launch, &self->error), NULL};
+    request.arguments = arguments;
+    request.pushing = pushing;
+    bool done = arguments[count].stream && brt_perform(&request, &self->error);
+    brt_window_release(arguments[count].stream);
+    return done;
+}
+
+/* The values stay where they are, unless that would waste most of much memory. */
+static bool trim(compaction *self, outlet *out, const brt_outlet *pushed)
+{
+    enum { MOST_WASTE = 4, LEAST_TRIMMED_BYTES = 64 << 10 };
+    choose_extent(out, self->launch, pushed->total);
+    brt_region kept = pushed->target;
+    size_t room = brt_volume(out->extent);
+    out->padding = room - pushed->total;
+    out->values->box.extent[0] = room;
+    if (room < pushed->target.extent[0] / MOST_WASTE && kept.buffer->bytes >= LEAST_TRIMMED_BYTES) {
+        kept.extent[0] = brt_max(room, 1);
+        if (!brt_region_snapshot(&kept, &self->error))
+            return false;
+        out->values->storage->buffer = kept.buffer;
+    }
+    return pad(out->values, pushed->total, &self->error);
+}
+
+typedef enum outcome { FAILED, PUSHED, NOT_PUSHED } outcome;
+
+static outcome push_in_one_pass(compaction *self)
+{
+    const brt_kernel *kernel = self->request->kernel;
+    brt_outlet outlets[self->outlet_count];
+    brt_pushing pushing = {brt_volume(self->launch) - self->idle, outlets, self->outlet_count,
+                           false};
+    if (!kernel->stager || self->request->range || pushing.positions == 0 ||
+        !self->outlets->stream->storage->buffer->device->backend->push)
+        return NOT_PUSHED;
+    for (int i = 0; i < self->outlet_count; i++) {
+        outlets[i] = (brt_outlet){.shelf = kernel->shelves[i]};
+        if (!guess_room(self, &self->outlets[i], &outlets[i]))
+            return NOT_PUSHED;
+    }
+    if (!submit_stager(self, &pushing))
+        return FAILED;
+    for (int i = 0; !pushing.overflows && i < self->outlet_count; i++)
+        if (!trim(self, &self->outlets[i], &outlets[i]))
+            return FAILED;
+    return pushing.overflows ? NOT_PUSHED : PUSHED;
+}
+
+static bool compact(compaction *self)
+{
+    outcome first_try = push_in_one_pass(self);
+    for (int i = 0; first_try == NOT_PUSHED && i < self->outlet_count; i++) {
+        brt_window_release(self->outlets[i].values);
+        self->outlets[i].values = NULL;
+    }
+    if (first_try == FAILED || (first_try == NOT_PUSHED && !count_and_push(self)))
         return false;
     for (int i = 0; i < self->outlet_count; i++)
         deliver(&self->outlets[i]);

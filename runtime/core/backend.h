@@ -52,6 +52,7 @@ typedef struct brt_backend {
     bool (*map)(const brt_record *, brt_error *);
     bool (*reduce)(const brt_record *, const brt_reduction_step *, brt_error *);
     bool (*scan)(const brt_record *, const brt_scan *, brt_error *);
+    bool (*push)(const brt_record *, brt_error *); /* runs a stager; may be NULL */
     bool (*sort)(const brt_sorting *, brt_error *);
     bool (*finish)(brt_device *, brt_error *);
 

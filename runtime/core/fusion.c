@@ -174,7 +174,7 @@ bool brt_plan_fusion(const brt_request *request, int shaper, brt_plan *plan, brt
     plan->weight = weigh(request, extent);
     if (!take_targets(request, error) || !take_sources(request, extent, plan, error))
         return false;
-    plan->defers = is_large && can_defer(request, shaper) &&
+    plan->defers = is_large && !request->pushing && can_defer(request, shaper) &&
                    should_defer(request, shape->storage, plan->weight);
     return true;
 }

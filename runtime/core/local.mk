@@ -40,6 +40,7 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/pool.c \
 	runtime/core/pool.h \
 	runtime/core/profile.c \
+	runtime/core/pushing.h \
 	runtime/core/query.c \
 	runtime/core/recipe.c \
 	runtime/core/recipe.h \

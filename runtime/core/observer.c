@@ -3,6 +3,7 @@
 #include "core/observer.h"
 
 #include "core/clock.h"
+#include "core/pushing.h"
 #include "core/setting.h"
 
 #include <pthread.h>
@@ -133,6 +134,8 @@ static size_t traffic(const brt_record *const *steps, int count, int step, int i
     if (!binding->region.buffer || binding->producer ||
         (is_read(parameter) ? is_read_earlier(steps, step, index) : step < count - 1))
         return 0;
+    if (record->pushing && parameter->role == BRT_ROLE_OUTPUT)
+        return brt_pushed_bytes(record->pushing);
     size_t bytes = brt_region_bytes(&binding->region);
     if (!brt_is_streamed(parameter->role))
         return bytes;
@@ -161,6 +164,15 @@ static bool map(const brt_record *record, brt_error *error)
     begin();
     is_launching = true;
     bool done = real->map(record, error);
+    is_launching = false;
+    return done && end_launch(record, error);
+}
+
+static bool push(const brt_record *record, brt_error *error)
+{
+    begin();
+    is_launching = true;
+    bool done = real->push(record, error);
     is_launching = false;
     return done && end_launch(record, error);
 }
@@ -237,6 +249,7 @@ void brt_observe(brt_device *device)
     timed.map = map;
     timed.reduce = reduce;
     timed.scan = scan;
+    timed.push = real->push ? push : NULL;
     timed.sort = sort;
     timed.forked = forked;
     device->backend = &timed;

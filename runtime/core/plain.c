@@ -74,6 +74,7 @@ bool brt_resolve_plain(brt_record *record, const brt_request *request)
         if (!bind(&record->bindings[i], request, i, shape->box.extent))
             return false;
     record->site = request->site;
+    record->pushing = NULL;
     record->kernel = kernel;
     record->device = shape->storage->buffer->device;
     memcpy(record->extent, shape->box.extent, sizeof record->extent);

@@ -30,11 +30,12 @@ typedef struct brt_record {
     brt_site site;
     const brt_kernel *kernel;
     brt_device *device;
-    size_t extent[BRT_RANK]; /* of the stream that shapes the launch */
-    brt_box range;           /* the positions to run */
-    size_t first;            /* the range's corner, counted in row-major order */
-    int binding_count;       /* one for each argument */
-    brt_binding bindings[];  /* followed by the constants */
+    size_t extent[BRT_RANK];     /* of the stream that shapes the launch */
+    brt_box range;               /* the positions to run */
+    size_t first;                /* the range's corner, counted in row-major order */
+    struct brt_pushing *pushing; /* of a stager; else NULL */
+    int binding_count;           /* one for each argument */
+    brt_binding bindings[];      /* followed by the constants */
 } brt_record;
 
 /* Of a reduction that can be an operator: its own two, and the result that brcc adds. */

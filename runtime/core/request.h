@@ -27,6 +27,7 @@ typedef struct brt_request {
     /* The caller passes this map's output to one call, and then drops it. So it may be deferred
      * whatever it costs or reads. */
     bool feeds_next;
+    struct brt_pushing *pushing; /* of a stager */
 } brt_request;
 
 /* Checks, resolves and runs a call, and reports its errors. Returns whether there were none. */

@@ -108,6 +108,7 @@ bool brt_resolve(brt_record *record, const brt_request *request, int shaper, boo
 {
     brt_window *shape = request->arguments[shaper].stream;
     record->site = request->site;
+    record->pushing = request->pushing;
     record->kernel = brt_form_for(request);
     record->device = shape->storage->buffer->device;
     for (int d = 0; d < BRT_RANK; d++) {

@@ -39,7 +39,8 @@ static bool provide_outputs(const brt_record *record, brt_buffer **donor, brt_er
         brt_buffer *output = record->bindings[i].region.buffer;
         if (!output || !brt_is_written(record->kernel->parameters[i].role))
             continue;
-        if (!output->memory && !*donor && !brt_is_reduction(record->kernel)) {
+        bool is_exact = brt_region_bytes(&record->bindings[i].region) == output->bytes;
+        if (!output->memory && is_exact && !*donor && !brt_is_reduction(record->kernel)) {
             *donor = find_donor(record, output->bytes);
             output->memory = *donor ? (*donor)->memory : NULL;
         }
@@ -53,6 +54,8 @@ bool brt_run(const brt_record *record, brt_error *error)
 {
     if (record->kernel->overlaid)
         return brt_run_overlaid(record, error);
+    if (record->pushing)
+        return record->device->backend->push(record, error);
     brt_buffer *donor = NULL;
     bool succeeded =
         provide_outputs(record, &donor, error) &&

@@ -53,6 +53,9 @@ bool brt_cpu_map(const brt_record *, brt_error *);
 bool brt_cpu_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
 bool brt_cpu_scan(const brt_record *, const brt_scan *, brt_error *);
 
+/* push.c */
+bool brt_cpu_push(const brt_record *, brt_error *);
+
 /* sort.c */
 bool brt_cpu_sort(const brt_sorting *, brt_error *);
 

@@ -35,6 +35,8 @@ typedef struct launch {
 
 static inline bool run(const launch *self, brt_error *error)
 {
+    if (self->record->pushing)
+        return brt_cpu_push(self->record, error);
     return self->step   ? brt_cpu_reduce(self->record, self->step, error)
            : self->scan ? brt_cpu_scan(self->record, self->scan, error)
                         : brt_cpu_map(self->record, error);
@@ -112,6 +114,7 @@ static const brt_backend backend = {
     .map = map,
     .reduce = reduce,
     .scan = scan,
+    .push = map,
     .sort = brt_cpu_sort,
     .finish = finish,
     .forked = forked,

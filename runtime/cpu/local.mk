@@ -9,6 +9,9 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/map.c \
 	runtime/cpu/maths.c \
 	runtime/cpu/memory.c \
+	runtime/cpu/pack.c \
+	runtime/cpu/pack.h \
+	runtime/cpu/push.c \
 	runtime/cpu/reduce.c \
 	runtime/cpu/reduce.h \
 	runtime/cpu/reduce_items.c \

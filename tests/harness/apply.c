@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "ir/text.h"
 #include "passes/passes.h"
+#include "passes/stager.h"
 #include "schedule/interior.h"
 #include "schedule/jam.h"
 #include "schedule/partial.h"
@@ -107,6 +108,13 @@ static const Kernel *jam(const Kernel *kernel)
     return jam_kernel(&(Jam){0}, kernel, find_dependence(kernel), tile, place_in_tile);
 }
 
+/* Of a pusher whose second parameter is its only vout, which has no bound. */
+static const Kernel *stager(const Kernel *kernel)
+{
+    Staging staging = plan_staging(kernel, (int[]){-1, 0}, 2);
+    return make_stager(&staging, kernel);
+}
+
 static const Kernel *apply(const char *pass, const Kernel *kernel)
 {
 #define PASS(name, ...)                                                                            \
@@ -128,6 +136,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(share_arguments, kernel);
     PASS(simplify, kernel);
     PASS(speculate, kernel, ON_AXES);
+    PASS(stager, kernel);
     PASS(unroll, kernel);
     PASS(unroll_within, kernel, 1, 100);
     fprintf(stderr, "there is no pass '%s'\n", pass);

@@ -125,6 +125,12 @@ typedef struct brt_reducer {
     brt_cpu_form cpu[BRT_ISA_COUNT]; /* but not BRT_ISA_SCALAR */
 } brt_reducer;
 
+/* Where the pushes to one vout lie in an element of a stager's output: a uint that counts them, and
+ * the first so many of them. */
+typedef struct brt_shelf {
+    int count_offset, offset, capacity;
+} brt_shelf;
+
 /* A question about a call, which reads only its constants and extents. The span has one element,
  * at the call's last position, and the operand `answer` is a uint that gets 1 or 0. */
 typedef struct brt_query {
@@ -190,6 +196,10 @@ typedef struct brt_kernel {
      * of uint that gets the number of the element's pushes. In `pusher` each VOUT is a SCATTER of
      * rank 1, and adds a last INPUT of uint that says where the element's pushes start. */
     const struct brt_kernel *counter, *pusher;
+    /* If it does nothing but push, this map can stand for both. Each VOUT is a CONSTANT of one
+     * byte, and an added OUTPUT has a shelf for each. Else NULL. */
+    const struct brt_kernel *stager;
+    const brt_shelf *shelves;
 
     /* Probes are maps that run before the kernel, to tell what it will do. They take its arguments
      * in its order, but an OUTPUT is an INPUT and a VOUT a CONSTANT of one byte, and change none of
