@@ -43,6 +43,8 @@ brcc_libir_la_SOURCES += \
 	brcc/passes/variance.c
 
 brcc_libir_la_SOURCES += \
+	brcc/schedule/accumulators.c brcc/schedule/accumulators.h \
+	brcc/schedule/apart.c brcc/schedule/apart.h \
 	brcc/schedule/bounds.c brcc/schedule/bounds.h \
 	brcc/schedule/dependence.c brcc/schedule/dependence.h \
 	brcc/schedule/elements.c \
