@@ -9,20 +9,34 @@ enum { WORD = 4, QUAD = 16 };
 #define CALL(printer, format, ...)                                                                 \
     FORMAT(printer, "%s_" format, (printer)->dialect->vectors, __VA_ARGS__)
 
+static bool is_masked(const Instr *access)
+{
+    return (access->op == OP_SCATTER && !ir_is_integer(arg(access, 2), 1)) ||
+           (access->op == OP_REREAD && !ir_is_integer(arg(access, 1), 1));
+}
+
 Spacing spacing_of(Printer *printer, const Instr *access, int copy)
 {
     int size = ir_layout(printer->kernel, access->slot)->size, lanes = printer->dialect->lanes;
     const Instr *run = access->op == OP_INPUT || access->op == OP_OUTPUT ? NULL : arg(access, 0);
     int stride = run ? (int)ir_signed_value(arg(run, 2)) : 1;
     const char *address = FORMAT(printer, "data%d", access->slot);
-    for (int i = 0; run && i < 2; i++)
-        if (!ir_is_integer(arg(run, i), 0))
-            address = FORMAT(printer, "%s + (brt_size_t)%s * %d", address,
-                             scalar_name(printer, arg(run, i)), size);
+    long long ahead = (long long)copy * lanes * stride;
+    if (run && !ir_is_integer(arg(run, 0), 0))
+        address = FORMAT(printer, "%s + (brt_size_t)%s * %d", address,
+                         scalar_name(printer, arg(run, 0)), size);
+    /* A masked gang may start outside its row, so each vector's x wraps round by itself. */
+    if (run && ahead && is_masked(access))
+        return (Spacing){FORMAT(printer, "%s + (brt_size_t)(brt_i32)(%s + %lld) * %d", address,
+                                scalar_name(printer, arg(run, 1)), ahead, size),
+                         size, stride};
     if (!run)
         address = FORMAT(printer, "%s + done * %d", address, size);
-    if (copy && stride)
-        address = FORMAT(printer, "%s + %lld", address, (long long)copy * lanes * stride * size);
+    else if (!ir_is_integer(arg(run, 1), 0))
+        address = FORMAT(printer, "%s + (brt_size_t)%s * %d", address,
+                         scalar_name(printer, arg(run, 1)), size);
+    if (ahead)
+        address = FORMAT(printer, "%s + %lld", address, ahead * size);
     return (Spacing){address, size, stride};
 }
 

@@ -54,6 +54,13 @@ static bool find_interior(search *self, const brt_box *range)
     return true;
 }
 
+/* A deferred call's result has a buffer of its own, but may take over the input's memory. */
+static bool is_in_place(const brt_region *input, const brt_region *output)
+{
+    return input->buffer->memory && output->buffer->memory &&
+           brt_host_corner(input) == brt_host_corner(output);
+}
+
 static bool may_repeat(const brt_record *record)
 {
     const brt_parameter *parameters = record->kernel->parameters;
@@ -62,7 +69,7 @@ static bool may_repeat(const brt_record *record)
             return false;
         for (int k = 0; parameters[i].role == BRT_ROLE_OUTPUT && k < record->binding_count; k++)
             if (brt_is_input(parameters[k].role) &&
-                record->bindings[k].region.buffer == record->bindings[i].region.buffer)
+                is_in_place(&record->bindings[k].region, &record->bindings[i].region))
                 return false;
     }
     return true;
