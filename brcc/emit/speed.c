@@ -54,7 +54,7 @@ static void report_tiling(const Report *report)
             "tiled on the CPU: columns along %s, packed, by rows along %s, %s",
             axis_names(arena, nest->sides.axes[SIDE_COLUMNS]),
             axis_names(arena, nest->sides.axes[SIDE_ROWS]),
-            nest->packs[SIDE_ROWS] ? "packed" : "read in place");
+            nest->packs[SHARERS_ROW] ? "packed" : "read in place");
     if (tiling->refused)
         say(report, tiling->refused->source, "not tiled on the CPU: the loop %s", tiling->obstacle);
 }

@@ -2,8 +2,8 @@
 #include "emit/forms.h"
 #include "emit/vector_access.h"
 
-static const char *const routine_names[ROUTINE_COUNT] = {"pack_columns", "pack_rows", "sweep",
-                                                         "measure"};
+static const char *const routine_names[ROUTINE_COUNT] = {"pack_columns", "pack_rows", "pack_plane",
+                                                         "sweep", "measure"};
 
 static TileShape shape_for(const CompiledKernel *kernel, Isa isa)
 {
@@ -77,17 +77,19 @@ static const char *access_tile(Printer *printer, const Instr *instr, int copy)
         return FORMAT(printer, "%s_peek%s_%s(%s)", vectors, instr->op == OP_PEEK ? "" : "_lanes",
                       ir_type_name(instr->type), address);
     const char *value = operand_name(printer, instr, 1, copy);
-    return vectors ? FORMAT(printer, "%s_poke_%s(%s, %s)", vectors,
-                            ir_type_name(arg(instr, 1)->type), address, value)
-                   : FORMAT(printer, "BRT_AT(unsigned long long, %s) = %s", address, value);
+    IrType type = arg(instr, 1)->type;
+    return vectors
+               ? FORMAT(printer, "%s_poke_%s(%s, %s)", vectors, ir_type_name(type), address, value)
+               : FORMAT(printer, "brt_store_%s(&BRT_AT(char, %s), 0, 0, 0, %s)",
+                        ir_type_name(cell_type(type)), address, value);
 }
 
 static void emit_routine(Text *out, const CompiledKernel *kernel, Isa isa, const char *name,
-                         const Kernel *routine, bool has_vectors)
+                         const Kernel *routine, bool is_simd)
 {
     Dialect dialect = *cpu_dialect(isa);
     dialect.access = access_tile;
-    dialect.vectors = has_vectors ? dialect.vectors : NULL;
+    dialect.vectors = is_simd ? dialect.vectors : NULL;
     SpanPrinter span = {start_printer(out, routine, &dialect, 1), .name = kernel->name};
     Printer *printer = &span.printer;
     print_line(printer, "static BRT_TARGET_%s void %s(const brt_tile *tile) {", isa_name(isa),
@@ -136,7 +138,7 @@ void emit_tile_functions(Text *out, const CompiledKernel *kernel, Isa isa)
                 emit_routine(
                     out, kernel, isa, routine_name(kernel, isa, i, routine),
                     build_routine(&tiling->nests.items[i], shape_for(kernel, isa), routine),
-                    routine != ROUTINE_MEASURE);
+                    has_vectors(routine));
     for (int i = 0; i <= tiling->nests.count; i++)
         if (kernel->between_nests[i].simd)
             emit_span_function(out, &kernel->between_nests[i], isa);
@@ -152,8 +154,9 @@ static void emit_nest(Text *out, const CompiledKernel *kernel, Isa isa, int inde
                              : "0";
     text_add(out, "        {");
     add_map(out, &kernel->between_nests[index], isa);
-    text_format(out, ", {%s, %s}, %s, %s},\n", names[ROUTINE_PACK_COLUMNS],
-                names[ROUTINE_PACK_ROWS], names[ROUTINE_SWEEP], names[ROUTINE_MEASURE]);
+    text_format(out, ", {%s, %s, %s}, %s, %s},\n", names[ROUTINE_PACK_COLUMNS],
+                names[ROUTINE_PACK_ROWS], names[ROUTINE_PACK_PLANE], names[ROUTINE_SWEEP],
+                names[ROUTINE_MEASURE]);
 }
 
 void emit_tilings(Text *out, const CompiledKernel *kernel)

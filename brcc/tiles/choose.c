@@ -119,39 +119,51 @@ static bool has_one_way(const Kernel *kernel, const Dependence *dependence, cons
     return true;
 }
 
-/* A panel holds the largest shared values that a sweep needs. */
-static const bool *find_packed(const Nest *nest)
+/* Even what the whole plane shares, such as a clamped offset, is quicker to load than to compute
+ * for each strip. */
+static bool can_pack(const Nest *nest, const Instr *value, Sharers sharers)
+{
+    if (sharers == SHARERS_NONE || value->owner)
+        return false;
+    return sharers == SHARERS_PLANE ? nest->dependence[value->id] >= on_trips(0)
+                                    : nest->packs[sharers];
+}
+
+/* The panels hold the largest shared values that a sweep needs. */
+static void find_packed(Nest *nest)
 {
     const Kernel *kernel = nest->kernel;
     bool *is_packed = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count);
     bool *is_needed = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count);
     InstrList unfollowed = {0};
-    FOR_EACH (state, nest->states)
-        LIST_ADD(kernel->arena, unfollowed, *state);
+    FOR_EACH_INSTR (instr, kernel->body)
+        if (instr->op == OP_OUTPUT)
+            LIST_ADD(kernel->arena, unfollowed, instr);
     while (unfollowed.count) {
         const Instr *value = unfollowed.items[--unfollowed.count];
         if (is_needed[value->id])
             continue;
         is_needed[value->id] = true;
         Sharers sharers = sharers_of(nest->sides, nest->dependence[value->id]);
-        if (sharers <= SHARERS_ROW && nest->packs[sharers] && !value->owner)
-            is_packed[value->id] = true;
-        else
+        if (can_pack(nest, value, sharers))
+            is_packed[value->id] = nest->packs[sharers] = true;
+        else if (sharers != SHARERS_PLANE || value->op != OP_CARRIED)
             FOR_EACH (operand, value->args)
                 LIST_ADD(kernel->arena, unfollowed, *operand);
     }
-    return is_packed;
+    nest->is_packed = is_packed;
 }
 
 /* A row's elements are best read where they lie, if the trips run along them and that is all. */
 static void choose_packing(Nest *nest)
 {
     Work work = work_of(nest->dependence, nest->sides, nest->loop);
-    nest->packs[SIDE_COLUMNS] = true;
-    nest->packs[SIDE_ROWS] =
+    nest->packs[SHARERS_COLUMN] = true;
+    nest->packs[SHARERS_ROW] =
         !rows_are_trips(nest->sides) &&
         (work.rows_lie_side_by_side || 4 * work.by[SHARERS_ROW] > 5 * work.row_gathers);
-    nest->is_packed = find_packed(nest);
+    set_nest_kernel(nest, split_gathers(nest));
+    find_packed(nest);
 }
 
 /* Returns the obstacle, if there is one. */

@@ -2,19 +2,28 @@
 #include <stdlib.h>
 
 #include "passes/counter.h"
+#include "passes/passes.h"
+#include "schedule/sum.h"
 #include "simd/simd.h"
 #include "tiles/tiles.h"
 
-/* Sums the terms of an element's number that do or do not depend on `mask`. Those that change least
+typedef struct GatherSplitter {
+    Rewriter rewriter;
+    const Nest *nest;
+    const Sum **sums;
+} GatherSplitter;
+
+/* Sums the terms of an element's number for some dimensions, one to a bit. Those that change least
  * often come first, so that their sums leave the loops. */
-static Instr *sum_terms(Rewriter *rewriter, const Dependence *dependence, const Instr *element,
-                        Dependence mask, bool depends)
+static Instr *sum_terms(GatherSplitter *splitter, const Instr *element, unsigned dimensions)
 {
+    Rewriter *rewriter = &splitter->rewriter;
     Builder *builder = &rewriter->builder;
+    const Dependence *dependence = splitter->nest->dependence;
     int order[MAX_RANK], count = 0;
     for (int dimension = 0; dimension < MAX_RANK; dimension++) {
         Dependence on = dependence[arg(element, dimension)->id];
-        if (((on & mask) != 0) != depends)
+        if (!(dimensions >> dimension & 1))
             continue;
         int place = count++;
         for (; place > 0 && dependence[arg(element, order[place - 1])->id] > on; place--)
@@ -40,11 +49,13 @@ static const Instr *without_clamps(const Dependence *dependence, const Instr *in
 }
 
 /* Whether each lane has a row of its own, and the innermost loop only steps along that. */
-static bool steps_along_rows(const Nest *nest, const Instr *element, Dependence on_lanes)
+static bool steps_along_rows(const GatherSplitter *splitter, const Instr *element,
+                             Dependence on_lanes)
 {
     enum { MOST_STEP_BYTES = 16 };
+    const Nest *nest = splitter->nest;
     const Dependence *dependence = nest->dependence;
-    const Sum *index = nest->sums[without_clamps(dependence, arg(element, 0))->id];
+    const Sum *index = splitter->sums[without_clamps(dependence, arg(element, 0))->id];
     Dependence innermost = (Dependence)1 << (63 - __builtin_clzll(dependence[element->id]));
     int64_t step = 0;
     for (const Addend *addend = index->addends; addend < index->addends + index->count; addend++) {
@@ -64,25 +75,52 @@ static bool steps_along_rows(const Nest *nest, const Instr *element, Dependence 
     return step != 0 && llabs(step) * size <= MOST_STEP_BYTES && can_read_ahead(size);
 }
 
-Instr *copy_gather(Rewriter *rewriter, const Nest *nest, const Instr *old, Side lane_side)
+/* What a gather's lanes differ in, in the routine that will make it; 0 for a scalar one. */
+static Dependence lanes_of(const Nest *nest, const Instr *gather)
 {
-    const Instr *element = arg(old, 0);
-    if (element->op != OP_ELEMENT)
-        return copy_instr(rewriter, old);
-    const Dependence *dependence = nest->dependence;
-    Dependence on_lanes = nest->sides.axes[lane_side] | on_history(0);
-    bool has_lanes = dependence[old->id] & on_lanes;
+    switch (sharers_of(nest->sides, nest->dependence[gather->id])) {
+    case SHARERS_PLANE:
+        return 0;
+    case SHARERS_ROW:
+        return nest->packs[SHARERS_ROW] ? nest->sides.axes[SIDE_ROWS] : 0;
+    default:
+        return nest->sides.axes[SIDE_COLUMNS] | on_history(0);
+    }
+}
 
-    /* The lanes' terms are kept apart from the rest, which need not be tested for a run. So are a
-     * row's: each row then has an address, and all use one offset from theirs. */
-    Dependence mask = has_lanes ? on_lanes : nest->sides.axes[SIDE_ROWS];
-    Instr *base = sum_terms(rewriter, dependence, element, mask, !has_lanes);
-    Instr *offset = sum_terms(rewriter, dependence, element, mask, has_lanes);
+/* The lanes' terms are kept apart from the rest, which need not be tested for a run. Without lanes,
+ * each row has an address, and all use one offset from theirs. */
+static bool is_offset(const Nest *nest, Dependence on, Dependence on_lanes)
+{
+    return on_lanes ? on & on_lanes : on >= on_trips(0) && !(on & nest->sides.axes[SIDE_ROWS]);
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    if (old->op != OP_GATHER || arg(old, 0)->op != OP_ELEMENT)
+        return copy_instr(rewriter, old);
+    GatherSplitter *splitter = (GatherSplitter *)rewriter;
+    const Nest *nest = splitter->nest;
+    const Instr *element = arg(old, 0);
+    Dependence on_lanes = lanes_of(nest, old);
+    unsigned in_offset = 0;
+    for (int dimension = 0; dimension < MAX_RANK; dimension++)
+        if (is_offset(nest, nest->dependence[arg(element, dimension)->id], on_lanes))
+            in_offset |= 1U << dimension;
+    Instr *base = sum_terms(splitter, element, ~in_offset);
+    Instr *offset = sum_terms(splitter, element, in_offset);
+
     Builder *builder = &rewriter->builder;
-    if (!has_lanes || !steps_along_rows(nest, element, on_lanes))
+    if (!on_lanes || !steps_along_rows(splitter, element, on_lanes))
         return ir_build(builder, OP_GATHER_SUM, old->type, old->slot, old->part,
                         (Instr *[]){base, offset});
     Instr *index = ir_binary(builder, OP_ADD, offset, base);
     index = ir_build(builder, OP_ACROSS, IR_I32, old->slot, 0, &index);
     return ir_build(builder, OP_GATHER, old->type, old->slot, old->part, &index);
+}
+
+const Kernel *split_gathers(const Nest *nest)
+{
+    GatherSplitter splitter = {.nest = nest, .sums = find_sums(nest->kernel)};
+    return hoist(rewrite_kernel(&splitter.rewriter, nest->kernel, visit));
 }

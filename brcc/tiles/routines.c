@@ -17,7 +17,7 @@ typedef struct Maker {
     TileShape shape;
     Routine routine;
     Instr *strip, *first_vector; /* of those in the strip that it does at once */
-    Instr *cursors[SIDE_COUNT];
+    Instr *cursors[PANEL_COUNT];
 } Maker;
 
 static Builder *builder_of(Maker *maker)
@@ -73,12 +73,17 @@ static Side lane_side(const Maker *maker)
     return maker->routine == ROUTINE_PACK_ROWS ? SIDE_ROWS : SIDE_COLUMNS;
 }
 
-/* Packing gains nothing from more than a cache line of each trip. */
-static int vectors_at_once(TileShape shape, Routine routine)
+/* Packing gains nothing from more than a cache line of each trip, and inner loops that it writes
+ * out are long enough. */
+static int vectors_at_once(const Maker *maker)
 {
-    return routine == ROUTINE_SWEEP || shape.vectors == 1        ? shape.vectors
-           : routine == ROUTINE_PACK_COLUMNS && shape.lanes < 16 ? 2
-                                                                 : 1;
+    enum { LINE_LANES = 16 };
+    TileShape shape = maker->shape;
+    if (maker->routine == ROUTINE_SWEEP)
+        return shape.vectors;
+    bool fills_line = maker->routine == ROUTINE_PACK_COLUMNS && shape.vectors > 1 &&
+                      shape.lanes < LINE_LANES && !maker->nest->loop->control->blocks[0].has_loop;
+    return fills_line ? 2 : 1;
 }
 
 /* The number of the row, or of the vector's first column, within the strip. */
@@ -105,19 +110,15 @@ static Instr *entry_in(Maker *maker, Instr *table, Side side, int size)
     return skip(maker, table, place_in_strip(maker, side), size);
 }
 
-static Instr *read_along(Maker *maker, Side side, IrType type, Instr *address)
-{
-    return peek(maker, side == lane_side(maker) ? OP_PEEK_LANES : OP_PEEK, type, address);
-}
-
 static Instr *read_position(Maker *maker, const Instr *old)
 {
     Sharers sharers = sharers_of(maker->nest->sides, on_axis(old->part));
     if (sharers == SHARERS_PLANE)
         return copy_instr(&maker->rewriter, old);
     Instr *table = member(maker, TILE_POSITIONS, old->part);
-    return read_along(maker, (Side)sharers, IR_I32,
-                      entry_in(maker, table, (Side)sharers, POSITION_BYTES));
+    Side side = (Side)sharers;
+    return peek(maker, side == lane_side(maker) ? OP_PEEK_LANES : OP_PEEK, IR_I32,
+                entry_in(maker, table, side, POSITION_BYTES));
 }
 
 static Instr *cell_address(Maker *maker, int slot)
@@ -144,25 +145,26 @@ static Instr *compute(Maker *maker, const Instr *old)
         if (maker->routine == ROUTINE_SWEEP)
             poke(maker, cell_address(maker, old->slot), copied_arg(&maker->rewriter, old, 0));
         return NULL;
-    case OP_GATHER:
-        return copy_gather(&maker->rewriter, maker->nest, old, lane_side(maker));
     default:
         return copy_instr(&maker->rewriter, old);
     }
 }
 
-/* A strip of rows takes a whole vector. */
+/* A strip of rows takes a whole vector, and what the plane shares takes one lane. */
 static Instr *pass_through_panel(Maker *maker, const Instr *old)
 {
-    Side side = (Side)sharers_of(maker->nest->sides, maker->nest->dependence[old->id]);
-    int size = bytes_of(old->type), vectors = side == SIDE_COLUMNS ? maker->shape.vectors : 1;
-    Instr *address = skip(maker, maker->cursors[side], place_in_strip(maker, side), size);
-    maker->cursors[side] =
-        plus(maker, maker->cursors[side], number(maker, vectors * maker->shape.lanes * size));
+    TileShape shape = maker->shape;
+    Sharers panel = sharers_of(maker->nest->sides, maker->nest->dependence[old->id]);
+    const int lanes[PANEL_COUNT] = {shape.vectors * shape.lanes, shape.lanes, 1};
+    int size = bytes_of(old->type);
+    Instr *address = maker->cursors[panel];
+    maker->cursors[panel] = plus(maker, address, number(maker, (int64_t)lanes[panel] * size));
+    if (panel != SHARERS_PLANE)
+        address = skip(maker, address, place_in_strip(maker, (Side)panel), size);
     if (maker->routine == ROUTINE_SWEEP)
-        return read_along(maker, side, old->type, address);
+        return peek(maker, panel == SHARERS_COLUMN ? OP_PEEK_LANES : OP_PEEK, old->type, address);
     Instr *value = compute(maker, old);
-    if (maker->routine == (Routine)side)
+    if (maker->routine == (Routine)panel)
         poke(maker, address, value);
     return value;
 }
@@ -170,7 +172,7 @@ static Instr *pass_through_panel(Maker *maker, const Instr *old)
 static void copy_if(Maker *maker, const Instr *old)
 {
     Builder *builder = builder_of(maker);
-    Instr *before[SIDE_COUNT], *if_true[SIDE_COUNT];
+    Instr *before[PANEL_COUNT], *if_true[PANEL_COUNT];
     memcpy(before, maker->cursors, sizeof before);
     Instr *branch = ir_open_if(builder, copied_arg(&maker->rewriter, old, 0));
     rewrite_block(&maker->rewriter, &old->control->blocks[0]);
@@ -180,27 +182,27 @@ static void copy_if(Maker *maker, const Instr *old)
     rewrite_block(&maker->rewriter, &old->control->blocks[1]);
     ir_close_if(builder, branch);
     merge_phis(&maker->rewriter, old, branch);
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        maker->cursors[side] = ir_merge(builder, branch, if_true[side], maker->cursors[side]);
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        maker->cursors[panel] = ir_merge(builder, branch, if_true[panel], maker->cursors[panel]);
 }
 
 /* Copies a loop's body with the cursors carried through it. */
 static void copy_body(Maker *maker, const Instr *old, Instr *loop)
 {
-    Instr *carried[SIDE_COUNT];
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        carried[side] = maker->cursors[side] =
-            ir_add_carried(builder_of(maker), loop, maker->cursors[side]);
+    Instr *carried[PANEL_COUNT];
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        carried[panel] = maker->cursors[panel] =
+            ir_add_carried(builder_of(maker), loop, maker->cursors[panel]);
     rewrite_block(&maker->rewriter, &old->control->blocks[0]);
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        ir_carry(carried[side], maker->cursors[side]);
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        ir_carry(carried[panel], maker->cursors[panel]);
 }
 
 /* The cursors are its last results. */
 static void copy_inner_loop(Maker *maker, const Instr *old)
 {
     Instr *loop = open_loop_copy(&maker->rewriter, old);
-    for (Side side = 0; side < SIDE_COUNT; side++)
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
         ir_add_result(builder_of(maker), loop, IR_I64);
     copy_body(maker, old, loop);
     Instr **results = close_loop_copy(&maker->rewriter, old);
@@ -210,7 +212,7 @@ static void copy_inner_loop(Maker *maker, const Instr *old)
 static void copy_inner_break(Maker *maker, const Instr *old)
 {
     int count = old->owner->control->phis.count;
-    Instr **values = NEW_ARRAY(maker->nest->kernel->arena, Instr *, count + SIDE_COUNT);
+    Instr **values = NEW_ARRAY(maker->nest->kernel->arena, Instr *, count + PANEL_COUNT);
     memcpy(values, copy_exit_values(&maker->rewriter, old), sizeof(Instr *) * (size_t)count);
     memcpy(values + count, maker->cursors, sizeof maker->cursors);
     ir_break(builder_of(maker), copy_of(&maker->rewriter, old->owner),
@@ -236,10 +238,12 @@ static void resume(Maker *maker)
     Instr *first = member(maker, TILE_FIRST_TRIP, 0);
     Instr *branch = ir_open_if(builder, ir_binary(builder, OP_EQ, first, number(maker, 0)));
     ir_else(builder, branch);
-    int slot = nest->kernel->parameters.count - nest->states.count;
-    FOR_EACH (state, nest->states)
-        rewriter->copies[(*state)->id] =
-            from_cell(builder, read_cell(maker, slot++, (*state)->type), (*state)->type);
+    FOR_EACH_INSTR (output, nest->kernel->body) {
+        const Instr *state = output->op == OP_OUTPUT ? state_of(output) : NULL;
+        if (state)
+            rewriter->copies[state->id] =
+                from_cell(builder, read_cell(maker, output->slot, state->type), state->type);
+    }
     ir_close_if(builder, branch);
 
     FOR_EACH (item, nest->loop->control->carried) {
@@ -285,13 +289,13 @@ static void report_measure(Maker *maker, int index, Instr *value)
 /* Fills in a brt_nest_size. The cursors start each trip at 0, and so end it at its length. */
 static void measure_trips(Maker *maker, const Instr *old)
 {
-    enum { TRIPS = SIDE_COUNT, COUNT }; /* after the longest trip of each side */
+    enum { TRIPS = PANEL_COUNT, COUNT }; /* after the longest trip in each panel */
     Rewriter *rewriter = &maker->rewriter;
     Builder *builder = builder_of(maker);
     const Instr *exit = old->control->breaks.items[0];
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        report_measure(maker, COUNT + (int)side, maker->cursors[side]);
-        maker->cursors[side] = number(maker, 0);
+    for (int panel = 0; panel < PANEL_COUNT; panel++) {
+        report_measure(maker, COUNT + panel, maker->cursors[panel]);
+        maker->cursors[panel] = number(maker, 0);
     }
     Instr *loop = ir_open_loop(builder), *measures[COUNT];
     FOR_EACH (carried, old->control->carried)
@@ -307,8 +311,9 @@ static void measure_trips(Maker *maker, const Instr *old)
 
     FOR_EACH (carried, old->control->carried)
         ir_carry(copy_of(rewriter, *carried), copied_arg(rewriter, *carried, 1));
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        ir_carry(measures[side], ir_binary(builder, OP_UMAX, measures[side], maker->cursors[side]));
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        ir_carry(measures[panel],
+                 ir_binary(builder, OP_UMAX, measures[panel], maker->cursors[panel]));
     ir_carry(measures[TRIPS], plus(maker, measures[TRIPS], number(maker, 1)));
     Instr **results = ir_close_loop(builder, loop);
     for (int i = 0; i < COUNT; i++)
@@ -334,16 +339,27 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
 
 static void build_measure(Maker *maker)
 {
-    maker->strip = maker->first_vector = number(maker, 0);
-    maker->cursors[SIDE_COLUMNS] = maker->cursors[SIDE_ROWS] = number(maker, 0);
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        maker->cursors[panel] = number(maker, 0);
     rewrite_between(&maker->rewriter, maker->nest->kernel->body->first, maker->nest->loop);
     measure_trips(maker, maker->nest->loop);
+}
+
+static void build_strip(Maker *maker)
+{
+    for (int panel = 0; panel < PANEL_COUNT; panel++)
+        maker->cursors[panel] = member(maker, TILE_PANELS, panel);
+    Side side = lane_side(maker);
+    maker->cursors[side] =
+        plus(maker, maker->cursors[side],
+             times(maker, maker->strip, member(maker, TILE_STRIP_BYTES, (int)side)));
+    rewrite_block(&maker->rewriter, maker->nest->kernel->body);
 }
 
 static void build_strips(Maker *maker)
 {
     Builder *builder = builder_of(maker);
-    int at_once = vectors_at_once(maker->shape, maker->routine);
+    int at_once = vectors_at_once(maker);
     int parts = maker->routine == ROUTINE_PACK_COLUMNS ? maker->shape.vectors / at_once : 1;
     Instr *loop = ir_open_loop(builder);
     Instr *part = count_up_to(
@@ -351,14 +367,15 @@ static void build_strips(Maker *maker)
     maker->strip = ir_binary(builder, OP_USHR, part, number(maker, __builtin_ctz((unsigned)parts)));
     maker->first_vector = times(maker, ir_binary(builder, OP_AND, part, number(maker, parts - 1)),
                                 number(maker, at_once));
-    for (Side side = 0; side < SIDE_COUNT; side++)
-        maker->cursors[side] = member(maker, TILE_PANELS, (int)side);
-    Side side = lane_side(maker);
-    maker->cursors[side] =
-        plus(maker, maker->cursors[side],
-             times(maker, maker->strip, member(maker, TILE_STRIP_BYTES, (int)side)));
-    rewrite_block(&maker->rewriter, maker->nest->kernel->body);
+    build_strip(maker);
     ir_close_loop(builder, loop);
+}
+
+/* With the taps of a convolution written out, their lanes' indices leave the loop over channels. */
+static const Kernel *write_out_taps(const Kernel *pack)
+{
+    enum { KEPT_LOOPS = 2, MOST_COST = 400 };
+    return ir_uses(pack, OP_ACROSS) ? pack : hoist(unroll_within(pack, KEPT_LOOPS, MOST_COST));
 }
 
 typedef struct TileJam {
@@ -382,13 +399,19 @@ const Kernel *build_routine(const Nest *nest, TileShape shape, Routine routine)
     Instr **copies = NEW_ARRAY(arena, Instr *, nest->kernel->instrs.count);
     Maker maker = {
         {ir_start(kernel), visit, copies}, .nest = nest, .shape = shape, .routine = routine};
-    (routine == ROUTINE_MEASURE ? build_measure : build_strips)(&maker);
+    maker.strip = maker.first_vector = number(&maker, 0);
+    if (routine == ROUTINE_MEASURE)
+        build_measure(&maker);
+    else
+        (routine == ROUTINE_PACK_PLANE ? build_strip : build_strips)(&maker);
     remove_dead_code(kernel);
 
     const Kernel *single = hoist(simplify(kernel));
+    if (routine == ROUTINE_PACK_COLUMNS)
+        single = write_out_taps(single);
     const Dependence *axes = nest->sides.axes;
     JamTile tile = {
-        .sides = {{axes[SIDE_COLUMNS], vectors_at_once(shape, routine)},
+        .sides = {{axes[SIDE_COLUMNS], vectors_at_once(&maker)},
                   {axes[SIDE_ROWS], routine == ROUTINE_SWEEP ? shape.rows : 1}},
         .interleaves = shape.interleaves,
     };

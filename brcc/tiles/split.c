@@ -125,7 +125,7 @@ static const Kernel *build_before(const Splitter *splitter)
 }
 
 /* The loop's results become its states as the last trip found them. */
-static void build_nest(const Splitter *splitter, Nest *nest)
+static const Kernel *build_nest(const Splitter *splitter)
 {
     const Control *old = splitter->loop->control;
     const Instr *exit = old->breaks.items[0];
@@ -141,15 +141,12 @@ static void build_nest(const Splitter *splitter, Nest *nest)
             ir_add_carried(builder, loop, copied_arg(&rewriter, *carried, 0));
     FOR_EACH (state, splitter->states)
         ir_add_result(builder, loop, (*state)->type);
-    nest->loop = loop;
-    nest->states = (InstrList){copies_of(&rewriter, splitter->states), count, count};
     rewrite_between(&rewriter, old->blocks[0].first, exit);
-    ir_break(builder, loop, copied_arg(&rewriter, exit, 0), nest->states.items);
+    ir_break(builder, loop, copied_arg(&rewriter, exit, 0), copies_of(&rewriter, splitter->states));
     rewrite_between(&rewriter, exit->next, NULL);
     FOR_EACH (carried, old->carried)
         ir_carry(copy_of(&rewriter, *carried), copied_arg(&rewriter, *carried, 1));
-    nest->kernel =
-        finish_with_cells(builder, ir_close_loop(builder, loop), count, splitter->first_state);
+    return finish_with_cells(builder, ir_close_loop(builder, loop), count, splitter->first_state);
 }
 
 /* It runs the last trip, which ends at the exit. */
@@ -169,6 +166,26 @@ static const Kernel *build_after(const Splitter *splitter)
     return rewriter.builder.kernel;
 }
 
+void set_nest_kernel(Nest *nest, const Kernel *kernel)
+{
+    nest->kernel = kernel;
+    nest->dependence = find_dependence(kernel);
+    nest->loop = NULL;
+    FOR_EACH_INSTR (instr, kernel->body)
+        if (instr->op == OP_LOOP)
+            nest->loop = instr;
+}
+
+const Instr *state_of(const Instr *output)
+{
+    const Instr *value = arg(output, 0);
+    if (value->op == OP_SELECT) /* made by to_cell */
+        value = arg(value, 0);
+    return value->op == OP_PHI && value->owner->op == OP_LOOP && arg(value, 0)->op == OP_CARRIED
+               ? arg(value, 0)
+               : NULL;
+}
+
 Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
                    Sides sides)
 {
@@ -186,8 +203,6 @@ Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Ins
         .after = build_after(&splitter),
         .sides = sides,
     };
-    build_nest(&splitter, &nest);
-    nest.dependence = find_dependence(nest.kernel);
-    nest.sums = find_sums(nest.kernel);
+    set_nest_kernel(&nest, build_nest(&splitter));
     return nest;
 }

@@ -13,7 +13,6 @@
 
 #include "ir/rewrite.h"
 #include "schedule/dependence.h"
-#include "schedule/sum.h"
 
 typedef enum Side { SIDE_COLUMNS, SIDE_ROWS, SIDE_COUNT } Side;
 
@@ -38,12 +37,15 @@ typedef enum Sharers {
     SHARERS_COUNT
 } Sharers;
 
+/* What is shared has a panel for each kind of sharers. */
+enum { PANEL_COUNT = SHARERS_NONE };
+
 static inline Sharers sharers_of(Sides sides, Dependence dependence)
 {
     bool on_columns = dependence & sides.axes[SIDE_COLUMNS];
     bool on_rows = dependence & sides.axes[SIDE_ROWS];
     /* The outermost loop stops and resumes, and only a position's own state is kept meanwhile. */
-    if ((on_columns && on_rows) || dependence & on_history(0))
+    if ((on_columns && on_rows) || dependence & (ON_ELEMENT | on_history(0)))
         return SHARERS_NONE;
     return on_columns ? SHARERS_COLUMN : on_rows ? SHARERS_ROW : SHARERS_PLANE;
 }
@@ -55,13 +57,12 @@ typedef struct Nest {
     const Kernel *kernel;
     const Kernel *after;
 
+    Sides sides;
+    bool packs[PANEL_COUNT];
+
     /* Of `kernel`: */
     const Instr *loop;
-    InstrList states; /* the carried values that end in the last cells */
     const Dependence *dependence;
-    const Sum **sums;
-    Sides sides;
-    bool packs[SIDE_COUNT];
     const bool *is_packed; /* by id */
 } Nest;
 
@@ -79,9 +80,12 @@ Tiling choose_tiling(const Kernel *kernel);
 const Kernel *close_inductions(const Kernel *kernel);
 const Kernel *mask_products(const Kernel *kernel);
 
-/* split.c. The loop has one exit. Fills in the members up to `sides`. */
+/* split.c. The loop has one exit. Nothing is packed yet. */
 Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
                    Sides sides);
+void set_nest_kernel(Nest *nest, const Kernel *kernel);
+/* The carried value that an OUTPUT of the nest keeps, or NULL if that never changes. */
+const Instr *state_of(const Instr *output);
 /* A value as a cell holds it, and back. */
 Instr *to_cell(Builder *builder, Instr *value);
 Instr *from_cell(Builder *builder, Instr *held, IrType type);
@@ -90,6 +94,9 @@ static inline IrType cell_type(IrType type)
 {
     return type == IR_BOOL ? IR_I32 : type;
 }
+
+/* gathers.c: spells each of the nest's gathers by the way in which its lanes or rows lie. */
+const Kernel *split_gathers(const Nest *nest);
 
 /* What a sweep keeps in registers. */
 typedef struct TileShape {
@@ -104,8 +111,9 @@ TileShape choose_tile_shape(const Tiling *tiling, int lanes, int registers);
 
 /* routines.c: the functions of a brt_nest. */
 typedef enum Routine {
-    ROUTINE_PACK_COLUMNS = SIDE_COLUMNS,
-    ROUTINE_PACK_ROWS = SIDE_ROWS,
+    ROUTINE_PACK_COLUMNS = SHARERS_COLUMN,
+    ROUTINE_PACK_ROWS = SHARERS_ROW,
+    ROUTINE_PACK_PLANE = SHARERS_PLANE,
     ROUTINE_SWEEP,
     ROUTINE_MEASURE,
     ROUTINE_COUNT
@@ -126,12 +134,14 @@ typedef enum TileMember {
 
 static inline bool has_routine(const Nest *nest, Routine routine)
 {
-    return routine > ROUTINE_PACK_ROWS || nest->packs[routine];
+    return routine > ROUTINE_PACK_PLANE || nest->packs[routine];
+}
+
+static inline bool has_vectors(Routine routine)
+{
+    return routine != ROUTINE_PACK_PLANE && routine != ROUTINE_MEASURE;
 }
 
 const Kernel *build_routine(const Nest *nest, TileShape shape, Routine routine);
-
-/* gathers.c: for a routine that has that side along its lanes. */
-Instr *copy_gather(Rewriter *rewriter, const Nest *nest, const Instr *old, Side lane_side);
 
 #endif

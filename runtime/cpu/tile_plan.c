@@ -3,7 +3,8 @@
 #include "cpu/tiles.h"
 
 enum {
-    LEAST_ROWS = 4,
+    LEAST_ROWS = 3,
+    LEAST_COLUMNS = 2,
     LEAST_VALUES = 4, /* that a column shares */
     MOST_STRIP_BYTES = 16 << 20,
 
@@ -11,8 +12,12 @@ enum {
     LEAST_WIDTH = 128, /* that a panel has room for, if the trips can be cut so */
     MOST_WIDTH = 512,
     BAND_BYTES = 16 << 10,
-    PACKED_BAND_STRIPS = 8,
+    PACKED_BAND_STRIPS = 4,
     CELL_BYTES = 1 << 20,
+
+    LEAST_SLAB_BYTES = 4 << 10,
+    MOST_SLAB_BYTES = 64 << 10,
+    CACHED_BYTES = 8 << 20,
 
     /* What it costs to bring in a block's column or row, as a number of its positions. */
     COLUMN_COST = 24,
@@ -29,7 +34,7 @@ static void deal_axes(brt_tile_plan *self)
     const unsigned *axes = self->tiling->axes;
     const unsigned groups[] = {axes[BRT_COLUMNS], axes[BRT_ROWS],
                                ~(axes[BRT_COLUMNS] | axes[BRT_ROWS])};
-    for (int group = 0; group <= BRT_SIDE_COUNT; group++)
+    for (int group = 0; group < BRT_PANEL_COUNT; group++)
         for (int d = 0; d < BRT_RANK; d++)
             self->extents[group][d] = groups[group] >> d & 1 ? self->record->range.extent[d] : 1;
     for (int side = 0; side < BRT_SIDE_COUNT; side++)
@@ -37,35 +42,49 @@ static void deal_axes(brt_tile_plan *self)
     self->row_axis = 1;
     while (self->row_axis < BRT_RANK - 1 && self->extents[BRT_ROWS][self->row_axis] == 1)
         self->row_axis++;
-    self->planes = brt_volume(self->extents[BRT_SIDE_COUNT]);
+    self->planes = brt_volume(self->extents[BRT_PLANE]);
+}
+
+/* How many trips go into a panel, if each takes so many bytes of a strip. */
+static size_t choose_depth(const brt_tile_plan *self, const brt_nest *nest, size_t trips,
+                           size_t bytes)
+{
+    /* Rows are packed again for each block of columns, so those should then be few. */
+    size_t width = nest->pack[BRT_ROWS] ? MOST_WIDTH : LEAST_WIDTH;
+    width = brt_min(width, brt_max(self->lengths[BRT_COLUMNS], LEAST_WIDTH));
+    size_t room = panel_bytes() / (width / self->tiling->strip_lengths[BRT_COLUMNS]);
+    /* A little more than fits is better than a second panel. */
+    size_t panels = brt_min((trips * bytes + room * 3 / 4) / room, trips);
+    return brt_divide_up(trips, brt_max(panels, 1));
 }
 
 /* Returns false if even one trip is too long for a panel. */
 static bool plan_nest(brt_tile_plan *self, int index, const brt_span *span)
 {
+    const brt_nest *nest = &self->tiling->nests[index];
     brt_nest_size size;
-    self->tiling->nests[index].measure(&(brt_tile){.span = span, .size = &size});
-    unsigned long long trip_bytes = size.trip_bytes[BRT_COLUMNS] + size.trip_bytes[BRT_ROWS];
-    if (trip_bytes > MOST_STRIP_BYTES || size.trips > SIZE_MAX / MOST_STRIP_BYTES / BRT_MOST_NESTS)
+    nest->measure(&(brt_tile){.span = span, .size = &size});
+    if (size.trips > SIZE_MAX / MOST_STRIP_BYTES / BRT_MOST_NESTS)
         return false;
-
     self->work += size.trips * size.trip_bytes[BRT_COLUMNS];
-    if (!self->tiling->axes[BRT_ROWS]) {
-        size.head_bytes[BRT_COLUMNS] += size.trip_bytes[BRT_COLUMNS];
-        size.trip_bytes[BRT_COLUMNS] = 0;
+    size_t longest = 0;
+    for (int panel = 0; panel < BRT_PANEL_COUNT; panel++) {
+        if (size.trip_bytes[panel] > MOST_STRIP_BYTES)
+            return false;
+        if (!self->tiling->axes[BRT_ROWS]) {
+            size.head_bytes[panel] += size.trip_bytes[panel];
+            size.trip_bytes[panel] = 0;
+        }
+        longest = brt_max(longest, size.trip_bytes[panel]);
     }
 
-    brt_nest_plan *nest = &self->nests[index];
-    size_t room = panel_bytes() / (LEAST_WIDTH / self->tiling->strip_lengths[BRT_COLUMNS]);
-    size_t longest = brt_max(size.trip_bytes[BRT_COLUMNS], size.trip_bytes[BRT_ROWS]);
-    /* A little more than fits is better than a second panel. */
-    size_t panels = brt_min((size.trips * longest + room * 3 / 4) / room, size.trips);
-    nest->trips = size.trips;
-    nest->depth = brt_divide_up(size.trips, brt_max(panels, 1));
-    for (int side = 0; side < BRT_SIDE_COUNT; side++)
-        nest->strip_bytes[side] = brt_round_up(
-            size.head_bytes[side] + nest->depth * size.trip_bytes[side], BRT_CACHE_LINE);
-    self->keeps_cells |= index > 0 || nest->depth < nest->trips;
+    brt_nest_plan *plan = &self->nests[index];
+    plan->trips = size.trips;
+    plan->depth = choose_depth(self, nest, size.trips, longest);
+    for (int panel = 0; panel < BRT_PANEL_COUNT; panel++)
+        plan->strip_bytes[panel] = brt_round_up(
+            size.head_bytes[panel] + plan->depth * size.trip_bytes[panel], BRT_CACHE_LINE);
+    self->keeps_cells |= index > 0 || plan->depth < plan->trips;
     return true;
 }
 
@@ -139,6 +158,30 @@ static void plan_bands(brt_tile_plan *self)
     self->cell_pitch = self->block[BRT_COLUMNS] + 16;
 }
 
+/* A small plane is over before the processor has learnt to fetch ahead in it. A stream that is as
+ * long as the launch along the planes' axis probably has a slab for each. */
+static void plan_slabs(brt_tile_plan *self)
+{
+    const brt_record *record = self->record;
+    int axis = 1;
+    while (axis < BRT_RANK && self->extents[BRT_PLANE][axis] == 1)
+        axis++;
+    size_t bytes = 0;
+    for (int i = 0; axis < BRT_RANK && i < record->binding_count; i++) {
+        const brt_region *region = &record->bindings[i].region;
+        if (!region->buffer || region->extent[axis] != record->extent[axis] ||
+            self->slab_count == BRT_MOST_SLABS)
+            continue;
+        size_t size = region->pitch[axis] * region->element_size;
+        self->slabs[self->slab_count++] =
+            (brt_slab){brt_host_corner(region), size, brt_divide_up(size, self->lengths[BRT_ROWS])};
+        bytes += size;
+    }
+    self->slab_axis = axis;
+    if (bytes < LEAST_SLAB_BYTES || bytes > MOST_SLAB_BYTES || bytes * self->planes < CACHED_BYTES)
+        self->slab_count = 0;
+}
+
 bool brt_plan_tiles(brt_tile_plan *self, const brt_record *record)
 {
     const brt_cpu *cpu = (const brt_cpu *)record->device;
@@ -147,8 +190,11 @@ bool brt_plan_tiles(brt_tile_plan *self, const brt_record *record)
         return false;
     *self = (brt_tile_plan){.record = record, .tiling = &tilings[cpu->isa]};
     deal_axes(self);
-    if (self->lengths[BRT_COLUMNS] < self->tiling->strip_lengths[BRT_COLUMNS] / 4 ||
-        (self->tiling->axes[BRT_ROWS] && self->lengths[BRT_ROWS] < LEAST_ROWS))
+    bool fills_tiles =
+        self->tiling->axes[BRT_ROWS]
+            ? self->lengths[BRT_ROWS] >= LEAST_ROWS && self->lengths[BRT_COLUMNS] >= LEAST_COLUMNS
+            : self->lengths[BRT_COLUMNS] >= self->tiling->strip_lengths[BRT_COLUMNS] / 4;
+    if (!fills_tiles)
         return false;
 
     brt_span span;
@@ -165,5 +211,6 @@ bool brt_plan_tiles(brt_tile_plan *self, const brt_record *record)
     for (brt_side side = 0; side < BRT_SIDE_COUNT; side++)
         self->block[side] = block_length(self, side, self->blocks[side]);
     plan_bands(self);
+    plan_slabs(self);
     return true;
 }

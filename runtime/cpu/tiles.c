@@ -36,16 +36,19 @@ static size_t divide_scratch(brt_tiler *self, char *scratch)
 {
     const brt_tile_plan *plan = self->plan;
     size_t used = 0, staging = 0, cell_bytes = 0;
-    for (brt_side side = 0; side < BRT_SIDE_COUNT; side++) {
-        size_t strip_bytes = 0, length = side == BRT_ROWS ? plan->band : plan->block[side];
+    const size_t strips[] = {plan->block[BRT_COLUMNS] / strip_length(self, BRT_COLUMNS),
+                             plan->band / strip_length(self, BRT_ROWS), 1};
+    for (int panel = 0; panel < BRT_PANEL_COUNT; panel++) {
+        size_t strip_bytes = 0;
         for (int i = 0; i < plan->tiling->nest_count; i++)
-            strip_bytes = brt_max(strip_bytes, plan->nests[i].strip_bytes[side]);
-        self->panels[side] = take(scratch, &used, length / strip_length(self, side) * strip_bytes);
+            strip_bytes = brt_max(strip_bytes, plan->nests[i].strip_bytes[panel]);
+        self->panels[panel] = take(scratch, &used, strips[panel] * strip_bytes);
+    }
+    for (brt_side side = 0; side < BRT_SIDE_COUNT; side++)
         for (int d = 0; d < BRT_RANK; d++)
             if (brt_has_axis(plan, side, d))
                 self->positions[d] = (unsigned *)take(
                     scratch, &used, (plan->block[side] + MOST_LANES) * sizeof(unsigned));
-    }
     for (int i = 0; i < plan->tiling->cell_count; i++)
         cell_bytes += plan->tiling->cell_sizes[i];
     self->cells = take(scratch, &used, cell_rows(plan) * plan->cell_pitch * cell_bytes);
@@ -101,7 +104,7 @@ static void enter_block(brt_tiler *self, size_t index)
         index /= plan->blocks[side];
     }
     size_t plane[BRT_RANK];
-    brt_position_of(plane, index, plan->extents[BRT_SIDE_COUNT]);
+    brt_position_of(plane, index, plan->extents[BRT_PLANE]);
     for (int d = 0; d < BRT_RANK; d++)
         self->span.position[d] = (unsigned)(plan->record->range.origin[d] + plane[d]);
 }
@@ -145,6 +148,19 @@ static void point_at_rows(const brt_tiler *self, brt_tile *tile, size_t row)
             tile->positions[d] = self->positions[d] + row;
 }
 
+/* Each strip of rows does its share. Past the last plane that fetches what nobody needs. */
+static void fetch_next_plane(const brt_tiler *self, size_t row)
+{
+    const brt_tile_plan *plan = self->plan;
+    size_t strip = strip_length(self, BRT_ROWS), next = self->span.position[plan->slab_axis] + 1;
+    for (const brt_slab *slab = plan->slabs; slab < plan->slabs + plan->slab_count; slab++) {
+        size_t share = slab->bytes_per_row;
+        size_t at = (self->first[BRT_ROWS] + row) * share;
+        for (size_t end = brt_min(at + strip * share, slab->bytes); at < end; at += BRT_CACHE_LINE)
+            __builtin_prefetch((const void *)((uintptr_t)slab->first + next * slab->bytes + at));
+    }
+}
+
 static void sweep_band(brt_tiler *self, const brt_nest *nest, brt_tile tile, brt_band rows)
 {
     size_t strip = strip_length(self, BRT_ROWS);
@@ -157,6 +173,8 @@ static void sweep_band(brt_tiler *self, const brt_nest *nest, brt_tile tile, brt
     for (size_t row = rows.first; row < rows.first + rows.height; row += strip) {
         point_at_rows(self, &tile, row);
         brt_point_at_cells(self, row, 0);
+        if (self->plan->slab_count)
+            fetch_next_plane(self, row);
         nest->sweep(&tile);
         tile.panels[BRT_ROWS] += tile.strip_bytes[BRT_ROWS];
     }
@@ -180,6 +198,8 @@ static void run_nest(brt_tiler *self, int index)
         bool finishes =
             index == plan->tiling->nest_count - 1 && tile.first_trip + tile.trips == sizes->trips;
         nest->pack[BRT_COLUMNS](&tile);
+        if (nest->pack[BRT_PLANE])
+            nest->pack[BRT_PLANE](&tile);
         for (size_t row = 0; row < self->length[BRT_ROWS]; row += plan->band) {
             brt_band rows = {row, brt_min(plan->band, self->length[BRT_ROWS] - row)};
             self->first_cell_row = plan->keeps_cells ? 0 : row;

@@ -12,14 +12,22 @@
 
 typedef struct brt_nest_plan {
     size_t trips, depth; /* in all, and in one panel */
-    size_t strip_bytes[BRT_SIDE_COUNT];
+    size_t strip_bytes[BRT_PANEL_COUNT];
 } brt_nest_plan;
+
+/* The part of a stream that goes with one plane. */
+typedef struct brt_slab {
+    const char *first;
+    size_t bytes, bytes_per_row;
+} brt_slab;
+
+enum { BRT_MOST_SLABS = 4 };
 
 typedef struct brt_tile_plan {
     const brt_record *record;
     const brt_tiling *tiling;
     /* The range's extents along the axes of each side, and then of neither; 1 along the others. */
-    size_t extents[BRT_SIDE_COUNT + 1][BRT_RANK];
+    size_t extents[BRT_PANEL_COUNT][BRT_RANK];
     size_t lengths[BRT_SIDE_COUNT], planes;
     int row_axis; /* the first along which rows differ */
     brt_nest_plan nests[BRT_MOST_NESTS];
@@ -29,6 +37,10 @@ typedef struct brt_tile_plan {
     size_t blocks[BRT_SIDE_COUNT], block[BRT_SIDE_COUNT], band;
     bool keeps_cells; /* of the whole block, since it comes back to each band */
     size_t cell_pitch;
+
+    /* What is fetched for the next plane, while the sweeps of one run. */
+    brt_slab slabs[BRT_MOST_SLABS];
+    int slab_count, slab_axis;
 } brt_tile_plan;
 
 static inline bool brt_has_axis(const brt_tile_plan *plan, brt_side side, int axis)
@@ -47,7 +59,7 @@ typedef struct brt_tiler {
     brt_span span;
     brt_operand *operands;
     unsigned *positions[BRT_RANK]; /* NULL along an axis of neither side */
-    char *panels[BRT_SIDE_COUNT], *cells;
+    char *panels[BRT_PANEL_COUNT], *cells;
     size_t first_cell_row;
     char *staging; /* for a band of each input and output */
 } brt_tiler;

@@ -15,11 +15,14 @@
 
 typedef enum brt_side { BRT_COLUMNS, BRT_ROWS, BRT_SIDE_COUNT } brt_side;
 
+/* Each side has a panel. A third holds what the whole plane shares, as if it were one strip. */
+enum { BRT_PLANE = BRT_SIDE_COUNT, BRT_PANEL_COUNT };
+
 /* A strip's part of a panel has a head, and then something for each trip of the outermost loop. */
 typedef struct brt_nest_size {
-    unsigned long long trip_bytes[BRT_SIDE_COUNT]; /* at most */
+    unsigned long long trip_bytes[BRT_PANEL_COUNT]; /* at most */
     unsigned long long trips;
-    unsigned long long head_bytes[BRT_SIDE_COUNT];
+    unsigned long long head_bytes[BRT_PANEL_COUNT];
 } brt_nest_size;
 
 /* Panels, positions and cells start at the first strip, and all hold whole strips. */
@@ -27,8 +30,8 @@ typedef struct brt_tile {
     const brt_span *span; /* with the position along the axes of neither side */
     __SIZE_TYPE__ strips;
     __SIZE_TYPE__ first_trip, trips; /* past the first, a sweep resumes from the cells */
-    char *panels[BRT_SIDE_COUNT];    /* aligned to 64 bytes */
-    __SIZE_TYPE__ strip_bytes[BRT_SIDE_COUNT];
+    char *panels[BRT_PANEL_COUNT];   /* aligned to 64 bytes */
+    __SIZE_TYPE__ strip_bytes[BRT_PANEL_COUNT];
     /* By axis: of each column or row. The rows' are followed by a vector's worth of any others. */
     const unsigned *positions[4];
     __SIZE_TYPE__ cell_pitch; /* from row to row, in elements */
@@ -44,8 +47,8 @@ typedef struct brt_tile_map {
 } brt_tile_map;
 
 typedef struct brt_nest {
-    brt_tile_map before;               /* may have no function */
-    brt_routine *pack[BRT_SIDE_COUNT]; /* the rows' is NULL if they are read where they lie */
+    brt_tile_map before;                /* may have no function */
+    brt_routine *pack[BRT_PANEL_COUNT]; /* only the columns' is never NULL */
     brt_routine *sweep;
     brt_routine *measure; /* needs only `span`, and fills in `size` */
 } brt_nest;
