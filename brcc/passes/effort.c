@@ -12,10 +12,8 @@ static Effort bounded(int64_t cost, bool is_lower_bound)
 static Effort instr_effort(const Instr *instr)
 {
     Effort own = {op_info[instr->op].cost, false};
-    if (instr->op == OP_CALL) {
-        const Block *called = &arg(instr, 0)->control->blocks[0];
-        return bounded(own.cost + called->cost, called->has_loop);
-    }
+    if (instr->op == OP_CALL) /* whose loops and calls are not followed */
+        return bounded(own.cost + arg(instr, 0)->control->blocks[0].cost, true);
     if (!instr->control || instr->op == OP_FUNCTION)
         return own;
     Effort first = block_effort(&instr->control->blocks[0]);
