@@ -59,9 +59,10 @@ void brt_follow_launch(brt_record *record)
     bool range_is_dense = brt_is_dense(record->range.extent, pitch);
 
     for (int i = 0; i < record->binding_count; i++) {
+        brt_binding *binding = &record->bindings[i];
+        binding->resized = false;
         if (!brt_is_streamed(record->kernel->parameters[i].role))
             continue;
-        brt_binding *binding = &record->bindings[i];
         const brt_region *region = &binding->region;
         binding->resized = !brt_same(region->extent, record->extent);
         binding->contiguous = range_is_dense && !binding->resized && !brt_has_gaps(region);
