@@ -46,6 +46,7 @@ brcc_libir_la_SOURCES += \
 	brcc/schedule/accumulators.c brcc/schedule/accumulators.h \
 	brcc/schedule/apart.c brcc/schedule/apart.h \
 	brcc/schedule/bounds.c brcc/schedule/bounds.h \
+	brcc/schedule/decide.c brcc/schedule/decide.h \
 	brcc/schedule/dependence.c brcc/schedule/dependence.h \
 	brcc/schedule/elements.c \
 	brcc/schedule/interior.c brcc/schedule/interior.h \
@@ -151,7 +152,6 @@ brcc_brcc_SOURCES += \
 	brcc/passes/arguments.c \
 	brcc/passes/associative.c \
 	brcc/passes/atomise.c \
-	brcc/passes/blocking.c brcc/passes/blocking.h \
 	brcc/passes/clashes.c \
 	brcc/passes/contract.c \
 	brcc/passes/ownership.c \
@@ -161,7 +161,6 @@ brcc_brcc_SOURCES += \
 	brcc/passes/reduction.h \
 	brcc/passes/rereads.c \
 	brcc/passes/skips.c \
-	brcc/passes/slices.c \
 	brcc/passes/sources.c \
 	brcc/passes/stager.c brcc/passes/stager.h \
 	brcc/passes/sums.c \

@@ -46,7 +46,7 @@ full_tier = $(fast_tests) $(call find_files,tests/runtime/faults/sweep.sh $(test
 	$(call programs,*) $(call find_files,samples/*.br README.md doc/*.md tests/doc/*.sh)
 quick_tier = $(fast_tests) $(call programs,$(quick_programs)) \
 	$(call find_files,tests/brcc/host/*.br samples/saxpy.br samples/sum.br)
-quick_programs = aliasing blocked_loops brookgpu brookplus c_api control_flow error* gathers \
+quick_programs = aliasing shared_loops brookgpu brookplus c_api control_flow error* gathers \
 	integers interop reduce_streams resize structs vout
 
 TIER = full
@@ -83,7 +83,7 @@ check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"
 
 # Mesa's driver, as a second opinion beside PoCL.
-rusticl_programs = aliasing atomics blocked_loops copy_and_fill denormals domains driver_traps \
+rusticl_programs = aliasing atomics shared_loops copy_and_fill denormals domains driver_traps \
 	fused_sums fusion fusion_shapes gathers indexed_ops lengths many_parameters positions \
 	reduce_scalars reduce_streams resize scans scatter scatter_updates signals sort stencils \
 	threads vout wide_elements

@@ -3,7 +3,6 @@
 #include "emit/vector_access.h"
 #include "ir/text.h"
 #include "passes/passes.h"
-#include "print/opencl.h"
 
 static void add_capitals(Text *out, const char *prefix, const char *word)
 {
@@ -256,36 +255,6 @@ static void emit_reducers(Text *out, const CompiledKernel *kernel)
     text_add(out, "    },\n");
 }
 
-static int bundle_size(const CompiledKernel *kernel, Bundle bundle)
-{
-    int slot = kernel->plain->parameters.count + (int)bundle;
-    bool is_empty = kernel->blocking.bundles[bundle].count == 0;
-    return is_empty ? 0 : ir_layout(kernel->slices[SLICE_STEP].plain, slot)->size;
-}
-
-void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel)
-{
-    const Blocking *blocking = &kernel->blocking;
-    Text slices = {.arena = out->arena};
-    for (Slice slice = SLICE_BEGIN; slice <= SLICE_FINISH; slice++) {
-        const Kernel *plain = kernel->slices[slice].plain;
-        print_element_function(&slices, plain, slice_name(slice),
-                               (slice == SLICE_BEGIN ? kernel->plain : plain)->parameters.count);
-    }
-    emit_lines(out, "slices", kernel->name, text_string(&slices));
-    text_format(out, "static const brt_blocking brt_blocking_%s = {\n", kernel->name);
-    text_format(out, "    .count_passes = brt_scalar_run_%s,\n", kernel->slices[SLICE_PASSES].name);
-    text_format(out, "    .sizes = {%d, %d, %d},\n", bundle_size(kernel, BUNDLE_ROW),
-                bundle_size(kernel, BUNDLE_COLUMN), bundle_size(kernel, BUNDLE_STATE));
-    text_format(out, "    .follows_passes = {%d, %d},\n",
-                bundle_follows_passes(blocking, BUNDLE_ROW),
-                bundle_follows_passes(blocking, BUNDLE_COLUMN));
-    text_format(out, "    .step_cost = %d,\n",
-                block_effort(kernel->slices[SLICE_STEP].plain->body).cost);
-    text_format(out, "    .opencl = brt_slices_%s,\n", kernel->name);
-    text_add(out, "};\n\n");
-}
-
 static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
 {
     const Kernel *plain = kernel->plain;
@@ -359,8 +328,6 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel)
     text_format(out, "    },\n    .ir = brt_ir_%s,\n", name);
     if (kernel->tiling.nests.count)
         text_format(out, "    .tilings = brt_tilings_%s,\n", name);
-    if (kernel->slices)
-        text_format(out, "    .blocking = &brt_blocking_%s,\n", name);
     emit_reduction(out, kernel);
     emit_optional_forms(out, "interior", kernel->interior);
     emit_query(out, "is_interior", kernel->is_interior);

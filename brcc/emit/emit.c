@@ -37,8 +37,6 @@ static void emit_scalar_functions(Text *out, CompiledKernels kernels)
             emit_span_function(out, kernel->is_interior, ISA_SCALAR);
         if (kernel->is_unshared)
             emit_span_function(out, kernel->is_unshared, ISA_SCALAR);
-        if (kernel->slices)
-            emit_span_function(out, &kernel->slices[SLICE_PASSES], ISA_SCALAR);
     }
     FOR_EACH (kernel, kernels)
         if (!is_unmapped(kernel))
@@ -61,8 +59,6 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
     text_add(c, "BRT_KERNELS_END\n\n");
 
     FOR_EACH (kernel, kernels) {
-        if (kernel->slices)
-            emit_blocking_descriptor(c, kernel);
         if (kernel->tiling.nests.count)
             emit_tilings(c, kernel);
         emit_descriptor(c, kernel);

@@ -12,7 +12,7 @@ typedef struct KernelCode {
      * It defines `static const brt_kernel brt_kernel_NAME` for each definition that the host can
      * call, and ends under a #line of some kernel. */
     Text c;
-    /* What was vectorised and blocked in each kernel, and what stood in the way. */
+    /* What was vectorised and tiled in each kernel, and what stood in the way. */
     Text report;
 } KernelCode;
 

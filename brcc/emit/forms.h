@@ -38,7 +38,6 @@ const char *show_statement(const Printer *printer, const Instr *show);
 void emit_opencl_file(Text *out, CompiledKernels kernels);
 
 /* descriptor.c */
-void emit_blocking_descriptor(Text *out, const CompiledKernel *kernel);
 void emit_descriptor(Text *out, const CompiledKernel *kernel);
 /* For a kernel with vout parameters, which runs as two others. */
 void emit_vout_descriptor(Text *out, const CompiledKernel *counter, const CompiledKernel *pusher);

@@ -90,26 +90,6 @@ static const CompiledKernel *compile_between_nests(const Pipeline *pipeline,
     return maps;
 }
 
-static const CompiledKernel *compile_slices(const Pipeline *pipeline, const CompiledKernel *whole)
-{
-    Arena *arena = whole->plain->arena;
-    CompiledKernel *slices = NEW_ARRAY(arena, CompiledKernel, SLICE_COUNT);
-    for (Slice slice = 0; slice < SLICE_COUNT; slice++) {
-        if (slice == SLICE_SWEEP)
-            continue;
-        const char *name = slice_name(slice);
-        const Kernel *plain = stage(pipeline, arena_format(arena, "cutting slice %s", name),
-                                    cut_slice(&whole->blocking, slice));
-        slices[slice] = (CompiledKernel){
-            .name = arena_format(arena, "0%s_%s", name, whole->name),
-            .whole_name = whole->name,
-            .plain = plain,
-            .is_minor = true,
-        };
-    }
-    return slices;
-}
-
 static const Kernel *settle_updates(const Pipeline *pipeline, const Kernel *kernel)
 {
     return make_atomic(pipeline->is_guarded ? guard_updates(kernel) : kernel, pipeline->is_private,
@@ -176,9 +156,6 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
     compiled.tiling = choose_tiling(compiled.plain);
     if (compiled.tiling.nests.count)
         compiled.between_nests = compile_between_nests(pipeline, &compiled);
-    compiled.blocking = find_blocking(flatten_indices(compiled.plain));
-    if (compiled.blocking.loop && !compiled.blocking.obstacle)
-        compiled.slices = compile_slices(pipeline, &compiled);
     return compiled;
 }
 

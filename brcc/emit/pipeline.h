@@ -6,7 +6,6 @@
 
 #include "check/check.h"
 #include "lower/lower.h"
-#include "passes/blocking.h"
 #include "passes/stager.h"
 #include "tiles/tiles.h"
 
@@ -16,13 +15,11 @@ struct CompiledKernel {
     const char *name;
     Variant variant;
     const Kernel *plain;   /* one element at a time */
-    const Kernel *simd;    /* NULL in a checker, in a reduction with halves, and in some slices */
+    const Kernel *simd;    /* NULL in a checker, and in a reduction with halves */
     const Kernel *watched; /* takes the place of `plain` for a debugger; or NULL */
     bool has_rows;         /* its spans may have several, whether or not it asks for its position */
     bool is_minor;         /* takes too little of the time to be worth long code */
-    Blocking blocking;
-    const CompiledKernel *slices;                 /* by Slice, if a loop is blocked */
-    const char *whole_name;                       /* of the kernel itself, also in its slices */
+    const char *whole_name;                       /* of the kernel itself, also in its parts */
     const char *reporter, *checker;               /* the names of its probes, or NULL */
     const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
     const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */

@@ -20,20 +20,6 @@ static void say(const Report *report, const Token *place, const char *format, ..
     text_add(report->out, "\n");
 }
 
-static void report_blocking(const Report *report)
-{
-    const Blocking *blocking = &report->kernel->blocking;
-    if (!blocking->loop || !ir_uses(blocking->kernel, OP_GATHER))
-        return;
-    const Token *place = blocking->loop->source;
-    if (blocking->obstacle)
-        say(report, place, "not blocked: the loop %s", blocking->obstacle);
-    else if (is_two_dimensional(blocking))
-        say(report, place, "blocked: rows and columns share the loop's gathers in tiles");
-    else
-        say(report, place, "blocked: neighbours in x share the loop's gathers, on OpenCL");
-}
-
 static const char *axis_names(Arena *arena, Dependence axes)
 {
     Text names = {.arena = arena};
@@ -117,7 +103,6 @@ void report_speed(Text *out, const CompiledKernel *kernel)
     if (ir_combines(plain) && find_order(plain).is_strict)
         say(&report, plain->source,
             "operands keep their order, which is slower: the body does not provably commute");
-    report_blocking(&report);
     report_tiling(&report);
     report_atomics(&report);
 

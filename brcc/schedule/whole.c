@@ -8,7 +8,7 @@ Whole start_whole(const Kernel *model, IrType index_type, Knowledge *knows, void
     Kernel *kernel = NEW(model->arena, Kernel);
     *kernel = with_own_parameters(model);
     kernel->arrays.capacity = kernel->arrays.count; /* so that adding one copies the list */
-    return (Whole){ir_start(kernel), index_type, knows, context};
+    return (Whole){{ir_start(kernel)}, index_type, knows, context};
 }
 
 /* A UNIFORM comes as it is stored. */

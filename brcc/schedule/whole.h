@@ -6,7 +6,7 @@
 #ifndef BRCC_SCHEDULE_WHOLE_H
 #define BRCC_SCHEDULE_WHOLE_H
 
-#include "ir/builder.h"
+#include "ir/rewrite.h"
 
 /* Whether the kernel may rely on a number of the launch, such as an EXTENT or a UNIFORM, and on
  * what bits. */
@@ -16,7 +16,10 @@ typedef bool Knowledge(void *context, const Instr *number, uint64_t *bits);
 Kernel *specialise(const Kernel *kernel, Knowledge *knows, void *context);
 
 typedef struct Whole {
-    Builder builder;
+    union {
+        Builder builder;
+        Rewriter rewriter; /* which begins with it, for a scheduler that is a visitor */
+    };
     IrType index_type; /* of positions and of streams' indices: i32, unless that is too narrow */
     Knowledge *knows;
     void *context; /* of that */

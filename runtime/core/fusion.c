@@ -73,7 +73,7 @@ static bool can_absorb(const brt_request *request, const size_t extent[BRT_RANK]
 {
     if (request->kernel->overlaid)
         return false;
-    if (request->range || request->kernel->blocking || request->kernel->tilings)
+    if (request->range || request->kernel->tilings)
         return false;
     if (!brt_is_reduction(request->kernel))
         return true;
@@ -118,8 +118,8 @@ static bool can_defer(const brt_request *request, int shaper)
 {
     const brt_kernel *kernel = request->kernel;
     if (kernel->parameters[shaper].role != BRT_ROLE_OUTPUT || request->range ||
-        (kernel->flags & BRT_KERNEL_LOOPS && !request->feeds_next) || kernel->blocking ||
-        kernel->tilings || kernel->reporter || kernel->overlaid || !brt_overwrites(request, shaper))
+        (kernel->flags & BRT_KERNEL_LOOPS && !request->feeds_next) || kernel->tilings ||
+        kernel->reporter || kernel->overlaid || !brt_overwrites(request, shaper))
         return false;
     for (int i = 0; i < brt_argument_count(kernel); i++) {
         brt_window *stream = request->arguments[i].stream;

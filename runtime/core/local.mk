@@ -2,8 +2,6 @@ opencl_texts += runtime/core/ordinal.cl
 
 runtime_libruntime_la_SOURCES += \
 	runtime/core/backend.h \
-	runtime/core/blocking.c \
-	runtime/core/blocking.h \
 	runtime/core/buffer.c \
 	runtime/core/buffer.h \
 	runtime/core/cache.c \

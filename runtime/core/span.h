@@ -1,5 +1,5 @@
 /* Calling a kernel's span functions. That is mostly the CPU backend's work, but on any backend the
- * host runs the indexed operations and counts the passes of a blocked loop. */
+ * host runs the indexed operations. */
 #ifndef BROOK_CORE_SPAN_H
 #define BROOK_CORE_SPAN_H
 

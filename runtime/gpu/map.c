@@ -6,7 +6,8 @@
 
 static void schedule_map(brt_draft *draft)
 {
-    brt_schedule_batches(draft);
+    if (!brt_schedule_tiles(draft))
+        brt_schedule_batches(draft);
     if (brt_last_step(&draft->job->steps)->kernel->flags & BRT_KERNEL_ATOMICS)
         brt_direct_atomics(draft);
 }

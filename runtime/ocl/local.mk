@@ -1,5 +1,4 @@
 opencl_texts += \
-	runtime/ocl/blocked.cl \
 	runtime/ocl/reduce.cl \
 	runtime/ocl/operands.cl \
 	runtime/ocl/reduction.cl \
@@ -9,8 +8,6 @@ opencl_texts += \
 
 if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
-	runtime/ocl/blocked.c \
-	runtime/ocl/blocked.h \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
 	runtime/ocl/reduce.c \

@@ -129,8 +129,7 @@ bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
-/* blocked.c, reduce.c, scan.c and sort.c */
-bool brt_ocl_map(const brt_record *, brt_error *);
+/* reduce.c, scan.c and sort.c */
 bool brt_ocl_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
 bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
 bool brt_ocl_sort(const brt_sorting *, brt_error *);

@@ -50,7 +50,6 @@ static bool create_entry(brt_ocl *ocl, cl_program built, const char *name, brt_e
 static bool create_entries(brt_ocl *ocl, cl_program built, brt_program *program, brt_error *error)
 {
     static const char *const names[][BRT_MOST_ENTRIES] = {
-        [BRT_BLOCKED] = {"map"},
         [BRT_REDUCE] = {"reduce_columns", "reduce_rows"},
         [BRT_SCAN] = {"scan"},
         [BRT_SORT] = {"sort_tiles", "merge_tiles", "count_digits", "sum_counts", "scatter"},

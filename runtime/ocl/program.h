@@ -6,7 +6,7 @@
 #include "gpu/job.h"
 #include "ocl/ocl.h"
 
-typedef enum brt_skeleton { BRT_BLOCKED, BRT_REDUCE, BRT_SCAN, BRT_SORT } brt_skeleton;
+typedef enum brt_skeleton { BRT_REDUCE, BRT_SCAN, BRT_SORT } brt_skeleton;
 
 /* How a skeleton treats a parameter; the .cl files have macros for each. Those from INPUT to
  * UPDATED are streams in memory. FED + n is the output of producer n. */
@@ -65,7 +65,6 @@ static inline const brt_kernel *brt_spec_step(const brt_specialisation *spec, in
 }
 
 /* Each skeleton numbers its own entries. */
-enum { BRT_ENTRY_MAP };
 enum { BRT_ENTRY_COLUMNS, BRT_ENTRY_ROWS };
 enum { BRT_ENTRY_SCAN };
 enum { BRT_ENTRY_TILE, BRT_ENTRY_MERGE, BRT_ENTRY_COUNT, BRT_ENTRY_SUM, BRT_ENTRY_SCATTER };

@@ -1,6 +1,5 @@
 /* Puts the text of a program together: support code, element functions, glue and skeleton. */
 #include "gpu/draft.h"
-#include "ocl/blocked.h"
 #include "ocl/sort.h"
 #include "print/opencl.h"
 
@@ -123,10 +122,8 @@ char *brt_ocl_source(const brt_specialisation *spec, brt_error *error)
         fwrite(reduce_text, 1, sizeof reduce_text, text);
     else if (spec->skeleton == BRT_SCAN)
         fwrite(scan_text, 1, sizeof scan_text, text);
-    else if (spec->skeleton == BRT_SORT)
-        brt_ocl_print_sort(text, spec);
     else
-        brt_ocl_print_blocked(text, spec);
+        brt_ocl_print_sort(text, spec);
     bool failed = !has_steps || ferror(text);
     if (fclose(text) != 0 || failed) {
         free(source);

@@ -162,10 +162,9 @@ typedef struct brt_kernel {
      * box's first and last position, as eight uints, in the operand before its answer. */
     brt_cpu_form interior[BRT_ISA_COUNT];
     brt_query is_interior;
-    const char *const *ir;               /* for a GPU: the parts of its text form, closed by NULL */
-    const struct brt_blocking *blocking; /* of a gather loop that neighbours share; else NULL */
-    const brt_tally *tallies;            /* by parameter; NULL if none is one */
-    const struct brt_tiling *tilings;    /* by instruction set; NULL if no loop is tiled */
+    const char *const *ir;            /* for a GPU: the parts of its text form, closed by NULL */
+    const brt_tally *tallies;         /* by parameter; NULL if none is one */
+    const struct brt_tiling *tilings; /* by instruction set; NULL if no loop is tiled */
 
     /* The same kernel with plain updates of its scatters, for the calls of which `is_unshared` says
      * that no two positions meet; or NULL. */

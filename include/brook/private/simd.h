@@ -17,7 +17,6 @@
 #define BROOK_PRIVATE_SIMD_H
 
 #include <brook/private/atomic.h>
-#include <brook/private/blocking.h>
 #include <brook/private/maths.h>
 #include <brook/private/scalar.h>
 #include <brook/private/tiles.h>

@@ -99,21 +99,8 @@ says() {
     has report "^kernel.br:[12]: f: $2"
 }
 each='for (float k = 0; k < n; k++)'
-says "$each o += a[p.y][k] * b[k][p.x];" 'blocked: rows and columns'
-says "$each o = max(o, sin(a[0][p.y * n + k]) - b[p.x][n - k] * v);" 'blocked: rows and columns'
-says "$each o += a[0][k] * b[p.y][p.x + k];" 'blocked: neighbours in x'
-says "$each o += a[k][p.x];" 'not blocked: the loop has no gather'
 says "$each o += a[k][v];" "'a' is gathered lane by lane"
-says "$each if ((o += a[0][k]) > v) break;" 'not blocked: .* one way out'
 says "$each if ((o += a[0][k]) > v) break;" 'neighbours may leave the loop'
-says "if (v > 0) $each o += a[0][k];" 'not blocked: the loop is inside a branch'
-says 'for (float k = 0; k < p.x; k++) o += a[0][k];' 'not blocked: .* not made of constants'
-says 'for (float k = n; k < 9; k++) o += a[0][k];' 'not blocked: .* whole steps'
-says 'for (float k = 0; k < n * 0.1f - 90; k++) o += a[0][k];' 'not blocked: .* rounds'
-says 'for (int k = 0; k < 3; k++) o += a[0][k];' 'not blocked: .* too short'
-says 'for (int k = 0;; k++) { for (o = a[p.y][k] + b[k][p.x]; o > 9;) o /= 3; if (!(k < (int)n)) break; }' \
-    'not blocked: the loop carries nothing'
-says "$each o += a[0][k]; $each o += a[p.y][k] * b[k][p.x];" 'blocked: rows and columns'
 says 'o = v;' 'vectorised: '
 
 generate 'kernel void f(float g[], out float o<>) { for (float i = 3; i >= -3; i -= 2) o += g[i]; }'

@@ -85,12 +85,12 @@ names_basic || fail "the first device was passed over: $(cat messages)"
 
 # Each group is a launch of its own.
 export LIMIT_ITEMS=256
-sweep none maps views fusion reductions blocked_loop compaction sorts scans
+sweep none maps views fusion reductions tiled_loop compaction sorts scans
 unset LIMIT_ITEMS
 LIMIT_ARGUMENTS=1024 ./many_parameters
 
 export LIMIT_GROUP=48 LIMIT_KERNEL_GROUP=20 LIMIT_LOCAL=32768
-sweep none blocked_loop
+sweep none tiled_loop
 unset LIMIT_KERNEL_GROUP
 
 # With so little room for arguments, nearly every launch spills them, and four streams are pooled.

@@ -1,0 +1,326 @@
+/* A compute unit runs warps of items in step. They contend for its issue slots, for its cache and
+ * local memory, which serve a line in a cycle, and for the cache that all units share. */
+#include "gpu/tile_cost.h"
+
+#include <math.h>
+
+enum {
+    WARP = 32,
+    ISSUES = 4, /* of a unit, in a cycle */
+    LINE_BYTES = 128,
+    SHARED_CACHE_BYTES = 24, /* for each unit, in a cycle */
+    MEMORY_BYTES = 13,
+    UNIT_WARPS = 64,
+    UNIT_REGISTERS = 1 << 16,
+    UNIT_LOCAL_BYTES = 192 << 10,
+    ITEM_REGISTERS = 255,
+    SPARE_REGISTERS = 24, /* for addresses and counters */
+    LATENCY = 100,        /* of a barrier, or of a gather that all positions share */
+    FAR_LATENCY = 300,    /* of any other */
+    FIRST_LATENCY = 800,
+    LOADS_IN_FLIGHT = 32,
+    LOT_WORK = 24,  /* for its barrier and its loop */
+    PLACE_WORK = 6, /* to find a member and test it */
+};
+
+/* Code costs time to build, and room in the cache for instructions. This much doubles the time. */
+static const double LONG_CODE = 20000;
+
+/* ---- Bills ---- */
+
+static int class_of(const Side sides[SIDES], Dependence axes)
+{
+    return (axes & sides[ACROSS].axes ? 1 << ACROSS : 0) |
+           (axes & sides[DOWN].axes ? 1 << DOWN : 0);
+}
+
+static int words_of(IrType type)
+{
+    return ir_type_bits(type) == 64 ? 2 : 1;
+}
+
+/* Gathers and their addresses are counted by the window. */
+static int work_of(const Instr *instr)
+{
+    if (instr->op == OP_GATHER || instr->op == OP_ELEMENT || instr->control ||
+        instr->op == OP_BREAK || instr->op == OP_NOT || instr->type == IR_VOID)
+        return 0;
+    if (instr->op == OP_MIN || instr->op == OP_MAX || instr->op == OP_RSQRT)
+        return op_info[instr->op].cost / 2 * words_of(instr->type); /* cheaper than on a CPU */
+    return op_info[instr->op].cost * words_of(instr->type);
+}
+
+/* An integer that is made of positions and sizes alone is taken to be part of an address. */
+static void count_held(Bill *bill, const Side sides[SIDES], const Instr *loop, const int *last_use)
+{
+    const Sharing *sharing = &bill->survey->sharing;
+    int held[CLASSES] = {0};
+    for (int id = 0; id <= loop->id + loop->control->carried.count; id++) {
+        const Instr *value = sharing->kernel->instrs.items[id];
+        bool is_data = ir_type_is_float(value->type) || has_trait(value, ORDERED) ||
+                       sharing->dependence[id] & (ON_GATHER | ON_ELEMENT);
+        if (last_use[id] > loop->id && value->op != OP_CONST && is_data)
+            held[class_of(sides, axes_of(sharing, value))] += words_of(value->type);
+    }
+    FOR_EACH (array, sharing->kernel->arrays)
+        held[CLASSES - 1] += array->values ? 0 : array->length * words_of(array->type);
+    for (int c = 0; c < CLASSES; c++)
+        bill->held[c] = held[c] > bill->held[c] ? held[c] : bill->held[c];
+}
+
+static void stock_up(Bill *bill, const Instr *loop, int side)
+{
+    Stock *stock = &bill->stocks[side];
+    double times = bill->survey->times[loop->id], trips = bill->survey->trips[loop->id];
+    int values[IR_TYPE_COUNT] = {0};
+    bool has_any = false;
+    FOR_EACH_INSTR (instr, &loop->control->blocks[0]) {
+        Duty duty = bill->duties[instr->id];
+        if (!duty.is_fetched[side])
+            continue;
+        stock->work += times * trips * (instr->op == OP_GATHER ? 1 : work_of(instr));
+        values[instr->type] += duty.is_staged;
+        has_any = true;
+    }
+    if (!has_any)
+        return;
+    for (IrType type = 0; type < IR_TYPE_COUNT; type++)
+        stock->values[type] =
+            values[type] > stock->values[type] ? values[type] : stock->values[type];
+    stock->loops++;
+    stock->trips += times * trips;
+    stock->longest = fmax(stock->longest, trips);
+}
+
+static double weight_of(const Survey *survey, const Window *window)
+{
+    return window ? survey->times[window->gather->id] * window->elements * window->bytes : 0;
+}
+
+Bill draw_up_bill(const Survey *survey, const Occasion *occasion, const Side sides[SIDES])
+{
+    const Sharing *sharing = &survey->sharing;
+    InstrList instrs = sharing->kernel->instrs;
+    Bill bill = {survey, occasion, .duties = share_out(sharing, sides)};
+    int *last_use = NEW_ARRAY(sharing->kernel->arena, int, instrs.count);
+    FOR_EACH (item, instrs) {
+        const Instr *instr = *item;
+        if (!bill.duties[instr->id].is_own)
+            continue;
+        int class = class_of(sides, axes_of(sharing, instr));
+        bill.work[class] += survey->times[instr->id] * work_of(instr);
+        bill.code[class] += work_of(instr) > 0;
+        for (int i = 0; instr->op != OP_CARRIED && i < instr->args.count; i++)
+            last_use[arg(instr, i)->id] = instr->id;
+    }
+    FOR_EACH (loop, instrs)
+        if ((*loop)->op == OP_LOOP && !(*loop)->control->blocks[0].has_loop) {
+            count_held(&bill, sides, *loop, last_use);
+            for (int side = 0; side < SIDES; side++)
+                stock_up(&bill, *loop, side);
+        }
+    FOR_EACH (window, survey->windows)
+        for (int side = 0; side < SIDES; side++) {
+            Stock *stock = &bill.stocks[side];
+            if (bill.duties[window->gather->id].is_fetched[side] &&
+                weight_of(survey, window) > weight_of(survey, stock->window))
+                stock->window = window;
+        }
+    return bill;
+}
+
+int stock_bytes(const Stock *stock)
+{
+    int bytes = 0;
+    for (IrType type = IR_I32; type < IR_TYPE_COUNT; type++)
+        bytes += stock->values[type] * ir_type_bits(type) / 8;
+    return bytes;
+}
+
+int widest_in_stock(const Stock *stock)
+{
+    return stock->values[IR_I64] || stock->values[IR_F64] ? 8 : 4;
+}
+
+int tiling_local_bytes(const Bill *bill, const Tiling *tiling)
+{
+    int total = 0;
+    for (int side = 0; side < SIDES; side++)
+        for (IrType type = IR_I32; type <= IR_F64; type++) {
+            const Stock *stock = &bill->stocks[side];
+            int bytes = ir_type_bits(type) / 8;
+            total +=
+                stock->loops * staged_row(&tiling->sides[side], stock->values[type], bytes) * bytes;
+        }
+    return 2 * tiling->lot * total;
+}
+
+/* ---- Times ---- */
+
+/* A box of positions, or several alike. */
+typedef struct Span {
+    double along[MAX_RANK];
+} Span;
+
+/* What one warp takes of each resource, in cycles, and one item of registers. */
+typedef struct Demand {
+    double issue, lines, shared_cache;
+    double stalls; /* in which it only waits */
+    double registers;
+} Demand;
+
+/* Of so many items of each side, with so many runs each. */
+static Span span_of(const Bill *bill, const Tiling *tiling, const double runs[SIDES])
+{
+    Span span = {{1, 1, 1, 1}};
+    for (int s = 0; s < SIDES; s++) {
+        double left = runs[s];
+        for (int axis = 0; axis < MAX_RANK; axis++) {
+            if (!(tiling->sides[s].axes & on_axis(axis)))
+                continue;
+            int run = run_along(&tiling->sides[s], axis);
+            double taken = fmin(left, ceil((double)bill->occasion->extent[axis] / run));
+            span.along[axis] = taken * run;
+            left /= taken;
+        }
+    }
+    return span;
+}
+
+static double elements_in(const Window *window, Span span)
+{
+    double elements = window->elements;
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        elements *= 1 + (span.along[axis] - 1) * window->fresh[axis];
+    return elements;
+}
+
+/* That a warp touches in one access, if its items' first positions lie in that span. */
+static double lines_in(const Tiling *tiling, const int64_t stride[MAX_RANK], Span span)
+{
+    double lines = 1;
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+        int run = run_along(&tiling->sides[ACROSS], axis) * run_along(&tiling->sides[DOWN], axis);
+        lines *=
+            1 + (span.along[axis] / run - 1) * fmin(1, (double)stride[axis] * run / LINE_BYTES);
+    }
+    return lines;
+}
+
+static void add_gathers(Demand *demand, const Bill *bill, const Tiling *tiling)
+{
+    const Side *across = &tiling->sides[ACROSS], *down = &tiling->sides[DOWN];
+    double abreast = fmin(across->items, WARP), warps = (double)group_items(tiling) / WARP;
+    Span run = span_of(bill, tiling, (double[]){1, 1});
+    Span warp = span_of(bill, tiling, (double[]){abreast, WARP / abreast});
+    Span tile =
+        span_of(bill, tiling, (double[]){across->items * across->runs, down->items * down->runs});
+    double in_flight = 0;
+    FOR_EACH (window, bill->survey->windows) {
+        double times = bill->survey->times[window->gather->id];
+        demand->shared_cache +=
+            times * elements_in(window, tile) * window->bytes / SHARED_CACHE_BYTES / warps;
+        if (!bill->duties[window->gather->id].is_own)
+            continue;
+        double elements = elements_in(window, run) *
+                          (window->axes & across->axes ? across->runs : 1) *
+                          (window->axes & down->axes ? down->runs : 1);
+        double loads = times * elements * ceil((double)window->bytes / PACK_BYTES);
+        demand->issue += (window->axes ? 2 : 1) * loads;
+        demand->lines += loads * lines_in(tiling, window->stride, warp);
+        demand->stalls +=
+            times * (window->axes ? FAR_LATENCY : LATENCY) * ceil(elements / LOADS_IN_FLIGHT);
+        in_flight += elements * ceil(window->bytes / 4.0);
+    }
+    demand->registers += fmin(in_flight, LOADS_IN_FLIGHT);
+
+    int bytes = bill->survey->streamed_bytes, members = members_along(across) * members_along(down);
+    double packs = ceil((double)bytes / PACK_BYTES);
+    demand->issue += members * (packs + 1);
+    demand->lines += members * packs *
+                     lines_in(tiling, (int64_t[]){bytes, LINE_BYTES, LINE_BYTES, LINE_BYTES}, warp);
+    demand->shared_cache += (double)members * WARP * bytes / SHARED_CACHE_BYTES;
+}
+
+static void add_staging(Demand *demand, const Bill *bill, const Tiling *tiling, int s)
+{
+    const Stock *stock = &bill->stocks[s];
+    const Side *side = &tiling->sides[s];
+    if (!stock->loops)
+        return;
+    double bytes = stock_bytes(stock),
+           lots = stock->trips / stock->longest * ceil(stock->longest / tiling->lot);
+    double fetches = ceil((double)tiling->lot * positions_along(side) / group_items(tiling));
+    double values = bytes / widest_in_stock(stock);
+    demand->issue += lots * (LOT_WORK + fetches * (stock->work / stock->trips + 2 * values));
+    demand->stalls += lots * LATENCY;
+    demand->lines += lots * fetches * (4 * values + bytes / 4);
+    demand->registers += (stock->longest > tiling->lot ? fetches * bytes / 4 : 0) +
+                         fmin(members_along(side) * bytes / 4, 2 * members_along(side));
+
+    double read_bytes = fmin(side->axes ? side->run * bytes / values : bytes, PACK_BYTES);
+    double reads = stock->trips * members_along(side) * bytes / read_bytes;
+    double abreast = fmin(tiling->sides[ACROSS].items, WARP);
+    double distinct = s == ACROSS ? abreast : fmin(WARP / abreast, side->items);
+    demand->issue += reads;
+    demand->lines += reads * fmax(fmax(1, read_bytes / 8), distinct * read_bytes / LINE_BYTES);
+}
+
+static double count_groups(const Occasion *occasion, const Tiling *tiling)
+{
+    double groups = 1;
+    Dependence taken = 0;
+    for (const Side *side = tiling->sides; side < tiling->sides + SIDES; side++) {
+        double runs = 1;
+        for (int axis = 0; axis < MAX_RANK; axis++)
+            if (side->axes & on_axis(axis))
+                runs *= ceil((double)occasion->extent[axis] / run_along(side, axis));
+        groups *= ceil(runs / (side->items * side->runs));
+        taken |= side->axes;
+    }
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        groups *= taken & on_axis(axis) ? 1 : (double)occasion->extent[axis];
+    return groups;
+}
+
+/* Resources work side by side, but never quite without waiting for each other. */
+static double overlap(double a, double b)
+{
+    double longer = fmax(a, b), shorter = fmin(a, b);
+    return longer + shorter * shorter / longer / 4;
+}
+
+double estimate_time(const Bill *bill, const Tiling *tiling)
+{
+    int across = members_along(&tiling->sides[ACROSS]), down = members_along(&tiling->sides[DOWN]);
+    const int copies[CLASSES] = {1, across, down, across * down};
+    Demand demand = {.issue = PLACE_WORK * (across + down),
+                     .stalls = FIRST_LATENCY,
+                     .registers = SPARE_REGISTERS};
+    int code = 0, items = group_items(tiling), local = tiling_local_bytes(bill, tiling);
+    for (int c = 0; c < CLASSES; c++) {
+        demand.issue += bill->work[c] * copies[c];
+        demand.registers += bill->held[c] * copies[c];
+        code += bill->code[c] * copies[c];
+    }
+    if ((across * down > 1 && (code > MOST_CODE || demand.registers > ITEM_REGISTERS)) ||
+        local > bill->occasion->most_local_bytes)
+        return INFINITY;
+    add_gathers(&demand, bill, tiling);
+    for (int side = 0; side < SIDES; side++)
+        add_staging(&demand, bill, tiling, side);
+    if (across * down > 1 && demand.registers > ITEM_REGISTERS)
+        return INFINITY;
+
+    double warps = ceil((double)items / WARP), units = bill->occasion->units;
+    double groups = ceil(count_groups(bill->occasion, tiling) / units); /* of the busiest unit */
+    double room =
+        fmin(UNIT_REGISTERS / fmin(demand.registers, ITEM_REGISTERS) / items, UNIT_WARPS / warps);
+    double resident = fmin(groups, floor(fmin(room, UNIT_LOCAL_BYTES / (local + 1.0))));
+    double cycles = overlap(overlap(demand.issue / ISSUES, demand.lines), demand.shared_cache);
+    /* A warp also waits for its own results, less so the more members it has. */
+    double alone = demand.issue * (1 + 3.0 / (across * down)) + demand.stalls;
+    double time = overlap(groups * warps * cycles, groups / fmax(resident, 1) * alone);
+    return overlap(time * (1 + code / LONG_CODE),
+                   bill->survey->touched_bytes / MEMORY_BYTES / units);
+}
