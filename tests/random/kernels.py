@@ -113,14 +113,17 @@ def general(dice: Dice, types: Sequence[t.Type], rank: int) -> list[t.Kernel]:
     return [*scope.functions, kernel] if is_called else [kernel]
 
 
-def large_sub_kernel(dice: Dice) -> t.Kernel:
+def large_sub_kernel(dice: Dice, types: Sequence[t.Type]) -> t.Kernel:
     """Random statements, and then a hash that is too long to inline often."""
     words = t.Vector("uint", 4)
     parameters = parameters_of(dice, "constant", [words], 1)
-    parameters += parameters_of(dice, "constant", [dice.vector()], 1)
+    parameters += parameters_of(dice, "constant", [*map(t.seen_as, types)], 1)
+    parameters += parameters_of(dice, "gather", types, dice.chance(0.5), dice.between(1, 2))
     scope = open_scope(dice, parameters, has_position=False)
     state = t.name(parameters[0])
-    body = Writer(scope, 1, result=words).statements(dice.between(1, 2))
+    body = provide_structs(scope, parameters)
+    body += Writer(scope, 1, result=words).statements(dice.between(1, 2))
+    body += [update(scope, state, scope.fitted(scope.gather(g, 1), 4)) for g in scope.gathers]
     for _ in range(12):
         turned = t.operate(">>", t.swizzle(state, 1, 2, 3, 0), integer(dice.between(1, 17)))
         scaled = t.operate("*", state, integer(2 * dice.between(1, 99) + 1))
@@ -134,8 +137,10 @@ def repeated_calls(scope: Scope, callee: t.Kernel, state: t.Expr) -> Statements:
     dice = scope.dice
     body: Statements = []
     for _ in range(dice.between(4, 5)):
-        other = scope.near(callee.parameters[1].type, 1)
-        call: Statements = [t.Assign(state, "", t.SubCall(state.type, callee.name, (state, other)))]
+        others = (scope.argument(parameter, 1) for parameter in callee.parameters[1:])
+        call: Statements = [
+            t.Assign(state, "", t.SubCall(state.type, callee.name, (state, *others)))
+        ]
         match dice.weighted({"plain": 4, "branch": 2, "loop": 1}):
             case "branch":
                 call = [t.If(scope.condition(1, 1), (*call,))]
@@ -147,17 +152,19 @@ def repeated_calls(scope: Scope, callee: t.Kernel, state: t.Expr) -> Statements:
 
 def layered(dice: Dice, types: Sequence[t.Type]) -> list[t.Kernel]:
     """Calls within calls, so many that the sub-kernels stay functions."""
-    inner = large_sub_kernel(dice)
+    inner = large_sub_kernel(dice, types)
     state = t.name(inner.parameters[0])
     scope = open_scope(dice, inner.parameters, has_position=False)
-    body = [*repeated_calls(scope, inner, state), t.Jump("return", state)]
+    body = provide_structs(scope, inner.parameters)
+    body += [*repeated_calls(scope, inner, state), t.Jump("return", state)]
     outer = t.Kernel(dice.fresh_global("f"), inner.parameters, (*body,), inner.result)
 
-    parameters = [bound(dice), *parameters_of(dice, "input", types, 1)]
+    parameters = [bound(dice), *parameters_of(dice, "input", types, 1), *scope.gathers]
     outputs = parameters_of(dice, "output", [t.Vector("uint", 4)], 1)
     scope = open_scope(dice, parameters + outputs, has_position=True)
     state = t.name(outputs[0])
-    body = [t.Assign(state, "", scope.positions[-1]), *repeated_calls(scope, outer, state)]
+    body = provide_structs(scope, [*parameters, *inner.parameters])
+    body += [t.Assign(state, "", scope.positions[-1]), *repeated_calls(scope, outer, state)]
     return [inner, outer, finished(dice, parameters + outputs, body)]
 
 

@@ -24,7 +24,8 @@ from kernels import (
 from statements import Counter, Statements, Writer, counter, declare, part_of, update
 
 STARTS = "starts"  # the prefix of the gathers that hold where each row starts
-EDGES = {"none": 10, "clamp": 2, "min": 1, "wrap": 3, "turn": 1, "mirror": 1, "guard": 3}
+EDGES = {"none": 10, "clamp": 2, "min": 1, "wrap": 3, "turn": 1, "mirror": 1, "guard": 4}
+DIGITS = ((">>", 1), (">>", 5), ("&", 63), ("&", -32), ("^", 32), ("|", 64), ("%", 50), ("/", 24))
 
 
 @dataclass(frozen=True)
@@ -100,18 +101,21 @@ class Nest:
     def add_long_level(self) -> t.Reach:
         return self.add_level(integer(self.dice.chance(0.15)), t.name(self.bound), t.BOUNDED)
 
+    def tabled_offset(self, place: t.Expr, length: int) -> t.Expr:
+        table = t.Variable(self.dice.fresh("a"), t.INT, "table", length)
+        offsets = tuple(integer(self.dice.between(-2, 2)) for _ in range(length))
+        self.before.append(t.Declare(table, offsets))
+        return t.Element(t.INT, table, (place,))
+
     def add_window(self) -> t.Reach:
         dice = self.dice
         side = dice.weighted({2: 1, 3: 4, 5: 2, 9: 1})
         low = dice.pick((0, -(side // 2)))
         reach = self.add_level(integer(low), integer(low + side), side)
         if dice.chance(0.2):  # offsets from a table, as a lattice has
-            table = t.Variable(dice.fresh("a"), t.INT, "table", side + 1)
-            offsets = tuple(integer(dice.between(-2, 2)) for _ in range(table.size))
-            self.before.append(t.Declare(table, offsets))
             level = self.levels[-1]
             place = t.cast(t.INT, t.operate("-", level.offset, integer(low)))
-            self.levels[-1] = replace(level, offset=t.Element(t.INT, table, (place,)))
+            self.levels[-1] = replace(level, offset=self.tabled_offset(place, side + 1))
         return reach
 
     def index(self, reach: t.Reach, shift: int, tests: list[t.Expr]) -> t.Expr:
@@ -120,6 +124,9 @@ class Nest:
         if reach.axis is None:
             return terms[0] if len(terms) == 1 else t.operate("+", *terms)
         index, extent = self.axes[reach.axis], t.name(self.extents[reach.axis])
+        if self.dice.chance(0.04):  # as in a mosaic of colours
+            parity = t.operate("&", t.cast(t.INT, self.dice.pick(self.axes)), integer(1))
+            terms.append(self.tabled_offset(parity, 2))
         if reach.stride == -1:
             index = t.operate("-", t.operate("-", extent, integer(1)), index)
         elif reach.stride == 0.5:
@@ -129,6 +136,9 @@ class Nest:
             extent = t.operate("*", extent, integer(int(reach.stride)))
         for term in terms:
             index = t.operate(self.dice.pick("+++-"), index, term)
+        if self.dice.chance(0.08):
+            op, number = self.dice.pick(DIGITS)
+            index = t.operate(op, t.cast(t.INT, index), integer(number))
         if self.edge == "guard" and terms:
             tests += [t.operate(">=", index, integer(0)), t.operate("<", index, extent)]
         return at_edge(self.edge, index, extent) if terms else index
@@ -155,6 +165,7 @@ class Nest:
         inner = self.scope.inner()
         inner.counters += [level.counter.value for level in self.levels]
         inner.places.clear()
+        inner.gathers = [p for p in self.parameters if p.role == "gather" and self.dice.chance(0.1)]
         if self.dice.chance(0.85):
             inner.values = [value for value in inner.values if t.name(value) not in self.states]
         return inner
@@ -165,14 +176,24 @@ class Nest:
             elements = [*elements, integer(self.dice.pick((1, 2, -3, 29, 150)))]
         body: Statements = [declare(inner, element.type, element) for element in elements]
         shared = inner.values[-len(elements) :]
-        body += Writer(inner, 1, jumps=(), has_loops=False).statements(self.dice.chance(0.15))
-        body += [accumulation(inner, state, shared) for state in self.states]
+        body += Writer(inner, 1, jumps=(), has_loops=False).statements(self.dice.chance(0.2))
+        for state in self.states:
+            if len(shared) > 1 and self.dice.chance(0.4):
+                factors = (inner.fitted(t.name(factor), state.vector.width) for factor in shared)
+                body.append(t.Assign(state, "+", t.operate("*", *factors)))
+            else:
+                body.append(accumulation(inner, state, shared))
         return guarded(tests, body)
 
     def looped(self, body: Statements) -> Statements:
         for level in reversed(self.levels):
             body = level.counter.loop(self.scope.inner(), body)
-        return body
+        tests: list[t.Expr] = []
+        if self.dice.chance(0.15):  # a border that is left out
+            for axis, extent in zip(self.axes, map(t.name, self.extents), strict=True):
+                inside = t.operate("<", axis, t.operate("-", extent, integer(1)))
+                tests += [t.operate(">", axis, integer(0)), inside]
+        return guarded(tests, body)
 
     def scattered(self, reaches: Sequence[t.Reach], value: t.Expr) -> Statements:
         tests: list[t.Expr] = []
@@ -188,7 +209,12 @@ class Nest:
         is_plain = dice.chance(0.75)
         body = [] if is_plain else write_outputs(scope, self.outputs)
         for output in map(t.name, self.outputs):
-            for place in t.members(output):
+            places = t.members(output)
+            alike = [p for p in self.parameters if p.role == "gather" and p.type == output.type]
+            if isinstance(output.type, t.Struct) and alike and dice.chance(0.5):
+                body.append(t.Assign(output, "", scope.gather(alike[0], 0)))
+                places = [dice.pick(places)]
+            for place in places:
                 value = scope.fitted(dice.pick(self.states), place.vector.width)
                 if value.vector.scalar in t.INTEGERS and dice.chance(0.3):
                     value = t.operate(">>", t.operate("+", value, integer(2)), integer(2))
@@ -250,7 +276,7 @@ def product(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     elements = []
     for reaches in under(windows, sides[0]), [*windows, *sides[1]][-3:]:
         reaches.insert(dice.between(0, len(reaches)), depth)
-        elements.append(nest.element(nest.operand(reaches), dice.chance(0.1), tests))
+        elements.append(nest.element(nest.operand(reaches), dice.chance(0.25), tests))
     return nest.kernel(nest.looped(nest.accumulate(elements, tests)))
 
 
