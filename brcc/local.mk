@@ -184,7 +184,10 @@ brcc_brcc_SOURCES += \
 	brcc/simd/predicate.c \
 	brcc/simd/ramp.c brcc/simd/ramp.h \
 	brcc/simd/runs.c \
-	brcc/simd/simd.h
+	brcc/simd/simd.h \
+	brcc/simd/spread.c \
+	brcc/simd/steps.c brcc/simd/steps.h \
+	brcc/simd/trips.c brcc/simd/trips.h
 
 brcc_brcc_SOURCES += \
 	brcc/emit/cpu.c \

@@ -80,6 +80,8 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
     if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD) ||
         ir_uses(kernel, OP_FUNCTION))
         return 1;
+    if (kernel->spreads_trips)
+        return compiled->is_ragged || vector_cost(kernel) > MAX_COST / 4 ? 1 : 2;
     /* Rows that lie a power of two apart share a set of the cache, which holds few of them. */
     if (crosses_rows(compiled->plain))
         return kernel->body->has_loop ? 1 : STRIP_WIDTH / targets[isa].dialect.lanes;
@@ -99,6 +101,8 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
 
 int gang_size(const CompiledKernel *kernel, Isa isa)
 {
+    if (isa != ISA_SCALAR && kernel->simd->spreads_trips)
+        return 1;
     return vectors_in_gang(kernel, isa) * targets[isa].dialect.lanes;
 }
 
@@ -271,7 +275,7 @@ static void print_prologue(SpanPrinter *span)
         if (has_trait(instr, ATOMIC))
             has_atomics[instr->slot] = true;
         needs_start |= instr->op == OP_GANG_START || (instr->op == OP_POSITION && instr->part == 0);
-        streams |= printer->dialect->vectors && may_stream(kernel, span->store_groups, instr);
+        streams |= is_vector(printer, instr) && may_stream(kernel, span->store_groups, instr);
     }
     for (int slot = 0; slot < kernel->parameters.count; slot++) {
         if (has_data[slot])

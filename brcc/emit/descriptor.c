@@ -331,6 +331,8 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel)
     emit_reduction(out, kernel);
     emit_optional_forms(out, "interior", kernel->interior);
     emit_query(out, "is_interior", kernel->is_interior);
+    emit_optional_forms(out, "spread", kernel->spread);
+    emit_query(out, "may_spread", kernel->may_spread);
     emit_reducers(out, kernel);
     emit_tallies(out, plain);
     if (is_overlaid) {

@@ -18,6 +18,8 @@ static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
             emit_span_function(out, kernel, isa);
         if (kernel->interior)
             emit_optional_function(out, kernel->interior, isa);
+        if (kernel->spread)
+            emit_optional_function(out, kernel->spread, isa);
         FOR_EACH (reducer, kernel->reducers)
             emit_span_function(out, reducer, isa);
         if (kernel->tiling.nests.count)
@@ -35,6 +37,8 @@ static void emit_scalar_functions(Text *out, CompiledKernels kernels)
             emit_span_function(out, kernel->may_skip, ISA_SCALAR);
         if (kernel->is_interior)
             emit_span_function(out, kernel->is_interior, ISA_SCALAR);
+        if (kernel->may_spread)
+            emit_span_function(out, kernel->may_spread, ISA_SCALAR);
         if (kernel->is_unshared)
             emit_span_function(out, kernel->is_unshared, ISA_SCALAR);
     }

@@ -150,10 +150,11 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
         !pipeline->is_guarded)
         compiled.may_skip = compile_question(pipeline, "may_skip", ask_if_indices_skip(kernel));
     compiled.plain = stage(pipeline, "contract", contract(kernel));
+    if (variant != VARIANT_REPORTER)
+        compiled.tiling = choose_tiling(compiled.plain);
     vectorise(pipeline, &compiled);
     if (variant == VARIANT_REPORTER)
         return compiled;
-    compiled.tiling = choose_tiling(compiled.plain);
     if (compiled.tiling.nests.count)
         compiled.between_nests = compile_between_nests(pipeline, &compiled);
     return compiled;

@@ -25,6 +25,8 @@ struct CompiledKernel {
     const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */
 
     const CompiledKernel *interior, *is_interior; /* its leaner SIMD form, and where that may run */
+    const CompiledKernel *spread, *may_spread;    /* likewise, unless `simd` is that form itself */
+    bool is_ragged;                               /* see Spreading */
     Tiling tiling;
     const CompiledKernel *between_nests; /* the map before each, if any, and that after the last */
 

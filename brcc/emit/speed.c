@@ -95,8 +95,13 @@ void report_speed(Text *out, const CompiledKernel *kernel)
     Report report = {out, kernel};
     const CompiledKernel *gangs = kernel->interior ? kernel->interior : kernel;
     const Kernel *plain = kernel->plain, *simd = gangs->simd;
-    say(&report, plain->source, "vectorised: %d elements at a time with AVX-512, %d with AVX2",
-        gang_size(gangs, ISA_AVX512), gang_size(gangs, ISA_AVX2));
+    if (kernel->spread || simd->spreads_trips)
+        say(&report, plain->source,
+            "spread: on the CPU, the lanes share the loops of one position%s",
+            kernel->spread ? " if those are long" : "");
+    if (!simd->spreads_trips)
+        say(&report, plain->source, "vectorised: %d elements at a time with AVX-512, %d with AVX2",
+            gang_size(gangs, ISA_AVX512), gang_size(gangs, ISA_AVX2));
     if (kernel->interior)
         say(&report, plain->source,
             "split: the interior runs without clamps and tests of the edge");
@@ -108,7 +113,8 @@ void report_speed(Text *out, const CompiledKernel *kernel)
 
     const Variance *variance = find_variance(plain);
     FOR_EACH (instr, plain->instrs)
-        if ((*instr)->op == OP_LOOP && variance[(*instr)->id] == VARIANCE_LANES)
+        if ((*instr)->op == OP_LOOP && !simd->spreads_trips &&
+            variance[(*instr)->id] == VARIANCE_LANES)
             say(&report, (*instr)->source,
                 "neighbours may leave the loop at different times, and wait for the last");
     report_gathers(&report, simd->body, find_variance(simd),

@@ -1,4 +1,5 @@
-/* Chooses a kernel's SIMD forms: one for any position, and perhaps a leaner one for the interior.
+/* Chooses a kernel's SIMD forms: one for any position, perhaps a leaner one for the interior, and
+ * perhaps one that spreads loops over the lanes.
  */
 #include "emit/stages.h"
 #include "passes/question.h"
@@ -58,6 +59,24 @@ static bool is_much_leaner(const Kernel *inside, const Kernel *with_runs, const 
     return (runs > 0 || ir_uses(with_runs, OP_ACROSS)) && SHARE * saved >= kernel->body->cost;
 }
 
+static CompiledKernel *added_form(const CompiledKernel *compiled, const char *kind)
+{
+    Arena *arena = compiled->plain->arena;
+    CompiledKernel *form = NEW(arena, CompiledKernel);
+    form->name = arena_format(arena, "0%s_%s", kind, compiled->name);
+    form->whole_name = compiled->whole_name;
+    form->plain = compiled->plain;
+    return form;
+}
+
+/* Each variant of a kernel has questions of its own. */
+static const CompiledKernel *ask(const Pipeline *pipeline, const CompiledKernel *compiled,
+                                 const char *topic, const Kernel *question)
+{
+    return compile_question(
+        pipeline, arena_format(compiled->plain->arena, "%s_%s", topic, compiled->name), question);
+}
+
 static void add_interior(const Pipeline *pipeline, CompiledKernel *compiled, const Kernel *kernel)
 {
     Arena *arena = kernel->arena;
@@ -75,24 +94,42 @@ static void add_interior(const Pipeline *pipeline, CompiledKernel *compiled, con
     if (!is_much_leaner(inside, with_runs, kernel))
         return;
     add_answer(question.builder.kernel);
-    question.builder.kernel->name = compiled->name;
     compiled->is_interior =
-        compile_question(pipeline, "is_interior", finish_question(&question, interior.holds));
+        ask(pipeline, compiled, "is_interior", finish_question(&question, interior.holds));
     if (!compiled->is_interior)
         return;
-    CompiledKernel *form = NEW(arena, CompiledKernel);
-    *form = (CompiledKernel){
-        .name = arena_format(arena, "0interior_%s", compiled->name),
-        .whole_name = compiled->whole_name,
-        .plain = inside,
-        .simd = stage(pipeline, "predicate", predicate(flatten_indices(with_runs))),
-    };
+    CompiledKernel *form = added_form(compiled, "interior");
+    form->simd = stage(pipeline, "predicate", predicate(flatten_indices(with_runs)));
     compiled->interior = form;
+}
+
+/* A probe or a counter has to foresee the very sums that the kernel makes. */
+static bool may_spread(const CompiledKernel *compiled)
+{
+    Variant variant = compiled->variant;
+    return (variant == VARIANT_WHOLE || variant == VARIANT_TERMS) &&
+           !compiled->plain->has_reports && !compiled->tiling.nests.count;
+}
+
+static void add_spread(const Pipeline *pipeline, CompiledKernel *compiled, Spreading spreading)
+{
+    CompiledKernel *form = compiled;
+    if (spreading.question) {
+        compiled->spread = form = added_form(compiled, "spread");
+        compiled->may_spread = ask(pipeline, compiled, "may_spread", spreading.question);
+    }
+    form->is_ragged = spreading.is_ragged;
+    form->simd = simd_form(pipeline, stage(pipeline, "spread_trips", spreading.kernel));
 }
 
 void vectorise(const Pipeline *pipeline, CompiledKernel *compiled)
 {
     const Kernel *kernel = worth_unrolling(pipeline, compiled->plain);
+    Spreading spreading = may_spread(compiled) ? spread_trips(kernel) : (Spreading){0};
+    if (spreading.kernel)
+        add_spread(pipeline, compiled, spreading);
+    if (compiled->simd)
+        return;
     compiled->simd = simd_form(pipeline, kernel);
     if (ir_uses(kernel, OP_POSITION) && compiled->variant != VARIANT_REPORTER)
         add_interior(pipeline, compiled, kernel);

@@ -62,6 +62,8 @@ Effort block_effort(const Block *block);
 /* Whether a reduction is the plain sum of its operands. */
 bool reduction_adds(const Kernel *kernel);
 
+/* Whether it is an atomic whose result is unused, and whose like may come in any order. */
+bool takes_any_order(const Instr *instr);
 /* A tally is a scatter that only gets atomics of one kind, in any order and without a look at their
  * results. By parameter: one of those atomics, or NULL. */
 const Instr **find_tallies(const Kernel *kernel);

@@ -1,7 +1,7 @@
 /* What the elements of a launch can learn of each other through the scatters that they share. */
 #include "passes/passes.h"
 
-static bool takes_any_order(const Instr *instr)
+bool takes_any_order(const Instr *instr)
 {
     return has_trait(instr, ATOMIC) && instr->type == IR_VOID && instr->op != OP_ATOMIC_EXCHANGE &&
            instr->op != OP_ATOMIC_REPLACE;

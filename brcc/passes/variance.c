@@ -9,15 +9,18 @@ static Variance higher(Variance a, Variance b)
     return a > b ? a : b;
 }
 
-static Variance variance_of(const Variance *variance, const Instr *instr)
+static Variance variance_of(const Kernel *kernel, const Variance *variance, const Instr *instr)
 {
     if (instr->op == OP_ARGUMENT) /* its calls raise it */
         return higher(VARIANCE_UNIFORM, variance[instr->id]);
-    if (has_trait(instr, VARYING) || (instr->op == OP_POSITION && instr->part == 0))
+    bool is_x = instr->op == OP_POSITION && instr->part == 0;
+    bool is_by_position = is_x || (ir_touches_leaf(instr) && has_trait(instr, VARYING));
+    if (is_by_position ? !kernel->spreads_trips : has_trait(instr, VARYING))
         return VARIANCE_LANES;
-    if (instr->op == OP_ANY || instr->op == OP_GANG_START)
+    if (instr->op == OP_ANY || instr->op == OP_FIRST_LANE || instr->op == OP_GANG_START)
         return VARIANCE_UNIFORM;
-    Variance result = has_trait(instr, ORDERED) ? VARIANCE_UNIFORM : VARIANCE_NONE;
+    Variance result =
+        is_by_position || has_trait(instr, ORDERED) ? VARIANCE_UNIFORM : VARIANCE_NONE;
     FOR_EACH (item, instr->args)
         result = higher(result, variance[(*item)->id]);
     if (instr->op == OP_PHI)
@@ -46,7 +49,7 @@ const Variance *find_variance(const Kernel *kernel)
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH (instr, kernel->instrs) {
-            Variance found = variance_of(variance, *instr);
+            Variance found = variance_of(kernel, variance, *instr);
             changed |= found != variance[(*instr)->id];
             variance[(*instr)->id] = found;
             changed |= (*instr)->op == OP_CALL && pass_arguments(variance, *instr);

@@ -8,7 +8,8 @@ bool is_vector(const Printer *printer, const Instr *value)
 {
     if (!printer->dialect->vectors)
         return false;
-    return printer->variance[value->id] == VARIANCE_LANES || has_trait(value, EFFECT);
+    return printer->variance[value->id] == VARIANCE_LANES ||
+           (has_trait(value, EFFECT) && !printer->kernel->spreads_trips);
 }
 
 static bool takes_vector(const Printer *printer, const Instr *user, int index)
@@ -17,6 +18,7 @@ static bool takes_vector(const Printer *printer, const Instr *user, int index)
         return false;
     switch (user->op) {
     case OP_ANY:
+    case OP_FIRST_LANE:
         return true;
     case OP_CALL: {
         const Instr *argument = ir_argument_for(user, index);
@@ -182,6 +184,17 @@ static const char *any_lane(const Printer *printer, const Instr *instr)
     return FORMAT(printer, "%s_any_bool(%s)", printer->dialect->vectors, masks);
 }
 
+static const char *cross_lanes(const Printer *printer, const Instr *instr, int copy)
+{
+    int lanes = printer->dialect->lanes, other = (copy ^ instr->part / lanes) % printer->copies;
+    const char *value = operand_name(printer, instr, 0, other);
+    if (instr->op == OP_FIRST_LANE)
+        return FORMAT(printer, "BRT_FIRST_%s(%s)", ir_type_name(instr->type), value);
+    return instr->part >= lanes
+               ? value
+               : FORMAT(printer, "%s(%s, %d)", function_name(printer, instr), value, instr->part);
+}
+
 static const char *private_access(const Printer *printer, const Instr *instr, int copy)
 {
     const char *vectors = printer->dialect->vectors;
@@ -211,6 +224,9 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     switch (instr->op) {
     case OP_ANY:
         return any_lane(printer, instr);
+    case OP_SWAP:
+    case OP_FIRST_LANE:
+        return cross_lanes(printer, instr, copy);
     case OP_RUN: /* which its users spell out */
         return NULL;
     case OP_NEAR:
@@ -385,7 +401,8 @@ void print_instr(Printer *printer, const Instr *instr)
 static const Instr *end_of_stretch(const Instr *instr)
 {
     enum { MAX_COST = 64 };
-    for (int cost = 0; instr && !has_trait(instr, ORDERED) && instr->op != OP_ANY;
+    for (int cost = 0;
+         instr && !has_trait(instr, ORDERED) && instr->op != OP_ANY && instr->op != OP_FIRST_LANE;
          instr = instr->next) {
         cost += op_info[instr->op].cost;
         if (cost > MAX_COST)

@@ -5,11 +5,9 @@
  *     near     they probably lie within one vector of each other, as in g[x / 2]
  *     across   each lane goes along a row of its own, as in g[x][k], so rows are read ahead
  */
-#include "passes/counter.h"
-#include "schedule/dependence.h"
-#include "schedule/sum.h"
 #include "simd/ramp.h"
 #include "simd/simd.h"
+#include "simd/steps.h"
 
 #include <stdlib.h>
 
@@ -19,8 +17,7 @@ enum { LEAST_ROW_STRIDE = 16 };
 typedef struct RunFinder {
     Rewriter rewriter;
     RampFinder ramps;
-    const Dependence *dependence;
-    const Sum **sums;
+    Steps steps;
     Instr **sure_runs; /* by id of an index: a run that needs no test */
     const Instr *loop; /* the innermost, */
     int depth;         /* and how many stand around that */
@@ -31,39 +28,11 @@ static bool varies(const RunFinder *finder, const Instr *value)
     return finder->ramps.variance[value->id] == VARIANCE_LANES;
 }
 
-/* An index may also be flat already. */
-static const Instr *column_of(const Instr *element)
-{
-    return element->op == OP_ELEMENT ? arg(element, 0) : element;
-}
-
-static const Instr *unclamped(const RunFinder *finder, const Instr *index)
-{
-    while (index->op == OP_SMIN || index->op == OP_SMAX || index->op == OP_UMIN)
-        index = arg(index, finder->dependence[arg(index, 0)->id] == 0);
-    return index;
-}
-
 /* Whether the next trip, or outside loops the next row of the launch, takes the next column. */
 static bool goes_along_rows(const RunFinder *finder, const Instr *element)
 {
-    Dependence onward = finder->loop ? on_trips(finder->depth) : on_axis(1);
-    for (int d = 1; element->op == OP_ELEMENT && d < MAX_RANK; d++)
-        if (finder->dependence[arg(element, d)->id] & onward)
-            return false;
-    const Sum *sum = finder->sums[unclamped(finder, column_of(element))->id];
-    int steps = 0;
-    for (const Addend *addend = sum->addends; addend < sum->addends + sum->count; addend++) {
-        const Instr *value = addend->value;
-        if (!(finder->dependence[value->id] & onward))
-            continue;
-        bool counts =
-            finder->loop ? abs(step_of(finder->loop, value)) == 1 : value->op == OP_POSITION;
-        if (!counts || llabs(addend->factor) != 1 || varies(finder, value))
-            return false;
-        steps++;
-    }
-    return steps == 1;
+    return finder->loop ? steps_along_trips(&finder->steps, element, finder->loop, finder->depth)
+                        : steps_along_axis(&finder->steps, element, 1);
 }
 
 static bool is_in_one_row(const RunFinder *finder, const Instr *element)
@@ -80,7 +49,7 @@ static bool creeps(const RunFinder *finder, const Instr *index, int depth)
     enum { MAX_DEPTH = 8 };
     Op op = index->op;
     if (!varies(finder, index) || has_trait(index, ORDERED) || depth == MAX_DEPTH ||
-        finder->dependence[index->id] & (ON_GATHER | ON_ELEMENT))
+        finder->steps.dependence[index->id] & (ON_GATHER | ON_ELEMENT))
         return false;
     if (op == OP_SDIV || op == OP_UDIV || op == OP_SSHR || op == OP_USHR || op == OP_FTOS ||
         op == OP_RESIZE)
@@ -210,8 +179,7 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
 
 Kernel *find_runs(const Kernel *kernel)
 {
-    RunFinder finder = {.dependence = find_dependence(kernel),
-                        .sums = find_sums(kernel),
+    RunFinder finder = {.steps = find_steps(kernel),
                         .sure_runs = NEW_ARRAY(kernel->arena, Instr *, kernel->instrs.count),
                         .depth = -1};
     finder.ramps = new_ramp_finder(&finder.rewriter, kernel, find_variance(kernel));

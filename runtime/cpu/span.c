@@ -1,9 +1,25 @@
 /* What maps and reductions alike need in order to call a span function. */
 #include "cpu/cpu.h"
 
+static bool may_spread(const brt_record *record)
+{
+    brt_query query = record->kernel->may_spread;
+    brt_operand operands[query.answer + 1];
+    brt_span span;
+    unsigned answer = 0;
+    brt_cpu_describe(record, &span, operands);
+    span.count = 1;
+    operands[query.answer].data = (char *)&answer;
+    query.run(&span);
+    return answer;
+}
+
 brt_cpu_form brt_cpu_choose_form(const brt_record *record)
 {
-    return brt_best_form(record->kernel, ((const brt_cpu *)record->device)->isa);
+    const brt_kernel *kernel = record->kernel;
+    brt_isa isa = ((const brt_cpu *)record->device)->isa;
+    return kernel->spread[isa].run && may_spread(record) ? kernel->spread[isa]
+                                                         : brt_best_form(kernel, isa);
 }
 
 size_t brt_cpu_cost(const brt_kernel *kernel)

@@ -162,6 +162,9 @@ typedef struct brt_kernel {
      * box's first and last position, as eight uints, in the operand before its answer. */
     brt_cpu_form interior[BRT_ISA_COUNT];
     brt_query is_interior;
+    /* Forms that take the place of all those where `may_spread` says that the loops are long. */
+    brt_cpu_form spread[BRT_ISA_COUNT];
+    brt_query may_spread;
     const char *const *ir;            /* for a GPU: the parts of its text form, closed by NULL */
     const brt_tally *tallies;         /* by parameter; NULL if none is one */
     const struct brt_tiling *tilings; /* by instruction set; NULL if no loop is tiled */

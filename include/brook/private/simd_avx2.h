@@ -21,13 +21,9 @@
 #define BRT_NATIVE_PERMUTE(a, places) __builtin_ia32_permvarsi256(a, places)
 #define BRT_NATIVE_BYTE_SHUFFLE(a, places) __builtin_ia32_pshufb256(a, places)
 
-/* The gathers with 64-bit offsets are left out: on Zen 3 they take twice as long as plain loads. */
-#ifdef __clang__
-#define BRT_NATIVE_GATHER(base, index)                                                             \
-    __builtin_ia32_gatherd_d256((vs32){0}, base, index, ~(vs32){0}, 4)
-#else
-#define BRT_NATIVE_GATHER(base, index)                                                             \
-    __builtin_ia32_gathersiv8si((vs32){0}, base, index, ~(vs32){0}, 4)
+/* The gathers are left out: on AMD, and on Intel with microcode against leaks, loads are quicker.
+ */
+#ifndef __clang__
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##256(a, b)
 #define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq256(a, b)
 #endif

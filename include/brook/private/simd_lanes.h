@@ -1,4 +1,4 @@
-/* Part of simd_template.h: the operations of reducers, whose lanes do meet. */
+/* Part of simd_template.h: the operations in which lanes do meet. */
 
 #define BRT_UNZIP(name, odd)                                                                       \
     BRT_VECTOR vf32 V(name##_f32)(vf32 a, vf32 b)                                                  \
@@ -26,6 +26,41 @@
 BRT_UNZIP(evens, 0)
 BRT_UNZIP(odds, 1)
 
+/* Lane l gets lane l ^ distance, which is a constant power of two. */
+#define BRT_SWAPPED(lane, distance) (((lane) ^ (distance)) % BRT_LANES)
+
+BRT_VECTOR vi32 V(swap_i32)(vi32 a, int distance)
+{
+    return distance == 1   ? BRT_PERMUTE(a, BRT_SWAPPED, 1)
+           : distance == 2 ? BRT_PERMUTE(a, BRT_SWAPPED, 2)
+           : distance == 4 ? BRT_PERMUTE(a, BRT_SWAPPED, 4)
+                           : BRT_PERMUTE(a, BRT_SWAPPED, 8);
+}
+
+BRT_VECTOR vbool V(swap_bool)(vbool a, int distance)
+{
+    return V(swap_i32)(a, distance);
+}
+
+BRT_VECTOR vf32 V(swap_f32)(vf32 a, int distance)
+{
+    return (vf32)V(swap_i32)((vi32)a, distance);
+}
+
+BRT_VECTOR vi64 V(swap_i64)(vi64 a, int distance)
+{
+    if (distance == BRT_LANES / 2)
+        return (vi64){a.high, a.low};
+    return (vi64){(hi64)V(swap_i32)((vi32)a.low, 2 * distance),
+                  (hi64)V(swap_i32)((vi32)a.high, 2 * distance)};
+}
+
+BRT_VECTOR vf64 V(swap_f64)(vf64 a, int distance)
+{
+    return V(f64_of_bits)(V(swap_i64)(V(bits_f64_i64)(a), distance));
+}
+
+#define BRT_FIRST_bool(value) ((value)[0] != 0)
 #define BRT_FIRST_i32(value) (value)[0]
 #define BRT_FIRST_f32(value) (value)[0]
 #define BRT_FIRST_i64(value) (value).low[0]

@@ -1,0 +1,264 @@
+/* Runs one position at a time, and spreads the trips of its innermost loops over the lanes. That
+ * suits a position that goes along a row of its own, as in a sparse matrix. Each lane keeps a
+ * partial total, and the lanes meet after the loop. */
+#include "passes/question.h"
+#include "schedule/accumulators.h"
+#include "simd/simd.h"
+#include "simd/trips.h"
+
+/* With fewer, the meeting of the lanes costs more than neighbours' gathers would. */
+enum { LEAST_TRIPS = 32 };
+
+typedef struct Spreader {
+    Rewriter rewriter;
+    const Kernel *old;
+    Steps steps;
+    Trips *trips; /* by id of a loop */
+    int gain;     /* the accesses that become runs, less those that cease to be */
+    bool has_ragged_gathers, would_lose_lanes;
+} Spreader;
+
+#define BUILD(op, a, b) ir_binary(builder, OP_##op, a, b)
+
+static bool is_ragged(const Spreader *spreader, const Instr *loop)
+{
+    Counter counter = find_counter(loop);
+    const Dependence *dependence = spreader->steps.dependence;
+    Dependence ends =
+        counter.value ? dependence[arg(counter.value, 0)->id] | dependence[counter.bound->id] : 0;
+    return ends & on_axis(0) && ends & (ON_GATHER | ON_ELEMENT);
+}
+
+/* Counts the accesses that a gang of neighbours would make lane by lane, and adds up the gain. */
+static int weigh_accesses(Spreader *spreader, const Block *block, const Instr *loop, int depth)
+{
+    int scattered = 0;
+    FOR_EACH_INSTR (instr, block) {
+        for (int arm = 0; instr->control && arm < 2; arm++)
+            scattered += weigh_accesses(spreader, &instr->control->blocks[arm], loop, depth);
+        if (instr->op != OP_GATHER && instr->op != OP_REREAD && !ir_writes_scatter(instr))
+            continue;
+        const Instr *element = arg(instr, 0);
+        Dependence dependence = spreader->steps.dependence[element->id];
+        bool suits_x = !(dependence & on_axis(0)) || steps_along_axis(&spreader->steps, element, 0);
+        bool suits_trips = !(dependence & on_trips(depth)) ||
+                           steps_along_trips(&spreader->steps, element, loop, depth);
+        spreader->gain += spreader->trips[loop->id].counter.value ? suits_trips - suits_x : 0;
+        scattered += !suits_x;
+    }
+    return scattered;
+}
+
+static void weigh_loops(Spreader *spreader, const Block *block, int depth, bool is_in_ragged)
+{
+    enum { GATHER_SHARE = 4 };
+    FOR_EACH_INSTR (instr, block) {
+        const Block *blocks = instr->control ? instr->control->blocks : NULL;
+        for (int arm = 0; instr->op == OP_IF && arm < 2; arm++)
+            weigh_loops(spreader, &blocks[arm], depth, is_in_ragged);
+        if (instr->op != OP_LOOP)
+            continue;
+        bool ragged = is_ragged(spreader, instr);
+        if (blocks->has_loop)
+            weigh_loops(spreader, blocks, depth + 1, is_in_ragged || ragged);
+        else
+            spreader->trips[instr->id] =
+                find_free_trips(spreader->old, &spreader->steps, instr, depth);
+        int scattered = weigh_accesses(spreader, blocks, instr, depth);
+        spreader->has_ragged_gathers |=
+            ragged && GATHER_SHARE * scattered * op_info[OP_GATHER].cost >= blocks->cost;
+        spreader->would_lose_lanes |= !blocks->has_loop && !ragged && !is_in_ragged &&
+                                      !spreader->trips[instr->id].counter.value;
+    }
+}
+
+static Instr *count_trips(Rewriter *rewriter, Counter counter)
+{
+    Builder *builder = &rewriter->builder;
+    Instr *low = copied_arg(rewriter, counter.value, 0), *high = copy_of(rewriter, counter.bound);
+    if (counter.step < 0) {
+        high = low;
+        low = copy_of(rewriter, counter.bound);
+    }
+    Instr *count =
+        BUILD(ADD, BUILD(SUB, high, low), ir_integer(builder, IR_I32, counter.includes_bound));
+    return ir_select(builder, ir_binary(builder, counter.test->op, low, high), count,
+                     ir_integer(builder, IR_I32, 0));
+}
+
+static Instr *induction_at(Rewriter *rewriter, const Instr *carried, Instr *trip)
+{
+    Builder *builder = &rewriter->builder;
+    return ir_binary(builder, arg(carried, 1)->op, copied_arg(rewriter, carried, 0),
+                     BUILD(MUL, trip, copy_of(rewriter, induction_stride(carried))));
+}
+
+/* What each lane has of a loop's carried values, but for the inductions, which are NULL. A search
+ * adds the trip in which the lane last took a candidate, counted from 1. */
+typedef struct Partials {
+    const Instr *loop;
+    const Trips *trips;
+    Instr **values;
+    int count;
+} Partials;
+
+/* Whether the other lanes' finds replace these: the later of the two has to be better. */
+static Instr *gives_way(Builder *builder, const Partials *own, Instr *const *others)
+{
+    Search search = own->trips->search;
+    int when = own->count - 1, best = 0;
+    while (own->loop->control->carried.items[best] != search.best)
+        best++;
+    Instr *is_earlier = BUILD(ULT, own->values[when], others[when]);
+    Instr *earlier = ir_select(builder, is_earlier, own->values[best], others[best]);
+    Instr *later = ir_select(builder, is_earlier, others[best], own->values[best]);
+    bool best_is_first = arg(search.is_better, 0) == search.best;
+    Instr *later_wins = ir_binary(builder, search.is_better->op, best_is_first ? earlier : later,
+                                  best_is_first ? later : earlier);
+    return ir_unary(builder, OP_NOT, BUILD(XOR, later_wins, is_earlier));
+}
+
+static void meet_at(Builder *builder, Partials *own, int distance)
+{
+    Instr *gang = ir_build(builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL);
+    Instr *branch = ir_open_if(builder, BUILD(ULT, ir_integer(builder, IR_I32, distance), gang));
+    Instr **met = NEW_ARRAY(builder->kernel->arena, Instr *, own->count);
+    for (int i = 0; i < own->count; i++)
+        if (own->values[i])
+            met[i] = ir_build(builder, OP_SWAP, own->values[i]->type, 0, distance, &own->values[i]);
+    Instr *replaces = own->trips->search.best ? gives_way(builder, own, met) : NULL;
+    for (int i = 0; i < own->count; i++) {
+        Op total = i < own->count - 1 ? own->trips->totals[i] : OP_CONST;
+        if (met[i])
+            met[i] = total == OP_CONST ? ir_select(builder, replaces, met[i], own->values[i])
+                                       : ir_binary(builder, total, own->values[i], met[i]);
+    }
+    ir_else(builder, branch);
+    ir_close_if(builder, branch);
+    for (int i = 0; i < own->count; i++)
+        if (met[i])
+            own->values[i] = ir_merge(builder, branch, met[i], own->values[i]);
+}
+
+/* Builds one trip in each lane that has one left, and gives the lanes' new values. */
+static void take_trips(Rewriter *rewriter, const Partials *own, Instr *trip, Instr *is_live)
+{
+    Builder *builder = &rewriter->builder;
+    InstrList carried = own->loop->control->carried;
+    const Instr *exit = own->loop->control->breaks.items[0], *takes = own->trips->search.takes;
+    for (int i = 0; i < carried.count; i++)
+        rewriter->copies[carried.items[i]->id] =
+            own->values[i] ? own->values[i] : induction_at(rewriter, carried.items[i], trip);
+    Instr *branch = ir_open_if(builder, is_live);
+    rewrite_between(rewriter, own->loop->control->blocks[0].first, exit);
+    rewrite_between(rewriter, exit->next, NULL);
+    Instr *when = takes ? ir_select(builder, copy_of(rewriter, takes),
+                                    BUILD(ADD, trip, ir_integer(builder, IR_I32, 1)),
+                                    own->values[carried.count])
+                        : NULL;
+    ir_else(builder, branch);
+    ir_close_if(builder, branch);
+    for (int i = 0; i < own->count; i++)
+        if (own->values[i])
+            ir_carry(own->values[i],
+                     ir_merge(builder, branch,
+                              i < carried.count ? copied_arg(rewriter, carried.items[i], 1) : when,
+                              own->values[i]));
+}
+
+static Partials run_lanes(Rewriter *rewriter, const Instr *old, const Trips *trips, Instr *count)
+{
+    Builder *builder = &rewriter->builder;
+    InstrList carried = old->control->carried, kept = {0};
+    Partials own = {old, trips, NEW_ARRAY(builder->kernel->arena, Instr *, carried.count + 1),
+                    carried.count + 1};
+    Instr *zero = ir_integer(builder, IR_I32, 0), *loop = ir_open_loop(builder);
+    Instr *done = ir_add_carried(builder, loop, zero), *left = ir_add_carried(builder, loop, count);
+    for (int i = 0; i < own.count; i++) {
+        const Instr *value = i < carried.count ? carried.items[i] : NULL;
+        if (value ? induction_stride(value) != NULL : !trips->search.best)
+            continue;
+        Instr *first = !value ? zero
+                       : trips->totals[i] == OP_CONST
+                           ? copied_arg(rewriter, value, 0)
+                           : identity_of(builder, trips->totals[i], value->type);
+        own.values[i] = ir_add_carried(builder, loop, first);
+        ir_add_result(builder, loop, first->type);
+        LIST_ADD(builder->kernel->arena, kept, own.values[i]);
+    }
+    ir_break(builder, loop, BUILD(EQ, left, zero), kept.items);
+    Instr *lane = ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL);
+    Instr *gang = ir_build(builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL),
+          *taken = BUILD(UMIN, left, gang);
+    take_trips(rewriter, &own, BUILD(ADD, done, lane), BUILD(SLT, lane, taken));
+    ir_carry(done, BUILD(ADD, done, gang));
+    ir_carry(left, BUILD(SUB, left, taken));
+    Instr **results = ir_close_loop(builder, loop);
+    for (int i = 0; i < own.count; i++)
+        own.values[i] = own.values[i] ? *results++ : NULL;
+    return own;
+}
+
+static Instr *visit(Rewriter *rewriter, const Instr *old)
+{
+    const Trips *trips = &((Spreader *)rewriter)->trips[old->id];
+    if (!trips->counter.value)
+        return copy_instr(rewriter, old);
+    Builder *builder = &rewriter->builder;
+    Instr *count = count_trips(rewriter, trips->counter);
+    Partials own = run_lanes(rewriter, old, trips, count);
+    for (int distance = MAX_SPREAD_LANES / 2; distance > 0; distance /= 2)
+        meet_at(builder, &own, distance);
+    InstrList carried = old->control->carried;
+    for (int i = 0; i < carried.count; i++) {
+        const Instr *value = carried.items[i];
+        Instr *last = own.values[i] ? ir_unary(builder, OP_FIRST_LANE, own.values[i])
+                                    : induction_at(rewriter, value, count);
+        if (trips->totals[i] != OP_CONST)
+            last = ir_binary(builder, trips->totals[i], copied_arg(rewriter, value, 0), last);
+        rewriter->copies[value->id] = last;
+    }
+    FOR_EACH (phi, old->control->phis)
+        rewriter->copies[(*phi)->id] = copied_arg(rewriter, *phi, 0);
+    return NULL;
+}
+
+/* A loop whose length the host cannot know is taken to be long. */
+static Instr *has_long_loop(const Spreader *spreader, Rewriter *question)
+{
+    Builder *builder = &question->builder;
+    Instr *answer = ir_bool(builder, spreader->has_ragged_gathers);
+    FOR_EACH (loop, spreader->old->instrs) {
+        Counter counter = spreader->trips[(*loop)->id].counter;
+        if (!counter.value)
+            continue;
+        bool is_known = copied_arg(question, counter.value, 0) && copy_of(question, counter.bound);
+        answer = BUILD(OR, answer,
+                       is_known ? BUILD(ULE, ir_integer(builder, IR_I32, LEAST_TRIPS),
+                                        count_trips(question, counter))
+                                : ir_bool(builder, true));
+    }
+    return answer;
+}
+
+Spreading spread_trips(const Kernel *kernel)
+{
+    if (!kernel->body->has_loop || ir_uses(kernel, OP_LOAD) || ir_uses(kernel, OP_FUNCTION) || ir_combines(kernel))
+        return (Spreading){0};
+    Spreader spreader = {.old = kernel,
+                         .steps = find_steps(kernel),
+                         .trips = NEW_ARRAY(kernel->arena, Trips, kernel->instrs.count)};
+    weigh_loops(&spreader, kernel->body, 0, false);
+    if (spreader.would_lose_lanes ||
+        (spreader.gain <= 0 && !spreader.has_ragged_gathers && !kernel->runs_once))
+        return (Spreading){0};
+    Rewriter question = start_question(kernel);
+    Instr *pays = has_long_loop(&spreader, &question);
+    if (ir_is_integer(pays, 0))
+        return (Spreading){0};
+    Kernel *spread = rewrite_kernel(&spreader.rewriter, kernel, visit);
+    spread->spreads_trips = spread->has_whole_gangs = true;
+    return (Spreading){hoist(spread),
+                       pays->op == OP_CONST ? NULL : finish_question(&question, pays),
+                       spreader.has_ragged_gathers};
+}
