@@ -181,6 +181,7 @@ brcc_brcc_SOURCES += \
 
 brcc_brcc_SOURCES += \
 	brcc/simd/inductions.c \
+	brcc/simd/narrow.c \
 	brcc/simd/predicate.c \
 	brcc/simd/ramp.c brcc/simd/ramp.h \
 	brcc/simd/runs.c \

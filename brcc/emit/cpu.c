@@ -80,8 +80,12 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
     if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD) ||
         ir_uses(kernel, OP_FUNCTION))
         return 1;
+    if (kernel->lane_bits)
+        return 1;
     if (kernel->spreads_trips)
-        return compiled->is_ragged || vector_cost(kernel) > MAX_COST / 4 ? 1 : 2;
+        return compiled->is_ragged || vector_cost(kernel) > MAX_COST / 4 ? 1
+               : isa == ISA_AVX2 && carried_vectors(kernel) <= 2         ? 4
+                                                                         : 2;
     /* Rows that lie a power of two apart share a set of the cache, which holds few of them. */
     if (crosses_rows(compiled->plain))
         return kernel->body->has_loop ? 1 : STRIP_WIDTH / targets[isa].dialect.lanes;
@@ -99,11 +103,21 @@ static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
     return vectors;
 }
 
+static Dialect dialect_of(const Kernel *form, Isa isa)
+{
+    Dialect dialect = targets[isa].dialect;
+    if (isa != ISA_SCALAR && form->lane_bits) {
+        dialect.vectors = arena_format(form->arena, "%s_%d", dialect.vectors, form->lane_bits);
+        dialect.lanes *= 32 / form->lane_bits;
+    }
+    return dialect;
+}
+
 int gang_size(const CompiledKernel *kernel, Isa isa)
 {
     if (isa != ISA_SCALAR && kernel->simd->spreads_trips)
         return 1;
-    return vectors_in_gang(kernel, isa) * targets[isa].dialect.lanes;
+    return vectors_in_gang(kernel, isa) * dialect_of(kernel->simd, isa).lanes;
 }
 
 /* A call of a memory helper, whose `action` is such as load or scatter, on the instruction's
@@ -351,7 +365,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     bool is_watched = kernel->watched && form == kernel->watched;
     bool is_checker = kernel->variant == VARIANT_CHECKER;
     form = flatten_indices(form);
-    Dialect dialect = targets[isa].dialect;
+    Dialect dialect = dialect_of(form, isa);
     if (isa == ISA_SCALAR && !is_unmapped(kernel) && !kernel->is_minor)
         dialect.mark_line = mark_line;
     dialect.lend = lend_memory;
@@ -361,8 +375,7 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     SpanPrinter span = {start_printer(out, form, &dialect, vectors_in_gang(kernel, isa)),
                         is_watched ? watched_name(kernel) : kernel->whole_name,
                         find_store_groups(form),
-                        kernel->has_rows || (!kernel->is_minor &&
-                                             (form->has_whole_gangs || asks_position(kernel)))};
+                        kernel->has_rows || (!kernel->is_minor && asks_position(kernel))};
     Printer *printer = &span.printer;
     const char *attributes = is_watched || is_checker ? "BRT_UNOPTIMISED " : "";
     if (isa != ISA_SCALAR)

@@ -18,18 +18,29 @@ const Kernel *simd_form(const Pipeline *pipeline, const Kernel *kernel)
     return stage(pipeline, "predicate", predicate(flatten_indices(find_lanes(pipeline, kernel))));
 }
 
-/* Constant indices make tables, private arrays and clamps fold away. Where little does, the longer
- * code only keeps the C compiler. */
+/* In instructions: what is always worth unrolling, what may be, and what is not tried. */
+enum { SHORT_CODE = 480, LONG_CODE = 1600, MAX_EFFORT = 8000 };
+
+/* Gives the kernel itself if the result would be long. */
+static const Kernel *unrolled(const Kernel *kernel)
+{
+    const Kernel *flat = kernel;
+    for (int round = 0; round < 2;
+         round++) /* the rows of a triangle are fixed only in the second */
+        if (flat->body->has_loop && block_effort(flat->body).cost <= MAX_EFFORT << round)
+            flat = hoist(unroll_within(flat, 0, MAX_EFFORT));
+    return flat->body->cost <= LONG_CODE ? flat : kernel;
+}
+
+/* Constant indices make tables, private arrays and clamps fold away. Where little does, a test for
+ * each gather only keeps the C compiler. */
 static const Kernel *worth_unrolling(const Pipeline *pipeline, const Kernel *kernel)
 {
-    enum { SHORT_CODE = 320, LONG_CODE = 1600, MAX_EFFORT = 8000 };
-    int effort = block_effort(kernel->body).cost;
-    if (!kernel->body->has_loop || effort > MAX_EFFORT)
-        return kernel;
-    const Kernel *unrolled = unroll_within(kernel, 0, MAX_EFFORT);
-    int cost = unrolled->body->cost;
-    bool pays = cost <= SHORT_CODE || (cost <= LONG_CODE && 2 * cost <= effort);
-    return pays ? stage(pipeline, "unroll", hoist(unrolled)) : kernel;
+    const Kernel *flat = unrolled(kernel);
+    int cost = flat->body->cost;
+    bool pays = cost <= SHORT_CODE || 2 * cost <= block_effort(kernel->body).cost ||
+                ir_uses(kernel, OP_LOAD);
+    return flat != kernel && pays ? stage(pipeline, "unroll", flat) : kernel;
 }
 
 /* The scalar and the vector forms of a function may differ in the last bit. */
@@ -66,6 +77,7 @@ static CompiledKernel *added_form(const CompiledKernel *compiled, const char *ki
     form->name = arena_format(arena, "0%s_%s", kind, compiled->name);
     form->whole_name = compiled->whole_name;
     form->plain = compiled->plain;
+    form->watched = compiled->watched;
     return form;
 }
 
@@ -80,18 +92,22 @@ static const CompiledKernel *ask(const Pipeline *pipeline, const CompiledKernel 
 static void add_interior(const Pipeline *pipeline, CompiledKernel *compiled, const Kernel *kernel)
 {
     Arena *arena = kernel->arena;
-    Kernel *exact = arena_copy(arena, kernel, sizeof *kernel);
-    exact->keeps_rounding = true;
+    Kernel *general = arena_copy(arena, kernel, sizeof *kernel);
+    general->keeps_rounding = true;
+    const Kernel *exact = unrolled(general);
     Rewriter question = {.builder = ir_start(arena_copy(arena, kernel, sizeof *kernel))};
     Box box = add_box_parameter(&question.builder);
     Interior interior = assume_interior(&question.builder, exact, &box, on_axis(0));
-    if (interior.kernel == exact || !rounds_alike(interior.kernel, kernel))
+    if (!rounds_alike(interior.kernel, kernel))
         return;
     Kernel *inside =
         arena_copy(arena, stage(pipeline, "assume_interior", interior.kernel), sizeof *inside);
     inside->has_whole_gangs = true;
     const Kernel *with_runs = find_lanes(pipeline, inside);
-    if (!is_much_leaner(inside, with_runs, kernel))
+    const Kernel *narrow = narrow_lanes(with_runs, &question.builder, &box, &interior.holds);
+    if (narrow)
+        with_runs = stage(pipeline, "narrow_lanes", narrow);
+    else if (interior.kernel == exact || !is_much_leaner(inside, with_runs, exact))
         return;
     add_answer(question.builder.kernel);
     compiled->is_interior =
@@ -131,6 +147,7 @@ void vectorise(const Pipeline *pipeline, CompiledKernel *compiled)
     if (compiled->simd)
         return;
     compiled->simd = simd_form(pipeline, kernel);
-    if (ir_uses(kernel, OP_POSITION) && compiled->variant != VARIANT_REPORTER)
+    bool may_gain = ir_uses(kernel, OP_POSITION) || writes_only_narrow(kernel);
+    if (may_gain && compiled->variant != VARIANT_REPORTER && !ir_combines(kernel))
         add_interior(pipeline, compiled, kernel);
 }

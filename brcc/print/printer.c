@@ -188,8 +188,13 @@ static const char *cross_lanes(const Printer *printer, const Instr *instr, int c
 {
     int lanes = printer->dialect->lanes, other = (copy ^ instr->part / lanes) % printer->copies;
     const char *value = operand_name(printer, instr, 0, other);
-    if (instr->op == OP_FIRST_LANE)
-        return FORMAT(printer, "BRT_FIRST_%s(%s)", ir_type_name(instr->type), value);
+    if (instr->op == OP_FIRST_LANE) {
+        value = FORMAT(printer, "BRT_FIRST_%s(%s)", ir_type_name(instr->type), value);
+        for (int unused = 1; unused < printer->copies; unused++)
+            value =
+                FORMAT(printer, "((void)%s, %s)", operand_name(printer, instr, 0, unused), value);
+        return value;
+    }
     return instr->part >= lanes
                ? value
                : FORMAT(printer, "%s(%s, %d)", function_name(printer, instr), value, instr->part);

@@ -192,8 +192,10 @@ static Interval of_two(const Bounds *bounds, const Instr *value, Interval a, Int
         return value->op == OP_AND || value->op == OP_OR ? at_ends(bounds, value->op, a, b)
                                                          : anything(bounds, IR_BOOL);
     switch (value->op) {
+    case OP_ADD:
+    case OP_SUB:
     case OP_MUL:
-        return wrapped(bounds, at_corners(bounds, OP_MUL, a, b));
+        return wrapped(bounds, at_corners(bounds, value->op, a, b));
     case OP_SMIN:
     case OP_SMAX:
         return at_ends(bounds, value->op, a, b);

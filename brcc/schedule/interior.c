@@ -166,9 +166,9 @@ static Instr *drop_extreme(Splitter *splitter, const Instr *old)
 static Instr *decide(Splitter *splitter, const Instr *test)
 {
     bool guards_scatter = test->op == OP_ULT && arg(test, 1)->op == OP_EXTENT;
-    Guess guess = !guards_scatter                             ? guess_order(splitter, test)
-                  : is_index_to_trust(splitter, arg(test, 0)) ? GUESS_BELOW
-                                                              : GUESS_NONE;
+    Guess guess = !guards_scatter                                 ? guess_order(splitter, test)
+                  : interval_of(&splitter->bounds, test).is_loose ? GUESS_NONE
+                                                                  : GUESS_BELOW;
     if (guess == GUESS_NONE)
         return NULL;
     bool outcome = test->op == OP_NE || (test->op != OP_EQ && guess == GUESS_BELOW);

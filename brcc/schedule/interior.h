@@ -12,8 +12,8 @@ typedef struct Interior {
     Instr *holds;
 } Interior;
 
-/* Removes what follows one of the `axes`, and the clamps that follow loop counters alone. For the
- * other arguments see find_bounds. */
+/* Removes what follows one of the `axes`, the clamps that follow loop counters alone, and the
+ * guards of scatters. For the other arguments see find_bounds. */
 Interior assume_interior(Builder *builder, const Kernel *kernel, const Box *box, unsigned axes);
 
 /* For a builder of a question: adds a constant of eight ints, the first and then the last corner.

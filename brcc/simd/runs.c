@@ -159,6 +159,30 @@ static Instr *copy_access(RunFinder *finder, const Instr *old)
     return access_all(rewriter, old, is_near ? described(finder, OP_NEAR, old, index) : index);
 }
 
+static bool divides(const Instr *instr)
+{
+    return instr->op == OP_SDIV || instr->op == OP_UDIV || instr->op == OP_SREM ||
+           instr->op == OP_UREM;
+}
+
+/* Of `i / w` and `i % w`, one scalar division mostly serves the gang. */
+static Instr *copy_division(RunFinder *finder, const Instr *old)
+{
+    Builder *builder = &finder->rewriter.builder;
+    start_ramps(&finder->ramps);
+    Ramp ramp = arg(old, 1)->op == OP_CONST ? (Ramp){0} : find_ramp(&finder->ramps, old);
+    if (!ramp.first)
+        return copy_instr(&finder->rewriter, old);
+    Instr *steps = ir_binary(builder, OP_MUL, ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL),
+                             ir_integer(builder, IR_I32, ramp.stride));
+    Instr *branch = ir_open_if(builder, finder->ramps.holds);
+    Instr *quick = ir_binary(builder, OP_ADD, ramp.first, steps);
+    ir_else(builder, branch);
+    Instr *slow = recompute_lanes(&finder->ramps, old);
+    ir_close_if(builder, branch);
+    return ir_merge(builder, branch, quick, slow);
+}
+
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     RunFinder *finder = (RunFinder *)rewriter;
@@ -171,6 +195,8 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
         finder->loop = outer;
         return NULL;
     }
+    if (divides(old) && varies(finder, old))
+        return copy_division(finder, old);
     bool is_access = old->op == OP_GATHER || old->op == OP_REREAD || old->op == OP_SCATTER;
     return is_access && varies(finder, arg(old, 0)) && arg(old, 0)->op != OP_RUN
                ? copy_access(finder, old)

@@ -140,62 +140,95 @@ static void meet_at(Builder *builder, Partials *own, int distance)
             own->values[i] = ir_merge(builder, branch, met[i], own->values[i]);
 }
 
-/* Builds one trip in each lane that has one left, and gives the lanes' new values. */
-static void take_trips(Rewriter *rewriter, const Partials *own, Instr *trip, Instr *is_live)
+/* Builds a trip in each lane that `is_live`, and moves the partials on. */
+static void take_trips(Rewriter *rewriter, Partials *own, Instr *first, Instr *is_live)
 {
     Builder *builder = &rewriter->builder;
-    InstrList carried = own->loop->control->carried;
-    const Instr *exit = own->loop->control->breaks.items[0], *takes = own->trips->search.takes;
-    for (int i = 0; i < carried.count; i++)
-        rewriter->copies[carried.items[i]->id] =
-            own->values[i] ? own->values[i] : induction_at(rewriter, carried.items[i], trip);
+    const Control *old = own->loop->control;
+    const Instr *exit = old->breaks.items[0], *takes = own->trips->search.takes;
+    Instr *trip = BUILD(ADD, first, ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL));
+    forget_copies(rewriter, &old->blocks[0]);
+    for (int i = 0; i < old->carried.count; i++)
+        rewriter->copies[old->carried.items[i]->id] =
+            own->values[i] ? own->values[i] : induction_at(rewriter, old->carried.items[i], trip);
     Instr *branch = ir_open_if(builder, is_live);
-    rewrite_between(rewriter, own->loop->control->blocks[0].first, exit);
+    rewrite_between(rewriter, old->blocks[0].first, exit);
     rewrite_between(rewriter, exit->next, NULL);
     Instr *when = takes ? ir_select(builder, copy_of(rewriter, takes),
                                     BUILD(ADD, trip, ir_integer(builder, IR_I32, 1)),
-                                    own->values[carried.count])
+                                    own->values[own->count - 1])
                         : NULL;
     ir_else(builder, branch);
     ir_close_if(builder, branch);
-    for (int i = 0; i < own->count; i++)
-        if (own->values[i])
-            ir_carry(own->values[i],
-                     ir_merge(builder, branch,
-                              i < carried.count ? copied_arg(rewriter, carried.items[i], 1) : when,
-                              own->values[i]));
+    for (int i = 0; i < own->count; i++) {
+        if (!own->values[i])
+            continue;
+        Instr *next =
+            i < old->carried.count ? copied_arg(rewriter, old->carried.items[i], 1) : when;
+        own->values[i] = ir_merge(builder, branch, next, own->values[i]);
+    }
 }
 
-static Partials run_lanes(Rewriter *rewriter, const Instr *old, const Trips *trips, Instr *count)
+static Partials first_partials(Rewriter *rewriter, const Instr *loop, const Trips *trips)
 {
     Builder *builder = &rewriter->builder;
-    InstrList carried = old->control->carried, kept = {0};
-    Partials own = {old, trips, NEW_ARRAY(builder->kernel->arena, Instr *, carried.count + 1),
+    InstrList carried = loop->control->carried;
+    Partials own = {loop, trips, NEW_ARRAY(builder->kernel->arena, Instr *, carried.count + 1),
                     carried.count + 1};
-    Instr *zero = ir_integer(builder, IR_I32, 0), *loop = ir_open_loop(builder);
-    Instr *done = ir_add_carried(builder, loop, zero), *left = ir_add_carried(builder, loop, count);
-    for (int i = 0; i < own.count; i++) {
-        const Instr *value = i < carried.count ? carried.items[i] : NULL;
-        if (value ? induction_stride(value) != NULL : !trips->search.best)
+    for (int i = 0; i < carried.count; i++)
+        if (trips->totals[i] != OP_CONST)
+            own.values[i] = identity_of(builder, trips->totals[i], carried.items[i]->type);
+        else if (!induction_stride(carried.items[i]))
+            own.values[i] = copied_arg(rewriter, carried.items[i], 0);
+    own.values[carried.count] = trips->search.best ? ir_integer(builder, IR_I32, 0) : NULL;
+    return own;
+}
+
+/* Takes `count` trips from `first` on, a gang at a time. Unless they are `whole` gangs, the lanes
+ * past the end are masked. */
+static void run_lanes(Rewriter *rewriter, Partials *own, Instr *first, Instr *count, bool whole)
+{
+    Builder *builder = &rewriter->builder;
+    Instr *loop = ir_open_loop(builder),
+          *gang = ir_build(builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL);
+    Instr *done = ir_add_carried(builder, loop, first),
+          *left = ir_add_carried(builder, loop, count);
+    InstrList kept = {0};
+    for (int i = 0; i < own->count; i++) {
+        if (!own->values[i])
             continue;
-        Instr *first = !value ? zero
-                       : trips->totals[i] == OP_CONST
-                           ? copied_arg(rewriter, value, 0)
-                           : identity_of(builder, trips->totals[i], value->type);
-        own.values[i] = ir_add_carried(builder, loop, first);
-        ir_add_result(builder, loop, first->type);
-        LIST_ADD(builder->kernel->arena, kept, own.values[i]);
+        own->values[i] = ir_add_carried(builder, loop, own->values[i]);
+        ir_add_result(builder, loop, own->values[i]->type);
+        LIST_ADD(builder->kernel->arena, kept, own->values[i]);
     }
-    ir_break(builder, loop, BUILD(EQ, left, zero), kept.items);
-    Instr *lane = ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL);
-    Instr *gang = ir_build(builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL),
-          *taken = BUILD(UMIN, left, gang);
-    take_trips(rewriter, &own, BUILD(ADD, done, lane), BUILD(SLT, lane, taken));
+    ir_break(builder, loop, BUILD(EQ, left, ir_integer(builder, IR_I32, 0)), kept.items);
+    Instr *taken = whole ? gang : BUILD(UMIN, left, gang);
+    take_trips(rewriter, own, done,
+               whole ? ir_bool(builder, true)
+                     : BUILD(SLT, ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL), taken));
     ir_carry(done, BUILD(ADD, done, gang));
     ir_carry(left, BUILD(SUB, left, taken));
+    for (int i = 0, k = 0; i < own->count; i++)
+        if (own->values[i])
+            ir_carry(kept.items[k++], own->values[i]);
     Instr **results = ir_close_loop(builder, loop);
-    for (int i = 0; i < own.count; i++)
-        own.values[i] = own.values[i] ? *results++ : NULL;
+    for (int i = 0; i < own->count; i++)
+        own->values[i] = own->values[i] ? *results++ : NULL;
+}
+
+/* Short rows do better with one loop, whose end is mispredicted once. */
+static Partials run_trips(Spreader *spreader, const Instr *loop, Instr *count)
+{
+    Rewriter *rewriter = &spreader->rewriter;
+    Builder *builder = &rewriter->builder;
+    Partials own = first_partials(rewriter, loop, &spreader->trips[loop->id]);
+    Instr *bulk = ir_integer(builder, IR_I32, 0);
+    if (!spreader->has_ragged_gathers) {
+        Instr *zero = bulk, *gang = ir_build(builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL);
+        bulk = BUILD(AND, count, BUILD(SUB, zero, gang));
+        run_lanes(rewriter, &own, zero, bulk, true);
+    }
+    run_lanes(rewriter, &own, bulk, BUILD(SUB, count, bulk), false);
     return own;
 }
 
@@ -206,7 +239,7 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
         return copy_instr(rewriter, old);
     Builder *builder = &rewriter->builder;
     Instr *count = count_trips(rewriter, trips->counter);
-    Partials own = run_lanes(rewriter, old, trips, count);
+    Partials own = run_trips((Spreader *)rewriter, old, count);
     for (int distance = MAX_SPREAD_LANES / 2; distance > 0; distance /= 2)
         meet_at(builder, &own, distance);
     InstrList carried = old->control->carried;
@@ -243,7 +276,8 @@ static Instr *has_long_loop(const Spreader *spreader, Rewriter *question)
 
 Spreading spread_trips(const Kernel *kernel)
 {
-    if (!kernel->body->has_loop || ir_uses(kernel, OP_LOAD) || ir_uses(kernel, OP_FUNCTION) || ir_combines(kernel))
+    if (!kernel->body->has_loop || ir_uses(kernel, OP_LOAD) || ir_uses(kernel, OP_FUNCTION) ||
+        ir_combines(kernel))
         return (Spreading){0};
     Spreader spreader = {.old = kernel,
                          .steps = find_steps(kernel),

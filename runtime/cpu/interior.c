@@ -1,5 +1,7 @@
 #include "cpu/interior.h"
 
+#include <limits.h>
+
 enum { LEAST_GANGS = 16 }; /* in a launch that is worth the search */
 
 /* What `is_interior` takes: the first position and the last. */
@@ -79,10 +81,10 @@ void brt_plan_split(brt_split *self, const brt_record *record)
 {
     const brt_kernel *kernel = record->kernel;
     brt_cpu_form interior = kernel->interior[((const brt_cpu *)record->device)->isa];
+    bool has_positions = kernel->flags & BRT_KERNEL_POSITION;
     *self = (brt_split){kernel, brt_cpu_choose_form(record),
-                        .may_repeat = kernel->flags & BRT_KERNEL_POSITION && may_repeat(record)};
+                        .may_repeat = has_positions && may_repeat(record)};
     if (!interior.run || self->general.gang == 1 ||
-        record->range.extent[0] < (size_t)interior.gang ||
         brt_volume(record->range.extent) < LEAST_GANGS * (size_t)interior.gang)
         return;
     int answer = kernel->is_interior.answer;
@@ -96,8 +98,8 @@ void brt_plan_split(brt_split *self, const brt_record *record)
         return;
     self->interior = interior;
     for (int d = 0; d < BRT_RANK; d++) {
-        self->first[d] = found.box[0][d];
-        self->end[d] = found.box[1][d] + 1;
+        self->first[d] = has_positions ? found.box[0][d] : 0;
+        self->end[d] = has_positions ? found.box[1][d] + 1 : UINT_MAX;
     }
 }
 

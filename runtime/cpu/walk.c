@@ -60,8 +60,9 @@ static inline char *address_of(const brt_walk *walk, const brt_track *track,
                                const size_t position[BRT_RANK])
 {
     if (!track->resampled)
-        return track->start + position[0] * track->step[0] + position[1] * track->step[1] +
-               position[2] * track->step[2] + position[3] * track->step[3];
+        return track->start + (track->repeats ? 0 : position[0] * track->step[0]) +
+               position[1] * track->step[1] + position[2] * track->step[2] +
+               position[3] * track->step[3];
     return row_of(walk, track, position) + (walk->range.origin[0] + position[0]) * track->step[0];
 }
 
@@ -77,6 +78,9 @@ static void exchange(brt_walker *self, const brt_track *track, direction way, si
         size_t run = brt_min(count, walk->range.extent[0] - position[0]);
         if (way == FROM_STAGING)
             memcpy(address_of(walk, track, position), staging, run * size);
+        else if (track->repeats)
+            brt_resample(staging, address_of(walk, track, position), 0, track->binding->ratio[0],
+                         run, size);
         else if (!track->resampled)
             memcpy(staging, address_of(walk, track, position), run * size);
         else
@@ -201,6 +205,35 @@ static size_t run_rows(brt_walker *self, size_t first, size_t width, size_t rows
     return done;
 }
 
+/* Less than a gang of each row, in one span over copies. */
+static void run_tails(brt_walker *self, size_t first, size_t width, size_t rows)
+{
+    const brt_walk *walk = self->walk;
+    const brt_track *end = walk->tracks + walk->track_count;
+    seek(self, first);
+    for (const brt_track *track = walk->tracks; track < end; track++) {
+        brt_operand *copy = &self->operands[track->operand];
+        const char *own = address_of(walk, track, self->position);
+        copy->data = scratch_at(self, track->staging_offset);
+        copy->row_bytes = walk->gang * track->step[0];
+        for (size_t row = 0; track->is_read && row < rows; row++)
+            brt_stage(copy->data + row * copy->row_bytes, own + row * track->step[1], width,
+                      walk->gang, track->step[0]);
+    }
+    self->spans[0].rows = rows;
+    self->spans[0].streaming = false;
+    run_steps(self, width);
+    self->spans[0].rows = 1;
+    for (const brt_track *track = walk->tracks; track < end; track++) {
+        brt_operand *copy = &self->operands[track->operand];
+        char *own = address_of(walk, track, self->position);
+        for (size_t row = 0; track->is_written && row < rows; row++)
+            memcpy(own + row * track->step[1], copy->data + row * copy->row_bytes,
+                   width * track->step[0]);
+        copy->row_bytes = track->step[1];
+    }
+}
+
 void brt_walker_run_box(brt_walker *self, size_t first, size_t width, size_t rows)
 {
     const brt_walk *walk = self->walk;
@@ -210,8 +243,13 @@ void brt_walker_run_box(brt_walker *self, size_t first, size_t width, size_t row
         high = brt_min(rows, extent[1] - self->position[1]);
         size_t done =
             walk->takes_rows && width >= walk->gang ? run_rows(self, first, width, high) : 0;
-        for (size_t row = 0; done < width && row < high; row++)
-            run_spans(self, first + row * extent[0] + done, width - done, NULL);
+        for (size_t row = 0; done < width && row < high; row += walk->staged_rows) {
+            if (walk->takes_rows)
+                run_tails(self, first + row * extent[0] + done, width - done,
+                          brt_min(high - row, walk->staged_rows));
+            else
+                run_spans(self, first + row * extent[0], width, NULL);
+        }
     }
 }
 

@@ -13,6 +13,7 @@ typedef struct brt_track {
     size_t staging_offset;
     int operand;
     bool is_read, is_written;
+    bool repeats;   /* one element serves a whole row */
     bool resampled; /* its positions take a division */
     bool staged;    /* in every span, and not only in tails */
 } brt_track;
@@ -36,6 +37,7 @@ typedef struct brt_walk {
     bool takes_rows; /* a span may have several */
     bool streaming;
     size_t gang, longest_span;
+    size_t staged_rows; /* whose tails the scratch memory has room for */
     size_t cost, scratch_bytes;
 } brt_walk;
 

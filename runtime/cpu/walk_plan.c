@@ -3,6 +3,8 @@
  * and otherwise on a copy: for a tail, an input resized in x, or short rows joined in one span. */
 #include "cpu/walk.h"
 
+#include <string.h>
+
 enum {
     STAGING_BYTES = 16 << 10, /* half of a first-level cache */
     FUSED_BYTES = 2 << 10,    /* short, so that memory stays busy while the later steps run */
@@ -23,10 +25,14 @@ static void place_track(brt_track *track, const brt_box *range)
 {
     const brt_binding *binding = track->binding;
     track->start = brt_host_corner(&binding->region);
-    track->resampled = binding->resized && !brt_resizes_by_pitch(binding);
+    brt_binding rows = *binding;
+    rows.ratio[0] = (brt_ratio){1, 1};
+    track->repeats =
+        binding->resized && binding->ratio[0].numerator == 0 && brt_resizes_by_pitch(&rows);
+    track->resampled = binding->resized && !track->repeats && !brt_resizes_by_pitch(binding);
     for (int d = 0; d < BRT_RANK; d++) {
         track->step[d] = binding->region.pitch[d] * binding->region.element_size;
-        if (track->resampled)
+        if (track->resampled || (track->repeats && d == 0))
             continue;
         track->step[d] *= binding->resized ? binding->ratio[d].numerator : 1;
         track->start += range->origin[d] * track->step[d];
@@ -59,6 +65,25 @@ static void add_step(brt_walk *self, int index, bool stores)
     }
 }
 
+/* Makes one row of all those that follow each other in every track. */
+static void merge_rows(brt_walk *self)
+{
+    size_t *extent = self->range.extent;
+    for (int merged = 1; merged < BRT_RANK; merged++) {
+        for (const brt_track *track = self->tracks; track < self->tracks + self->track_count;
+             track++)
+            if (track->resampled ||
+                (extent[1] > 1 &&
+                 track->step[1] != (track->repeats ? 0 : extent[0] * track->step[0])))
+                return;
+        extent[0] *= extent[1];
+        memmove(extent + 1, extent + 2, (BRT_RANK - 2) * sizeof *extent);
+        extent[BRT_RANK - 1] = 1;
+        for (brt_track *track = self->tracks; track < self->tracks + self->track_count; track++)
+            memmove(track->step + 1, track->step + 2, (BRT_RANK - 2) * sizeof *track->step);
+    }
+}
+
 static void choose_rows(brt_walk *self)
 {
     bool has_positions = false, is_flat = true;
@@ -68,9 +93,9 @@ static void choose_rows(brt_walk *self)
         is_flat &= self->tracks[i].binding->contiguous;
     self->has_positions = has_positions;
     self->range = self->records[self->step_count - 1]->range;
+    if (!has_positions)
+        merge_rows(self);
     self->joins_rows = !has_positions && (is_flat || self->range.extent[0] < SHORT_ROW);
-    if (is_flat && !has_positions)
-        self->range = (brt_box){.extent = {brt_volume(self->range.extent), 1, 1, 1}};
 }
 
 static void choose_longest_span(brt_walk *self)
@@ -90,6 +115,12 @@ static void choose_longest_span(brt_walk *self)
     self->takes_rows = self->has_positions && staged_size == 0;
     for (int i = 0; i < self->track_count; i++)
         self->takes_rows &= !self->tracks[i].resampled;
+    size_t tail_bytes = 1;
+    for (int i = 0; i < self->track_count; i++)
+        tail_bytes += self->gang * self->tracks[i].step[0];
+    self->staged_rows =
+        self->takes_rows ? brt_min(brt_divide_up(STAGING_BYTES, tail_bytes), self->range.extent[1])
+                         : 1;
     size_t longest = staged_size > 0 ? STAGING_BYTES / staged_size : LONGEST_SPAN;
     if (fused_size > 0)
         longest = brt_min(longest, FUSED_BYTES / fused_size);
@@ -110,7 +141,8 @@ static void lay_out_scratch(brt_walk *self)
     for (int i = 0; i < self->track_count; i++) {
         brt_track *track = &self->tracks[i];
         track->staging_offset =
-            reserve(self, (track->staged ? self->longest_span : self->gang) * track->step[0]);
+            reserve(self, (track->staged ? self->longest_span : self->gang * self->staged_rows) *
+                              track->step[0]);
     }
     for (int i = 0; i < self->step_count - 1; i++)
         self->steps[i].result_offset =

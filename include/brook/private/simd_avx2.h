@@ -25,6 +25,7 @@
  */
 #ifndef __clang__
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##256(a, b)
+#define BRT_NATIVE_WIDEN_BYTES(a) __builtin_ia32_pmovzxbw256(a)
 #define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq256(a, b)
 #endif
 

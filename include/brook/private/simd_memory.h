@@ -186,11 +186,12 @@ BRT_VECTOR vi32 V(load_backwards)(const char *base)
 }
 
 /* The second register starts a word early, so as to end with the last lane's. */
-#define BRT_EVEN_THEN_ODD(lane, unused) ((lane)*2 + (lane) / (BRT_LANES / 2))
+#define BRT_EVEN_THEN_ODD(lane, unused)                                                            \
+    BRT_IN_BLOCK(lane, (lane) % BRT_BLOCK * 2 + (lane) % BRT_BLOCK / (BRT_BLOCK / 2))
 
 BRT_VECTOR vi32 V(load_every_second)(const char *base)
 {
-    return (vi32)__builtin_shufflevector(V(load_f32)(base), V(load_f32)(base + sizeof(vf32) - 4),
+    return (vi32)__builtin_shufflevector(V(load_row)(base, 2, 0), V(load_row)(base - 4, 2, 1),
                                          BRT_EACH_LANE(BRT_EVEN_THEN_ODD, 0));
 }
 

@@ -20,6 +20,7 @@
  *     BRT_NATIVE_MASKED_STORE  of words; it touches none of the others
  *     BRT_NATIVE_PERMUTE       of words, by a vector of their places
  *     BRT_NATIVE_BYTE_SHUFFLE  likewise of bytes, within each 16; a negative place gives 0
+ *     BRT_NATIVE_WIDEN_BYTES   to shorts, unsigned, which gcc would do in halves
  *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices
  *     BRT_NATIVE_WIDE_GATHER   64-bit values, at 64-bit byte offsets
  */
@@ -43,6 +44,10 @@
 #include <brook/private/simd_exp.h>
 #include <brook/private/simd_special.h>
 #include <brook/private/simd_trig.h>
+#define BRT_BITS 16
+#include <brook/private/simd_small.h>
+#define BRT_BITS 8
+#include <brook/private/simd_small.h>
 /* clang-format on */
 
 #undef V
@@ -65,5 +70,6 @@
 #undef BRT_NATIVE_MASKED_STORE
 #undef BRT_NATIVE_PERMUTE
 #undef BRT_NATIVE_BYTE_SHUFFLE
+#undef BRT_NATIVE_WIDEN_BYTES
 #undef BRT_NATIVE_GATHER
 #undef BRT_NATIVE_WIDE_GATHER
