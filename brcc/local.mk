@@ -195,6 +195,7 @@ brcc_brcc_SOURCES += \
 	brcc/emit/descriptor.c \
 	brcc/emit/emit.c brcc/emit/emit.h \
 	brcc/emit/forms.h \
+	brcc/emit/gang.c \
 	brcc/emit/opencl.c \
 	brcc/emit/pipeline.c brcc/emit/pipeline.h \
 	brcc/emit/reducers.c \

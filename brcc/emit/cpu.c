@@ -12,16 +12,12 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
 static const struct {
     const char *name;
     Dialect dialect;
-    int registers; /* that a loop may carry values in */
 } targets[ISA_COUNT] = {
-    [ISA_SCALAR] = {"scalar", {C_DIALECT, .lanes = 1}, 0},
-    [ISA_BASELINE] = {"baseline", {C_DIALECT, .vectors = "brt_baseline", .lanes = 4}, 8},
-    [ISA_AVX2] = {"avx2",
-                  {C_DIALECT, .vectors = "brt_avx2", .lanes = 8, .has_builtin_fma = true},
-                  15},
+    [ISA_SCALAR] = {"scalar", {C_DIALECT, .lanes = 1}},
+    [ISA_BASELINE] = {"baseline", {C_DIALECT, .vectors = "brt_baseline", .lanes = 4}},
+    [ISA_AVX2] = {"avx2", {C_DIALECT, .vectors = "brt_avx2", .lanes = 8, .has_builtin_fma = true}},
     [ISA_AVX512] = {"avx512",
-                    {C_DIALECT, .vectors = "brt_avx512", .lanes = 16, .has_builtin_fma = true},
-                    32},
+                    {C_DIALECT, .vectors = "brt_avx512", .lanes = 16, .has_builtin_fma = true}},
 };
 
 static void mark_line(Text *out, const Token *source)
@@ -37,70 +33,6 @@ const char *isa_name(Isa isa)
 const Dialect *cpu_dialect(Isa isa)
 {
     return &targets[isa].dialect;
-}
-
-/* The most vectors that one loop keeps from trip to trip. */
-static int carried_vectors(const Kernel *kernel)
-{
-    const Variance *variance = find_variance(kernel);
-    int most = 0;
-    FOR_EACH (instr, kernel->instrs) {
-        if ((*instr)->op != OP_LOOP)
-            continue;
-        int count = 0;
-        FOR_EACH (carried, (*instr)->control->carried)
-            if (variance[(*carried)->id] == VARIANCE_LANES)
-                count += ir_type_bits((*carried)->type) == 64 ? 2 : 1;
-        most = count > most ? count : most;
-    }
-    return most;
-}
-
-/* Roughly the instructions that each vector of a gang adds to the code. */
-static int vector_cost(const Kernel *kernel)
-{
-    const Variance *variance = find_variance(kernel);
-    int cost = 0;
-    FOR_EACH (item, kernel->instrs) {
-        const Instr *instr = *item;
-        if (ir_touches_leaf(instr) && instr->args.count && arg(instr, 0)->op == OP_RUN)
-            cost += ir_layout(kernel, instr->slot)->leaves > 1 ? 8 : 1;
-        else if (variance[instr->id] == VARIANCE_LANES || has_trait(instr, EFFECT))
-            cost += op_info[instr->op].cost;
-    }
-    return cost;
-}
-
-/* Several vectors in a gang hide each other's latency and share the uniform work, as long as they
- * fit in the registers and the C compiler is not kept long. */
-static int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
-{
-    enum { MAX_VECTORS = 4, MAX_COST = 1000, LIGHT_COST = 32, STRIP_WIDTH = 16 };
-    const Kernel *kernel = compiled->simd;
-    if (isa == ISA_SCALAR || compiled->is_minor || ir_uses(kernel, OP_LOAD) ||
-        ir_uses(kernel, OP_FUNCTION))
-        return 1;
-    if (kernel->lane_bits)
-        return 1;
-    if (kernel->spreads_trips)
-        return compiled->is_ragged || vector_cost(kernel) > MAX_COST / 4 ? 1
-               : isa == ISA_AVX2 && carried_vectors(kernel) <= 2         ? 4
-                                                                         : 2;
-    /* Rows that lie a power of two apart share a set of the cache, which holds few of them. */
-    if (crosses_rows(compiled->plain))
-        return kernel->body->has_loop ? 1 : STRIP_WIDTH / targets[isa].dialect.lanes;
-    /* The edge is thin, and the processor overlaps the gangs of light straight code by itself. */
-    int cost = vector_cost(kernel), carried = carried_vectors(kernel);
-    if (compiled->interior)
-        return kernel->body->has_loop && vectors_in_gang(compiled->interior, isa) > 1 ? 2 : 1;
-    bool is_light = kernel->has_whole_gangs && !kernel->body->has_loop && cost <= LIGHT_COST;
-    int vectors = is_light ? 2 : MAX_VECTORS;
-    int budget = isa == ISA_BASELINE       ? MAX_COST / 4
-                 : kernel->has_whole_gangs ? MAX_COST / 2
-                                           : MAX_COST;
-    while (vectors > 1 && (vectors * cost > budget || vectors * carried > targets[isa].registers))
-        vectors /= 2;
-    return vectors;
 }
 
 static Dialect dialect_of(const Kernel *form, Isa isa)

@@ -212,8 +212,9 @@ static void emit_vector_forms(Text *out, const CompiledKernel *kernel)
     for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
         if (isa == ISA_AVX2)
             text_add(out, "#if BRT_X86\n");
-        text_format(out, "        {brt_%s_run_%s, %d},\n", isa_name(isa), kernel->name,
-                    gang_size(kernel, isa));
+        Isa code = isa_of_code(kernel, isa);
+        text_format(out, "        {brt_%s_run_%s, %d},\n", isa_name(code), kernel->name,
+                    gang_size(kernel, code));
     }
     text_add(out, "#endif\n");
 }
@@ -269,7 +270,7 @@ static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
     add_flag(out, kernel->is_unassociative, "BRT_KERNEL_UNASSOCIATIVE");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
     add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
-    add_flag(out, crosses_rows(plain), "BRT_KERNEL_CROSSES_ROWS");
+    add_flag(out, kernel->goes_in_strips, "BRT_KERNEL_STRIPS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
     add_flag(out, uses_long_atomics(plain), "BRT_KERNEL_LONG_ATOMICS");

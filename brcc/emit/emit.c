@@ -14,7 +14,7 @@ static void emit_optional_function(Text *out, const CompiledKernel *form, Isa is
 static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
 {
     FOR_EACH (kernel, kernels) {
-        if (kernel->simd)
+        if (kernel->simd && isa_of_code(kernel, isa) == isa)
             emit_span_function(out, kernel, isa);
         if (kernel->interior)
             emit_optional_function(out, kernel->interior, isa);

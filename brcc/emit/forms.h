@@ -17,6 +17,11 @@ typedef struct SpanPrinter {
     bool has_rows;
 } SpanPrinter;
 
+/* gang.c */
+int vectors_in_gang(const CompiledKernel *compiled, Isa isa);
+/* The instruction set whose span function serves this one. */
+Isa isa_of_code(const CompiledKernel *compiled, Isa isa);
+
 /* cpu.c */
 const char *isa_name(Isa isa);
 const Dialect *cpu_dialect(Isa isa);

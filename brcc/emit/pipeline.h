@@ -26,6 +26,7 @@ struct CompiledKernel {
 
     const CompiledKernel *interior, *is_interior; /* its leaner SIMD form, and where that may run */
     const CompiledKernel *spread, *may_spread;    /* likewise, unless `simd` is that form itself */
+    bool goes_in_strips;                          /* see lanes_lie_apart */
     bool is_ragged;                               /* see Spreading */
     Tiling tiling;
     const CompiledKernel *between_nests; /* the map before each, if any, and that after the last */

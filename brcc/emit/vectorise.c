@@ -13,9 +13,14 @@ static const Kernel *find_lanes(const Pipeline *pipeline, const Kernel *kernel)
     return stage(pipeline, "find_runs", find_runs(kernel));
 }
 
+static const Kernel *masked(const Pipeline *pipeline, const Kernel *with_runs)
+{
+    return stage(pipeline, "predicate", predicate(flatten_indices(with_runs)));
+}
+
 const Kernel *simd_form(const Pipeline *pipeline, const Kernel *kernel)
 {
-    return stage(pipeline, "predicate", predicate(flatten_indices(find_lanes(pipeline, kernel))));
+    return masked(pipeline, find_lanes(pipeline, kernel));
 }
 
 /* In instructions: what is always worth unrolling, what may be, and what is not tried. */
@@ -115,7 +120,8 @@ static void add_interior(const Pipeline *pipeline, CompiledKernel *compiled, con
     if (!compiled->is_interior)
         return;
     CompiledKernel *form = added_form(compiled, "interior");
-    form->simd = stage(pipeline, "predicate", predicate(flatten_indices(with_runs)));
+    form->simd = masked(pipeline, with_runs);
+    form->goes_in_strips = compiled->goes_in_strips;
     compiled->interior = form;
 }
 
@@ -146,7 +152,9 @@ void vectorise(const Pipeline *pipeline, CompiledKernel *compiled)
         add_spread(pipeline, compiled, spreading);
     if (compiled->simd)
         return;
-    compiled->simd = simd_form(pipeline, kernel);
+    const Kernel *with_runs = find_lanes(pipeline, kernel);
+    compiled->goes_in_strips = lanes_lie_apart(with_runs);
+    compiled->simd = masked(pipeline, with_runs);
     bool may_gain = ir_uses(kernel, OP_POSITION) || writes_only_narrow(kernel);
     if (may_gain && compiled->variant != VARIANT_REPORTER && !ir_combines(kernel))
         add_interior(pipeline, compiled, kernel);

@@ -49,9 +49,6 @@ typedef enum Variance {
 /* By id. An IF or LOOP has VARIANCE_LANES if lanes may part ways in it. */
 const Variance *find_variance(const Kernel *kernel);
 
-/* Whether the row of some gather or scatter is computed from x, as in a transposition. */
-bool crosses_rows(const Kernel *kernel);
-
 typedef struct Effort {
     int cost;            /* roughly in instructions */
     bool is_lower_bound; /* there is a loop whose length is not known */
@@ -63,7 +60,7 @@ Effort block_effort(const Block *block);
 bool reduction_adds(const Kernel *kernel);
 
 /* Whether it is an atomic whose result is unused, and whose like may come in any order. */
-bool takes_any_order(const Instr *instr);
+bool is_order_free(const Instr *instr);
 /* A tally is a scatter that only gets atomics of one kind, in any order and without a look at their
  * results. By parameter: one of those atomics, or NULL. */
 const Instr **find_tallies(const Kernel *kernel);

@@ -1,7 +1,7 @@
 /* What the elements of a launch can learn of each other through the scatters that they share. */
 #include "passes/passes.h"
 
-bool takes_any_order(const Instr *instr)
+bool is_order_free(const Instr *instr)
 {
     return has_trait(instr, ATOMIC) && instr->type == IR_VOID && instr->op != OP_ATOMIC_EXCHANGE &&
            instr->op != OP_ATOMIC_REPLACE;
@@ -16,7 +16,7 @@ const Instr **find_tallies(const Kernel *kernel)
         int slot = instr->slot;
         if (!ir_touches_leaf(instr))
             continue;
-        is_ruled_out[slot] |= !takes_any_order(instr) || ir_layout(kernel, slot)->letters ||
+        is_ruled_out[slot] |= !is_order_free(instr) || ir_layout(kernel, slot)->letters ||
                               (tallies[slot] && tallies[slot]->op != instr->op);
         tallies[slot] = is_ruled_out[slot] ? NULL : instr;
     }

@@ -57,19 +57,3 @@ const Variance *find_variance(const Kernel *kernel)
     }
     return variance;
 }
-
-bool crosses_rows(const Kernel *kernel)
-{
-    bool *follows_x = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count);
-    FOR_EACH (item, kernel->instrs) {
-        const Instr *instr = *item;
-        bool has_x = instr->op == OP_POSITION && instr->part == 0;
-        for (int i = 0; i < instr->args.count; i++) {
-            if (i > 0 && instr->op == OP_ELEMENT && follows_x[arg(instr, i)->id])
-                return true;
-            has_x |= follows_x[arg(instr, i)->id];
-        }
-        follows_x[instr->id] = has_x && !ir_touches_leaf(instr) && instr->op != OP_TABLE;
-    }
-    return false;
-}

@@ -211,3 +211,19 @@ Kernel *find_runs(const Kernel *kernel)
     finder.ramps = new_ramp_finder(&finder.rewriter, kernel, find_variance(kernel));
     return rewrite_kernel(&finder.rewriter, kernel, visit);
 }
+
+bool lanes_lie_apart(const Kernel *kernel)
+{
+    const Dependence *dependence = find_dependence(kernel);
+    FOR_EACH (item, kernel->instrs) {
+        const Instr *index = *item;
+        if (index->op == OP_ACROSS ||
+            (index->op == OP_RUN && llabs(ir_signed_value(arg(index, 2))) >= LEAST_ROW_STRIDE))
+            return true;
+        for (int d = 1; index->op == OP_ELEMENT && d < MAX_RANK; d++)
+            if ((dependence[arg(index, d)->id] & (on_axis(0) | ON_GATHER | ON_ELEMENT)) ==
+                on_axis(0))
+                return true;
+    }
+    return false;
+}

@@ -27,10 +27,13 @@ static inline bool can_read_ahead(int size)
     return size <= 2 || (size % 4 == 0 && size <= 16);
 }
 
+/* After that: whether the positions alone give each lane a line of the cache of its own. Those that
+ * the next row of the launch wants are then probably the same. */
+bool lanes_lie_apart(const Kernel *kernel);
 /* Whether all that it writes has elements of one byte or short. */
 bool writes_only_narrow(const Kernel *kernel);
-/* After that, for whole gangs within a box: the same in lanes of 8 or 16 bits, or NULL. It adds to
- * `holds`, which is of the builder's kernel, what a call's constants have to meet. */
+/* After find_runs, for whole gangs within a box: the same in lanes of 8 or 16 bits, or NULL. It
+ * adds to `holds`, which is of the builder's kernel, what a call's constants have to meet. */
 const Kernel *narrow_lanes(const Kernel *kernel, Builder *builder, const Box *box, Instr **holds);
 /* Leaves only branches that a whole gang takes together, and masks the rest. */
 Kernel *predicate(const Kernel *kernel);

@@ -42,7 +42,7 @@ static bool keeps_order(const Kernel *kernel, const Steps *steps, const Instr *l
         for (const Instr **other = accesses; other < accesses + count; other++)
             if ((*other)->slot == access->slot && (*other)->part == access->part &&
                 !((*other)->op == access->op &&
-                  (access->op == OP_REREAD || takes_any_order(access))) &&
+                  (access->op == OP_REREAD || is_order_free(access))) &&
                 !(arg(*other, 0) == arg(access, 0) && !may_stall(arg(access, 0)) &&
                   steps_along_trips(steps, arg(access, 0), loop, depth)))
                 return false;

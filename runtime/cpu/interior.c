@@ -84,7 +84,7 @@ void brt_plan_split(brt_split *self, const brt_record *record)
     bool has_positions = kernel->flags & BRT_KERNEL_POSITION;
     *self = (brt_split){kernel, brt_cpu_choose_form(record),
                         .may_repeat = has_positions && may_repeat(record)};
-    if (!interior.run || self->general.gang == 1 ||
+    if (!interior.run || self->general.gang == 1 || interior.gang < self->general.gang ||
         brt_volume(record->range.extent) < LEAST_GANGS * (size_t)interior.gang)
         return;
     int answer = kernel->is_interior.answer;

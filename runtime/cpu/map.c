@@ -13,10 +13,10 @@ enum {
  * share the cache lines. */
 static bool goes_in_strips(const brt_walk *walk)
 {
-    bool crosses_rows = false;
+    bool wants_strips = false;
     for (int i = 0; i < walk->step_count; i++)
-        crosses_rows |= walk->records[i]->kernel->flags & BRT_KERNEL_CROSSES_ROWS;
-    return crosses_rows && walk->range.extent[0] > BRT_MAX_GANG && walk->range.extent[1] > 1;
+        wants_strips |= walk->records[i]->kernel->flags & BRT_KERNEL_STRIPS;
+    return wants_strips && walk->range.extent[0] > BRT_MAX_GANG && walk->range.extent[1] > 1;
 }
 
 static void run_strips(brt_walker *walker, size_t first, size_t end)

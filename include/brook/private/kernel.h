@@ -100,7 +100,7 @@ enum {
     BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
     BRT_KERNEL_ATOMICS = 128, /* updates a scatter that its positions may share */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
-    BRT_KERNEL_CROSSES_ROWS = 512,   /* the row of a gather or scatter is computed from x */
+    BRT_KERNEL_STRIPS = 512,  /* neighbours in y share more memory than those in x */
     BRT_KERNEL_UNASSOCIATIVE = 1024, /* a reduction that only the indexed operations may use */
     BRT_KERNEL_LONG_ATOMICS = 2048,  /* needs atomics of 64 bits */
     BRT_KERNEL_ONCE = 4096,          /* has one position, unless a call asks for others */

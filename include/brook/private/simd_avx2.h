@@ -26,6 +26,8 @@
 #ifndef __clang__
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##256(a, b)
 #define BRT_NATIVE_WIDEN_BYTES(a) __builtin_ia32_pmovzxbw256(a)
+#define BRT_NATIVE_JOIN_QUADS(QUAD)                                                                \
+    __builtin_ia32_vinsertf128_ps256(__builtin_ia32_ps256_ps(QUAD(0)), QUAD(1), 1)
 #define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq256(a, b)
 #endif
 

@@ -45,6 +45,12 @@
     __builtin_ia32_sqrt##packed##512_mask(a, a, -1, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_EXTREME(instruction, a, b) __builtin_ia32_##instruction##512_mask(a, b, a, -1)
 #define BRT_NATIVE_WIDEN_BYTES(a) __builtin_ia32_pmovzxbw512_mask(a, (V(16_s32)){0}, -1)
+#define BRT_INSERT_QUAD(into, QUAD, i)                                                             \
+    __builtin_ia32_insertf32x4_mask(into, QUAD(i), i, (vf32){0}, -1)
+#define BRT_NATIVE_JOIN_QUADS(QUAD)                                                                \
+    BRT_INSERT_QUAD(                                                                               \
+        BRT_INSERT_QUAD(BRT_INSERT_QUAD(__builtin_ia32_ps512_ps(QUAD(0)), QUAD, 1), QUAD, 2),      \
+        QUAD, 3)
 #define BRT_NATIVE_WIDE_PRODUCT(a, b) __builtin_ia32_pmuludq512_mask(a, b, (hs64){0}, -1)
 #endif
 

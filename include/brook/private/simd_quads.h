@@ -14,6 +14,8 @@ typedef V(quad) V(stored_quad) BRT_IN_MEMORY;
     __builtin_shufflevector(QUAD(i), QUAD((i) + 1), 0, 1, 2, 3, 4, 5, 6, 7)
 #if BRT_LANES == 4
 #define BRT_JOIN_QUADS(QUAD) QUAD(0)
+#elif defined BRT_NATIVE_JOIN_QUADS
+#define BRT_JOIN_QUADS BRT_NATIVE_JOIN_QUADS
 #elif BRT_LANES == 8
 #define BRT_JOIN_QUADS(QUAD) BRT_TWO_QUADS(QUAD, 0)
 #else

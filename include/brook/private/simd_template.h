@@ -21,6 +21,7 @@
  *     BRT_NATIVE_PERMUTE       of words, by a vector of their places
  *     BRT_NATIVE_BYTE_SHUFFLE  likewise of bytes, within each 16; a negative place gives 0
  *     BRT_NATIVE_WIDEN_BYTES   to shorts, unsigned, which gcc would do in halves
+ *     BRT_NATIVE_JOIN_QUADS    see simd_quads.h; gcc would zero and shuffle each
  *     BRT_NATIVE_GATHER        32-bit values, at signed 32-bit indices
  *     BRT_NATIVE_WIDE_GATHER   64-bit values, at 64-bit byte offsets
  */
@@ -71,5 +72,6 @@
 #undef BRT_NATIVE_PERMUTE
 #undef BRT_NATIVE_BYTE_SHUFFLE
 #undef BRT_NATIVE_WIDEN_BYTES
+#undef BRT_NATIVE_JOIN_QUADS
 #undef BRT_NATIVE_GATHER
 #undef BRT_NATIVE_WIDE_GATHER

@@ -45,11 +45,11 @@ done
 
 for index in 'instance().yx' 'indexof(o).yx + 1' 'float2(a, 2 * indexof(o).x)'; do
     generate "kernel void f(float a<>, float g[][], out float o<>) { o = g[$index]; }"
-    has c BRT_KERNEL_CROSSES_ROWS
+    has c BRT_KERNEL_STRIPS
 done
 for index in 'instance().xy' 'float2(0, a)' 'float2(0, g[indexof(o)])'; do
     generate "kernel void f(float a<>, float g[][], out float o<>) { o = g[$index]; }"
-    lacks c BRT_KERNEL_CROSSES_ROWS
+    lacks c BRT_KERNEL_STRIPS
 done
 
 generate 'kernel void f(int n, float a<>, out float o<>) { o = 0; while (n--) o += a * a; }'
