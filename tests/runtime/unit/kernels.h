@@ -3,6 +3,7 @@
 #ifndef BROOK_TESTS_RUNTIME_KERNELS_H
 #define BROOK_TESTS_RUNTIME_KERNELS_H
 
+#include "core/record.h"
 #include "fixture.h"
 
 enum { GANG = 16 };
@@ -18,14 +19,36 @@ enum { GANG = 16 };
         }                                                                                          \
     }
 
+/* The functions below each do one row. */
+static inline void run_rows(const brt_span *span, void (*run_row)(const brt_span *),
+                            const brt_parameter *parameters, int count)
+{
+    brt_operand operands[count];
+    memcpy(operands, span->operands, sizeof operands);
+    brt_span row = *span;
+    row.operands = operands;
+    run_row(&row);
+    for (size_t done = 1; done < span->rows; done++) {
+        row.position[1]++;
+        for (int i = 0; i < count; i++)
+            if (brt_is_streamed(parameters[i].role))
+                operands[i].data += operands[i].row_bytes;
+        run_row(&row);
+    }
+}
+
 #define KERNEL(id, kernel_flags, text)                                                             \
+    static void id##_rows(const brt_span *span)                                                    \
+    {                                                                                              \
+        run_rows(span, id##_span, id##_parameters, COUNT(id##_parameters));                        \
+    }                                                                                              \
     __attribute__((unused)) static const brt_kernel id = {                                         \
         .name = #id,                                                                               \
         .parameters = id##_parameters,                                                             \
         .parameter_count = COUNT(id##_parameters),                                                 \
         .flags = kernel_flags,                                                                     \
         .cost = 8,                                                                                 \
-        .cpu = {{id##_span, GANG}},                                                                \
+        .cpu = {{id##_rows, GANG}},                                                                \
         .ir = (const char *const[]){text, NULL},                                                   \
     }
 
