@@ -70,6 +70,11 @@ static const char *access_tile(Printer *printer, const Instr *instr, int copy)
         return FORMAT(printer, "(__UINTPTR_TYPE__)%s", member(printer, instr));
     if (instr->op == OP_GATHER_SUM)
         return gather_sum(printer, instr);
+    if (instr->op == OP_FMA_IF)
+        return FORMAT(printer, "%s_fma_if_%s(%s, %s, %s, %s)", printer->dialect->vectors,
+                      ir_type_name(instr->type), operand_name(printer, instr, 0, copy),
+                      operand_name(printer, instr, 1, copy), operand_name(printer, instr, 2, copy),
+                      operand_name(printer, instr, 3, copy));
     if (!has_trait(instr, ADDRESSED))
         return cpu_dialect(ISA_SCALAR)->access(printer, instr, copy);
     const char *vectors = printer->dialect->vectors, *address = scalar_name(printer, arg(instr, 0));

@@ -41,6 +41,8 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
         return index == 0 ? IR_I32 : IR_BOOL;
     case OP_SELECT:
         return index == 0 ? IR_BOOL : instr->type;
+    case OP_FMA_IF:
+        return index == 3 ? IR_BOOL : instr->type;
     case OP_LDEXP:
         return index == 1 ? IR_I32 : instr->type;
     case OP_GATHER:

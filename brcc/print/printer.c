@@ -242,6 +242,8 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     case OP_CALL:
     case OP_RESULT:
         return function_expression(printer, instr);
+    case OP_FMA_IF:
+        return printer->dialect->access(printer, instr, copy);
     case OP_STEP:
         return "BRT_STEP";
     case OP_SHOW:

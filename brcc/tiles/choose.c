@@ -183,6 +183,7 @@ static const char *add_nest(Tiling *tiling, const Kernel *kernel, const Dependen
         return ways_part;
     if (!gain_of(work_of(nest.dependence, sides, nest.loop)))
         return "gathers by the result of an earlier loop";
+    set_nest_kernel(&nest, mask_products(&nest));
     choose_packing(&nest);
     LIST_ADD(kernel->arena, tiling->nests, nest);
     return NULL;
@@ -212,7 +213,7 @@ Tiling choose_tiling(const Kernel *kernel)
     Tiling tiling = {0};
     if (!kernel->body->has_loop || ir_combines(kernel) || ir_uses(kernel, OP_FUNCTION))
         return tiling;
-    kernel = mask_products(speculate(close_inductions(kernel), ON_AXES | on_history(0)));
+    kernel = speculate(close_inductions(kernel), ON_AXES | on_history(0));
     while (tiling.nests.count < MOST_NESTS && tile_next_loop(&tiling, kernel))
         kernel = LIST_LAST(tiling.nests).after;
     return tiling;

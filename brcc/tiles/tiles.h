@@ -76,9 +76,8 @@ typedef struct Tiling {
 /* choose.c. The kernel must be hoisted. */
 Tiling choose_tiling(const Kernel *kernel);
 
-/* inductions.c and masks.c prepare a hoisted kernel, and leave it hoisted. */
+/* inductions.c. The kernel must be hoisted, and so is the result. */
 const Kernel *close_inductions(const Kernel *kernel);
-const Kernel *mask_products(const Kernel *kernel);
 
 /* split.c. The loop has one exit. Nothing is packed yet. */
 Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
@@ -94,6 +93,9 @@ static inline IrType cell_type(IrType type)
 {
     return type == IR_BOOL ? IR_I32 : type;
 }
+
+/* masks.c */
+const Kernel *mask_products(const Nest *nest);
 
 /* gathers.c: spells each of the nest's gathers by the way in which its lanes or rows lie. */
 const Kernel *split_gathers(const Nest *nest);

@@ -18,6 +18,8 @@
 #define BRT_NATIVE_ANY(mask) __builtin_ia32_cvtd2mask512((vs32)(mask))
 #define BRT_NATIVE_FMA(packed, a, b, c)                                                            \
     __builtin_ia32_vfmadd##packed##512_mask(a, b, c, -1, BRT_CURRENT_ROUNDING)
+#define BRT_NATIVE_MASKED_FMA(a, b, c, mask)                                                       \
+    __builtin_ia32_vfmaddps512_mask3(a, b, c, BRT_NATIVE_ANY(mask), BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_ROUND(packed, a, mode)                                                          \
     __builtin_ia32_rndscale##packed##_mask(a, mode, a, -1, BRT_CURRENT_ROUNDING)
 #define BRT_NATIVE_RSQRT14(a) __builtin_ia32_rsqrt14ps512_mask(a, a, -1)

@@ -14,6 +14,7 @@
  *     BRT_NATIVE_EXTREME       the minimum or maximum of integers, which gcc does not recognise
  *     BRT_NATIVE_WIDE_PRODUCT  of the even lanes, unsigned, in 64 bits; likewise
  *     BRT_NATIVE_SQRT, _FMA
+ *     BRT_NATIVE_MASKED_FMA    of floats; the addend outside the mask
  *     BRT_NATIVE_ROUND         to a whole number, in one of x86's modes
  *     BRT_NATIVE_RSQRT14       an estimate good to 14 bits, also for denormals
  *     BRT_NATIVE_STREAM        a store that bypasses the cache
@@ -65,6 +66,7 @@
 #undef BRT_NATIVE_WIDE_PRODUCT
 #undef BRT_NATIVE_SQRT
 #undef BRT_NATIVE_FMA
+#undef BRT_NATIVE_MASKED_FMA
 #undef BRT_NATIVE_ROUND
 #undef BRT_NATIVE_RSQRT14
 #undef BRT_NATIVE_STREAM
