@@ -174,6 +174,7 @@ brcc_brcc_SOURCES += \
 	brcc/tiles/gathers.c \
 	brcc/tiles/inductions.c \
 	brcc/tiles/masks.c \
+	brcc/tiles/packing.c \
 	brcc/tiles/routines.c \
 	brcc/tiles/shape.c \
 	brcc/tiles/split.c \

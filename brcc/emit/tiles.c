@@ -159,9 +159,9 @@ static void emit_nest(Text *out, const CompiledKernel *kernel, Isa isa, int inde
                              : "0";
     text_add(out, "        {");
     add_map(out, &kernel->between_nests[index], isa);
-    text_format(out, ", {%s, %s, %s}, %s, %s},\n", names[ROUTINE_PACK_COLUMNS],
+    text_format(out, ", {%s, %s, %s}, %s, %s, %d},\n", names[ROUTINE_PACK_COLUMNS],
                 names[ROUTINE_PACK_ROWS], names[ROUTINE_PACK_PLANE], names[ROUTINE_SWEEP],
-                names[ROUTINE_MEASURE]);
+                names[ROUTINE_MEASURE], kernel->tiling.nests.items[index].sides.resumes);
 }
 
 void emit_tilings(Text *out, const CompiledKernel *kernel)

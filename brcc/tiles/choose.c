@@ -4,7 +4,7 @@
 #include "tiles/tiles.h"
 
 enum {
-    MOST_NESTS = 4,
+    MOST_NESTS = 4, /* as BRT_MOST_NESTS */
     ASSUMED_TRIPS = 12,
     LEAST_SHARED_WORK = 96,
     /* A plain map loads a position's own element with its neighbours', and a sweep may not. */
@@ -65,30 +65,31 @@ static int last_id(const Instr *loop)
 
 /* The columns take every axis that they can without making a row's values differ. */
 static Sides sides_with_rows(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
-                             Dependence rows)
+                             Dependence rows, bool resumes)
 {
     Dependence columns = ON_AXES & ~rows;
     for (int id = loop->id; id < last_id(loop); id++)
         if (kernel->instrs.items[id]->op == OP_GATHER && dependence[id] & rows &&
             !(dependence[id] & on_axis(0)))
             columns &= ~dependence[id];
-    return (Sides){{columns, rows}};
+    return (Sides){{columns, rows}, resumes};
 }
 
 /* Of equal choices it takes the one with the most rows, since a launch may lack any axis. */
-static Sides choose_sides(const Kernel *kernel, const Dependence *dependence, const Instr *loop)
+static Sides choose_sides(const Kernel *kernel, const Dependence *dependence, const Instr *loop,
+                          bool resumes)
 {
-    Sides best = {{0}};
+    Sides best = {0};
     double most = 0;
     for (Dependence rows = ON_AXES & ~on_axis(0); rows; rows -= on_axis(1)) {
-        Sides sides = sides_with_rows(kernel, dependence, loop, rows);
+        Sides sides = sides_with_rows(kernel, dependence, loop, rows, resumes);
         double gain = gain_of(work_of(dependence, sides, loop));
         if (gain > most) {
             most = gain;
             best = sides;
         }
     }
-    return most > 0 ? best : sides_with_rows(kernel, dependence, loop, on_trips(0));
+    return most > 0 ? best : sides_with_rows(kernel, dependence, loop, on_trips(0), resumes);
 }
 
 /* Of the kernel before it is split, which runs what precedes the loop more than once. */
@@ -113,45 +114,10 @@ static bool has_one_way(const Kernel *kernel, const Dependence *dependence, cons
         const Instr *instr = kernel->instrs.items[id];
         Dependence on_rows = instr->owner == loop ? 0 : sides.axes[SIDE_ROWS];
         if ((instr->op == OP_IF || instr->op == OP_BREAK) &&
-            dependence[id] & (ON_AXES | on_history(0) | on_rows))
+            dependence[id] & (ON_AXES | own_dependence(sides) | on_rows))
             return false;
     }
     return true;
-}
-
-/* Even what the whole plane shares, such as a clamped offset, is quicker to load than to compute
- * for each strip. */
-static bool can_pack(const Nest *nest, const Instr *value, Sharers sharers)
-{
-    if (sharers == SHARERS_NONE || value->owner)
-        return false;
-    return sharers == SHARERS_PLANE ? nest->dependence[value->id] >= on_trips(0)
-                                    : nest->packs[sharers];
-}
-
-/* The panels hold the largest shared values that a sweep needs. */
-static void find_packed(Nest *nest)
-{
-    const Kernel *kernel = nest->kernel;
-    bool *is_packed = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count);
-    bool *is_needed = NEW_ARRAY(kernel->arena, bool, kernel->instrs.count);
-    InstrList unfollowed = {0};
-    FOR_EACH_INSTR (instr, kernel->body)
-        if (instr->op == OP_OUTPUT)
-            LIST_ADD(kernel->arena, unfollowed, instr);
-    while (unfollowed.count) {
-        const Instr *value = unfollowed.items[--unfollowed.count];
-        if (is_needed[value->id])
-            continue;
-        is_needed[value->id] = true;
-        Sharers sharers = sharers_of(nest->sides, nest->dependence[value->id]);
-        if (can_pack(nest, value, sharers))
-            is_packed[value->id] = nest->packs[sharers] = true;
-        else if (sharers != SHARERS_PLANE || value->op != OP_CARRIED)
-            FOR_EACH (operand, value->args)
-                LIST_ADD(kernel->arena, unfollowed, *operand);
-    }
-    nest->is_packed = is_packed;
 }
 
 /* A row's elements are best read where they lie, if the trips run along them and that is all. */
@@ -179,32 +145,38 @@ static const char *add_nest(Tiling *tiling, const Kernel *kernel, const Dependen
     if (loop->control->blocks[0].cost > MOST_NEST_COST)
         return "is too long to repeat";
     Nest nest = split_at_loop(kernel, dependence, loop, sides);
+    if (!nest.loop || !gain_of(work_of(nest.dependence, sides, nest.loop)))
+        return "shares nothing that it carries on, or only by way of an earlier loop";
     if (!has_one_way(nest.kernel, nest.dependence, nest.loop, sides))
         return ways_part;
-    if (!gain_of(work_of(nest.dependence, sides, nest.loop)))
-        return "gathers by the result of an earlier loop";
     set_nest_kernel(&nest, mask_products(&nest));
     choose_packing(&nest);
     LIST_ADD(kernel->arena, tiling->nests, nest);
     return NULL;
 }
 
+static bool tile_loop(Tiling *tiling, const Kernel *kernel, const Dependence *dependence,
+                      const Instr *loop, bool resumes)
+{
+    Sides sides = tiling->nests.count ? tiling->nests.items[0].sides
+                                      : choose_sides(kernel, dependence, loop, resumes);
+    sides.resumes = resumes;
+    if (!gain_of(work_of(dependence, sides, loop)))
+        return false;
+    tiling->obstacle = add_nest(tiling, kernel, dependence, loop, sides);
+    tiling->refused = tiling->obstacle ? loop : NULL;
+    return !tiling->obstacle;
+}
+
+/* A loop that counts or indexes with anything but an int has to run in one go. */
 static bool tile_next_loop(Tiling *tiling, const Kernel *kernel)
 {
     const Dependence *dependence = find_dependence(kernel);
-    FOR_EACH_INSTR (loop, kernel->body) {
-        if (loop->op != OP_LOOP || !loop->control->phis.count)
-            continue;
-        Sides sides = tiling->nests.count ? tiling->nests.items[0].sides
-                                          : choose_sides(kernel, dependence, loop);
-        if (!gain_of(work_of(dependence, sides, loop)))
-            continue;
-        const char *obstacle = add_nest(tiling, kernel, dependence, loop, sides);
-        if (!obstacle)
+    FOR_EACH_INSTR (loop, kernel->body)
+        if (loop->op == OP_LOOP && loop->control->phis.count &&
+            (tile_loop(tiling, kernel, dependence, loop, true) ||
+             tile_loop(tiling, kernel, dependence, loop, false)))
             return true;
-        tiling->refused = loop;
-        tiling->obstacle = obstacle;
-    }
     return false;
 }
 

@@ -84,7 +84,7 @@ static Dependence lanes_of(const Nest *nest, const Instr *gather)
     case SHARERS_ROW:
         return nest->packs[SHARERS_ROW] ? nest->sides.axes[SIDE_ROWS] : 0;
     default:
-        return nest->sides.axes[SIDE_COLUMNS] | on_history(0);
+        return nest->sides.axes[SIDE_COLUMNS] | own_dependence(nest->sides);
     }
 }
 

@@ -229,7 +229,7 @@ static Instr *count_up_to(Maker *maker, Instr *loop, Instr *end, Instr *const *r
     return count;
 }
 
-/* What each carried value of the outermost loop is when the tile's first trip starts. */
+/* Moves the outermost loop's carried values on to the tile's first trip. */
 static void resume(Maker *maker)
 {
     Rewriter *rewriter = &maker->rewriter;
@@ -262,7 +262,10 @@ static void copy_some_trips(Maker *maker, const Instr *old)
 {
     Rewriter *rewriter = &maker->rewriter;
     Builder *builder = builder_of(maker);
-    resume(maker);
+    FOR_EACH (carried, old->control->carried)
+        rewriter->copies[(*carried)->id] = copied_arg(rewriter, *carried, 0);
+    if (maker->nest->sides.resumes)
+        resume(maker);
     Instr *loop = rewriter->copies[old->id] = ir_open_loop(builder);
     FOR_EACH (carried, old->control->carried)
         rewriter->copies[(*carried)->id] =

@@ -66,16 +66,17 @@ static InstrList find_handed(const Kernel *kernel, const Dependence *dependence,
     return handed;
 }
 
-/* An induction follows from the number of the trip, so only a result can need it in a cell. */
-static InstrList find_states(Arena *arena, const Instr *loop)
+/* Those that the results need, and those that resuming does: an induction follows from the trip. */
+static InstrList find_states(Arena *arena, const Instr *loop, bool resumes)
 {
-    bool needs_inductions = false;
-    FOR_EACH (phi, loop->control->phis)
-        needs_inductions |= arg(*phi, 0)->op != OP_CARRIED || induction_stride(arg(*phi, 0));
     InstrList states = {0};
-    FOR_EACH (carried, loop->control->carried)
-        if (needs_inductions || !induction_stride(*carried))
+    FOR_EACH (carried, loop->control->carried) {
+        bool is_state = resumes && !induction_stride(*carried);
+        FOR_EACH (phi, loop->control->phis)
+            is_state |= arg(*phi, 0) == *carried || arg(*phi, 0)->op != OP_CARRIED;
+        if (is_state)
             LIST_ADD(arena, states, *carried);
+    }
     return states;
 }
 
@@ -193,7 +194,7 @@ Nest split_at_loop(const Kernel *kernel, const Dependence *dependence, const Ins
         .old = kernel,
         .loop = loop,
         .handed = find_handed(kernel, dependence, loop, sides),
-        .states = find_states(kernel->arena, loop),
+        .states = find_states(kernel->arena, loop, sides.resumes),
         .with_cells = with_own_parameters(kernel),
     };
     splitter.first_handed = add_cells(&splitter.with_cells, splitter.handed);

@@ -6,7 +6,7 @@
  * of columns at once, with their states in registers. Whatever a column shares is computed once
  * beforehand, and packed into a panel in the order in which the nest needs it.
  *
- * Nothing here looks at the operators, and each position's operations keep their order.
+ * No choice looks at the operators, and each position's operations keep their order.
  * <brook/private/tiles.h> has the runtime's view. */
 #ifndef BRCC_TILES_TILES_H
 #define BRCC_TILES_TILES_H
@@ -19,7 +19,15 @@ typedef enum Side { SIDE_COLUMNS, SIDE_ROWS, SIDE_COUNT } Side;
 /* The axes of each side. x is among the columns'. Each of the rest picks a plane of its own. */
 typedef struct Sides {
     Dependence axes[SIDE_COUNT];
+    /* Whether the outermost loop can stop when a panel is full, and go on with the next. Only cells
+     * are kept meanwhile, so whatever needs earlier trips is then a position's own. */
+    bool resumes;
 } Sides;
+
+static inline Dependence own_dependence(Sides sides)
+{
+    return ON_ELEMENT | (sides.resumes ? on_history(0) : 0);
+}
 
 /* Without a second axis, as in a search for each point's nearest centre, the trips of the outermost
  * loop can stand for the rows. All of them then use what was packed for the first. */
@@ -44,8 +52,7 @@ static inline Sharers sharers_of(Sides sides, Dependence dependence)
 {
     bool on_columns = dependence & sides.axes[SIDE_COLUMNS];
     bool on_rows = dependence & sides.axes[SIDE_ROWS];
-    /* The outermost loop stops and resumes, and only a position's own state is kept meanwhile. */
-    if ((on_columns && on_rows) || dependence & (ON_ELEMENT | on_history(0)))
+    if ((on_columns && on_rows) || dependence & own_dependence(sides))
         return SHARERS_NONE;
     return on_columns ? SHARERS_COLUMN : on_rows ? SHARERS_ROW : SHARERS_PLANE;
 }
@@ -61,7 +68,7 @@ typedef struct Nest {
     bool packs[PANEL_COUNT];
 
     /* Of `kernel`: */
-    const Instr *loop;
+    const Instr *loop; /* NULL if nothing is left of it */
     const Dependence *dependence;
     const bool *is_packed; /* by id */
 } Nest;
@@ -94,11 +101,14 @@ static inline IrType cell_type(IrType type)
     return type == IR_BOOL ? IR_I32 : type;
 }
 
-/* masks.c */
+/* masks.c: turns selects around multiply-adds into FMA_IF. */
 const Kernel *mask_products(const Nest *nest);
 
 /* gathers.c: spells each of the nest's gathers by the way in which its lanes or rows lie. */
 const Kernel *split_gathers(const Nest *nest);
+
+/* packing.c: sets `is_packed`, and whether it packs for the plane. */
+void find_packed(Nest *nest);
 
 /* What a sweep keeps in registers. */
 typedef struct TileShape {

@@ -11,6 +11,7 @@ enum {
     LEAST_PANEL_BYTES = 256 << 10,
     LEAST_WIDTH = 128, /* that a panel has room for, if the trips can be cut so */
     MOST_WIDTH = 512,
+    MOST_STRIPS_OF_ROWS = 512,
     BAND_BYTES = 16 << 10,
     PACKED_BAND_STRIPS = 4,
     CELL_BYTES = 1 << 20,
@@ -58,13 +59,14 @@ static size_t choose_depth(const brt_tile_plan *self, const brt_nest *nest, size
     return brt_divide_up(trips, brt_max(panels, 1));
 }
 
-/* Returns false if even one trip is too long for a panel. */
+/* Returns false if what a panel must hold is too long, or if too few trips stand for rows. */
 static bool plan_nest(brt_tile_plan *self, int index, const brt_span *span)
 {
     const brt_nest *nest = &self->tiling->nests[index];
     brt_nest_size size;
     nest->measure(&(brt_tile){.span = span, .size = &size});
-    if (size.trips > SIZE_MAX / MOST_STRIP_BYTES / BRT_MOST_NESTS)
+    if (size.trips > SIZE_MAX / MOST_STRIP_BYTES / BRT_MOST_NESTS ||
+        (!self->tiling->axes[BRT_ROWS] && size.trips < LEAST_ROWS))
         return false;
     self->work += size.trips * size.trip_bytes[BRT_COLUMNS];
     size_t longest = 0;
@@ -80,7 +82,9 @@ static bool plan_nest(brt_tile_plan *self, int index, const brt_span *span)
 
     brt_nest_plan *plan = &self->nests[index];
     plan->trips = size.trips;
-    plan->depth = choose_depth(self, nest, size.trips, longest);
+    plan->depth = nest->resumes ? choose_depth(self, nest, size.trips, longest) : size.trips;
+    if (plan->depth * longest > MOST_STRIP_BYTES)
+        return false;
     for (int panel = 0; panel < BRT_PANEL_COUNT; panel++)
         plan->strip_bytes[panel] = brt_round_up(
             size.head_bytes[panel] + plan->depth * size.trip_bytes[panel], BRT_CACHE_LINE);
@@ -117,9 +121,9 @@ static void fit_blocks_to_cache(brt_tile_plan *self)
                                           brt_max(self->nests[i].strip_bytes[BRT_COLUMNS], 1)));
     self->blocks[BRT_COLUMNS] = brt_divide_up(strips_of(self, BRT_COLUMNS), strips);
     size_t width = block_length(self, BRT_COLUMNS, self->blocks[BRT_COLUMNS]);
-    self->blocks[BRT_ROWS] = brt_divide_up(
-        strips_of(self, BRT_ROWS),
-        strips_with_cells_in(self, self->keeps_cells ? CELL_BYTES : 4 * CELL_BYTES, width));
+    strips =
+        self->keeps_cells ? strips_with_cells_in(self, CELL_BYTES, width) : MOST_STRIPS_OF_ROWS;
+    self->blocks[BRT_ROWS] = brt_divide_up(strips_of(self, BRT_ROWS), strips);
 }
 
 /* Cuts the longer side of the blocks finer and finer, and keeps the cut that would finish first. */

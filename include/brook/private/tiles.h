@@ -51,6 +51,7 @@ typedef struct brt_nest {
     brt_routine *pack[BRT_PANEL_COUNT]; /* only the columns' is never NULL */
     brt_routine *sweep;
     brt_routine *measure; /* needs only `span`, and fills in `size` */
+    int resumes;          /* else a tile must make all the trips */
 } brt_nest;
 
 enum { BRT_MOST_NESTS = 4 };

@@ -31,10 +31,12 @@ says "$each for (int i = 0; i < 3; i++) if (p.x + i < n) o += a[p.w][k][p.y][p.x
 says "int i = 0; $each for (int j = 0; j < n; j++) o += a[0][0][p.y][i++] * b[0][k][j][p.x];" "$tiled x,"
 says "$each for (int j = 0; j < n; j++) o += a[0][0][p.x][j] * b[0][0][k][j];" \
     "$tiled xyzw, packed, by rows along the loop's trips"
+says "for (long k = 0; k < n; k++) $product" "$tiled x,"
 says "if (p.x < n && p.y < n) $each $product" "$tiled x"
 says "$each { $product if (o > v) break; }" 'not tiled on the CPU: the loop does not take the same way'
 says "float t[99] = {0}; $each { $product t[k & 63] = o; } o += t[n];" \
     'not tiled on the CPU: the loop uses a local array'
+says "for (;;) { o = 0; $each $product if (n > 0) break; }" 'not tiled on the CPU: the loop shares nothing'
 stays_plain "for (int k = 0; k < 3; k++) $product"
 stays_plain "$each o += a[0][0][p.y + k][p.x] * b[0][0][0][k];"
 stays_plain "if (v > 0) $each $product"
