@@ -3,7 +3,7 @@
 #include "emit/forms.h"
 #include "simd/simd.h"
 
-enum { MAX_VECTORS = 4, MAX_COST = 1000, LIGHT_COST = 32, STRIP_WIDTH = 16 };
+enum { MAX_VECTORS = 4, MAX_COST = 1000, LIGHT_COST = 32, HEAVY_COST = 128, STRIP_WIDTH = 16 };
 
 /* The most vectors that one loop keeps from trip to trip. */
 static int carried_vectors(const Kernel *kernel)
@@ -66,9 +66,13 @@ int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
     if (!form->has_whole_gangs)
         return vectors_that_fit(form, isa, MAX_VECTORS,
                                 isa == ISA_BASELINE ? MAX_COST / 4 : MAX_COST);
-    /* The processor overlaps the gangs of light straight code by itself. */
-    bool is_light = !form->body->has_loop && vector_cost(form) <= LIGHT_COST;
-    return vectors_that_fit(form, isa, is_light ? 2 : MAX_VECTORS, MAX_COST / 2);
+    /* The processor overlaps the gangs of light straight code, and heavy code is busy enough. */
+    int cost = vector_cost(form);
+    int most = form->body->has_loop ? MAX_VECTORS
+               : cost <= LIGHT_COST ? 2
+               : cost <= HEAVY_COST ? MAX_VECTORS
+                                    : 1;
+    return vectors_that_fit(form, isa, most, MAX_COST / 2);
 }
 
 /* Where other forms do most of the work, AVX-512 makes do with the code of AVX2, if that gives the

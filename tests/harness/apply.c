@@ -115,6 +115,15 @@ static const Kernel *stager(const Kernel *kernel)
     return make_stager(&staging, kernel);
 }
 
+static const Kernel *narrow(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    Box box = test_box(&builder);
+    Instr *holds = ir_bool(&builder, true);
+    const Kernel *narrowed = narrow_lanes(kernel, &builder, &box, &holds);
+    return narrowed ? narrowed : kernel;
+}
+
 static const Kernel *apply(const char *pass, const Kernel *kernel)
 {
 #define PASS(name, ...)                                                                            \
@@ -131,6 +140,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(interior_holds, kernel);
     PASS(jam, kernel);
     PASS(make_atomic, kernel, NULL, NULL);
+    PASS(narrow, kernel);
     PASS(predicate, kernel);
     PASS(share_inductions, kernel);
     PASS(share_arguments, kernel);
