@@ -157,6 +157,7 @@ static Expr *check_kernel_call(Checker *checker, const ExprNode *node, Function 
                       "kernel '%s' has no body in this file, so kernels cannot call it",
                       call->token->text);
     call->callee = callee;
+    callee->sites++;
     call->type = callee->result;
     LIST_ADD(checker->arena, checker->scope->function->calls, call);
     return call;

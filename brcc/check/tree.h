@@ -121,6 +121,7 @@ struct Function {
     int variable_count;
     VariableList assigned;    /* the target of each assignment, in source order */
     ExprList calls;           /* of other kernels */
+    int sites;                /* the calls of it, in the whole file */
     bool is_faulty;           /* its signature is not to be trusted */
     bool is_operator;         /* of streamScatterOp or streamGatherOp, in this file */
     const char *not_callable; /* why the host cannot call it, or NULL: "it returns a value" */

@@ -20,9 +20,12 @@ static const struct {
                     {C_DIALECT, .vectors = "brt_avx512", .lanes = 16, .has_builtin_fma = true}},
 };
 
-static void mark_line(Text *out, const Token *source)
+static void mark_line(Text *out, const Token *source, const Token *before)
 {
-    add_line_directive(out, source->line, source->path);
+    if (before && strcmp(before->path, source->path) == 0)
+        text_format(out, "#line %d\n", source->line);
+    else
+        add_line_directive(out, source->line, source->path);
 }
 
 const char *isa_name(Isa isa)

@@ -108,10 +108,23 @@ static Instr *find_function(Lowering *lowering, Callee *callee, Frame *frame)
     return added.function;
 }
 
+static bool follows_position(const Instr *value, int depth)
+{
+    enum { MAX_DEPTH = 6 };
+    if (value->op == OP_POSITION)
+        return true;
+    bool is_arithmetic = depth < MAX_DEPTH && !ir_touches_leaf(value) && !has_trait(value, VARYING);
+    for (int i = 0; is_arithmetic && i < value->args.count; i++)
+        if (follows_position(arg(value, i), depth + 1))
+            return true;
+    return false;
+}
+
 bool call_function(Lowering *lowering, Frame *frame)
 {
     Callee *callee = map_get(&lowering->callees, frame->function->name->text);
-    if (!callee->stays || lowering->open_reads.count || frame->result.storage != STORAGE_SLOTS)
+    if (callee->inlining == INLINING_ALWAYS || lowering->open_reads.count ||
+        frame->result.storage != STORAGE_SLOTS)
         return false;
     FOR_EACH (parameter, frame->function->parameters)
         if (!can_pass(lowering, &frame->homes[(*parameter)->index]))
@@ -119,8 +132,11 @@ bool call_function(Lowering *lowering, Frame *frame)
 
     SlotList arguments = argument_slots(lowering, frame), results = result_slots(lowering, frame);
     Instr **values = NEW_ARRAY(lowering->arena, Instr *, arguments.count);
-    for (int i = 0; i < arguments.count; i++)
+    for (int i = 0; i < arguments.count; i++) {
         values[i] = get_slot(lowering, arguments.items[i]);
+        if (callee->inlining == INLINING_FOR_RUNS && follows_position(values[i], 0))
+            return false;
+    }
     Instr *call = ir_call(lowering->builder, find_function(lowering, callee, frame), values);
     for (int i = 0; i < results.count; i++) {
         IrType type = get_slot(lowering, results.items[i])->type;

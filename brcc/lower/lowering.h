@@ -96,11 +96,18 @@ typedef struct Instance {
     bool drops_lanes; /* see `lane_choices` */
 } Instance;
 
+typedef enum Inlining {
+    INLINING_ALWAYS,
+    INLINING_FOR_RUNS, /* only a call whose arguments follow the position, as a stencil's do */
+    INLINING_NEVER,    /* unless a call cannot be made otherwise */
+} Inlining;
+
 /* What is known of a sub-kernel that the kernel can reach. */
 typedef struct Callee {
-    long sites, weight; /* the calls in the source, and the size of an inlined one */
+    long sites,
+        weight; /* the calls in the source that it can reach, and the size of an inlined one */
     bool asks_indexof;
-    bool stays; /* a function */
+    Inlining inlining;
     LIST(Instance) instances;
 } Callee;
 

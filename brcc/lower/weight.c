@@ -1,6 +1,6 @@
 /* Chooses the sub-kernels that stay functions. Inlining gives the fastest code, so they are only
- * the large ones whose copies would keep the C compiler long. The choice rests on the source alone,
- * so that every variant of a kernel, and every call of a sub-kernel, rounds alike. */
+ * the large ones whose copies would keep the C compiler long. The choice rests on the source, and
+ * not on the size of the IR, so that the variants of a kernel round alike. */
 #include "lower/lowering.h"
 
 /* Roughly in instructions. */
@@ -21,7 +21,7 @@ static void weigh_expr(Lowering *lowering, Callee *caller, const Expr *expr)
     switch (expr->kind) {
     case EXPR_CALL: {
         const Callee *callee = callee_of(lowering, expr->callee);
-        caller->weight += callee->stays ? LEAST_WEIGHT / 4 : callee->weight;
+        caller->weight += callee->inlining == INLINING_NEVER ? LEAST_WEIGHT / 4 : callee->weight;
         caller->asks_indexof |= callee->asks_indexof;
         break;
     }
@@ -90,6 +90,21 @@ static void count_sites(Lowering *lowering, const Function *caller, Functions *o
     }
 }
 
+/* What a reduction does to its total, or an update to a scatter, has to be in plain sight. The
+ * speed of a checker does not matter. */
+static Inlining choose_inlining(const Lowering *lowering, const Function *function,
+                                const Callee *callee)
+{
+    if (lowering->kernel->origin->function->is_reduction || !only_computes(function) ||
+        callee->weight < LEAST_WEIGHT || callee->sites < 2)
+        return INLINING_ALWAYS;
+    if ((callee->sites - 1) * callee->weight > MOST_COPIED_WEIGHT ||
+        lowering->variant == VARIANT_CHECKER)
+        return INLINING_NEVER;
+    return (function->sites - 1) * callee->weight > MOST_COPIED_WEIGHT ? INLINING_FOR_RUNS
+                                                                       : INLINING_ALWAYS;
+}
+
 void choose_functions(Lowering *lowering, const Function *kernel)
 {
     Functions order = {0};
@@ -98,10 +113,6 @@ void choose_functions(Lowering *lowering, const Function *kernel)
         Callee *callee = callee_of(lowering, *function);
         weigh_statement(lowering, callee, (*function)->body);
         callee->weight = callee->weight < INT32_MAX ? callee->weight : INT32_MAX;
-        /* What a reduction does to its total, or an update to a scatter, has to be in plain sight.
-         */
-        callee->stays = !kernel->is_reduction && only_computes(*function) &&
-                        callee->weight >= LEAST_WEIGHT &&
-                        (callee->sites - 1) * callee->weight > MOST_COPIED_WEIGHT;
+        callee->inlining = choose_inlining(lowering, *function, callee);
     }
 }

@@ -67,8 +67,10 @@ Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, i
 void print_line(Printer *printer, const char *format, ...)
 {
     Text *out = printer->out;
-    if (printer->dialect->mark_line && printer->source)
-        printer->dialect->mark_line(out, printer->source);
+    if (printer->dialect->mark_line && printer->source) {
+        printer->dialect->mark_line(out, printer->source, printer->marked);
+        printer->marked = printer->source;
+    }
     text_format(out, "%*s", 4 * printer->indent, "");
     va_list arguments;
     va_start(arguments, format);

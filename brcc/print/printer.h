@@ -24,7 +24,7 @@ typedef struct Dialect {
     bool has_builtin_fma; /* for scalars */
     bool calls_division;  /* of floats */
     /* If set, points each statement at its source line. */
-    void (*mark_line)(Text *out, const Token *source);
+    void (*mark_line)(Text *out, const Token *source, const Token *before);
     /* The statement for a SHOW, in the form that a debugger watches. */
     const char *(*show)(const Printer *printer, const Instr *show);
     /* Lends a function the names that `access` will use for one of its instructions. */
@@ -42,7 +42,7 @@ struct Printer {
     const Instr **functions; /* by id: the FUNCTION that it stands in, or NULL */
     Borrower *borrowers;     /* by the id of a FUNCTION */
     int indent;
-    const Token *source;
+    const Token *source, *marked; /* of the next statement, and of the last */
 };
 
 Printer start_printer(Text *out, const Kernel *kernel, const Dialect *dialect, int copies);

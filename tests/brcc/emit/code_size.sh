@@ -19,6 +19,15 @@ copied() {
     echo '{ o = bump(a, a.count); some[a.count] = all[o.w[a.count]]; some[0].w[a.count] += 1; }'
 }
 
+# Each kernel calls the helper only six times, but there are many kernels.
+spread() {
+    echo "kernel float help(float x, float g[]) { $(seq 24 | sed 's/.*/x = g[x] + &;/') return x; }"
+    for kernel in $(seq "$1"); do
+        echo "kernel void k$kernel(float a<>, float g[], out float o<>)"
+        echo '{ o = help(help(help(help(help(help(a, g), g), g), g), g), g); }'
+    done
+}
+
 lines() {
     "$@" >size.br
     "$BRCC" -o size.c size.br
@@ -28,6 +37,10 @@ lines() {
 few=$(lines nested 4)
 many=$(lines nested 8)
 [ "$many" -lt $((3 * few)) ] || fail "twice as many levels of calls take $many lines, against $few"
+
+few=$(lines spread 2)
+many=$(lines spread 6)
+[ "$many" -lt "$few" ] || fail "three times as many kernels take $many lines, against $few"
 
 few=$(lines copied 200)
 many=$(lines copied 800)
