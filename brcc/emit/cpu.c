@@ -316,7 +316,8 @@ static void print_span_function(Text *out, const CompiledKernel *kernel, Isa isa
     if (isa != ISA_SCALAR)
         attributes = FORMAT(printer, "BRT_TARGET_%s ", isa_name(isa));
     print_functions(printer, FORMAT(printer, "static %s", attributes),
-                    FORMAT(printer, "brt_%s_call_%s", isa_name(isa), kernel->name));
+                    FORMAT(printer, "brt_%s_call_%s", isa_name(isa), kernel->name),
+                    kernel->printed);
     printer->source = form->source;
     print_line(printer, "static %svoid brt_%s_run_%s(const brt_span *%sspan) {", attributes,
                isa_name(isa), kernel->name, prefix);

@@ -50,6 +50,10 @@ static void emit_scalar_functions(Text *out, CompiledKernels kernels)
 static void emit_code(KernelCode *code, CompiledKernels kernels)
 {
     Text *c = &code->c;
+    /* The scalar forms that have a watched one stand under a condition. */
+    Map printed[] = {{.arena = c->arena}, {.arena = c->arena}};
+    FOR_EACH (kernel, kernels)
+        kernel->printed = &printed[kernel->watched != NULL];
     text_add(c, "#include <brook/private/simd.h>\n\nBRT_KERNELS_BEGIN\n\n");
     FOR_EACH (kernel, kernels)
         emit_cpu_tables(c, kernel);

@@ -23,6 +23,7 @@ struct CompiledKernel {
     const char *reporter, *checker;               /* the names of its probes, or NULL */
     const char *scout, *unshared, *guarded;       /* of those variants, or NULL */
     const CompiledKernel *may_skip, *is_unshared; /* the questions that choose them */
+    Map *printed; /* the functions of the file that its forms may call; or NULL */
 
     const CompiledKernel *interior, *is_interior; /* its leaner SIMD form, and where that may run */
     const CompiledKernel *spread, *may_spread;    /* likewise, unless `simd` is that form itself */

@@ -1,7 +1,8 @@
 /* Prints the IR's functions as those of C. A function may use what is in reach where it stands, so
  * each call lends it those values, arrays and pointers, under the names that they have outside. */
-#include "base/map.h"
 #include "print/printer.h"
+
+#include <ctype.h>
 
 typedef struct Loan {
     const char *declaration, *name;
@@ -105,7 +106,8 @@ static const char *result_name(const Printer *printer, const Instr *call, int pa
     return FORMAT(printer, "%s_%d", scalar_name(printer, call), part);
 }
 
-static void print_function(Printer *printer, const Instr *function, const char *qualifiers)
+/* From its parameters on. */
+static void print_definition(Printer *printer, const Instr *function)
 {
     const Borrower *borrower = &printer->borrowers[function->id];
     const Block *block = &function->control->blocks[0];
@@ -119,9 +121,8 @@ static void print_function(Printer *printer, const Instr *function, const char *
                                          value_name(printer, instr, 0))
                                 : FORMAT(printer, "%s *%sresult%d", result_type(printer, instr),
                                          printer->dialect->prefix, instr->part));
+    text_format(printer->out, "(%s) {\n", list.length ? text_string(&list) : "void");
     printer->source = function->source;
-    print_line(printer, "%svoid %s(%s) {", qualifiers, borrower->name,
-               list.length ? text_string(&list) : "void");
     printer->indent++;
     if (printer->dialect->open_function)
         printer->dialect->open_function(printer);
@@ -132,7 +133,66 @@ static void print_function(Printer *printer, const Instr *function, const char *
     print_line(printer, "}\n");
 }
 
-void print_functions(Printer *printer, const char *qualifiers, const char *name)
+/* The length of the name of a value or of a loan that starts here, without a suffix; else 0. */
+static size_t local_name_at(const Printer *printer, const Borrower *borrower, const char *word)
+{
+    size_t prefix = strlen(printer->dialect->prefix), length = 0;
+    while (isalpha((unsigned char)word[length]) || word[length] == '_')
+        length++;
+    bool is_value = length == prefix + 1 && word[prefix] == 'v' &&
+                    strncmp(word, printer->dialect->prefix, prefix) == 0;
+    size_t digits = strspn(word + length, "0123456789");
+    const char *name = arena_strndup(printer->out->arena, word, length + digits);
+    return digits && (is_value || map_get(&borrower->names, name)) ? length + digits : 0;
+}
+
+/* With those names numbered as they come, two functions that do the same read the same. */
+static const char *anonymous(const Printer *printer, const Borrower *borrower, const char *text)
+{
+    Arena *arena = printer->out->arena;
+    Text result = {.arena = arena};
+    Map numbers = {.arena = arena};
+    int count = 0;
+    for (bool is_in_word = false; *text;) {
+        size_t length = is_in_word ? 0 : local_name_at(printer, borrower, text);
+        is_in_word = isalnum((unsigned char)*text) || *text == '_';
+        if (!length) {
+            text_add_bytes(&result, text++, 1);
+            continue;
+        }
+        const char *name = arena_strndup(arena, text, length);
+        if (!map_get(&numbers, name))
+            map_put(&numbers, name, arena_format(arena, "$%d", count++));
+        text_add(&result, map_get(&numbers, name));
+        text += length;
+    }
+    return text_string(&result);
+}
+
+static void print_function(Printer *printer, const Instr *function, const char *qualifiers,
+                           Map *printed)
+{
+    Borrower *borrower = &printer->borrowers[function->id];
+    Text *out = printer->out, definition = {.arena = out->arena};
+    printer->out = &definition;
+    printer->marked = NULL;
+    print_definition(printer, function);
+    printer->out = out;
+    printer->marked = NULL;
+    const char *key =
+        FORMAT(printer, "%s%s", qualifiers, anonymous(printer, borrower, text_string(&definition)));
+    if (map_get(printed, key)) {
+        borrower->name = map_get(printed, key);
+        return;
+    }
+    map_put(printed, key, (void *)borrower->name);
+    printer->source = function->source;
+    print_line(printer, "%svoid %s", qualifiers, borrower->name);
+    text_add(out, text_string(&definition));
+    printer->marked = NULL;
+}
+
+void print_functions(Printer *printer, const char *qualifiers, const char *name, Map *printed)
 {
     const Kernel *kernel = printer->kernel;
     if (!ir_uses(kernel, OP_FUNCTION))
@@ -148,9 +208,10 @@ void print_functions(Printer *printer, const char *qualifiers, const char *name)
             lend_memory(printer, &printer->borrowers[function->id], instr);
         }
     }
+    Map own = {.arena = kernel->arena};
     FOR_EACH (instr, kernel->instrs)
         if ((*instr)->op == OP_FUNCTION)
-            print_function(printer, *instr, qualifiers);
+            print_function(printer, *instr, qualifiers, printed ? printed : &own);
 }
 
 /* An operand that the function no longer takes is still to count as used. */

@@ -251,7 +251,7 @@ void print_opencl_kernel(Text *out, const Kernel *whole, const Signature *signat
     Printer *printer = &self.printer;
     print_tables(printer, "constant", FORMAT(printer, "%s_table", name), "");
     print_argument_type(&self, signature);
-    print_functions(printer, "", name);
+    print_functions(printer, "", name, NULL);
     print_head(&self, signature);
     printer->indent++;
     print_memories(&self, signature);

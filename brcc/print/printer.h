@@ -4,6 +4,7 @@
 #ifndef BRCC_PRINT_PRINTER_H
 #define BRCC_PRINT_PRINTER_H
 
+#include "base/map.h"
 #include "base/text.h"
 #include "passes/passes.h"
 
@@ -67,8 +68,9 @@ void print_instr(Printer *printer, const Instr *instr);
 void print_block(Printer *printer, const Block *block);
 
 /* functions.c. A kernel that has functions is printed with one vector in its gang. */
-/* Comes before the kernel's own text. Their names start with `name`. */
-void print_functions(Printer *printer, const char *qualifiers, const char *name);
+/* Comes before the kernel's own text. Their names start with `name`. If `printed` is given, kernels
+ * that share it share the functions that come out alike. */
+void print_functions(Printer *printer, const char *qualifiers, const char *name, Map *printed);
 void lend(Printer *printer, Borrower *borrower, const char *type, const char *name);
 
 /* What the two files share. */
