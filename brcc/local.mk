@@ -156,6 +156,7 @@ brcc_brcc_SOURCES += \
 	brcc/passes/contract.c \
 	brcc/passes/ownership.c \
 	brcc/passes/passes.h \
+	brcc/passes/promote.c \
 	brcc/passes/question.c brcc/passes/question.h \
 	brcc/passes/reach.c \
 	brcc/passes/reduction.h \

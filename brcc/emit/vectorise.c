@@ -32,8 +32,10 @@ static const Kernel *unrolled(const Kernel *kernel)
     const Kernel *flat = kernel;
     for (int round = 0; round < 2;
          round++) /* the rows of a triangle are fixed only in the second */
-        if (flat->body->has_loop && block_effort(flat->body).cost <= MAX_EFFORT << round)
+        if (flat->body->has_loop && block_effort(flat->body).cost <= MAX_EFFORT << 2 * round)
             flat = hoist(unroll_within(flat, 0, MAX_EFFORT));
+    if (flat != kernel)
+        flat = promote_arrays(flat);
     return flat->body->cost <= LONG_CODE ? flat : kernel;
 }
 
@@ -44,7 +46,7 @@ static const Kernel *worth_unrolling(const Pipeline *pipeline, const Kernel *ker
     const Kernel *flat = unrolled(kernel);
     int cost = flat->body->cost;
     bool pays = cost <= SHORT_CODE || 2 * cost <= block_effort(kernel->body).cost ||
-                ir_uses(kernel, OP_LOAD);
+                ir_uses(kernel, OP_LOAD) > ir_uses(flat, OP_LOAD);
     return flat != kernel && pays ? stage(pipeline, "unroll", flat) : kernel;
 }
 

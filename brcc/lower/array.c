@@ -66,8 +66,8 @@ static void clear(Builder *builder, int array)
     Array shape = builder->kernel->arrays.items[array];
     Instr *loop = ir_open_loop(builder);
     Instr *index = ir_add_carried(builder, loop, ir_integer(builder, IR_I32, 0));
-    ir_break(builder, loop,
-             ir_binary(builder, OP_EQ, index, ir_integer(builder, IR_I32, shape.length)), NULL);
+    Instr *is_inside = ir_binary(builder, OP_SLT, index, ir_integer(builder, IR_I32, shape.length));
+    ir_break(builder, loop, ir_unary(builder, OP_NOT, is_inside), NULL);
     store(builder, array, index, ir_number(builder, shape.type, 0));
     ir_carry(index, cell_index(builder, 1, index));
     ir_close_loop(builder, loop);

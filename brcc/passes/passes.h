@@ -38,6 +38,8 @@ Kernel *ask_if_indices_skip(const Kernel *kernel);
 const Kernel *unroll(const Kernel *kernel);
 /* Of each one that stands within `kept` others and costs no more than this in all. */
 const Kernel *unroll_within(const Kernel *kernel, int kept, int most_cost);
+/* After that: turns the cells of small private arrays into values, where it can. */
+const Kernel *promote_arrays(const Kernel *kernel);
 
 /* How a value changes as a span of neighbours in x is computed. */
 typedef enum Variance {

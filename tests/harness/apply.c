@@ -142,6 +142,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(make_atomic, kernel, NULL, NULL);
     PASS(narrow, kernel);
     PASS(predicate, kernel);
+    PASS(promote_arrays, kernel);
     PASS(share_inductions, kernel);
     PASS(share_arguments, kernel);
     PASS(simplify, kernel);
