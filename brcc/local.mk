@@ -204,6 +204,7 @@ brcc_brcc_SOURCES += \
 	brcc/emit/reduction.c \
 	brcc/emit/speed.c \
 	brcc/emit/stages.h \
+	brcc/emit/tiled.c brcc/emit/tiled.h \
 	brcc/emit/tiles.c \
 	brcc/emit/variants.c \
 	brcc/emit/vector_access.h \

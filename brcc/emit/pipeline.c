@@ -66,30 +66,6 @@ CompiledKernel scalar_only(const Kernel *form, Variant variant)
     return (CompiledKernel){.name = name, .whole_name = name, .variant = variant, .plain = form};
 }
 
-static const CompiledKernel *compile_between_nests(const Pipeline *pipeline,
-                                                   const CompiledKernel *whole)
-{
-    Arena *arena = whole->plain->arena;
-    int count = whole->tiling.nests.count;
-    const Nest *nests = whole->tiling.nests.items;
-    CompiledKernel *maps = NEW_ARRAY(arena, CompiledKernel, count + 1);
-    for (int i = 0; i <= count; i++) {
-        const Kernel *plain = i < count ? nests[i].before : nests[count - 1].after;
-        if (plain)
-            maps[i] = (CompiledKernel){
-                .name = arena_format(arena, "0between%d_%s", i, whole->name),
-                .whole_name = whole->name,
-                .plain = stage(pipeline, "cutting out a map", plain),
-                .simd = simd_form(pipeline, plain),
-                .has_rows = true,
-                .is_minor = true,
-            };
-        if (i < count)
-            stage(pipeline, "cutting out a nest", nests[i].kernel);
-    }
-    return maps;
-}
-
 static const Kernel *settle_updates(const Pipeline *pipeline, const Kernel *kernel)
 {
     return make_atomic(pipeline->is_guarded ? guard_updates(kernel) : kernel, pipeline->is_private,
@@ -156,7 +132,7 @@ CompiledKernel optimise(const Pipeline *pipeline, const Kernel *kernel, Variant 
     if (variant == VARIANT_REPORTER)
         return compiled;
     if (compiled.tiling.nests.count)
-        compiled.between_nests = compile_between_nests(pipeline, &compiled);
+        compiled.tiles = compile_tiles(pipeline, &compiled);
     return compiled;
 }
 

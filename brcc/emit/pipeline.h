@@ -10,6 +10,7 @@
 #include "tiles/tiles.h"
 
 typedef struct CompiledKernel CompiledKernel;
+typedef struct CompiledTiles CompiledTiles;
 
 struct CompiledKernel {
     const char *name;
@@ -30,7 +31,7 @@ struct CompiledKernel {
     bool goes_in_strips;                          /* see lanes_lie_apart */
     bool is_ragged;                               /* see Spreading */
     Tiling tiling;
-    const CompiledKernel *between_nests; /* the map before each, if any, and that after the last */
+    const CompiledTiles *tiles; /* if that has any nests */
 
     /* Of a pusher: */
     const char *stager; /* its name, or NULL */

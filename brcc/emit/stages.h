@@ -37,6 +37,9 @@ const Kernel *simd_form(const Pipeline *pipeline, const Kernel *kernel);
 /* Gives the kernel all its SIMD forms. */
 void vectorise(const Pipeline *pipeline, CompiledKernel *compiled);
 
+/* tiled.c */
+const CompiledTiles *compile_tiles(const Pipeline *pipeline, const CompiledKernel *whole);
+
 /* reduction.c */
 void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered);
 

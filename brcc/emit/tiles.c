@@ -1,19 +1,14 @@
 /* The routines of a tiled kernel, and the brt_tiling that lists them. */
-#include "emit/forms.h"
+#include "emit/tiled.h"
 #include "emit/vector_access.h"
 
-static const char *const routine_names[ROUTINE_COUNT] = {"pack_columns", "pack_rows", "pack_plane",
-                                                         "sweep", "measure"};
-
-static TileShape shape_for(const CompiledKernel *kernel, Isa isa)
+/* "0" for a routine that it does not have. */
+static const char *function_of(const CompiledKernel *kernel, Isa isa, int nest, Routine routine)
 {
-    return choose_tile_shape(&kernel->tiling, cpu_dialect(isa)->lanes, isa == ISA_AVX512 ? 32 : 16);
-}
-
-static const char *routine_name(const CompiledKernel *kernel, Isa isa, int nest, Routine routine)
-{
+    if (!kernel->tiles->nests[nest].routines[isa][routine])
+        return "0";
     return arena_format(kernel->plain->arena, "brt_%s_%s%d_%s", isa_name(isa),
-                        routine_names[routine], nest, kernel->name);
+                        routine_name(routine), nest, kernel->name);
 }
 
 static const char *member(Printer *printer, const Instr *instr)
@@ -127,7 +122,7 @@ static void add_map(Text *out, const CompiledKernel *map, Isa isa)
                 (int)axes);
 }
 
-/* On x86 every machine that does such work has AVX2. */
+/* Too few x86 machines lack AVX2 to be worth the C compiler's time. */
 static const char *condition_for(Isa isa)
 {
     return isa == ISA_BASELINE ? "#if !BRT_X86\n" : "#if BRT_X86\n";
@@ -135,18 +130,17 @@ static const char *condition_for(Isa isa)
 
 void emit_tile_functions(Text *out, const CompiledKernel *kernel, Isa isa)
 {
-    const Tiling *tiling = &kernel->tiling;
     text_add(out, condition_for(isa));
-    for (int i = 0; i < tiling->nests.count; i++)
+    for (int i = 0; i < kernel->tiling.nests.count; i++) {
+        const CompiledNest *nest = &kernel->tiles->nests[i];
+        if (nest->before.simd)
+            emit_span_function(out, &nest->before, isa);
         for (Routine routine = 0; routine < ROUTINE_COUNT; routine++)
-            if (has_routine(&tiling->nests.items[i], routine))
-                emit_routine(
-                    out, kernel, isa, routine_name(kernel, isa, i, routine),
-                    build_routine(&tiling->nests.items[i], shape_for(kernel, isa), routine),
-                    has_vectors(routine));
-    for (int i = 0; i <= tiling->nests.count; i++)
-        if (kernel->between_nests[i].simd)
-            emit_span_function(out, &kernel->between_nests[i], isa);
+            if (nest->routines[isa][routine])
+                emit_routine(out, kernel, isa, function_of(kernel, isa, i, routine),
+                             nest->routines[isa][routine], has_vectors(routine));
+    }
+    emit_span_function(out, &kernel->tiles->after, isa);
     text_add(out, "#endif\n\n");
 }
 
@@ -154,11 +148,9 @@ static void emit_nest(Text *out, const CompiledKernel *kernel, Isa isa, int inde
 {
     const char *names[ROUTINE_COUNT];
     for (Routine routine = 0; routine < ROUTINE_COUNT; routine++)
-        names[routine] = has_routine(&kernel->tiling.nests.items[index], routine)
-                             ? routine_name(kernel, isa, index, routine)
-                             : "0";
+        names[routine] = function_of(kernel, isa, index, routine);
     text_add(out, "        {");
-    add_map(out, &kernel->between_nests[index], isa);
+    add_map(out, &kernel->tiles->nests[index].before, isa);
     text_format(out, ", {%s, %s, %s}, %s, %s, %d},\n", names[ROUTINE_PACK_COLUMNS],
                 names[ROUTINE_PACK_ROWS], names[ROUTINE_PACK_PLANE], names[ROUTINE_SWEEP],
                 names[ROUTINE_MEASURE], kernel->tiling.nests.items[index].sides.resumes);
@@ -176,7 +168,7 @@ void emit_tilings(Text *out, const CompiledKernel *kernel)
     text_format(out, "};\nstatic const brt_tiling brt_tilings_%s[BRT_ISA_COUNT] = {\n",
                 kernel->name);
     for (Isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++) {
-        TileShape shape = shape_for(kernel, isa);
+        TileShape shape = kernel->tiles->shapes[isa];
         text_format(out, "%s    [%d] = {{%d, %d}, {%d, %d}, %d, brt_cells_%s, %d, {\n",
                     condition_for(isa), isa, (int)axes[SIDE_COLUMNS],
                     (int)(axes[SIDE_ROWS] & ON_AXES), shape.vectors * shape.lanes, shape.rows,
@@ -184,7 +176,7 @@ void emit_tilings(Text *out, const CompiledKernel *kernel)
         for (int i = 0; i < tiling->nests.count; i++)
             emit_nest(out, kernel, isa, i);
         text_add(out, "    }, ");
-        add_map(out, &kernel->between_nests[tiling->nests.count], isa);
+        add_map(out, &kernel->tiles->after, isa);
         text_add(out, "},\n#endif\n");
     }
     text_add(out, "};\n\n");

@@ -144,11 +144,6 @@ typedef enum TileMember {
     TILE_MEASURES,
 } TileMember;
 
-static inline bool has_routine(const Nest *nest, Routine routine)
-{
-    return routine > ROUTINE_PACK_PLANE || nest->packs[routine];
-}
-
 static inline bool has_vectors(Routine routine)
 {
     return routine != ROUTINE_PACK_PLANE && routine != ROUTINE_MEASURE;
