@@ -97,9 +97,17 @@ static bool map_on_padded_copy(const brt_record *record, int scatter, brt_error 
     brt_record *padded = memcpy(__builtin_alloca(size), record, size);
     const brt_region *home = &record->bindings[scatter].region;
     brt_region *copy = &padded->bindings[scatter].region;
-    *copy = brt_dense_region(home->element_size, home->extent);
-    size_t bytes = brt_round_up(brt_region_bytes(copy), sizeof(uint32_t));
-    copy->buffer = brt_buffer_promise(record->device, bytes, error);
+    size_t bytes = brt_round_up(brt_region_bytes(home), sizeof(uint32_t));
+    brt_buffer *buffer = brt_buffer_promise(record->device, bytes, error);
+    for (int i = 0; i < record->binding_count; i++) { /* the overlays of one stream stay one */
+        const brt_region *other = &record->bindings[i].region;
+        if (other->buffer == home->buffer &&
+            record->kernel->parameters[i].role == BRT_ROLE_SCATTER &&
+            other->offset * other->element_size == home->offset * home->element_size) {
+            padded->bindings[i].region = brt_dense_region(other->element_size, other->extent);
+            padded->bindings[i].region.buffer = buffer;
+        }
+    }
     bool done = copy->buffer && brt_buffer_settle(copy->buffer, error) &&
                 backend->copy(copy, home, error) && brt_gpu_map(padded, error) &&
                 backend->copy(home, copy, error);

@@ -3,7 +3,7 @@
 #ifndef BROOK_PRIVATE_MATHS_H
 #define BROOK_PRIVATE_MATHS_H
 
-#include <brook/private/macros.h>
+#include <brook/brook.h>
 
 /* clang-format off */
 #define BRT_RUNTIME_MATHS(UNARY, BINARY)                                                           \

@@ -1,4 +1,6 @@
+#!/bin/sh
 # The generated code grows with the source, and not with its calls or the size of its elements.
+# shellcheck source=tests/harness/functions.sh
 . "$HARNESS/functions.sh"
 
 # Calls within calls, which inlined would be 8^DEPTH of the innermost.
