@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define BRT_RUNTIME_MATHS(UNARY, BINARY)                                                           \
-    UNARY(exp2) UNARY(log2) UNARY(log1p) UNARY(erf) UNARY(erfc)                        \
+    UNARY(exp2) UNARY(log2) UNARY(log1p) UNARY(erf) UNARY(erfc)                                    \
     UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)                           \
     UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)                     \
     BINARY(atan2) BINARY(pow) BINARY(hypot)
