@@ -37,9 +37,13 @@ static void visit_elements(Lowering *lowering, Place a, Place b, PartVisitor *vi
     Instr *loop = ir_open_loop(builder);
     Instr *index = ir_add_carried(builder, loop, ir_integer(builder, IR_I32, 0));
     Instr *length = ir_integer(builder, IR_I32, a.type->length);
-    ir_break(builder, loop, ir_binary(builder, OP_SLE, length, index), NULL);
-    pick_element(lowering, &a, index);
-    pick_element(lowering, &b, index);
+    ir_break(builder, loop, ir_unary(builder, OP_NOT, ir_binary(builder, OP_SLT, index, length)),
+             NULL);
+    /* Lanes may run trips past the end, masked. */
+    Instr *last = ir_integer(builder, IR_I32, a.type->length - 1);
+    Instr *inside = ir_binary(builder, OP_UMIN, index, last);
+    pick_element(lowering, &a, inside);
+    pick_element(lowering, &b, inside);
     visit_parts(lowering, &a, &b, visit);
     ir_carry(index, ir_binary(builder, OP_ADD, index, ir_integer(builder, IR_I32, 1)));
     ir_close_loop(builder, loop);

@@ -4,16 +4,19 @@
 
 #include "passes/counter.h"
 
-/* The one addend of the column that changes so, if its factor is 1 or -1 and the row stays. */
-static const Instr *find_mover(const Steps *steps, const Instr *element, Dependence change)
+static bool is_clamp(const Instr *value)
 {
-    for (int d = 1; element->op == OP_ELEMENT && d < MAX_RANK; d++)
-        if (steps->dependence[arg(element, d)->id] & change)
-            return NULL;
-    const Instr *column = column_of(element), *mover = NULL;
-    while (column->op == OP_SMIN || column->op == OP_SMAX || column->op == OP_UMIN)
-        column = arg(column, !(steps->dependence[arg(column, 0)->id] & change));
-    const Sum *sum = steps->sums[column->id];
+    return value->op == OP_SMIN || value->op == OP_SMAX || value->op == OP_UMIN;
+}
+
+/* The one addend of a value that changes so, if its factor is 1 or -1. A member's index has its
+ * clamp within the sum. */
+static const Instr *find_addend(const Steps *steps, const Instr *value, Dependence change)
+{
+    while (is_clamp(value))
+        value = arg(value, !(steps->dependence[arg(value, 0)->id] & change));
+    const Instr *mover = NULL;
+    const Sum *sum = steps->sums[value->id];
     for (const Addend *addend = sum->addends; addend < sum->addends + sum->count; addend++) {
         if (!(steps->dependence[addend->value->id] & change))
             continue;
@@ -21,7 +24,25 @@ static const Instr *find_mover(const Steps *steps, const Instr *element, Depende
             return NULL;
         mover = addend->value;
     }
-    return mover;
+    return mover && is_clamp(mover) ? find_addend(steps, mover, change) : mover;
+}
+
+/* That of the column, if the row stays. */
+static const Instr *find_mover(const Steps *steps, const Instr *element, Dependence change)
+{
+    for (int d = 1; element->op == OP_ELEMENT && d < MAX_RANK; d++)
+        if (steps->dependence[arg(element, d)->id] & change)
+            return NULL;
+    return find_addend(steps, column_of(element), change);
+}
+
+bool may_stall(const Steps *steps, const Instr *element, int depth)
+{
+    const Sum *sum = steps->sums[column_of(element)->id];
+    for (const Addend *addend = sum->addends; addend < sum->addends + sum->count; addend++)
+        if (is_clamp(addend->value) && steps->dependence[addend->value->id] & on_trips(depth))
+            return true;
+    return is_clamp(column_of(element));
 }
 
 bool steps_along_axis(const Steps *steps, const Instr *element, int axis)

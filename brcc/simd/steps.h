@@ -25,5 +25,7 @@ static inline const Instr *column_of(const Instr *element)
 bool steps_along_axis(const Steps *steps, const Instr *element, int axis);
 /* Or the next trip of the loop around it, around which stand `depth` others. */
 bool steps_along_trips(const Steps *steps, const Instr *element, const Instr *loop, int depth);
+/* Whether a clamp may keep several trips of that loop on one element. */
+bool may_stall(const Steps *steps, const Instr *element, int depth);
 
 #endif

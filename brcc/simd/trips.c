@@ -24,12 +24,6 @@ static bool is_plainly_counted(const Instr *loop, Counter counter)
     return true;
 }
 
-static bool may_stall(const Instr *element)
-{
-    Op op = column_of(element)->op;
-    return op == OP_SMIN || op == OP_SMAX || op == OP_UMIN;
-}
-
 /* The lanes of one access go in order, but all of them before those of the next. */
 static bool keeps_order(const Kernel *kernel, const Steps *steps, const Instr *loop, int depth)
 {
@@ -43,7 +37,7 @@ static bool keeps_order(const Kernel *kernel, const Steps *steps, const Instr *l
             if ((*other)->slot == access->slot && (*other)->part == access->part &&
                 !((*other)->op == access->op &&
                   (access->op == OP_REREAD || is_order_free(access))) &&
-                !(arg(*other, 0) == arg(access, 0) && !may_stall(arg(access, 0)) &&
+                !(arg(*other, 0) == arg(access, 0) && !may_stall(steps, arg(access, 0), depth) &&
                   steps_along_trips(steps, arg(access, 0), loop, depth)))
                 return false;
         if (count == MAX_ACCESSES)
