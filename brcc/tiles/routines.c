@@ -155,7 +155,7 @@ static Instr *pass_through_panel(Maker *maker, const Instr *old)
 {
     TileShape shape = maker->shape;
     Sharers panel = sharers_of(maker->nest->sides, maker->nest->dependence[old->id]);
-    const int lanes[PANEL_COUNT] = {shape.vectors * shape.lanes, shape.lanes, 1};
+    const int lanes[SHARERS_COUNT] = {shape.vectors * shape.lanes, shape.lanes, 1};
     int size = bytes_of(old->type);
     Instr *address = maker->cursors[panel];
     maker->cursors[panel] = plus(maker, address, number(maker, (int64_t)lanes[panel] * size));

@@ -2,7 +2,6 @@
 
 #include "core/elements.h"
 
-#include <stdint.h>
 #include <string.h>
 
 enum { MOST_LANES = 16 };
@@ -148,16 +147,18 @@ static void point_at_rows(const brt_tiler *self, brt_tile *tile, size_t row)
             tile->positions[d] = self->positions[d] + row;
 }
 
-/* Each strip of rows does its share. Past the last plane that fetches what nobody needs. */
+/* Each strip of rows does its share. */
 static void fetch_next_plane(const brt_tiler *self, size_t row)
 {
     const brt_tile_plan *plan = self->plan;
     size_t strip = strip_length(self, BRT_ROWS), next = self->span.position[plan->slab_axis] + 1;
+    if (next + 1 >= plan->record->extent[plan->slab_axis]) /* a view's last slab may be short */
+        return;
     for (const brt_slab *slab = plan->slabs; slab < plan->slabs + plan->slab_count; slab++) {
         size_t share = slab->bytes_per_row;
         size_t at = (self->first[BRT_ROWS] + row) * share;
         for (size_t end = brt_min(at + strip * share, slab->bytes); at < end; at += BRT_CACHE_LINE)
-            __builtin_prefetch((const void *)((uintptr_t)slab->first + next * slab->bytes + at));
+            __builtin_prefetch(slab->first + next * slab->bytes + at);
     }
 }
 
