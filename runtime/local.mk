@@ -3,7 +3,7 @@ noinst_LTLIBRARIES += runtime/libruntime.la
 runtime_libruntime_la_CPPFLAGS = -I$(srcdir)/runtime -Iruntime -I$(srcdir)/brcc -I$(srcdir)/include \
 	$(OPENCL_CFLAGS)
 runtime_libruntime_la_CFLAGS = $(AM_CFLAGS) -pthread -fvisibility=hidden
-runtime_libruntime_la_LIBADD = $(PRIVATE_LIBS) -lm
+runtime_libruntime_la_LIBADD = brcc/libir.la $(PRIVATE_LIBS) -lm
 runtime_libruntime_la_SOURCES =
 
 include runtime/core/local.mk

@@ -1,5 +1,4 @@
 if HAVE_OPENCL
-runtime_libruntime_la_LIBADD += brcc/libir.la
 runtime_libruntime_la_SOURCES += \
 	runtime/gpu/atomics.c \
 	runtime/gpu/batches.c \
