@@ -8,6 +8,16 @@ void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch)
                      copied_arg(rewriter, *phi, 1));
 }
 
+void copy_both_arms(Rewriter *rewriter, const Instr *old)
+{
+    rewrite_block(rewriter, &old->control->blocks[0]);
+    rewrite_block(rewriter, &old->control->blocks[1]);
+    FOR_EACH (phi, old->control->phis)
+        rewriter->copies[(*phi)->id] =
+            ir_select(&rewriter->builder, copied_arg(rewriter, old, 0),
+                      copied_arg(rewriter, *phi, 0), copied_arg(rewriter, *phi, 1));
+}
+
 static void copy_if(Rewriter *rewriter, const Instr *old)
 {
     Builder *builder = &rewriter->builder;

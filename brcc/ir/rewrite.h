@@ -32,6 +32,8 @@ Kernel *simplify(const Kernel *kernel);
 
 /* The last step of copying a branch, once the new one is closed. */
 void merge_phis(Rewriter *rewriter, const Instr *old, Instr *branch);
+/* In place of a branch: runs both its arms, and selects their results. */
+void copy_both_arms(Rewriter *rewriter, const Instr *old);
 
 /* The steps of copying a loop, for a visitor that adds to them. The new loop carries the old one's
  * values, and has its results, before any others. */

@@ -371,12 +371,7 @@ static Instr *flatten(Rewriter *rewriter, const Instr *old)
 {
     if (old->op != OP_IF || !only_computes(old))
         return copy_instr(rewriter, old);
-    rewrite_block(rewriter, &old->control->blocks[0]);
-    rewrite_block(rewriter, &old->control->blocks[1]);
-    FOR_EACH (phi, old->control->phis)
-        rewriter->copies[(*phi)->id] =
-            ir_select(&rewriter->builder, copied_arg(rewriter, old, 0),
-                      copied_arg(rewriter, *phi, 0), copied_arg(rewriter, *phi, 1));
+    copy_both_arms(rewriter, old);
     return NULL;
 }
 

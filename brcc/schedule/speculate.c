@@ -61,12 +61,7 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
     if (old->op != OP_IF || !(speculator->dependence[old->id] & speculator->axes) ||
         !is_worth_running(speculator, old) || !may_run_unasked(speculator, old))
         return copy_instr(rewriter, old);
-    rewrite_block(rewriter, &old->control->blocks[0]);
-    rewrite_block(rewriter, &old->control->blocks[1]);
-    FOR_EACH (phi, old->control->phis)
-        rewriter->copies[(*phi)->id] =
-            ir_select(&rewriter->builder, copied_arg(rewriter, old, 0),
-                      copied_arg(rewriter, *phi, 0), copied_arg(rewriter, *phi, 1));
+    copy_both_arms(rewriter, old);
     return NULL;
 }
 
