@@ -269,6 +269,7 @@ static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
     add_flag(out, ir_combines(plain), "BRT_KERNEL_REDUCTION");
     add_flag(out, kernel->is_unassociative, "BRT_KERNEL_UNASSOCIATIVE");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
+    add_flag(out, kernel->is_strict, "BRT_KERNEL_STRICT");
     add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
     add_flag(out, kernel->goes_in_strips, "BRT_KERNEL_STRIPS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");

@@ -40,7 +40,7 @@ struct CompiledKernel {
     /* Of a reduction: */
     const char *terms, *combiner;  /* the names of its halves, or NULL */
     const unsigned char *identity; /* see reduction_identity */
-    bool is_unassociative, commutes;
+    bool is_unassociative, commutes, is_strict;
     LIST(CompiledKernel) reducers; /* whose `whole_name` is that of their source, or NULL */
     int vectors_in_trip;
 };

@@ -48,6 +48,7 @@ static CompiledKernel compile_combiner(const Pipeline *pipeline, const Kernel *c
     CompiledKernel compiled = optimise(pipeline, combiner, variant);
     Order order = find_order(combiner);
     compiled.commutes = order_commutes(&order);
+    compiled.is_strict = order.is_strict;
     return compiled;
 }
 

@@ -1,7 +1,6 @@
 /* Tells the user what decides a kernel's speed, a line for each finding. */
 #include "emit/forms.h"
 #include "passes/passes.h"
-#include "schedule/order.h"
 
 typedef struct Report {
     Text *out;
@@ -105,7 +104,7 @@ void report_speed(Text *out, const CompiledKernel *kernel)
     if (kernel->interior)
         say(&report, plain->source,
             "split: the interior runs without clamps and tests of the edge");
-    if (ir_combines(plain) && find_order(plain).is_strict)
+    if (kernel->is_strict)
         say(&report, plain->source,
             "operands keep their order, which is slower: the body does not provably commute");
     report_tiling(&report);

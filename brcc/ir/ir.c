@@ -131,7 +131,7 @@ bool ir_touches_leaf(const Instr *instr)
 {
     return instr->op == OP_UNIFORM || instr->op == OP_MEMBER || instr->op == OP_INPUT ||
            instr->op == OP_OUTPUT || instr->op == OP_GATHER || instr->op == OP_REREAD ||
-           instr->op == OP_SCATTER_FIRST || instr->op == OP_PREFETCH ||
+           instr->op == OP_POLL || instr->op == OP_SCATTER_FIRST || instr->op == OP_PREFETCH ||
            instr->op == OP_GATHER_SUM || ir_writes_scatter(instr);
 }
 

@@ -17,7 +17,7 @@ static void require(Verifier *verifier, bool holds, const Instr *instr, const ch
 static bool takes_element(const Instr *instr)
 {
     return instr->op == OP_GATHER || instr->op == OP_REREAD || ir_writes_scatter(instr) ||
-           instr->op == OP_READ_PACK || instr->op == OP_WRITE_PACK;
+           instr->op == OP_READ_PACK || instr->op == OP_WRITE_PACK || instr->op == OP_POLL;
 }
 
 static IrType wanted_type(const Verifier *verifier, const Instr *instr, int index)

@@ -152,6 +152,8 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
         return FORMAT(printer, "*%s", leaf_address(printer, instr));
     case OP_REREAD:
         return guarded(printer, instr, 1, FORMAT(printer, "*%s", leaf_address(printer, instr)));
+    case OP_POLL:
+        return FORMAT(printer, "*%s", address(printer, instr, "volatile uint", 0));
     case OP_SCATTER:
         return guarded(printer, instr, 2,
                        FORMAT(printer, "*%s = %s", leaf_address(printer, instr), last));

@@ -2,7 +2,7 @@
 
 /* Gives up on larger bodies, since following both sides of each operation can take exponential
  * time. */
-enum { MAX_COMPARISONS = 4096, MAX_CHOICES = 8 };
+enum { MAX_COMPARISONS = 4096 };
 
 typedef struct Search {
     Order order;

@@ -8,7 +8,7 @@
 
 #include "ir/ir.h"
 
-enum { NO_CHOICE = -1 };
+enum { NO_CHOICE = -1, MAX_CHOICES = 8 };
 
 typedef struct Order {
     const Kernel *kernel;

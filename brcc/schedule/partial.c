@@ -1,6 +1,7 @@
 #include "schedule/partial.h"
 
 #include "ir/rewrite.h"
+#include "schedule/whole.h"
 
 typedef struct Inliner {
     Rewriter rewriter;
@@ -9,18 +10,6 @@ typedef struct Inliner {
     void *context;
     Instr **outputs;
 } Inliner;
-
-/* What a narrow leaf would give if it were stored and loaded. */
-static Instr *as_stored(Builder *builder, Scalar scalar, Instr *value)
-{
-    int spare = 32 - 8 * scalar_size(scalar);
-    if (spare <= 0)
-        return value;
-    if (!scalar_is_signed(scalar))
-        return ir_binary(builder, OP_AND, value, ir_integer(builder, IR_I32, UINT32_MAX >> spare));
-    Instr *shift = ir_integer(builder, IR_I32, spare);
-    return ir_binary(builder, OP_SSHR, ir_binary(builder, OP_SHL, value, shift), shift);
-}
 
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
@@ -31,7 +20,7 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
             inliner->outputs = NEW_ARRAY(builder->kernel->arena, Instr *,
                                          ir_layout(inliner->kernel, old->slot)->leaves);
         inliner->outputs[old->part] =
-            as_stored(builder, ir_leaf(inliner->kernel, old).scalar, copied_arg(rewriter, old, 0));
+            as_stored(builder, copied_arg(rewriter, old, 0), ir_leaf(inliner->kernel, old).scalar);
         return NULL;
     }
     Instr *given = old->args.count ? NULL : inliner->source(inliner->context, builder, old);

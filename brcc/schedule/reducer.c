@@ -70,11 +70,21 @@ static int find_output(const Kernel *map)
     return found;
 }
 
+/* Short rows take the reducer of a narrower instruction set. */
+static bool rounds_alike_everywhere(const Kernel *map)
+{
+    FOR_EACH (instr, map->instrs)
+        if ((*instr)->op == OP_RSQRT || ((*instr)->op >= OP_EXP && (*instr)->op <= OP_HYPOT))
+            return false;
+    return true;
+}
+
 bool is_worth_inlining(const Order *order, const Kernel *map)
 {
     int output = find_output(map);
     return output >= 0 && same_layout(ir_layout(map, output), order->layout) &&
            !ir_used_slots(map, OP_INPUT, map->parameters.count)[output] && is_self_contained(map) &&
+           rounds_alike_everywhere(map) &&
            map->body->cost <= SOURCE_COST + 4 * order->layout->leaves;
 }
 

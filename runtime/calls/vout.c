@@ -245,6 +245,34 @@ static bool trim(compaction *self, outlet *out, const brt_outlet *pushed)
 
 typedef enum outcome { FAILED, PUSHED, NOT_PUSHED } outcome;
 
+/* A kernel that keeps overflowing tries ever more seldom. Kernels may share one of these, which
+ * changes only their speed. */
+typedef struct history {
+    atomic_uint overflows, waits;
+} history;
+
+static history *history_of(const brt_kernel *kernel)
+{
+    static history histories[64];
+    return &histories[(uintptr_t)kernel / sizeof *kernel % (sizeof histories / sizeof *histories)];
+}
+
+static bool is_worth_trying(history *past)
+{
+    unsigned waits = past->waits;
+    if (waits > 0)
+        past->waits = waits - 1;
+    return waits == 0;
+}
+
+static void remember(history *past, bool overflowed)
+{
+    enum { MOST_DOUBLINGS = 6 };
+    unsigned before = past->overflows;
+    past->waits = overflowed ? (1U << before) - 1 : 0;
+    past->overflows = overflowed ? before + (before < MOST_DOUBLINGS) : 0;
+}
+
 static outcome push_in_one_pass(compaction *self)
 {
     const brt_kernel *kernel = self->request->kernel;
@@ -252,7 +280,7 @@ static outcome push_in_one_pass(compaction *self)
     brt_pushing pushing = {brt_volume(self->launch) - self->idle, outlets, self->outlet_count,
                            false};
     if (!kernel->stager || self->request->range || pushing.positions == 0 ||
-        !self->outlets->stream->storage->buffer->device->backend->push)
+        !is_worth_trying(history_of(kernel)))
         return NOT_PUSHED;
     for (int i = 0; i < self->outlet_count; i++) {
         outlets[i] = (brt_outlet){.shelf = kernel->shelves[i]};
@@ -261,6 +289,7 @@ static outcome push_in_one_pass(compaction *self)
     }
     if (!submit_stager(self, &pushing))
         return FAILED;
+    remember(history_of(kernel), pushing.overflows);
     for (int i = 0; !pushing.overflows && i < self->outlet_count; i++)
         if (!trim(self, &self->outlets[i], &outlets[i]))
             return FAILED;

@@ -22,6 +22,9 @@ typedef struct brt_reduction_step {
     void *host;
 } brt_reduction_step;
 
+/* Its shape and its producer, without any buffer. */
+brt_reduction_step brt_first_reduction_step(const brt_record *);
+
 /* The prefixes of each row of dense memory, under a reduction that has no further parameters. The
  * target is the source itself, or apart from it. Offsets count elements. */
 typedef struct brt_scan {
@@ -52,7 +55,7 @@ typedef struct brt_backend {
     bool (*map)(const brt_record *, brt_error *);
     bool (*reduce)(const brt_record *, const brt_reduction_step *, brt_error *);
     bool (*scan)(const brt_record *, const brt_scan *, brt_error *);
-    bool (*push)(const brt_record *, brt_error *); /* runs a stager; may be NULL */
+    bool (*push)(const brt_record *, brt_error *); /* runs a stager */
     bool (*sort)(const brt_sorting *, brt_error *);
     bool (*finish)(brt_device *, brt_error *);
 

@@ -249,7 +249,7 @@ void brt_observe(brt_device *device)
     timed.map = map;
     timed.reduce = reduce;
     timed.scan = scan;
-    timed.push = real->push ? push : NULL;
+    timed.push = push;
     timed.sort = sort;
     timed.forked = forked;
     device->backend = &timed;

@@ -59,16 +59,33 @@ static bool advance(const brt_record *record, brt_reduction_step *step, brt_regi
     return done;
 }
 
+static int plan_reduction(brt_reduction_step steps[BRT_RANK], const brt_record *record)
+{
+    static const size_t scalar[BRT_RANK] = {1, 1, 1, 1};
+    const brt_binding *input = &record->bindings[brt_find_input(record->kernel)];
+    const brt_binding *target = &record->bindings[brt_find_role(record->kernel, BRT_ROLE_REDUCE)];
+    int count =
+        plan_steps(steps, input->region.extent, target->host ? scalar : target->region.extent);
+    if (count == 0)
+        steps[0] = (brt_reduction_step){brt_volume(input->region.extent), 1, .inner = 1};
+    steps[0].element_size = input->region.element_size;
+    steps[0].producer = input->producer;
+    return count;
+}
+
+brt_reduction_step brt_first_reduction_step(const brt_record *record)
+{
+    brt_reduction_step steps[BRT_RANK];
+    plan_reduction(steps, record);
+    return steps[0];
+}
+
 static bool run_steps(const brt_record *record, brt_region *values, const brt_binding *target,
                       brt_error *error)
 {
-    static const size_t scalar[BRT_RANK] = {1, 1, 1, 1};
     const brt_region *region = &target->region;
     brt_reduction_step steps[BRT_RANK];
-    int count = plan_steps(steps, values->extent, target->host ? scalar : region->extent);
-
-    if (count > 0)
-        steps[0].producer = record->bindings[brt_find_input(record->kernel)].producer;
+    int count = plan_reduction(steps, record);
 
     /* With nothing to combine, the copy to the target must still come from another buffer. */
     if ((brt_has_gaps(values) || (count == 0 && values->buffer == region->buffer)) &&

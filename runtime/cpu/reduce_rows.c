@@ -202,11 +202,11 @@ static bool needs_rows(const brt_record *map)
     return needs;
 }
 
-/* Another instruction set might round the producer's values differently. */
+/* The baseline has no multiply-adds, and so would round the producer's values differently. */
 static const brt_reducer *find_built_in(const plan *self, brt_isa isa)
 {
     const brt_record *record = self->step.record, *map = self->step.producer;
-    if (!map || isa != ((const brt_cpu *)record->device)->isa ||
+    if (!map || isa < brt_min(((const brt_cpu *)record->device)->isa, BRT_ISA_AVX2) ||
         (needs_rows(map) && record->extent[0] % self->line != 0))
         return NULL;
     for (int i = 0; i < map->binding_count; i++)

@@ -28,6 +28,7 @@ typedef struct brt_gpu_limits {
     bool has_doubles;
     bool has_long_atomics;
     bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
+    bool groups_may_wait;             /* for those with lower numbers, which are sure to go on */
     bool cuts_loops;                  /* once an item has made 65,535 trips in all */
     bool needs_whole_words;           /* in an element of more than two bytes */
     bool fuses_floats, fuses_doubles; /* in hardware */
@@ -57,7 +58,7 @@ typedef struct brt_dispatch {
 
 typedef struct brt_gpu_driver {
     /* Work that nobody waits for is queued between the first two, which lock. Leaving passes
-     * `succeeded` on. The third leaves without having queued anything. */
+     * `succeeded` on. The third leaves with nothing queued, or just before a download. */
     bool (*enter)(brt_gpu *, brt_error *);
     bool (*leave)(brt_gpu *, bool succeeded, brt_error *);
     bool (*unlock)(brt_gpu *, bool succeeded);
@@ -69,6 +70,9 @@ typedef struct brt_gpu_driver {
     void (*release)(void *handle);
     bool (*dispatch)(brt_gpu *, const brt_dispatch *, brt_error *);
     bool (*copy)(const brt_region *target, const brt_region *source, brt_error *);
+
+    /* This needs no lock, and waits for all that is queued. */
+    bool (*download)(void *target, const brt_region *source, brt_error *);
 } brt_gpu_driver;
 
 /* The first member of each driver's own device. */
@@ -94,8 +98,17 @@ bool brt_gpu_check_abilities(const brt_gpu *, const brt_kernel *, brt_error *);
 bool brt_gpu_map(const brt_record *, brt_error *);
 bool brt_gpu_builds_map(const brt_record *);
 
+/* reduce.c, scan.c and push.c. Those that ask whether a record builds need the lock. */
+bool brt_gpu_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
+bool brt_gpu_builds_reduction(const brt_record *);
+bool brt_gpu_scan(const brt_record *, const brt_scan *, brt_error *);
+bool brt_gpu_push(const brt_record *, brt_error *);
+bool brt_gpu_builds_pushes(const brt_record *);
+
 /* move.c: as kernels, for any region. */
 bool brt_gpu_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_gpu_fill(const brt_region *target, const void *element, brt_error *);
+/* The same, for whoever holds the lock. */
+bool brt_gpu_queue_fill(const brt_region *target, const void *element, brt_error *);
 
 #endif

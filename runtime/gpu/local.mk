@@ -6,6 +6,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/gpu/draft.h \
 	runtime/gpu/fuse.c \
 	runtime/gpu/gpu.h \
+	runtime/gpu/group.c \
+	runtime/gpu/group.h \
 	runtime/gpu/job.c \
 	runtime/gpu/job.h \
 	runtime/gpu/launch.c \
@@ -13,6 +15,15 @@ runtime_libruntime_la_SOURCES += \
 	runtime/gpu/map.h \
 	runtime/gpu/move.c \
 	runtime/gpu/programs.c \
+	runtime/gpu/push.c \
+	runtime/gpu/push.h \
+	runtime/gpu/push_kernel.c \
+	runtime/gpu/reduce.c \
+	runtime/gpu/reduce.h \
+	runtime/gpu/reduce_kernel.c \
+	runtime/gpu/scan.c \
+	runtime/gpu/scan.h \
+	runtime/gpu/scan_kernel.c \
 	runtime/gpu/sharing.c \
 	runtime/gpu/sharing.h \
 	runtime/gpu/stage.c \

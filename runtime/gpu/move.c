@@ -76,8 +76,8 @@ static brt_binding as_words(const brt_region *region, bool is_line)
     return (brt_binding){.region = own};
 }
 
-static bool move(const brt_binding *target, brt_role role, const brt_binding *source,
-                 brt_error *error)
+static bool queue_move(const brt_binding *target, brt_role role, const brt_binding *source,
+                       brt_error *error)
 {
     brt_gpu *gpu = (brt_gpu *)target->region.buffer->device;
     brt_slot slots[2];
@@ -86,19 +86,27 @@ static bool move(const brt_binding *target, brt_role role, const brt_binding *so
     job.is_large = false; /* memory is all that it waits for */
     brt_job_add(&job, BRT_ROLE_OUTPUT, target);
     brt_job_add(&job, role, source);
-    return gpu->driver->enter(gpu, error) &&
-           gpu->driver->leave(gpu, brt_gpu_run(&job, error), error);
+    return brt_gpu_run(&job, error);
 }
 
 bool brt_gpu_copy(const brt_region *target, const brt_region *source, brt_error *error)
 {
     brt_binding to = as_words(target, false), from = as_words(source, false);
-    return move(&to, BRT_ROLE_INPUT, &from, error);
+    brt_gpu *gpu = (brt_gpu *)target->buffer->device;
+    return gpu->driver->enter(gpu, error) &&
+           gpu->driver->leave(gpu, queue_move(&to, BRT_ROLE_INPUT, &from, error), error);
+}
+
+bool brt_gpu_queue_fill(const brt_region *target, const void *element, brt_error *error)
+{
+    brt_binding to = as_words(target, !brt_has_gaps(target));
+    brt_binding from = {.region.element_size = target->element_size, .host = (void *)element};
+    return queue_move(&to, BRT_ROLE_CONSTANT, &from, error);
 }
 
 bool brt_gpu_fill(const brt_region *target, const void *element, brt_error *error)
 {
-    brt_binding to = as_words(target, !brt_has_gaps(target));
-    brt_binding from = {.region.element_size = target->element_size, .host = (void *)element};
-    return move(&to, BRT_ROLE_CONSTANT, &from, error);
+    brt_gpu *gpu = (brt_gpu *)target->buffer->device;
+    return gpu->driver->enter(gpu, error) &&
+           gpu->driver->leave(gpu, brt_gpu_queue_fill(target, element, error), error);
 }

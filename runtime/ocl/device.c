@@ -20,7 +20,8 @@ static bool can_fuse(const brt_record *record)
     brt_error ignored;
     if (!brt_ocl_enter(ocl, &ignored))
         return false;
-    bool builds = brt_is_reduction(record->kernel) ? brt_ocl_builds_reduction(record)
+    bool builds = brt_is_reduction(record->kernel) ? brt_gpu_builds_reduction(record)
+                  : record->pushing                ? brt_gpu_builds_pushes(record)
                                                    : brt_gpu_builds_map(record);
     return brt_ocl_unlock(ocl, builds);
 }
@@ -36,8 +37,9 @@ static const brt_backend backend = {
     .fill = brt_ocl_fill,
     .can_fuse = can_fuse,
     .map = brt_gpu_map,
-    .reduce = brt_ocl_reduce,
-    .scan = brt_ocl_scan,
+    .reduce = brt_gpu_reduce,
+    .scan = brt_gpu_scan,
+    .push = brt_gpu_push,
     .sort = brt_ocl_sort,
     .finish = brt_ocl_finish,
     .forked = forked,
@@ -66,6 +68,7 @@ static bool learn_atomics(brt_gpu_limits *limits, cl_device_id id, brt_error *er
         return false;
     limits->has_long_atomics = strstr(extensions, "cl_khr_int64_base_atomics");
     limits->adds_doubles = generation >= PASCAL;
+    limits->groups_may_wait = generation >= PASCAL; /* as NVIDIA's own libraries count on */
     return true;
 }
 

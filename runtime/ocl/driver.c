@@ -72,4 +72,5 @@ const brt_gpu_driver brt_ocl_driver = {
     .release = release,
     .dispatch = dispatch,
     .copy = brt_ocl_queue_copy,
+    .download = brt_ocl_download,
 };

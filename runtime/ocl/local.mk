@@ -1,8 +1,5 @@
 opencl_texts += \
-	runtime/ocl/reduce.cl \
 	runtime/ocl/operands.cl \
-	runtime/ocl/reduction.cl \
-	runtime/ocl/scan.cl \
 	runtime/ocl/sort.cl \
 	runtime/ocl/sort_tile.cl
 
@@ -10,7 +7,6 @@ if HAVE_OPENCL
 runtime_libruntime_la_SOURCES += \
 	runtime/ocl/build.c \
 	runtime/ocl/device.c \
-	runtime/ocl/reduce.c \
 	runtime/ocl/driver.c \
 	runtime/ocl/interop.c \
 	runtime/ocl/launch.c \
@@ -24,7 +20,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/program.c \
 	runtime/ocl/program.h \
 	runtime/ocl/queue.c \
-	runtime/ocl/scan.c \
 	runtime/ocl/select.c \
 	runtime/ocl/sort.c \
 	runtime/ocl/sort.h \

@@ -44,8 +44,7 @@ typedef struct brt_ocl {
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
     pthread_mutex_t lock;
     struct brt_program *programs[BRT_PROGRAM_BUCKETS];
-    unsigned unloads;        /* that came before all of the programs */
-    brt_buffer *partials[2]; /* reused by reductions */
+    unsigned unloads; /* that came before all of the programs */
     cl_event marker;
     unsigned commands;     /* queued since `marker` */
     size_t unflushed_work; /* roughly, in instructions */
@@ -129,11 +128,7 @@ bool brt_ocl_queue_copy(const brt_region *target, const brt_region *source, brt_
 bool brt_ocl_copy(const brt_region *target, const brt_region *source, brt_error *);
 bool brt_ocl_fill(const brt_region *target, const void *element, brt_error *);
 
-/* reduce.c, scan.c and sort.c */
-bool brt_ocl_reduce(const brt_record *, const brt_reduction_step *, brt_error *);
-bool brt_ocl_scan(const brt_record *, const brt_scan *, brt_error *);
+/* sort.c */
 bool brt_ocl_sort(const brt_sorting *, brt_error *);
-/* Whether the record's program builds. This needs the lock. */
-bool brt_ocl_builds_reduction(const brt_record *);
 
 #endif

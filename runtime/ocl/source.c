@@ -10,15 +10,6 @@
 static const unsigned char operands_text[] = {
 #include "ocl/operands.inc"
 };
-static const unsigned char reduction_text[] = {
-#include "ocl/reduction.inc"
-};
-static const unsigned char reduce_text[] = {
-#include "ocl/reduce.inc"
-};
-static const unsigned char scan_text[] = {
-#include "ocl/scan.inc"
-};
 
 /* The number that the glue gives to a step's first parameter. */
 static int first_parameter(const brt_specialisation *spec, int step)
@@ -116,14 +107,7 @@ char *brt_ocl_source(const brt_specialisation *spec, brt_error *error)
     bool has_steps = brt_with_arena(print_steps, &(order){text, spec}, error);
     print_glue(text, spec);
     fwrite(operands_text, 1, sizeof operands_text, text);
-    if (brt_is_reduction(spec->kernel))
-        fwrite(reduction_text, 1, sizeof reduction_text, text);
-    if (spec->skeleton == BRT_REDUCE)
-        fwrite(reduce_text, 1, sizeof reduce_text, text);
-    else if (spec->skeleton == BRT_SCAN)
-        fwrite(scan_text, 1, sizeof scan_text, text);
-    else
-        brt_ocl_print_sort(text, spec);
+    brt_ocl_print_sort(text, spec);
     bool failed = !has_steps || ferror(text);
     if (fclose(text) != 0 || failed) {
         free(source);

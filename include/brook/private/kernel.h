@@ -104,6 +104,7 @@ enum {
     BRT_KERNEL_UNASSOCIATIVE = 1024, /* a reduction that only the indexed operations may use */
     BRT_KERNEL_LONG_ATOMICS = 2048,  /* needs atomics of 64 bits */
     BRT_KERNEL_ONCE = 4096,          /* has one position, unless a call asks for others */
+    BRT_KERNEL_STRICT = 8192,        /* a reduction that may combine only neighbours */
 };
 
 /* Equal runs of neighbours in x, each at least a gang long. */

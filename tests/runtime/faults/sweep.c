@@ -51,7 +51,7 @@ static void limit_launches(void)
     brt_error ignored;
     const char *items = getenv("LIMIT_ITEMS");
     if (items && brt_default_device(&ignored))
-        started_ocl()->limits.launch_items = strtoul(items, NULL, 10);
+        started_ocl()->gpu.limits.launch_items = strtoul(items, NULL, 10);
 }
 
 static void empty_ocl(void)
@@ -60,10 +60,6 @@ static void empty_ocl(void)
     if (!ocl)
         return;
     brt_ocl_drop_stale_programs(ocl);
-    for (int side = 0; side < 2; side++) {
-        brt_buffer_release(ocl->partials[side]);
-        ocl->partials[side] = NULL;
-    }
     if (ocl->marker)
         clReleaseEvent(ocl->marker);
     ocl->marker = NULL;

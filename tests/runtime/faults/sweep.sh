@@ -17,8 +17,8 @@ if [ -n "$OPENCL_FLAGS" ]; then
 fi
 "$BRCC" -Werror -o workload.c "$here/workload.br"
 $CC $flags $BROOK_CFLAGS -I "$here" -c workload.c
-$CC $flags -O1 $BROOK_CFLAGS -I "$SOURCE_DIR/runtime" -o sweep "$here/sweep.c" "$here/trial.c" \
-    "$here/heap.c" workload.o "$runtime" $OPENCL_FLAGS ${driver:+"$driver"} -lm \
+$CC $flags -O1 $BROOK_CFLAGS -I "$SOURCE_DIR/runtime" -I "$SOURCE_DIR/brcc" -o sweep \
+    "$here/sweep.c" "$here/trial.c" "$here/heap.c" workload.o "$runtime" $OPENCL_FLAGS ${driver:+"$driver"} -lm \
     $(sed -n 's/^WRAP([^,]*, \([a-z_]*\),.*/-Wl,--wrap=\1/p' "$here/heap.c")
 
 sweep() {
@@ -85,7 +85,7 @@ names_basic || fail "the first device was passed over: $(cat messages)"
 
 # Each group is a launch of its own.
 export LIMIT_ITEMS=256
-sweep none maps views fusion reductions tiled_loop compaction sorts scans
+sweep none maps views fusion reductions tiled_loop compaction packing sorts scans
 unset LIMIT_ITEMS
 LIMIT_ARGUMENTS=1024 ./many_parameters
 
