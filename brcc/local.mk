@@ -182,6 +182,7 @@ brcc_brcc_SOURCES += \
 	brcc/tiles/tiles.h
 
 brcc_brcc_SOURCES += \
+	brcc/simd/channels.c \
 	brcc/simd/inductions.c \
 	brcc/simd/narrow.c \
 	brcc/simd/predicate.c \

@@ -52,7 +52,8 @@ int gang_size(const CompiledKernel *kernel, Isa isa)
 {
     if (isa != ISA_SCALAR && kernel->simd->spreads_trips)
         return 1;
-    return vectors_in_gang(kernel, isa) * dialect_of(kernel->simd, isa).lanes;
+    int channels = isa != ISA_SCALAR && kernel->simd->channels ? kernel->simd->channels : 1;
+    return vectors_in_gang(kernel, isa) / channels * dialect_of(kernel->simd, isa).lanes;
 }
 
 /* A call of a memory helper, whose `action` is such as load or scatter, on the instruction's

@@ -49,6 +49,8 @@ static int vectors_that_fit(const Kernel *form, Isa isa, int most, int budget)
 int vectors_in_gang(const CompiledKernel *compiled, Isa isa)
 {
     const Kernel *form = compiled->simd;
+    if (isa != ISA_SCALAR && form->channels)
+        return form->channels;
     if (isa == ISA_SCALAR || compiled->is_minor || compiled->is_ragged || form->lane_bits ||
         ir_uses(form, OP_LOAD) || ir_uses(form, OP_FUNCTION))
         return 1;

@@ -21,20 +21,21 @@ Spacing spacing_of(Printer *printer, const Instr *access, int copy)
     const Instr *run = access->op == OP_INPUT || access->op == OP_OUTPUT ? NULL : arg(access, 0);
     int stride = run ? (int)ir_signed_value(arg(run, 2)) : 1;
     const char *address = FORMAT(printer, "data%d", access->slot);
+    int whole = printer->kernel->channels ? printer->kernel->channels * size : size;
     long long ahead = (long long)copy * lanes * stride;
     if (run && !ir_is_integer(arg(run, 0), 0))
         address = FORMAT(printer, "%s + (brt_size_t)%s * %d", address,
-                         scalar_name(printer, arg(run, 0)), size);
+                         scalar_name(printer, arg(run, 0)), whole);
     /* A masked gang may start outside its row, so each vector's x wraps round by itself. */
     if (run && ahead && is_masked(access))
         return (Spacing){FORMAT(printer, "%s + (brt_size_t)(brt_i32)(%s + %lld) * %d", address,
                                 scalar_name(printer, arg(run, 1)), ahead, size),
                          size, stride};
     if (!run)
-        address = FORMAT(printer, "%s + done * %d", address, size);
+        address = FORMAT(printer, "%s + done * %d", address, whole);
     else if (!ir_is_integer(arg(run, 1), 0))
         address = FORMAT(printer, "%s + (brt_size_t)%s * %d", address,
-                         scalar_name(printer, arg(run, 1)), size);
+                         scalar_name(printer, arg(run, 1)), whole);
     if (ahead)
         address = FORMAT(printer, "%s + %lld", address, ahead * size);
     return (Spacing){address, size, stride};

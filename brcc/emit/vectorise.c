@@ -111,10 +111,14 @@ static void add_interior(const Pipeline *pipeline, CompiledKernel *compiled, con
         arena_copy(arena, stage(pipeline, "assume_interior", interior.kernel), sizeof *inside);
     inside->has_whole_gangs = true;
     const Kernel *with_runs = find_lanes(pipeline, inside);
+    bool is_leaner = interior.kernel != exact && is_much_leaner(inside, with_runs, exact);
+    const Kernel *joined = join_channels(with_runs);
+    if (joined != with_runs)
+        with_runs = stage(pipeline, "join_channels", joined);
     const Kernel *narrow = narrow_lanes(with_runs, &question.builder, &box, &interior.holds);
     if (narrow)
         with_runs = stage(pipeline, "narrow_lanes", narrow);
-    else if (interior.kernel == exact || !is_much_leaner(inside, with_runs, exact))
+    if (!is_leaner && !narrow && !(with_runs->channels && writes_only_narrow(with_runs)))
         return;
     add_answer(question.builder.kernel);
     compiled->is_interior =

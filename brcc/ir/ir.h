@@ -170,6 +170,7 @@ typedef struct Kernel {
     bool has_whole_gangs;     /* a SIMD form that never runs a tail */
     bool spreads_trips;       /* one whose lanes are the trips of loops, at one position */
     int lane_bits;            /* if it keeps only so many of each integer that varies; else 0 */
+    int channels;             /* if each position has so many lanes, as its leaves; else 0 */
     int group_size;           /* in items, if it is a whole kernel for a GPU; else 0 */
     Block *body;
     InstrList instrs; /* all of them by id; after remove_dead_code, only those in use, in order */

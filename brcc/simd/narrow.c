@@ -23,7 +23,7 @@ bool writes_only_narrow(const Kernel *kernel)
 {
     FOR_EACH (instr, kernel->instrs)
         if (has_trait(*instr, EFFECT) &&
-            !(ir_touches_leaf(*instr) && is_narrow_leaf(kernel, *instr, 16)))
+            !(ir_touches_leaf(*instr) && scalar_size(ir_leaf(kernel, *instr).scalar) <= 2))
             return false;
     return true;
 }

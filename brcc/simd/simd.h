@@ -30,7 +30,9 @@ static inline bool can_read_ahead(int size)
 /* After that: whether the positions alone give each lane a line of the cache of its own. Those that
  * the next row of the launch wants are then probably the same. */
 bool lanes_lie_apart(const Kernel *kernel);
-/* Whether all that it writes has elements of one byte or short. */
+/* After find_runs, for whole gangs. Gives the kernel itself unless it treats all channels alike. */
+const Kernel *join_channels(const Kernel *kernel);
+/* Whether all that it writes is bytes and shorts. */
 bool writes_only_narrow(const Kernel *kernel);
 /* After find_runs, for whole gangs within a box: the same in lanes of 8 or 16 bits, or NULL. It
  * adds to `holds`, which is of the builder's kernel, what a call's constants have to meet. */
