@@ -5,7 +5,8 @@
  * for each strip. */
 static bool can_pack(const Nest *nest, const Instr *value, Sharers sharers)
 {
-    if (sharers == SHARERS_NONE || value->owner)
+    bool follows_loop = value->block == nest->loop->block && value->id > nest->loop->id;
+    if (sharers == SHARERS_NONE || value->owner || follows_loop)
         return false;
     return sharers == SHARERS_PLANE ? nest->dependence[value->id] >= on_trips(0)
                                     : nest->packs[sharers];

@@ -32,6 +32,8 @@ says "int i = 0; $each for (int j = 0; j < n; j++) o += a[0][0][p.y][i++] * b[0]
 says "$each for (int j = 0; j < n; j++) o += a[0][0][p.x][j] * b[0][0][k][j];" \
     "$tiled xyzw, packed, by rows along the loop's trips"
 says "for (long k = 0; k < n; k++) $product" "$tiled x,"
+says "bool odd = 0; for (long k = 0; k < n; k++) { $product odd ^= b[0][0][k][p.x] > 0; } o *= odd;" \
+    "$tiled x,"
 says "if (p.x < n && p.y < n) $each $product" "$tiled x"
 says "$each { $product if (o > v) break; }" 'not tiled on the CPU: the loop does not take the same way'
 says "float t[99] = {0}; $each { $product t[k & 63] = o; } o += t[n];" \
