@@ -58,7 +58,8 @@ brcc_libir_la_SOURCES += \
 	brcc/schedule/signature.c brcc/schedule/signature.h \
 	brcc/schedule/speculate.c brcc/schedule/speculate.h \
 	brcc/schedule/sum.c brcc/schedule/sum.h \
-	brcc/schedule/whole.c brcc/schedule/whole.h
+	brcc/schedule/whole.c brcc/schedule/whole.h \
+	brcc/schedule/widen.c brcc/schedule/widen.h
 
 brcc_libir_la_SOURCES += \
 	brcc/print/element.c \

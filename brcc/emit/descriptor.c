@@ -3,6 +3,7 @@
 #include "emit/vector_access.h"
 #include "ir/text.h"
 #include "passes/passes.h"
+#include "schedule/apart.h"
 
 static void add_capitals(Text *out, const char *prefix, const char *word)
 {
@@ -256,6 +257,17 @@ static void emit_reducers(Text *out, const CompiledKernel *kernel)
     text_add(out, "    },\n");
 }
 
+/* A counter or a probe has to foresee the sums of another variant, and so they all keep their
+ * order. */
+static bool may_spread(const CompiledKernel *kernel)
+{
+    FOR_EACH (declared, kernel->plain->origin->function->parameters)
+        if ((*declared)->kind == PARAMETER_VOUT)
+            return false;
+    return !is_probe(kernel->variant) && !kernel->plain->has_reports &&
+           has_loop_apart(kernel->plain);
+}
+
 static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
 {
     const Kernel *plain = kernel->plain;
@@ -276,6 +288,7 @@ static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
     add_flag(out, uses_long_atomics(plain), "BRT_KERNEL_LONG_ATOMICS");
     add_flag(out, plain->runs_once, "BRT_KERNEL_ONCE");
+    add_flag(out, may_spread(kernel), "BRT_KERNEL_SPREADS");
     add_flag(out, atomics_race(plain), "BRT_KERNEL_RACES");
     text_add(out, "0,\n");
 }

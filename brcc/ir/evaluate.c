@@ -9,6 +9,10 @@ static Instr *evaluate_integers(Builder *builder, const Instr *instr)
     const Instr *left = arg(instr, 0), *right = LIST_LAST(instr->args);
     uint64_t a = left->integer, b = right->integer, result;
     int64_t sa = ir_signed_value(left), sb = ir_signed_value(right);
+    bool is_signed_division = instr->op == OP_SDIV || instr->op == OP_SREM;
+    if (((is_signed_division || instr->op == OP_UDIV || instr->op == OP_UREM) && b == 0) ||
+        (is_signed_division && sa == INT64_MIN && sb == -1))
+        return NULL;
     switch (instr->op) {
     case OP_ADD:  result = a + b; break;
     case OP_SUB:  result = a - b; break;
@@ -123,7 +127,8 @@ Instr *evaluate(Builder *builder, const Instr *instr)
 {
     if (instr->op == OP_TABLE) {
         const Array *table = &builder->kernel->arrays.items[instr->slot];
-        return ir_constant(builder, table->values[arg(instr, 0)->integer]);
+        uint64_t index = arg(instr, 0)->integer; /* which code that never runs may have left free */
+        return index < (uint64_t)table->length ? ir_constant(builder, table->values[index]) : NULL;
     }
     return ir_type_is_float(arg(instr, 0)->type) ? evaluate_floats(builder, instr)
                                                  : evaluate_integers(builder, instr);

@@ -134,6 +134,8 @@ typedef struct Parameter {
     bool is_in_place; /* a `<>` stream, of which each position reaches its own element */
     bool is_overlay;  /* shows the memory of the parameter `beneath` as numbers of one type */
     int beneath;
+    bool is_aligned;    /* in a whole kernel: its CORNER is a multiple of 16, */
+    bool starts_buffer; /* or even 0 */
 } Parameter;
 
 /* Private to one element, or constant if it has values. */

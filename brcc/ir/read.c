@@ -150,6 +150,7 @@ static void read_parameter(Reader *reader, Role role)
         parameter.rank = as_count(reader, take_word(reader), MAX_RANK + 1);
     for (int d = 0; d < MAX_RANK && take(reader, "by"); d++)
         parameter.extents[d] = take_count(reader);
+    parameter.is_aligned = take(reader, "aligned");
     parameter.has_float_positions = take(reader, "indexof");
     map_put(&reader->slots, label,
             arena_copy(reader->arena, &kernel->parameters.count, sizeof(int)));
@@ -363,6 +364,7 @@ Kernel *ir_read(Arena *arena, const char *text, const char **fault)
     if (!take(&reader, "kernel"))
         fail(&reader, "kernel", word_ahead(&reader, 0));
     kernel->name = take_word(&reader);
+    kernel->group_size = take(&reader, "group") ? take_count(&reader) : 0;
     kernel->runs_once = take(&reader, "once");
     kernel->has_float_positions = take(&reader, "indexof");
     kernel->rereads = take(&reader, "rereads");

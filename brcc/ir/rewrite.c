@@ -38,6 +38,7 @@ Instr *open_loop_copy(Rewriter *rewriter, const Instr *old)
 {
     Builder *builder = &rewriter->builder;
     Instr *loop = rewriter->copies[old->id] = ir_open_loop(builder);
+    loop->slot = old->slot;
     loop->part = old->part;
     FOR_EACH (carried, old->control->carried) {
         Instr *initial = copied_arg(rewriter, *carried, 0);
@@ -149,6 +150,22 @@ void forget_copies(Rewriter *rewriter, const Block *block)
         for (int i = 0; old->control && i < 2; i++)
             forget_copies(rewriter, &old->control->blocks[i]);
     }
+}
+
+Instr *copy_with_operands(Rewriter *rewriter, const Instr *old)
+{
+    if (copy_of(rewriter, old))
+        return copy_of(rewriter, old);
+    FOR_EACH (operand, old->args)
+        copy_with_operands(rewriter, *operand);
+    return rewriter->copies[old->id] = rewriter->visit(rewriter, old);
+}
+
+void rewrite_trip(Rewriter *rewriter, const Instr *loop)
+{
+    const Instr *exit = loop->control->breaks.items[0];
+    rewrite_between(rewriter, loop->control->blocks[0].first, exit);
+    rewrite_between(rewriter, exit->next, NULL);
 }
 
 Kernel *rewrite_kernel(Rewriter *rewriter, const Kernel *old, Visitor *visit)

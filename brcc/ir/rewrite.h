@@ -24,6 +24,10 @@ void rewrite_between(Rewriter *rewriter, const Instr *first, const Instr *end);
 Instr *copy_instr(Rewriter *rewriter, const Instr *old);
 /* Whether it has no copy yet, and could have one here, ahead of its place. */
 bool can_copy_early(const Rewriter *rewriter, const Instr *old);
+/* Builds a value that no branch or loop goes into, with whatever it needs that has no copy yet. */
+Instr *copy_with_operands(Rewriter *rewriter, const Instr *old);
+/* The body of a loop with one exit, without that. */
+void rewrite_trip(Rewriter *rewriter, const Instr *loop);
 /* So that a block can be rewritten once more. */
 void forget_copies(Rewriter *rewriter, const Block *block);
 

@@ -29,7 +29,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     switch (has_trait(instr, ATOMIC) ? OP_SCATTER : instr->op) {
     case OP_JOIN:
         return instr->type == IR_I128 ? IR_I64 : IR_I32;
-    case OP_HALF:
+    case OP_PIECE:
         return index == 0 ? arg(instr, 0)->type : IR_I32;
     case OP_WRITE_PACK:
         return index == 1 ? arg(instr, 1)->type : IR_BOOL;

@@ -118,6 +118,7 @@ static void write_parameters(Writer *writer, const Kernel *kernel)
             text_format(out, " rank %d", parameter->rank);
         for (int d = 0; d < MAX_RANK && parameter->extents[d]; d++)
             text_format(out, " by %d", parameter->extents[d]);
+        text_add(out, parameter->is_aligned ? " aligned" : "");
         text_add(out, parameter->has_float_positions ? " indexof\n" : "\n");
     }
 }
@@ -149,7 +150,10 @@ const char *ir_write(const Kernel *kernel)
     FOR_EACH (instr, kernel->instrs)
         if (has_name(*instr))
             writer.numbers[(*instr)->id] = count++;
-    text_format(&writer.out, "kernel %s%s%s%s\n", kernel->name, kernel->runs_once ? " once" : "",
+    text_format(&writer.out, "kernel %s", kernel->name);
+    if (kernel->group_size)
+        text_format(&writer.out, " group %d", kernel->group_size);
+    text_format(&writer.out, "%s%s%s\n", kernel->runs_once ? " once" : "",
                 kernel->has_float_positions ? " indexof" : "", kernel->rereads ? " rereads" : "");
     write_parameters(&writer, kernel);
     write_arrays(&writer.out, kernel);

@@ -40,6 +40,9 @@ const Kernel *unroll(const Kernel *kernel);
 const Kernel *unroll_within(const Kernel *kernel, int kept, int most_cost);
 /* After that: turns the cells of small private arrays into values, where it can. */
 const Kernel *promote_arrays(const Kernel *kernel);
+/* Writes out runs of trips, in the loops of a fixed length whose counters step by 1. `runs` has a
+ * power of two for each, by id, and the counter's runs are aligned to that. */
+const Kernel *unroll_runs(const Kernel *kernel, const int *runs);
 
 /* How a value changes as a span of neighbours in x is computed. */
 typedef enum Variance {

@@ -10,6 +10,7 @@ typedef struct Unroller {
     Rewriter rewriter;
     int kept; /* the levels of loops that stay, from here inwards */
     int most_cost;
+    const int *runs;
 } Unroller;
 
 static void enter_trip(Rewriter *rewriter, const Instr *loop, bool is_first)
@@ -23,17 +24,79 @@ static void enter_trip(Rewriter *rewriter, const Instr *loop, bool is_first)
     forget_copies(rewriter, &loop->control->blocks[0]);
 }
 
-static void write_out(Rewriter *rewriter, const Instr *old, int64_t trips)
+static void write_trips(Rewriter *rewriter, const Instr *old, int64_t trips)
 {
-    const Instr *exit = old->control->breaks.items[0];
-    for (int64_t trip = 0; trip <= trips; trip++) {
-        enter_trip(rewriter, old, trip == 0);
-        rewrite_between(rewriter, old->control->blocks[0].first, exit);
-        if (trip < trips)
-            rewrite_between(rewriter, exit->next, NULL);
+    for (int64_t trip = 0; trip < trips; trip++) {
+        rewrite_trip(rewriter, old);
+        enter_trip(rewriter, old, false);
     }
+}
+
+static void leave_loop(Rewriter *rewriter, const Instr *old)
+{
+    rewrite_between(rewriter, old->control->blocks[0].first, old->control->breaks.items[0]);
     FOR_EACH (phi, old->control->phis)
         rewriter->copies[(*phi)->id] = copied_arg(rewriter, *phi, 0);
+}
+
+static void write_out(Rewriter *rewriter, const Instr *old, int64_t trips)
+{
+    enter_trip(rewriter, old, true);
+    write_trips(rewriter, old, trips);
+    leave_loop(rewriter, old);
+}
+
+/* The counter becomes a multiple of the run's number, which shows its alignment. */
+static void loop_over_runs(Rewriter *rewriter, const Instr *old, int run, int64_t count)
+{
+    Builder *builder = &rewriter->builder;
+    Counter counter = find_counter(old);
+    InstrList carried = old->control->carried;
+    Instr *first = copy_of(rewriter, counter.value), *loop = ir_open_loop(builder);
+    Instr **values = NEW_ARRAY(builder->kernel->arena, Instr *, carried.count);
+    for (int i = 0; i < carried.count; i++) {
+        Instr **copy = &rewriter->copies[carried.items[i]->id];
+        values[i] = *copy = ir_add_carried(builder, loop, *copy);
+        ir_add_result(builder, loop, values[i]->type);
+    }
+    Instr *number = ir_add_carried(builder, loop, ir_integer(builder, IR_I32, 0));
+    Instr *goes_on = ir_binary(builder, OP_SLT, number, ir_integer(builder, IR_I32, count));
+    ir_break(builder, loop, ir_unary(builder, OP_NOT, goes_on), values);
+    Instr *step = ir_integer(builder, IR_I32, (int64_t)run * counter.step);
+    rewriter->copies[counter.value->id] =
+        ir_binary(builder, OP_ADD, ir_binary(builder, OP_MUL, number, step), first);
+    write_trips(rewriter, old, run);
+    for (int i = 0; i < carried.count; i++)
+        ir_carry(values[i], copy_of(rewriter, carried.items[i]));
+    ir_carry(number, ir_binary(builder, OP_ADD, number, ir_integer(builder, IR_I32, 1)));
+    Instr **results = ir_close_loop(builder, loop);
+    for (int i = 0; i < carried.count; i++)
+        rewriter->copies[carried.items[i]->id] = results[i];
+    rewriter->copies[counter.value->id] =
+        ir_integer(builder, IR_I32, ir_signed_value(first) + count * run * counter.step);
+}
+
+static Instr *visit_runs(Rewriter *rewriter, const Instr *old)
+{
+    int run = ((Unroller *)rewriter)->runs[old->id];
+    int64_t trips = run > 1 ? fixed_trips(old) : 0;
+    int step = trips >= 2 * (int64_t)run && trips ? find_counter(old).step : 0;
+    if (step != 1 && step != -1)
+        return copy_instr(rewriter, old);
+    int64_t first = ir_signed_value(arg(find_counter(old).value, 0));
+    int64_t lead = (step > 0 ? -first : first + 1) & (run - 1);
+    enter_trip(rewriter, old, true);
+    write_trips(rewriter, old, lead);
+    loop_over_runs(rewriter, old, run, (trips - lead) / run);
+    write_trips(rewriter, old, (trips - lead) % run);
+    leave_loop(rewriter, old);
+    return NULL;
+}
+
+const Kernel *unroll_runs(const Kernel *kernel, const int *runs)
+{
+    Unroller unroller = {.runs = runs};
+    return rewrite_kernel(&unroller.rewriter, kernel, visit_runs);
 }
 
 static Instr *visit(Rewriter *rewriter, const Instr *old)

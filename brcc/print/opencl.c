@@ -67,11 +67,16 @@ static const char *address(Printer *printer, const Instr *access, const char *ty
 {
     const Instr *index = arg(access, 0);
     int size = ir_layout(printer->kernel, access->slot)->size;
+    const char *within = "";
+    if (index->op == OP_WITHIN) {
+        within = FORMAT(printer, " + %s", scalar_name(printer, arg(index, 1)));
+        index = arg(index, 0);
+    }
     for (; index->op == OP_NEIGHBOUR; index = arg(index, 0))
         offset += size * ir_signed_value(arg(index, 1));
-    return FORMAT(printer, "(%s %s *)(data%d + (size_t)%s * %d%s)", space_of(printer, access->slot),
-                  type, access->slot, scalar_name(printer, index), size,
-                  offset ? FORMAT(printer, " + %ld", offset) : "");
+    return FORMAT(printer, "(%s %s *)(data%d + (size_t)%s * %d%s%s)",
+                  space_of(printer, access->slot), type, access->slot, scalar_name(printer, index),
+                  size, within, offset ? FORMAT(printer, " + %ld", offset) : "");
 }
 
 static const char *leaf_address(Printer *printer, const Instr *access)
@@ -106,6 +111,9 @@ static const char *access_pack(Printer *printer, const Instr *instr)
 {
     IrType type = instr->op == OP_READ_PACK ? instr->type : arg(instr, 1)->type;
     const char *vector = type == IR_I32 ? "uchar4" : type == IR_I64 ? "uint2" : "uint4";
+    if (type == IR_I128 && instr->op == OP_READ_PACK &&
+        scalar_size(ir_layout(printer->kernel, instr->slot)->leaf[0].scalar) == sizeof(uint64_t))
+        vector = "ulong2"; /* NVIDIA would move the words of a uint4 into pairs of registers */
     const char *pack = address(printer, instr, vector, instr->part);
     if (instr->op == OP_WRITE_PACK)
         return FORMAT(printer, "*%s = as_%s(%s)", pack, vector,
@@ -238,7 +246,8 @@ static void print_memories(WholePrinter *self, const Signature *signature)
     FOR_EACH (slot, signature->streams) {
         if (signature->pools)
             print_line(printer, "%s char *data%d = pool;", space_of(printer, *slot), *slot);
-        print_line(printer, "data%d += %scorner%d;", *slot, self->arguments, *slot);
+        if (!printer->kernel->parameters.items[*slot].starts_buffer)
+            print_line(printer, "data%d += %scorner%d;", *slot, self->arguments, *slot);
     }
     print_private_arrays(printer);
 }

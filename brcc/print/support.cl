@@ -38,8 +38,9 @@ BRT_DEFINE(uint, brt_resize_i32, (uint a, uint b, uint c), b == c ? a : (uint)((
 BRT_DEFINE(ulong, brt_sext_i32_i64, (uint a), (ulong)(a ^ 0x80000000) - 0x80000000)
 BRT_DEFINE(ulong, brt_zext_i32_i64, (uint a), a)
 BRT_DEFINE(uint, brt_narrow_i64_i32, (ulong a), (uint)a)
-BRT_DEFINE(uint, brt_half_i64, (ulong a, uint b), b ? as_uint2(a).hi : as_uint2(a).lo)
-BRT_DEFINE(ulong, brt_half_i128, (uint4 a, uint b), as_ulong(b ? a.hi : a.lo))
+BRT_DEFINE(uint, brt_piece_i64_i32, (ulong a, uint b), b ? as_uint2(a).y : as_uint2(a).x)
+BRT_DEFINE(uint, brt_piece_i128_i32, (uint4 a, uint b), b == 3 ? a.w : b == 2 ? a.z : b ? a.y : a.x)
+BRT_DEFINE(ulong, brt_piece_i128_i64, (uint4 a, uint b), b ? as_ulong2(a).y : as_ulong2(a).x)
 BRT_DEFINE(ulong, brt_join_i32, (uint a, uint b), as_ulong((uint2)(a, b)))
 BRT_DEFINE(uint4, brt_join_i64, (ulong a, ulong b), (uint4)(as_uint2(a), as_uint2(b)))
 

@@ -84,7 +84,8 @@ Instr *identity_of(Builder *builder, Op accumulation, IrType type)
     uint64_t highest = type == IR_I64 ? INT64_MAX : INT32_MAX;
     switch (accumulation) {
     case OP_ADD:
-        return ir_type_is_float(type) ? ir_float(builder, type, -0.0) : ir_integer(builder, type, 0);
+        return ir_type_is_float(type) ? ir_float(builder, type, -0.0)
+                                      : ir_integer(builder, type, 0);
     case OP_MUL:
         return ir_number(builder, type, 1);
     case OP_MIN:

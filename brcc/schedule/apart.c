@@ -61,9 +61,11 @@ static bool takes_any_order(Trips *trips, const Block *block)
     return true;
 }
 
-/* A counter's test may be all that comes before the exit. */
-static bool leaves_at_once(const Instr *loop)
+bool only_counts(const Instr *loop)
 {
+    Counter counter = find_counter(loop);
+    if (!counter.step || counter.value->type != IR_I32)
+        return false;
     const Instr *instr = loop->control->blocks[0].first;
     while (!has_trait(instr, ORDERED))
         instr = instr->next;
@@ -75,8 +77,7 @@ static bool leaves_at_once(const Instr *loop)
 
 bool can_run_apart(const Kernel *kernel, const Instr *loop)
 {
-    Counter counter = find_counter(loop);
-    if (!counter.step || counter.value->type != IR_I32 || !leaves_at_once(loop))
+    if (!only_counts(loop))
         return false;
     FOR_EACH (carried, loop->control->carried)
         if (!induction_stride(*carried) && accumulation_of(kernel, *carried) == OP_CONST)
@@ -91,17 +92,26 @@ static void add_loops(const Kernel *kernel, const Block *block, InstrList *found
     FOR_EACH_INSTR (instr, block) {
         for (int arm = 0; instr->op == OP_IF && arm < 2; arm++)
             add_loops(kernel, &instr->control->blocks[arm], found);
-        if (instr->op != OP_LOOP)
-            continue;
-        int64_t trips = fixed_trips(instr);
-        if ((trips == 0 || trips >= LEAST_TRIPS_APART) && can_run_apart(kernel, instr))
+        if (instr->op == OP_LOOP)
             LIST_ADD(kernel->arena, *found, instr);
     }
 }
 
-InstrList find_loops_apart(const Kernel *kernel)
+InstrList find_outer_loops(const Kernel *kernel)
 {
     InstrList found = {0};
-    add_loops(kernel, kernel->body, &found);
+    if (!ir_uses(kernel, OP_FUNCTION))
+        add_loops(kernel, kernel->body, &found);
     return found;
+}
+
+bool has_loop_apart(const Kernel *kernel)
+{
+    InstrList loops = find_outer_loops(kernel);
+    FOR_EACH (loop, loops) {
+        int64_t trips = fixed_trips(*loop);
+        if ((trips == 0 || trips >= LEAST_TRIPS_APART) && can_run_apart(kernel, *loop))
+            return true;
+    }
+    return false;
 }

@@ -1,5 +1,4 @@
 /* The positions of a whole kernel, and the elements that it computes there. */
-#include "ir/rewrite.h"
 #include "schedule/whole.h"
 
 Instr *tiles_along(Whole *whole, int axis, const size_t tile[MAX_RANK])
@@ -165,6 +164,19 @@ void run_element(Whole *whole, const Kernel *kernel, Position position)
     Element element = load_element(whole, kernel, position, NULL);
     compute_element(whole, kernel, &element);
     store_element(whole, kernel, &element, NULL);
+}
+
+Instr *copy_at(Whole *whole, const Instr *old, Position position)
+{
+    if (old->op == OP_POSITION)
+        return as_i32(whole, position.at[old->part]);
+    if (old->op != OP_INPUT && old->op != OP_OUTPUT)
+        return copy_instr(&whole->rewriter, old);
+    Instr *index = stream_index(whole, old->slot, position);
+    if (old->op == OP_INPUT)
+        return read_leaf(whole, old->slot, old->part, index, NULL);
+    write_leaf(whole, old->slot, old->part, index, copied_arg(&whole->rewriter, old, 0), NULL);
+    return NULL;
 }
 
 Position open_own_tile(Whole *whole, const size_t tile[MAX_RANK], Instr **branch)

@@ -44,7 +44,8 @@ static Signature list_arguments(const Kernel *whole)
             argument = (Argument){OP_MEMBER, slot, .size = parameter->layout->size};
         else
             LIST_ADD(whole->arena, found.streams, slot);
-        LIST_ADD(whole->arena, found.arguments, argument);
+        if (!parameter->starts_buffer)
+            LIST_ADD(whole->arena, found.arguments, argument);
     }
     return found;
 }

@@ -13,7 +13,7 @@ typedef struct Argument {
 } Argument;
 
 typedef struct Signature {
-    LIST(int) streams; /* their slots; each has a CORNER among the arguments */
+    LIST(int) streams; /* their slots; a CORNER that is not 0 is among the arguments */
     LIST(Argument) arguments;
     int bytes;   /* of the struct */
     bool spills; /* the struct is too large to pass, and comes in a buffer */

@@ -1,14 +1,18 @@
 /* A whole kernel's numbers, memory and loops. */
 #include "schedule/whole.h"
 
-#include "ir/rewrite.h"
-
 Whole start_whole(const Kernel *model, IrType index_type, Knowledge *knows, void *context)
 {
     Kernel *kernel = NEW(model->arena, Kernel);
     *kernel = with_own_parameters(model);
     kernel->arrays.capacity = kernel->arrays.count; /* so that adding one copies the list */
     return (Whole){{ir_start(kernel)}, index_type, knows, context};
+}
+
+void start_rewriting(Whole *whole, const Kernel *old, Visitor *visit)
+{
+    whole->rewriter.visit = visit;
+    whole->rewriter.copies = NEW_ARRAY(old->arena, Instr *, old->instrs.count);
 }
 
 /* A UNIFORM comes as it is stored. */
@@ -68,6 +72,11 @@ Kernel *specialise(const Kernel *kernel, Knowledge *knows, void *context)
 {
     Specialiser self = {.knows = knows, .context = context};
     return rewrite_kernel(&self.rewriter, kernel, visit_number);
+}
+
+Instr *i32_constant(Whole *whole, int64_t value)
+{
+    return ir_integer(&whole->builder, IR_I32, value);
 }
 
 Instr *index_constant(Whole *whole, size_t value)
@@ -139,6 +148,34 @@ void write_leaf(Whole *whole, int slot, int leaf, Instr *index, Instr *value, In
 void add_barrier(Whole *whole)
 {
     ir_build(&whole->builder, OP_BARRIER, IR_VOID, 0, 0, NULL);
+}
+
+IrType pack_type(int size)
+{
+    return size == sizeof(uint32_t) ? IR_I32 : size == sizeof(uint64_t) ? IR_I64 : IR_I128;
+}
+
+int add_cells(Whole *whole, IrType type, size_t length)
+{
+    static const Scalar scalars[IR_TYPE_COUNT] = {[IR_BOOL] = SCALAR_UINT,
+                                                  [IR_I32] = SCALAR_UINT,
+                                                  [IR_I64] = SCALAR_ULONG,
+                                                  [IR_F32] = SCALAR_FLOAT,
+                                                  [IR_F64] = SCALAR_DOUBLE};
+    return add_local(whole, scalar_layout(scalars[type]), length);
+}
+
+Instr *read_cell(Whole *whole, int slot, IrType type, Instr *index)
+{
+    Instr *value = read_leaf(whole, slot, 0, index, NULL);
+    return type == IR_BOOL ? apply(whole, OP_NE, value, 0) : value;
+}
+
+void write_cell(Whole *whole, int slot, Instr *index, Instr *value, Instr *when)
+{
+    if (value->type == IR_BOOL)
+        value = ir_select(&whole->builder, value, i32_constant(whole, 1), i32_constant(whole, 0));
+    write_leaf(whole, slot, 0, index, value, when);
 }
 
 Count open_count(Whole *whole, Instr *first, Instr *end, Instr *step, InstrList initial)

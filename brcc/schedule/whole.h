@@ -15,10 +15,12 @@ typedef bool Knowledge(void *context, const Instr *number, uint64_t *bits);
 /* The kernel with constants for the numbers that are known. */
 Kernel *specialise(const Kernel *kernel, Knowledge *knows, void *context);
 
+/* A schedule that rewrites a kernel into it keeps its own state in a struct that starts with this.
+ */
 typedef struct Whole {
     union {
         Builder builder;
-        Rewriter rewriter; /* which begins with it, for a scheduler that is a visitor */
+        Rewriter rewriter; /* which starts with that */
     };
     IrType index_type; /* of positions and of streams' indices: i32, unless that is too narrow */
     Knowledge *knows;
@@ -28,9 +30,13 @@ typedef struct Whole {
 /* It takes its name, parameters and arrays from `model`. Its group_size is still to be set. */
 Whole start_whole(const Kernel *model, IrType index_type, Knowledge *knows, void *context);
 
+/* Readies its rewriter for another kernel. */
+void start_rewriting(Whole *whole, const Kernel *old, Visitor *visit);
+
 /* An operation without operands; a constant if it is known. */
 Instr *launch_number(Whole *whole, Op op, int slot, int part);
 
+Instr *i32_constant(Whole *whole, int64_t value);
 Instr *index_constant(Whole *whole, size_t value);
 /* These widen or narrow an unsigned integer. */
 Instr *as_index(Whole *whole, Instr *value);
@@ -46,6 +52,14 @@ size_t local_bytes(const Kernel *kernel);
 Instr *read_leaf(Whole *whole, int slot, int leaf, Instr *index, Instr *when);
 void write_leaf(Whole *whole, int slot, int leaf, Instr *index, Instr *value, Instr *when);
 void add_barrier(Whole *whole);
+
+/* Of so many bytes. */
+IrType pack_type(int size);
+
+/* Local memory for values of one type, bools too. */
+int add_cells(Whole *whole, IrType type, size_t length);
+Instr *read_cell(Whole *whole, int slot, IrType type, Instr *index);
+void write_cell(Whole *whole, int slot, Instr *index, Instr *value, Instr *when);
 
 /* ---- for (counter = first; counter < end; counter += step), unsigned ---- */
 
@@ -90,6 +104,10 @@ void compute_element(Whole *whole, const Kernel *kernel, Element *element);
 void store_element(Whole *whole, const Kernel *kernel, const Element *element, Instr *when);
 /* All three. */
 void run_element(Whole *whole, const Kernel *kernel, Position position);
+
+/* For a schedule's own visitor: as copy_instr, but for the element at a position, whose inputs and
+ * outputs it loads and stores on the spot. */
+Instr *copy_at(Whole *whole, const Instr *old, Position position);
 
 /* What a value is once it has been stored in such a leaf and loaded again. */
 Instr *as_stored(Builder *builder, Instr *value, Scalar scalar);

@@ -21,6 +21,8 @@ runtime_libruntime_la_SOURCES += \
 	runtime/core/handle.c \
 	runtime/core/handle.h \
 	runtime/core/hash.h \
+	runtime/core/interior.c \
+	runtime/core/interior.h \
 	runtime/core/iterator.c \
 	runtime/core/late_failures.c \
 	runtime/core/late_failures.h \

@@ -1,59 +1,25 @@
 #include "cpu/interior.h"
 
+#include "core/interior.h"
+
 #include <limits.h>
 
 enum { LEAST_GANGS = 16 }; /* in a launch that is worth the search */
 
-/* What `is_interior` takes: the first position and the last. */
-typedef unsigned corners[2][BRT_RANK];
-
-typedef struct search {
+typedef struct inquiry {
     const brt_query *query;
     brt_span span;
-    corners box;
-    unsigned answer;
-} search;
+    brt_operand *operands;
+} inquiry;
 
-static bool is_interior(search *self)
+static bool is_interior(void *context, const brt_corners *box)
 {
+    inquiry *self = context;
+    unsigned answer = 0;
+    self->operands[self->query->answer - 1].data = (char *)box;
+    self->operands[self->query->answer].data = (char *)&answer;
     self->query->run(&self->span);
-    return self->answer;
-}
-
-/* Moves one side of the box as near to `limit` as it can go. Most margins are thin. */
-static void grow(search *self, unsigned *side, unsigned limit)
-{
-    int outwards = limit < *side ? -1 : 1;
-    size_t least = 0, most = outwards > 0 ? limit - *side : *side - limit;
-    while (least < most) {
-        size_t margin = brt_min(least < 2 ? least : 2 * least, (least + most) / 2);
-        *side = limit - outwards * (unsigned)margin;
-        if (is_interior(self))
-            most = margin;
-        else
-            least = margin + 1;
-    }
-    *side = limit - outwards * (unsigned)most;
-}
-
-/* Grows a box from the middle of the range. */
-static bool find_interior(search *self, const brt_box *range)
-{
-    corners whole;
-    for (int d = 0; d < BRT_RANK; d++) {
-        self->box[0][d] = whole[0][d] = (unsigned)range->origin[d];
-        self->box[1][d] = whole[1][d] = (unsigned)(range->origin[d] + range->extent[d] - 1);
-    }
-    if (is_interior(self))
-        return true;
-    for (int d = 0; d < BRT_RANK; d++)
-        self->box[0][d] = self->box[1][d] = (unsigned)(range->origin[d] + range->extent[d] / 2);
-    if (!is_interior(self))
-        return false;
-    for (int d = 0; d < BRT_RANK; d++)
-        for (int side = 0; side < 2; side++)
-            grow(self, &self->box[side][d], whole[side][d]);
-    return true;
+    return answer;
 }
 
 /* A deferred call's result has a buffer of its own, but may take over the input's memory. */
@@ -87,19 +53,17 @@ void brt_plan_split(brt_split *self, const brt_record *record)
     if (!interior.run || self->general.gang == 1 || interior.gang < self->general.gang ||
         brt_volume(record->range.extent) < LEAST_GANGS * (size_t)interior.gang)
         return;
-    int answer = kernel->is_interior.answer;
-    brt_operand operands[answer + 1];
-    search found = {.query = &kernel->is_interior};
-    brt_cpu_describe(record, &found.span, operands);
-    found.span.count = 1;
-    operands[answer - 1].data = (char *)found.box;
-    operands[answer].data = (char *)&found.answer;
-    if (!find_interior(&found, &record->range))
+    brt_operand operands[kernel->is_interior.answer + 1];
+    inquiry asked = {&kernel->is_interior, .operands = operands};
+    brt_cpu_describe(record, &asked.span, operands);
+    asked.span.count = 1;
+    brt_box box;
+    if (!brt_find_interior(&record->range, is_interior, &asked, &box))
         return;
     self->interior = interior;
     for (int d = 0; d < BRT_RANK; d++) {
-        self->first[d] = has_positions ? found.box[0][d] : 0;
-        self->end[d] = has_positions ? found.box[1][d] + 1 : UINT_MAX;
+        self->first[d] = has_positions ? (unsigned)box.origin[d] : 0;
+        self->end[d] = has_positions ? (unsigned)(box.origin[d] + box.extent[d]) : UINT_MAX;
     }
 }
 

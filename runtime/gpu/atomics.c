@@ -21,7 +21,7 @@ typedef struct target {
 } target;
 
 typedef struct director {
-    Rewriter rewriter;
+    Whole whole;
     target *targets; /* by slot */
     Instr *group;    /* of the kernel as it was */
 } director;
@@ -216,14 +216,6 @@ static target *open_targets(brt_draft *draft, const Kernel *scheduled)
     return targets;
 }
 
-static void run_scheduled(Whole *whole, director *self, const Kernel *scheduled)
-{
-    self->rewriter = (Rewriter){whole->builder, visit,
-                                NEW_ARRAY(scheduled->arena, Instr *, scheduled->instrs.count)};
-    rewrite_block(&self->rewriter, scheduled->body);
-    whole->builder = self->rewriter.builder;
-}
-
 /* As brt_count_groups. */
 static Instr *count_groups(Whole *whole, const brt_cut *cut)
 {
@@ -242,28 +234,36 @@ static Instr *count_groups(Whole *whole, const brt_cut *cut)
     return groups;
 }
 
+static void run_many_groups(director *self, const Kernel *scheduled, const brt_cut *cut)
+{
+    Whole *whole = &self->whole;
+    add_barrier(whole);
+    Count groups = open_count(whole, self->group, count_groups(whole, cut),
+                              launch_number(whole, OP_GROUP_COUNT, 0, 0), (InstrList){0});
+    self->group = groups.counter;
+    rewrite_block(&whole->rewriter, scheduled->body);
+    if (local_bytes(scheduled) > 0)
+        add_barrier(whole);
+    close_count(whole, groups, NULL);
+    add_barrier(whole);
+    for (int slot = 0; slot < scheduled->parameters.count; slot++)
+        if (self->targets[slot].own)
+            close_copies(whole, &self->targets[slot], slot);
+}
+
 void brt_direct_atomics(brt_draft *draft)
 {
     Whole *whole = &draft->whole;
     Kernel *scheduled = brt_drafted(draft);
     remove_dead_code(scheduled);
     *whole = start_whole(scheduled, whole->index_type, whole->knows, whole->context);
-    director self = {.targets = open_targets(draft, scheduled),
-                     .group = launch_number(whole, OP_GROUP, 0, 0)};
-    if (!brt_has_copies(draft->job)) {
-        run_scheduled(whole, &self, scheduled);
-        return;
-    }
-    add_barrier(whole);
-    Count groups = open_count(whole, self.group, count_groups(whole, &draft->cut),
-                              launch_number(whole, OP_GROUP_COUNT, 0, 0), (InstrList){0});
-    self.group = groups.counter;
-    run_scheduled(whole, &self, scheduled);
-    if (local_bytes(scheduled) > 0)
-        add_barrier(whole);
-    close_count(whole, groups, NULL);
-    add_barrier(whole);
-    for (int slot = 0; slot < scheduled->parameters.count; slot++)
-        if (self.targets[slot].own)
-            close_copies(whole, &self.targets[slot], slot);
+    target *targets = open_targets(draft, scheduled);
+    Instr *group = launch_number(whole, OP_GROUP, 0, 0);
+    director self = {*whole, targets, group};
+    start_rewriting(&self.whole, scheduled, visit);
+    if (brt_has_copies(draft->job))
+        run_many_groups(&self, scheduled, &draft->cut);
+    else
+        rewrite_block(&self.whole.rewriter, scheduled->body);
+    *whole = self.whole;
 }

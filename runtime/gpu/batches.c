@@ -5,6 +5,7 @@
  * packs lie a group apart, so every access is coalesced. On a grid they lie in successive rows,
  * where a stencil's gathers overlap. */
 #include "gpu/map.h"
+#include "gpu/samples.h"
 #include "gpu/tally.h"
 #include "passes/passes.h"
 
@@ -17,7 +18,8 @@ enum {
     LEAST_LOOP_BATCHED_ELEMENTS = 16 << 10, /* for each compute unit, as loops end unevenly */
     MOST_BATCHED_COST = 256,
     MOST_STENCIL_COST = 2048,
-    WIDE_STENCIL_BATCH = 8,
+    STENCIL_BATCH = 8,
+    MOST_WINDOW_BYTES = 48,
     WORD_BYTES = 4,
 };
 
@@ -37,23 +39,48 @@ typedef struct batching {
     size_t pack, packs;
     size_t width; /* of a group on a grid, in items; 0 if they take batch after batch instead */
     bool is_line;
+    const Kernel *together; /* for a whole batch */
+    const Kernel *alone;    /* for an element anywhere */
+    const brt_box *box;     /* that a batch must lie in, or NULL for the range */
 } batching;
 
-/* The bytes of an element, over the streams that a kernel visits. */
+/* The bytes of an element, over the streams that move with x. */
 typedef struct traffic {
     size_t all, widest;
     size_t pack; /* that makes whole words of each */
 } traffic;
 
-static traffic find_traffic(const brt_gpu_job *job)
+static bool has_aligned_rows(brt_draft *draft, int slot)
 {
+    size_t size = (size_t)ir_layout(draft->element, slot)->size;
+    bool is_aligned = brt_is_aligned(draft->job, slot) && brt_starts_at_zero(draft->job);
+    for (int d = 1; d < brt_job_depth(draft->job); d++) {
+        const Instr *pitch = launch_number(&draft->whole, OP_PITCH, slot, d);
+        is_aligned &= pitch->op == OP_CONST && pitch->integer * size % WORD_BYTES == 0;
+    }
+    return is_aligned;
+}
+
+/* Gathers and scatters count only without their clamps, which keep a pack's accesses apart. */
+static traffic find_traffic(brt_draft *draft, const Kernel *kernel, bool has_clamps)
+{
+    brt_samples samples = brt_start_sampling(draft, kernel);
+    bool *is_counted = NEW_ARRAY(kernel->arena, bool, kernel->parameters.count);
     traffic bytes = {0, WORD_BYTES, 1};
-    for (int slot = 0; slot < job->steps.parameter_count; slot++) {
-        if (!job->slots[slot].binding || !brt_is_streamed(job->slots[slot].role))
+    FOR_EACH_INSTR (instr, kernel->body) {
+        bool is_streamed = instr->op == OP_INPUT || instr->op == OP_OUTPUT;
+        if (!is_streamed && instr->op != OP_GATHER && instr->op != OP_SCATTER)
             continue;
-        size_t size = job->slots[slot].binding->region.element_size;
+        size_t size = (size_t)ir_layout(kernel, instr->slot)->size;
+        if (is_counted[instr->slot] ||
+            !(is_streamed || brt_stride(&samples, 0, instr) == (int64_t)size))
+            continue;
+        is_counted[instr->slot] = true;
         bytes.all += size;
-        bytes.widest = brt_max(bytes.widest, size);
+        bytes.widest = brt_max(bytes.widest, instr->op == OP_GATHER ? 0 : size);
+        if (size % WORD_BYTES && (is_streamed || !has_clamps) &&
+            has_aligned_rows(draft, instr->slot))
+            bytes.pack = brt_max(bytes.pack, size % 2 ? WORD_BYTES : 2);
     }
     return bytes;
 }
@@ -67,9 +94,9 @@ static size_t usual_words(const brt_draft *draft)
         bool is_large = brt_volume(job->range.extent) >= least;
         return is_large && effort.cost < MOST_BATCHED_COST ? LOOP_BATCH : 1;
     }
-    if (brt_job_depth(job) > 1 && effort.cost >= MOST_BATCHED_COST &&
-        effort.cost < MOST_STENCIL_COST && ir_uses(draft->element, OP_GATHER))
-        return WIDE_STENCIL_BATCH; /* its successive rows share most of their gathers */
+    if (brt_job_depth(job) > 1 && effort.cost < MOST_STENCIL_COST &&
+        ir_uses(draft->element, OP_GATHER))
+        return STENCIL_BATCH; /* its successive rows share gathers */
     if (brt_has_copies(job) && effort.cost < MOST_TALLY_COST)
         return TALLY_BATCH;
     return effort.cost < MOST_BATCHED_COST ? USUAL_BATCH : 1;
@@ -86,21 +113,60 @@ static size_t choose_width(const batching *self, const size_t extent[BRT_RANK], 
     return padded - columns * rows > padded / 8 ? 0 : width;
 }
 
-static batching choose_batching(const brt_draft *draft)
+/* A warp that meets the edge runs both kernels, and the slower one element by element. */
+static bool pays_to_split(const brt_gpu_job *job, const brt_interior *interior,
+                          const Kernel *general)
+{
+    double inside = 1;
+    for (int d = 0; d < BRT_RANK; d++) {
+        size_t extent = job->range.extent[d], lost = extent - interior->box.extent[d];
+        if (lost > 0 && d < 2)
+            lost += d == 0 ? 2 * BRT_WARP : USUAL_BATCH;
+        inside *= lost < extent ? 1 - (double)lost / (double)extent : 0;
+    }
+    const Kernel *inner = unroll(interior->kernel);
+    double cost = block_effort(general->body).cost, inner_cost = block_effort(inner->body).cost;
+    FOR_EACH_INSTR (instr, inner->body) /* those of a pack mostly become one */
+        if (instr->op == OP_GATHER && ir_layout(inner, instr->slot)->size % WORD_BYTES)
+            inner_cost -= 0.75 * op_info[OP_GATHER].cost;
+    return inner_cost + 2 * (1 - inside) * cost < 0.95 * cost;
+}
+
+static void choose_kernels(batching *self, brt_draft *draft, const brt_interior *interior)
+{
+    self->alone = unroll(interior->is_everywhere ? interior->kernel : draft->element);
+    self->together = self->alone = brt_unroll_along_rows(draft, self->alone);
+    if (interior->kernel && !interior->is_everywhere &&
+        pays_to_split(draft->job, interior, self->alone)) {
+        self->together = brt_unroll_along_rows(draft, unroll(interior->kernel));
+        self->box = &interior->box;
+    }
+}
+
+static batching choose_batching(brt_draft *draft, const brt_interior *interior)
 {
     const brt_gpu_job *job = draft->job;
     const size_t *extent = job->range.extent;
     choice wanted = choices[job->choice];
-    traffic bytes = find_traffic(job);
-    batching self = {brt_min(wanted.group, draft->most_items), 1, 1, 0, brt_job_depth(job) == 1};
+    batching self = {brt_min(wanted.group, draft->most_items), 1, 1,
+                     .is_line = brt_job_depth(job) == 1};
+    choose_kernels(&self, draft, interior);
+    traffic bytes =
+        find_traffic(draft, hoist(self.together), !self.box && !interior->is_everywhere);
     while (self.group > 1 && self.group * bytes.all > GROUP_BYTES)
         self.group /= 2;
     if (!job->is_large)
         return self;
+    while (self.group > BRT_WARP &&
+           brt_volume(extent) < 2 * job->gpu->limits.compute_units * self.group)
+        self.group /= 2; /* so that every unit gets some */
     size_t words = wanted.words ? wanted.words : usual_words(draft);
-    self.packs = brt_max(words * WORD_BYTES / bytes.widest, 1);
-    size_t most = brt_volume(extent) / (brt_groups_to_fill(job->gpu) * self.group * self.pack);
-    while (self.packs > 1 && (self.packs > most || (!self.is_line && self.packs > extent[1])))
+    size_t elements = brt_max(words * WORD_BYTES / bytes.widest, 1);
+    size_t most = brt_volume(extent) / (brt_groups_to_fill(job->gpu) * self.group);
+    self.pack = words > 1 && bytes.pack <= brt_min(most, extent[0]) ? bytes.pack : 1;
+    self.packs = elements;
+    while (self.packs > 1 &&
+           (self.pack * self.packs > most || (!self.is_line && self.packs > extent[1])))
         self.packs /= 2;
     if (!self.is_line)
         self.width = choose_width(&self, extent, wanted.width);
@@ -127,57 +193,79 @@ static Position member_of(Whole *whole, const batching *self, Position first, In
                          : move_position(whole, first, 1, pack);
 }
 
-static Instr *i32(Whole *whole, size_t value)
+static void run_together(Whole *whole, const batching *self, Position first)
 {
-    return ir_integer(&whole->builder, IR_I32, (int64_t)value);
-}
-
-static void run_together(Whole *whole, const batching *self, const Kernel *kernel, Position first)
-{
+    const Kernel *kernel = self->together;
     size_t count = self->pack * self->packs;
     Element *elements = NEW_ARRAY(kernel->arena, Element, count);
     for (size_t i = 0; i < count; i++)
-        elements[i] =
-            load_element(whole, kernel, member_of(whole, self, first, i32(whole, i)), NULL);
+        elements[i] = load_element(
+            whole, kernel, member_of(whole, self, first, i32_constant(whole, (int64_t)i)), NULL);
     for (size_t i = 0; i < count; i++)
         compute_element(whole, kernel, &elements[i]);
     for (size_t i = 0; i < count; i++)
         store_element(whole, kernel, &elements[i], NULL);
 }
 
-static void run_one_by_one(brt_draft *draft, const batching *self, const Kernel *kernel,
-                           Position first)
+static void run_one_by_one(brt_draft *draft, const batching *self, Position first)
 {
     Whole *whole = &draft->whole;
-    Count members = open_count(whole, i32(whole, 0), i32(whole, self->pack * self->packs - 1),
-                               i32(whole, 1), (InstrList){0});
+    Instr *count = i32_constant(whole, (int64_t)(self->pack * self->packs));
+    Count members =
+        open_count(whole, i32_constant(whole, 0), count, i32_constant(whole, 1), (InstrList){0});
     members.loop->part = 1;
     Position position = member_of(whole, self, first, members.counter);
     Instr *branch = ir_open_if(&whole->builder, is_inside(whole, position, draft->cut.tile));
-    run_element(whole, kernel, position);
+    run_element(whole, self->alone, position);
     ir_close_if(&whole->builder, branch);
     close_count(whole, members, NULL);
+}
+
+static Instr *lies_in_box(Whole *whole, const brt_box *box, Position first, Position last)
+{
+    Builder *builder = &whole->builder;
+    Instr *is_within = ir_bool(builder, true);
+    for (int d = 0; d < BRT_RANK; d++) {
+        Instr *starts =
+            ir_binary(builder, OP_ULE, index_constant(whole, box->origin[d]), first.at[d]);
+        Instr *ends = apply(whole, OP_ULT, last.at[d], box->origin[d] + box->extent[d]);
+        is_within = ir_binary(builder, OP_AND, is_within, ir_binary(builder, OP_AND, starts, ends));
+    }
+    return is_within;
 }
 
 static void run_batch(brt_draft *draft, const batching *self, Position first)
 {
     Whole *whole = &draft->whole;
-    const Kernel *kernel = unroll(draft->element);
     size_t count = self->pack * self->packs;
-    Position last = member_of(whole, self, first, i32(whole, count - 1));
-    Instr *is_full = is_inside(whole, last, draft->cut.tile);
+    Position last = member_of(whole, self, first, i32_constant(whole, (int64_t)count - 1));
+    Instr *is_full = self->box ? lies_in_box(whole, self->box, first, last)
+                               : is_inside(whole, last, draft->cut.tile);
     Instr *branch = ir_open_if(&whole->builder, is_full);
-    run_together(whole, self, kernel, first);
+    run_together(whole, self, first);
     ir_else(&whole->builder, branch);
-    if (count > 1 && !ir_is_integer(is_full, 1))
-        run_one_by_one(draft, self, kernel, first);
+    if (self->box || (count > 1 && !ir_is_integer(is_full, 1)))
+        run_one_by_one(draft, self, first);
     ir_close_if(&whole->builder, branch);
 }
 
-void brt_schedule_batches(brt_draft *draft)
+/* A small window is shared well enough among the rows of a batch. */
+bool brt_suits_batches(const brt_draft *draft)
+{
+    if (brt_walks_own_rows(draft, draft->element))
+        return true;
+    const Kernel *kernel = unroll(draft->element);
+    size_t bytes = 0;
+    FOR_EACH (instr, kernel->instrs)
+        if ((*instr)->op == OP_GATHER)
+            bytes += (size_t)scalar_size(ir_leaf(kernel, *instr).scalar);
+    return !kernel->body->has_loop && bytes <= MOST_WINDOW_BYTES;
+}
+
+void brt_schedule_batches(brt_draft *draft, const brt_interior *interior)
 {
     Whole *whole = &draft->whole;
-    batching self = choose_batching(draft);
+    batching self = choose_batching(draft, interior);
     draft->cut = cut_of(&self);
     const size_t *tile = draft->cut.tile;
     brt_drafted(draft)->group_size = (int)self.group;

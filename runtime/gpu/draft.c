@@ -5,6 +5,7 @@
 #include "passes/passes.h"
 #include "print/printer.h"
 #include "schedule/shaping.h"
+#include "schedule/widen.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -120,7 +121,7 @@ static const Kernel *schedule(drafter *self, const brt_fused *fused)
     draft->job->scheduler(draft);
     remove_dead_code(brt_drafted(draft));
     const Kernel *flat = flatten_indices(brt_drafted(draft));
-    return brt_widen(specialise(flat, knows_pitches, self), draft->job);
+    return widen(specialise(flat, knows_pitches, self), draft->job->is_wide);
 }
 
 /* In one block of memory, without its handle. */

@@ -62,7 +62,4 @@ const Kernel *brt_read_kernel(Arena *, const brt_kernel *, brt_error *);
 typedef bool brt_ir_task(Arena *, void *context, brt_error *);
 bool brt_with_arena(brt_ir_task *, void *context, brt_error *);
 
-/* widen.c: merges the accesses to neighbouring addresses. The kernel's indices are flat. */
-const Kernel *brt_widen(const Kernel *whole, const brt_gpu_job *);
-
 #endif

@@ -108,6 +108,16 @@ static void add_parameters(Kernel *model, const brt_gpu_job *job)
     }
 }
 
+static void note_corners(Kernel *model, const brt_gpu_job *job)
+{
+    bool pools = brt_job_pools(job);
+    for (int slot = 0; slot < job->slot_count; slot++) {
+        Parameter *parameter = &model->parameters.items[slot];
+        parameter->is_aligned = brt_is_stream(&job->slots[slot]) && brt_is_aligned(job, slot);
+        parameter->starts_buffer = parameter->is_aligned && !pools && brt_starts_buffer(job, slot);
+    }
+}
+
 bool brt_fuse_steps(Arena *arena, const brt_gpu_job *job, brt_fused *fused, brt_error *error)
 {
     Kernel *model = NEW(arena, Kernel);
@@ -125,6 +135,7 @@ bool brt_fuse_steps(Arena *arena, const brt_gpu_job *job, brt_fused *fused, brt_
             LIST_ADD(arena, model->arrays, *array);
     }
     add_parameters(model, job);
+    note_corners(model, job);
     model->parameters.capacity = model->parameters.count; /* so that no two kernels add to one */
     model->arrays.capacity = model->arrays.count;
     for (int slot = 0; slot < job->slot_count; slot++) {

@@ -94,8 +94,9 @@ void brt_gpu_drop_programs(brt_gpu *);
 /* Whether the device has what a kernel needs. */
 bool brt_gpu_check_abilities(const brt_gpu *, const brt_kernel *, brt_error *);
 
-/* map.c. The second needs the lock. */
+/* map.c. The last needs the lock. */
 bool brt_gpu_map(const brt_record *, brt_error *);
+bool brt_gpu_may_fuse(const brt_record *);
 bool brt_gpu_builds_map(const brt_record *);
 
 /* reduce.c, scan.c and push.c. Those that ask whether a record builds need the lock. */

@@ -13,10 +13,11 @@ brt_steps brt_steps_of(const brt_record *record)
     return steps;
 }
 
-static bool has_wide_indices(const brt_gpu_job *job, const brt_binding *binding)
+static bool has_wide_indices(const brt_gpu_job *job, const brt_slot *slot)
 {
+    const brt_binding *binding = slot->binding;
     const brt_region *region = &binding->region;
-    for (int d = 0; binding->resized && d < BRT_RANK; d++)
+    for (int d = 0; brt_is_resized(slot) && d < BRT_RANK; d++)
         if (job->extent[d] * binding->ratio[d].numerator > UINT32_MAX)
             return true;
     return brt_volume(region->extent) > 0 &&
@@ -27,7 +28,7 @@ int brt_job_add(brt_gpu_job *job, brt_role role, const brt_binding *binding)
 {
     brt_slot *slot = &job->slots[job->slot_count];
     *slot = (brt_slot){role, binding, .feeder = -1};
-    job->is_wide |= brt_is_stream(slot) && has_wide_indices(job, binding);
+    job->is_wide |= brt_is_stream(slot) && has_wide_indices(job, slot);
     return job->slot_count++;
 }
 
@@ -123,6 +124,11 @@ bool brt_is_aligned(const brt_gpu_job *job, int slot)
     return job->is_large && region->offset * region->element_size % BRT_LOAD_BYTES == 0;
 }
 
+bool brt_starts_buffer(const brt_gpu_job *job, int slot)
+{
+    return job->is_large && job->slots[slot].binding->region.offset == 0;
+}
+
 int brt_job_depth(const brt_gpu_job *job)
 {
     int depth = 1;
@@ -130,6 +136,14 @@ int brt_job_depth(const brt_gpu_job *job)
         if (job->range.origin[d] != 0 || job->range.extent[d] != 1)
             depth = d == 1 ? 2 : BRT_RANK;
     return depth;
+}
+
+unsigned brt_long_axes(const brt_gpu_job *job)
+{
+    unsigned axes = 0;
+    for (int d = 0; d < BRT_RANK; d++)
+        axes |= (unsigned)(job->range.extent[d] > 1) << d;
+    return axes;
 }
 
 bool brt_starts_at_zero(const brt_gpu_job *job)

@@ -69,10 +69,19 @@ static inline bool brt_is_stream(const brt_slot *slot)
     return slot->binding && slot->role != BRT_ROLE_CONSTANT;
 }
 
+static inline bool brt_is_resized(const brt_slot *slot)
+{
+    return brt_is_streamed(slot->role) && slot->binding->resized;
+}
+
 /* Whether its corner lies on a boundary of BRT_LOAD_BYTES, and the job's program may rely on it. */
 bool brt_is_aligned(const brt_gpu_job *, int slot);
+/* Likewise, whether that is the start of its buffer. */
+bool brt_starts_buffer(const brt_gpu_job *, int slot);
 /* The dimensions in which a position may not be 0: 1, 2 or 4. */
 int brt_job_depth(const brt_gpu_job *);
+/* Those along which it has several positions; x is the lowest bit. */
+unsigned brt_long_axes(const brt_gpu_job *);
 bool brt_starts_at_zero(const brt_gpu_job *);
 /* Whether the device takes too few pointers, so that its streams must share a buffer. */
 bool brt_job_pools(const brt_gpu_job *);

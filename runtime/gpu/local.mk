@@ -4,10 +4,12 @@ runtime_libruntime_la_SOURCES += \
 	runtime/gpu/batches.c \
 	runtime/gpu/draft.c \
 	runtime/gpu/draft.h \
+	runtime/gpu/exchange.c \
 	runtime/gpu/fuse.c \
 	runtime/gpu/gpu.h \
 	runtime/gpu/group.c \
 	runtime/gpu/group.h \
+	runtime/gpu/interior.c \
 	runtime/gpu/job.c \
 	runtime/gpu/job.h \
 	runtime/gpu/launch.c \
@@ -24,20 +26,27 @@ runtime_libruntime_la_SOURCES += \
 	runtime/gpu/scan.c \
 	runtime/gpu/scan.h \
 	runtime/gpu/scan_kernel.c \
+	runtime/gpu/rows.c \
+	runtime/gpu/samples.c \
+	runtime/gpu/samples.h \
+	runtime/gpu/segments.c \
 	runtime/gpu/sharing.c \
 	runtime/gpu/sharing.h \
+	runtime/gpu/spread.c \
+	runtime/gpu/spread.h \
+	runtime/gpu/spread_choice.c \
 	runtime/gpu/stage.c \
 	runtime/gpu/sums.c \
 	runtime/gpu/survey.c \
 	runtime/gpu/survey.h \
 	runtime/gpu/tally.c \
 	runtime/gpu/tally.h \
+	runtime/gpu/team.c \
 	runtime/gpu/tile_choice.c \
 	runtime/gpu/tile_choice.h \
 	runtime/gpu/tile_cost.c \
 	runtime/gpu/tile_cost.h \
 	runtime/gpu/tiler.h \
 	runtime/gpu/tiles.c \
-	runtime/gpu/tiling.h \
-	runtime/gpu/widen.c
+	runtime/gpu/tiling.h
 endif

@@ -2,12 +2,28 @@
 #include "gpu/map.h"
 
 #include "core/tally.h"
+#include "gpu/spread.h"
 #include "gpu/tally.h"
+
+/* The first schedule that pays. Spreading changes how sums round, and so nothing that depends on
+ * the program's knowledge may come before it. */
+static void choose_schedule(brt_draft *draft)
+{
+    brt_spreading spreading;
+    if (brt_choose_spreading(draft, &spreading)) {
+        brt_spread_loops(draft, &spreading);
+        return;
+    }
+    if (!brt_suits_batches(draft) && brt_schedule_tiles(draft))
+        return;
+    brt_interior interior = brt_find_interior_of(draft, draft->general);
+    if (!brt_schedule_exchange(draft, interior.is_everywhere ? interior.kernel : draft->element))
+        brt_schedule_batches(draft, &interior);
+}
 
 static void schedule_map(brt_draft *draft)
 {
-    if (!brt_schedule_tiles(draft))
-        brt_schedule_batches(draft);
+    choose_schedule(draft);
     if (brt_last_step(&draft->job->steps)->kernel->flags & BRT_KERNEL_ATOMICS)
         brt_direct_atomics(draft);
 }
@@ -28,7 +44,19 @@ static void plan_map(map *self, const brt_steps *steps, brt_slot *slots, brt_bin
 {
     self->job = brt_job_of((brt_gpu *)brt_last_step(steps)->device, schedule_map, steps, slots);
     self->aids = aids;
+    brt_plan_spreading(&self->job);
     self->aid_bytes = brt_plan_tallies(&self->job, aids);
+}
+
+/* A fused loop might be spread otherwise, or not at all, and so round differently. */
+bool brt_gpu_may_fuse(const brt_record *record)
+{
+    brt_steps steps = brt_steps_of(record);
+    for (int step = 0; step < steps.count; step++)
+        if (steps.records[step]->kernel->flags & BRT_KERNEL_SPREADS &&
+            !brt_is_reduction(steps.records[step]->kernel))
+            return false;
+    return true;
 }
 
 bool brt_gpu_builds_map(const brt_record *record)

@@ -9,7 +9,34 @@ enum { BRT_GRID_CHOICES = 9, BRT_LINE_CHOICES = BRT_GRID_CHOICES - 2 };
 
 /* tiles.c: false, with nothing built, unless neighbours share enough operands to gain by it. */
 bool brt_schedule_tiles(brt_draft *);
+/* The words of a map's `way`. */
+enum {
+    BRT_COPY_BYTES, /* of local memory, for the copies of each tally */
+    BRT_LONG_AXES,  /* if it has loops to spread: those along which it has several positions, */
+    BRT_CROWDING,   /* and how many it has for the device, very roughly */
+};
+
+/* interior.c: where no clamp bites and no index wraps, as far as the program may know. */
+typedef struct brt_interior {
+    const Kernel *kernel; /* for there, with the known numbers folded in; NULL if there is none */
+    brt_box box;
+    bool is_everywhere;
+} brt_interior;
+
+/* Takes a kernel without those numbers, such as the draft's `general`. */
+brt_interior brt_find_interior_of(brt_draft *, const Kernel *general);
+
 /* batches.c: suits any map. An item takes a few elements, and the items share nothing. */
-void brt_schedule_batches(brt_draft *);
+void brt_schedule_batches(brt_draft *, const brt_interior *);
+/* Whether that beats tiles, although neighbours may share gathers. */
+bool brt_suits_batches(const brt_draft *);
+
+/* exchange.c: for transpositions and large elements. Returns false, having built nothing, if it
+ * would not pay. */
+bool brt_schedule_exchange(brt_draft *, const Kernel *element);
+
+/* rows.c: prepares the loops that walk along a row of their own for wide loads. */
+bool brt_walks_own_rows(const brt_draft *, const Kernel *element);
+const Kernel *brt_unroll_along_rows(const brt_draft *, const Kernel *element);
 
 #endif

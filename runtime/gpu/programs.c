@@ -24,7 +24,7 @@ typedef struct slot_kind {
     uint32_t added_size;
     int16_t feeder;
     uint16_t resizing; /* three bits for each dimension */
-    uint8_t role, way, is_aligned, unused;
+    uint8_t role, way, is_aligned, starts_buffer;
 } slot_kind;
 
 typedef struct kind {
@@ -96,7 +96,8 @@ static slot_kind find_slot_kind(const brt_gpu_job *job, int index)
     if (!brt_is_stream(slot))
         return own;
     own.is_aligned = brt_is_aligned(job, index);
-    for (int d = 0; binding->resized && d < BRT_RANK; d++) {
+    own.starts_buffer = brt_starts_buffer(job, index);
+    for (int d = 0; brt_is_resized(slot) && d < BRT_RANK; d++) {
         brt_ratio ratio = binding->ratio[d];
         unsigned bits = (ratio.numerator > 1) | (ratio.numerator == 0) << 1;
         own.resizing |= (uint16_t)((bits | (ratio.denominator > 1) << 2) << 3 * d);

@@ -3,7 +3,7 @@
 #ifndef BROOK_GPU_TALLY_H
 #define BROOK_GPU_TALLY_H
 
-#include "gpu/draft.h"
+#include "gpu/map.h"
 
 /* The `way` of a scatter's slot. Each one that has sums adds a slot for its aid, in their order. */
 enum {
@@ -11,9 +11,6 @@ enum {
     BRT_CARRIED = 2, /* it takes its float sums itself, and its aid has a carry for each float */
     BRT_WIDENED = 4, /* its aid gathers them in sets of doubles, which a second launch merges */
 };
-
-/* The word of a map's `way` that has the local memory for the copies of each tally. */
-enum { BRT_COPY_BYTES };
 
 static inline bool brt_has_copies(const brt_gpu_job *job)
 {

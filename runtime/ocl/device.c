@@ -18,7 +18,7 @@ static bool can_fuse(const brt_record *record)
 {
     brt_ocl *ocl = (brt_ocl *)record->device;
     brt_error ignored;
-    if (!brt_ocl_enter(ocl, &ignored))
+    if (!brt_gpu_may_fuse(record) || !brt_ocl_enter(ocl, &ignored))
         return false;
     bool builds = brt_is_reduction(record->kernel) ? brt_gpu_builds_reduction(record)
                   : record->pushing                ? brt_gpu_builds_pushes(record)

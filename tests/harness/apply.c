@@ -12,10 +12,12 @@
 #include "ir/text.h"
 #include "passes/passes.h"
 #include "passes/stager.h"
+#include "schedule/apart.h"
 #include "schedule/interior.h"
 #include "schedule/jam.h"
 #include "schedule/partial.h"
 #include "schedule/speculate.h"
+#include "schedule/widen.h"
 #include "simd/simd.h"
 
 /* x goes from 8 to 39, y from 2 to 5, and the others are 0. */
@@ -124,6 +126,25 @@ static const Kernel *narrow(const Kernel *kernel)
     return narrowed ? narrowed : kernel;
 }
 
+/* For each outer loop, 1 if it can run apart. */
+static const Kernel *loops_apart(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    InstrList loops = find_outer_loops(kernel), answers = {0};
+    FOR_EACH (loop, loops)
+        LIST_ADD(kernel->arena, answers,
+                 ir_integer(&builder, IR_I32, can_run_apart(kernel, *loop)));
+    return giving(&builder, answers.items, answers.count);
+}
+
+static const Kernel *runs_of_two(const Kernel *kernel)
+{
+    int *runs = NEW_ARRAY(kernel->arena, int, kernel->instrs.count);
+    FOR_EACH (instr, kernel->instrs)
+        runs[(*instr)->id] = (*instr)->op == OP_LOOP ? 2 : 0;
+    return unroll_runs(kernel, runs);
+}
+
 static const Kernel *apply(const char *pass, const Kernel *kernel)
 {
 #define PASS(name, ...)                                                                            \
@@ -139,10 +160,12 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(interior, kernel);
     PASS(interior_holds, kernel);
     PASS(jam, kernel);
+    PASS(loops_apart, kernel);
     PASS(make_atomic, kernel, NULL, NULL);
     PASS(narrow, kernel);
     PASS(predicate, kernel);
     PASS(promote_arrays, kernel);
+    PASS(runs_of_two, kernel);
     PASS(share_inductions, kernel);
     PASS(share_arguments, kernel);
     PASS(simplify, kernel);
@@ -150,6 +173,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     PASS(stager, kernel);
     PASS(unroll, kernel);
     PASS(unroll_within, kernel, 1, 100);
+    PASS(widen, kernel, false);
     fprintf(stderr, "there is no pass '%s'\n", pass);
     exit(1);
 }

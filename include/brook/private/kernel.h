@@ -103,6 +103,7 @@ enum {
     BRT_KERNEL_STRIPS = 512,  /* neighbours in y share more memory than those in x */
     BRT_KERNEL_UNASSOCIATIVE = 1024, /* a reduction that only the indexed operations may use */
     BRT_KERNEL_LONG_ATOMICS = 2048,  /* needs atomics of 64 bits */
+    BRT_KERNEL_SPREADS = 1 << 16,    /* has a long loop whose trips may run apart */
     BRT_KERNEL_ONCE = 4096,          /* has one position, unless a call asks for others */
     BRT_KERNEL_STRICT = 8192,        /* a reduction that may combine only neighbours */
 };

@@ -1,51 +1,50 @@
-/* Merges a block's accesses to neighbouring addresses into loads and stores of up to 16 bytes,
- * where their alignment can be proved. Those that stay apart at least share the work on their
- * address. */
-#include "gpu/draft.h"
-#include "ir/rewrite.h"
-#include "passes/counter.h"
-#include "schedule/sum.h"
+#include "schedule/widen.h"
 
 #include <stdlib.h>
 
-enum { WORD_BYTES = 4, FARTHEST_NEIGHBOUR = 1 << 24 };
+#include "passes/counter.h"
+#include "schedule/signature.h"
+#include "schedule/sum.h"
+#include "schedule/whole.h"
 
-typedef struct pack pack;
+enum { WORD_BYTES = 4, PACK_BYTES = 16, FARTHEST_NEIGHBOUR = 1 << 24 };
 
-typedef struct access {
+typedef struct Pack Pack;
+
+typedef struct Access {
     const Instr *instr;
-    const struct access *anchor; /* the first of its bundle */
+    const struct Access *anchor; /* the first of its bundle */
     int64_t element, byte;       /* from the base of its bundle */
     int size;
-    pack *pack; /* NULL if it stays as it is */
-} access;
+    Pack *pack; /* NULL if it stays as it is */
+} Access;
 
 /* A read happens at its first member, and a write at its last. */
-struct pack {
+struct Pack {
     int64_t byte;
     int size;
-    access *const *members; /* by address, and then in their order */
+    Access *const *members; /* by address, and then in their order */
     int count;
-    const access *last;
+    const Access *last;
     Instr *value;
 };
 
 /* Reads, or writes, under one condition, whose indices differ by constants, and which nothing in
  * between keeps from trading places. */
-typedef LIST(access *) bundle;
+typedef LIST(Access *) Bundle;
 
-typedef struct widener {
+typedef struct Widener {
     Rewriter rewriter;
     const Kernel *kernel;
-    const brt_gpu_job *job;
+    bool has_long_streams;
     const Sum **sums;
     int *alignments;   /* by id: a power of two that divides it */
-    access **accesses; /* by id */
-} widener;
+    Access **accesses; /* by id */
+} Widener;
 
 static int cap(int64_t multiple)
 {
-    return natural_alignment((int)(multiple & (BRT_LOAD_BYTES - 1)));
+    return natural_alignment((int)(multiple & (PACK_BYTES - 1)));
 }
 
 static int alignment_of(const int *known, const Instr *value)
@@ -76,20 +75,18 @@ static int alignment_of(const int *known, const Instr *value)
     }
 }
 
-static Role role_of(const widener *self, const Instr *instr)
+static Role role_of(const Widener *self, const Instr *instr)
 {
     return self->kernel->parameters.items[instr->slot].role;
 }
 
 /* Of the address from which a bundle's bytes count. */
-static int base_alignment(const widener *self, const Instr *instr)
+static int base_alignment(const Widener *self, const Instr *instr)
 {
     int size = ir_layout(self->kernel, instr->slot)->size;
     const Sum *sum = self->sums[arg(instr, 0)->id];
-    bool is_local = role_of(self, instr) == ROLE_LOCAL;
-    int multiples = sum ? 0 : size;
-    if (!is_local && !brt_is_aligned(self->job, instr->slot))
-        multiples |= cap((int64_t)self->job->slots[instr->slot].binding->region.element_size);
+    const Parameter *memory = &self->kernel->parameters.items[instr->slot];
+    int multiples = sum && (memory->role == ROLE_LOCAL || memory->is_aligned) ? 0 : size;
     for (int i = 0; sum && i < sum->count; i++)
         multiples |= cap(cap(sum->addends[i].factor) * (int64_t)size *
                          self->alignments[sum->addends[i].value->id]);
@@ -98,40 +95,40 @@ static int base_alignment(const widener *self, const Instr *instr)
 
 static int compare_accesses(const void *left, const void *right)
 {
-    const access *a = *(access *const *)left, *b = *(access *const *)right;
+    const Access *a = *(Access *const *)left, *b = *(Access *const *)right;
     return a->byte != b->byte ? (a->byte < b->byte ? -1 : 1) : a->instr->id - b->instr->id;
 }
 
 /* The aligned pack of this size around the first of the sorted accesses, if it is worth having. A
  * read may take in bytes that it does not need, from `least` up to `end`. */
-static pack try_pack(access *const *members, int count, int size, int64_t least, int64_t end)
+static Pack try_pack(Access *const *members, int count, int size, int64_t least, int64_t end)
 {
-    pack made = {members[0]->byte & -(int64_t)size, size, members, .last = members[0]};
+    Pack made = {members[0]->byte & -(int64_t)size, size, members, .last = members[0]};
     int used = 0;
     for (; made.count < count && members[made.count]->byte < made.byte + size; made.count++) {
-        const access *member = members[made.count];
+        const Access *member = members[made.count];
         if (made.count == 0 || member->byte != members[made.count - 1]->byte)
             used += member->size;
         if (member->instr->id > made.last->instr->id)
             made.last = member;
     }
     bool may_have_gaps = 2 * used >= size && made.byte >= least && made.byte + size <= end;
-    return used > members[0]->size && (used == size || may_have_gaps) ? made : (pack){0};
+    return used > members[0]->size && (used == size || may_have_gaps) ? made : (Pack){0};
 }
 
-static void close_bundle(widener *self, bundle accesses)
+static void close_bundle(Widener *self, Bundle accesses)
 {
     const Instr *first = accesses.items[0]->instr;
     int alignment = base_alignment(self, first), size = ir_layout(self->kernel, first->slot)->size;
-    qsort(accesses.items, (size_t)accesses.count, sizeof(access *), compare_accesses);
+    qsort(accesses.items, (size_t)accesses.count, sizeof(Access *), compare_accesses);
     bool is_read_only = role_of(self, first) == ROLE_GATHER || role_of(self, first) == ROLE_INPUT;
     int64_t least = accesses.items[0]->element * size;
     int64_t end = is_read_only ? (LIST_LAST(accesses)->element + 1) * size : least;
     for (int i = 0; i < accesses.count;) {
-        pack made = {0};
+        Pack made = {0};
         for (int bytes = alignment; !made.count && bytes >= WORD_BYTES; bytes /= 2)
             made = try_pack(accesses.items + i, accesses.count - i, bytes, least, end);
-        pack *kept = made.count ? arena_copy(self->kernel->arena, &made, sizeof made) : NULL;
+        Pack *kept = made.count ? arena_copy(self->kernel->arena, &made, sizeof made) : NULL;
         do
             accesses.items[i++]->pack = kept;
         while (--made.count > 0);
@@ -144,7 +141,7 @@ static const Instr *condition_of(const Instr *instr)
     return when && !ir_is_integer(when, 1) ? when : NULL;
 }
 
-static bool belongs(const widener *self, const Instr *first, const Instr *instr)
+static bool belongs(const Widener *self, const Instr *first, const Instr *instr)
 {
     if (first->slot != instr->slot || (first->op == OP_SCATTER) != (instr->op == OP_SCATTER) ||
         condition_of(first) != condition_of(instr))
@@ -158,7 +155,7 @@ static bool belongs(const widener *self, const Instr *first, const Instr *instr)
 
 /* Whether `instr` keeps a bundle's later members from meeting its earlier ones. An output may be
  * the very memory of an input. */
-static bool separates(const widener *self, const Instr *instr, const Instr *member)
+static bool separates(const Widener *self, const Instr *instr, const Instr *member)
 {
     if (instr->op == OP_BREAK)
         return true;
@@ -175,14 +172,14 @@ static bool separates(const widener *self, const Instr *instr, const Instr *memb
     return writes == 1 && role_of(self, instr) != ROLE_LOCAL && role_of(self, member) != ROLE_LOCAL;
 }
 
-static void add_access(widener *self, bundle *accesses, const Instr *instr)
+static void add_access(Widener *self, Bundle *accesses, const Instr *instr)
 {
     Arena *arena = self->kernel->arena;
     const Sum *sum = self->sums[arg(instr, 0)->id];
     Leaf leaf = ir_leaf(self->kernel, instr);
     int64_t element = sum ? sum->offset : 0;
-    access *own = self->accesses[instr->id] = NEW(arena, access);
-    *own = (access){instr,
+    Access *own = self->accesses[instr->id] = NEW(arena, Access);
+    *own = (Access){instr,
                     accesses->count ? accesses->items[0] : own,
                     element,
                     element * ir_layout(self->kernel, instr->slot)->size + leaf.offset,
@@ -191,9 +188,9 @@ static void add_access(widener *self, bundle *accesses, const Instr *instr)
     LIST_ADD(arena, *accesses, own);
 }
 
-static void find_packs(widener *self, const Block *block)
+static void find_packs(Widener *self, const Block *block)
 {
-    LIST(bundle) open = {0};
+    LIST(Bundle) open = {0};
     FOR_EACH_INSTR (instr, block) {
         for (int i = 0; instr->control && i < 2; i++)
             find_packs(self, &instr->control->blocks[i]);
@@ -214,7 +211,7 @@ static void find_packs(widener *self, const Block *block)
         }
         open.count = kept;
         if (is_access && own < 0)
-            LIST_ADD(self->kernel->arena, open, (bundle){0});
+            LIST_ADD(self->kernel->arena, open, (Bundle){0});
         if (is_access)
             add_access(self, &open.items[own < 0 ? kept : own], instr);
     }
@@ -222,24 +219,19 @@ static void find_packs(widener *self, const Block *block)
         close_bundle(self, *each);
 }
 
-static Instr *index_of(widener *self, const access *own, int64_t element)
+static Instr *index_of(Widener *self, const Access *own, int64_t element)
 {
     Builder *builder = &self->rewriter.builder;
     Instr *index = copied_arg(&self->rewriter, own->anchor->instr, 0);
     if (element == own->anchor->element)
         return index;
-    bool may_wrap = self->job->is_wide || index->op == OP_CONST;
+    bool may_wrap = self->has_long_streams || index->op == OP_CONST;
     return ir_binary(builder, may_wrap ? OP_ADD : OP_NEIGHBOUR, index,
                      ir_integer(builder, index->type, element - own->anchor->element));
 }
 
-static IrType pack_type(int size)
-{
-    return size == WORD_BYTES ? IR_I32 : size == 2 * WORD_BYTES ? IR_I64 : IR_I128;
-}
-
 /* `value` is NULL for a read. */
-static Instr *access_pack(widener *self, const access *own, Instr *value)
+static Instr *access_pack(Widener *self, const Access *own, Instr *value)
 {
     Builder *builder = &self->rewriter.builder;
     int slot = own->instr->slot, size = ir_layout(self->kernel, slot)->size;
@@ -254,7 +246,7 @@ static Instr *access_pack(widener *self, const access *own, Instr *value)
 }
 
 /* Of a narrow leaf in its word. The device has the host's byte order. */
-static Instr *shift_of(Builder *builder, const access *own)
+static Instr *shift_of(Builder *builder, const Access *own)
 {
     int byte = (int)(own->byte & (WORD_BYTES - 1));
     if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
@@ -262,15 +254,16 @@ static Instr *shift_of(Builder *builder, const access *own)
     return ir_integer(builder, IR_I32, 8 * (int64_t)byte);
 }
 
-static Instr *unpack(widener *self, const access *own)
+static Instr *unpack(Widener *self, const Access *own)
 {
     Builder *builder = &self->rewriter.builder;
     if (!own->pack->value)
         own->pack->value = access_pack(self, own, NULL);
     Instr *value = own->pack->value;
-    for (int half = own->pack->size / 2; half >= own->size && half >= WORD_BYTES; half /= 2)
-        value = ir_build(builder, OP_HALF, pack_type(half), 0, 0,
-                         (Instr *[]){value, ir_integer(builder, IR_I32, (own->byte & half) != 0)});
+    int size = own->size < WORD_BYTES ? WORD_BYTES : own->size;
+    Instr *piece = ir_integer(builder, IR_I32, (own->byte - own->pack->byte) / size);
+    if (size < own->pack->size)
+        value = ir_build(builder, OP_PIECE, pack_type(size), 0, 0, (Instr *[]){value, piece});
     if (own->size < WORD_BYTES)
         return as_stored(builder, ir_binary(builder, OP_USHR, value, shift_of(builder, own)),
                          ir_leaf(self->kernel, own->instr).scalar);
@@ -279,12 +272,12 @@ static Instr *unpack(widener *self, const access *own)
 }
 
 /* So many of the bytes that a pack's members write. */
-static Instr *join_bytes(widener *self, const pack *whole, int64_t byte, int size)
+static Instr *join_bytes(Widener *self, const Pack *whole, int64_t byte, int size)
 {
     Builder *builder = &self->rewriter.builder;
     Instr *word = ir_integer(builder, IR_I32, 0);
     for (int i = 0; i < whole->count; i++) {
-        const access *own = whole->members[i];
+        const Access *own = whole->members[i];
         bool is_overwritten = i + 1 < whole->count && whole->members[i + 1]->byte == own->byte;
         if (own->byte < byte || own->byte >= byte + size || is_overwritten)
             continue;
@@ -308,8 +301,8 @@ static Instr *join_bytes(widener *self, const pack *whole, int64_t byte, int siz
 
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
-    widener *self = (widener *)rewriter;
-    const access *own = self->accesses[old->id];
+    Widener *self = (Widener *)rewriter;
+    const Access *own = self->accesses[old->id];
     if (!own)
         return copy_instr(rewriter, old);
     if (own->pack && old->op != OP_SCATTER)
@@ -324,13 +317,13 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
     return ir_build(&rewriter->builder, old->op, old->type, old->slot, old->part, args);
 }
 
-const Kernel *brt_widen(const Kernel *whole, const brt_gpu_job *job)
+const Kernel *widen(const Kernel *whole, bool has_long_streams)
 {
-    widener self = {.kernel = whole,
-                    .job = job,
+    Widener self = {.kernel = whole,
+                    .has_long_streams = has_long_streams,
                     .sums = find_sums(whole),
                     .alignments = NEW_ARRAY(whole->arena, int, whole->instrs.count),
-                    .accesses = NEW_ARRAY(whole->arena, access *, whole->instrs.count)};
+                    .accesses = NEW_ARRAY(whole->arena, Access *, whole->instrs.count)};
     FOR_EACH (value, whole->instrs)
         self.alignments[(*value)->id] =
             (*value)->type == IR_I32 ? alignment_of(self.alignments, *value) : 1;

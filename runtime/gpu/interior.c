@@ -1,0 +1,69 @@
+/* Finds the interior of a job's range while its program is made. The host has no code for the
+ * question, and so folds it for each box that it tries. */
+#include "core/interior.h"
+
+#include "gpu/map.h"
+#include "passes/passes.h"
+#include "schedule/interior.h"
+
+typedef struct inquiry {
+    const Whole *whole;
+    const Kernel *question;
+    int box_slot;
+    const brt_corners *box; /* NULL while that stays open */
+} inquiry;
+
+static bool knows(void *context, const Instr *number, uint64_t *bits)
+{
+    const inquiry *self = context;
+    if (number->op != OP_UNIFORM || number->slot != self->box_slot)
+        return self->whole->knows(self->whole->context, number, bits);
+    if (self->box)
+        *bits = self->box->at[number->part / MAX_RANK][number->part % MAX_RANK];
+    return self->box;
+}
+
+/* Not if that rests on a number which the program may not know. */
+static bool is_interior(void *context, const brt_corners *box)
+{
+    inquiry *self = context;
+    self->box = box;
+    return ir_is_integer(arg(specialise(self->question, knows, self)->body->last, 0), 1);
+}
+
+static bool knows_range(brt_draft *draft)
+{
+    bool is_known = true;
+    for (int d = 0; d < BRT_RANK; d++)
+        is_known &= launch_number(&draft->whole, OP_RANGE_ORIGIN, 0, d)->op == OP_CONST &&
+                    launch_number(&draft->whole, OP_RANGE_EXTENT, 0, d)->op == OP_CONST;
+    return is_known;
+}
+
+brt_interior brt_find_interior_of(brt_draft *draft, const Kernel *general)
+{
+    const brt_gpu_job *job = draft->job;
+    if (!job->is_large || !(job->is_flat || knows_range(draft)))
+        return (brt_interior){0};
+    Kernel question = with_own_parameters(general);
+    Builder builder = ir_start(&question);
+    inquiry self = {&draft->whole, .box_slot = question.parameters.count};
+    Box box = add_box_parameter(&builder);
+    general = hoist(general);
+    Interior found = assume_interior(&builder, general, &box, ON_AXES);
+    if (found.kernel == general)
+        return (brt_interior){0};
+    LIST_ADD(question.arena, question.parameters,
+             (Parameter){"answer", ROLE_OUTPUT, .layout = scalar_layout(SCALAR_INT)});
+    Instr *answer = ir_select(&builder, found.holds, ir_integer(&builder, IR_I32, 1),
+                              ir_integer(&builder, IR_I32, 0));
+    ir_build(&builder, OP_OUTPUT, IR_VOID, self.box_slot + 1, 0, &answer);
+    self.question = specialise(&question, knows, &self);
+
+    brt_interior interior = {0};
+    if (!brt_find_interior(&job->range, is_interior, &self, &interior.box))
+        return interior;
+    interior.is_everywhere = brt_same(interior.box.extent, job->range.extent);
+    interior.kernel = simplify(specialise(found.kernel, draft->whole.knows, draft->whole.context));
+    return interior;
+}
