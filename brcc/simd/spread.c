@@ -29,7 +29,8 @@ static bool is_ragged(const Spreader *spreader, const Instr *loop)
     return ends & on_axis(0) && ends & (ON_GATHER | ON_ELEMENT);
 }
 
-/* Counts the accesses that a gang of neighbours would make lane by lane, and adds up the gain. */
+/* Gives the cost of the accesses that a gang of neighbours would make lane by lane, and adds up the
+ * gain. */
 static int weigh_accesses(Spreader *spreader, const Block *block, const Instr *loop, int depth)
 {
     int scattered = 0;
@@ -44,7 +45,7 @@ static int weigh_accesses(Spreader *spreader, const Block *block, const Instr *l
         bool suits_trips = !(dependence & on_trips(depth)) ||
                            steps_along_trips(&spreader->steps, element, loop, depth);
         spreader->gain += spreader->trips[loop->id].counter.value ? suits_trips - suits_x : 0;
-        scattered += !suits_x;
+        scattered += suits_x ? 0 : op_info[instr->op].cost;
     }
     return scattered;
 }
@@ -65,8 +66,7 @@ static void weigh_loops(Spreader *spreader, const Block *block, int depth, bool 
             spreader->trips[instr->id] =
                 find_free_trips(spreader->old, &spreader->steps, instr, depth);
         int scattered = weigh_accesses(spreader, blocks, instr, depth);
-        spreader->has_ragged_gathers |=
-            ragged && GATHER_SHARE * scattered * op_info[OP_GATHER].cost >= blocks->cost;
+        spreader->has_ragged_gathers |= ragged && GATHER_SHARE * scattered >= blocks->cost;
         spreader->would_lose_lanes |= !blocks->has_loop && !ragged && !is_in_ragged &&
                                       !spreader->trips[instr->id].counter.value;
     }

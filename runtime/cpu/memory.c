@@ -13,6 +13,7 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
+    LEAST_MAPPED = 256 << 10, /* malloc would give these back to the system at each release */
     STAGGERS = 8,
     STAGGER_BYTES = 8192 + 512,
     MEMORY_PER_POOLED_BYTE = 16,
@@ -63,7 +64,7 @@ void brt_cpu_init_buffer_pool(brt_device *device)
 /* Other threads take a buffer that is not blank to have memory, so that is set first. */
 static bool obtain(brt_buffer *buffer)
 {
-    if (buffer->bytes < HUGE_PAGE)
+    if (buffer->bytes < LEAST_MAPPED)
         return posix_memalign(&buffer->memory, BRT_CACHE_LINE, buffer->bytes) == 0;
     buffer->memory = map_huge_pages(buffer->bytes);
     if (buffer->memory)
@@ -74,8 +75,9 @@ static bool obtain(brt_buffer *buffer)
 bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error)
 {
     brt_buffer_pool *pool = &buffer->device->buffer_pool;
-    buffer->memory =
-        buffer->bytes < HUGE_PAGE ? NULL : brt_buffer_pool_take(pool, mapped_bytes(buffer->bytes));
+    buffer->memory = buffer->bytes < LEAST_MAPPED
+                         ? NULL
+                         : brt_buffer_pool_take(pool, mapped_bytes(buffer->bytes));
     if (!buffer->memory && !obtain(buffer) && !(brt_buffer_pool_drain(pool) && obtain(buffer)))
         return BRT_FAIL(error, "cannot allocate %zu bytes", buffer->bytes);
     if (contents)
@@ -85,7 +87,7 @@ bool brt_cpu_allocate(brt_buffer *buffer, const void *contents, brt_error *error
 
 void brt_cpu_release(brt_buffer *buffer)
 {
-    if (buffer->bytes < HUGE_PAGE) {
+    if (buffer->bytes < LEAST_MAPPED) {
         free(buffer->memory);
         return;
     }

@@ -6,10 +6,9 @@
         brt_##type lanes[BRT_LANES];                                                               \
     }
 
-#define BRT_EACH_ATOMIC(operation, sharing, is_wanted, ...)                                        \
-    for (int lane = 0; lane < BRT_LANES; lane++)                                                   \
-        old.lanes[lane] = operation(base, size, offset, sharing, index[lane], values.lanes[lane],  \
-                                    (brt_bool)(is_wanted)__VA_ARGS__);
+#define BRT_LANE_ATOMIC(operation, sharing, ...)                                                   \
+    old.lanes[lane] = operation(base, size, offset, sharing, indices.lanes[lane],                  \
+                                values.lanes[lane], 1 __VA_ARGS__)
 
 /* A thread's own memory is fast enough for the tests of each lane to show, so they are saved where
  * every lane takes part. `more` is what follows the mask in a lane's call. */
@@ -18,12 +17,14 @@
         V(atomic_##name##_##format)(char *base, brt_size_t size, brt_size_t offset,                \
                                     brt_sharing sharing, vi32 index, V(type) value, __VA_ARGS__)   \
     {                                                                                              \
-        BRT_AS_LANES(type) old, values = {value};                                                  \
+        BRT_AS_LANES(type) old = {V(splat_##type)(0)}, values = {value};                           \
+        BRT_AS_LANES(i32) indices = {index};                                                       \
         if (sharing.is_shared || V(any_bool)(~mask)) {                                             \
-            BRT_EACH_ATOMIC(brt_atomic_##name##_##format, sharing, mask[lane], more(type))         \
+            BRT_FOR_EACH_SET(lane, mask)                                                           \
+            BRT_LANE_ATOMIC(brt_atomic_##name##_##format, sharing, more(type));                    \
         } else {                                                                                   \
-            _Pragma("GCC unroll 4")                                                                \
-                BRT_EACH_ATOMIC(brt_atomic_##name##_##format, (brt_sharing){0}, 1, more(type))     \
+            _Pragma("GCC unroll 4") for (int lane = 0; lane < BRT_LANES; lane++)                   \
+                BRT_LANE_ATOMIC(brt_atomic_##name##_##format, (brt_sharing){0}, more(type));       \
         }                                                                                          \
         return old.vector;                                                                         \
     }
@@ -56,13 +57,8 @@ BRT_FORMATS(BRT_REPLACE_LANES)
 BRT_OUTLINED void V(mind_losses)(char *first, brt_size_t size, brt_losses *losses, vi32 index,
                                  vf32 old, vf32 value, vbool mask)
 {
-    int listed[BRT_LANES], count = 0; /* first, since a branch on each would be mispredicted */
-    for (int lane = 0; lane < BRT_LANES; lane++) {
-        listed[count] = lane;
-        count += (int)(mask[lane] & 1);
-    }
-    for (int *lane = listed; lane < listed + count; lane++)
-        losses->make_up(losses, first + index[*lane] * size, old[*lane], value[*lane]);
+    BRT_FOR_EACH_SET(lane, mask)
+    losses->make_up(losses, first + index[lane] * size, old[lane], value[lane]);
 }
 
 /* The three steps of brt_atomic_add_f32. A locked instruction waits for its own miss alone. */

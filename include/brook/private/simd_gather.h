@@ -87,8 +87,7 @@ BRT_NARROW_GATHER(u16, 2, 0)
 
 BRT_FORMATS(BRT_REREAD)
 
-/* In lane order, so the last of colliding writes wins. Lanes that are masked off write to a spare,
- * since branches on them would be mispredicted. */
+/* In lane order, so the last of colliding writes wins. */
 #define BRT_SCATTER(format, type)                                                                  \
     BRT_VECTOR void V(scatter_##format)(char *base, brt_size_t size, brt_size_t offset,            \
                                         vi32 index, V(type) value, vbool mask)                     \
@@ -102,11 +101,8 @@ BRT_FORMATS(BRT_REREAD)
                 brt_store_##format(base, size, offset, index[lane], values.lanes[lane]);           \
             return;                                                                                \
         }                                                                                          \
-        brt_##type spare;                                                                          \
-        char *targets[2] = {(char *)&spare, base + offset};                                        \
-        index &= mask;                                                                             \
-        for (int lane = 0; lane < BRT_LANES; lane++)                                               \
-            brt_store_##format(targets[mask[lane] & 1], size, 0, index[lane], values.lanes[lane]); \
+        BRT_FOR_EACH_SET(lane, mask)                                                               \
+        brt_store_##format(base, size, offset, index[lane], values.lanes[lane]);                   \
     }
 
 BRT_FORMATS(BRT_SCATTER)

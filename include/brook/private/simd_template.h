@@ -8,7 +8,7 @@
  * It may also spell instructions, for each of which there is portable code otherwise. `packed` is
  * ps for floats and pd for doubles.
  *
- *     BRT_NATIVE_ANY           nonzero if any lane is set
+ *     BRT_NATIVE_ANY           a bit for each lane that is set
  *     BRT_NATIVE_BLEND         a select of floats
  *     BRT_NATIVE_MIN, _MAX     of floats; the second operand if either is a NaN
  *     BRT_NATIVE_EXTREME       the minimum or maximum of integers, which gcc does not recognise

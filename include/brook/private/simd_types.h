@@ -64,6 +64,21 @@ BRT_VECTOR brt_bool V(any_bool)(vbool mask)
 #endif
 }
 
+/* Bit l is lane l. */
+BRT_VECTOR brt_i32 V(mask_bits)(vbool mask)
+{
+#ifdef BRT_NATIVE_ANY
+    return (brt_i32)BRT_NATIVE_ANY(mask);
+#else
+    return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+#endif
+}
+
+/* A branch for each lane would be mispredicted. */
+#define BRT_FOR_EACH_SET(lane, mask)                                                               \
+    for (brt_i32 left = V(mask_bits)(mask), lane; left && (lane = __builtin_ctz(left), 1);         \
+         left &= left - 1)
+
 BRT_VECTOR brt_bool V(all_bool)(vbool mask)
 {
     return !V(any_bool)(~mask);
