@@ -16,6 +16,7 @@ typedef struct Spreader {
     Trips *trips; /* by id of a loop */
     int gain;     /* the accesses that become runs, less those that cease to be */
     bool has_ragged_gathers, would_lose_lanes;
+    bool is_in_lanes; /* while the trips of such a loop are built */
 } Spreader;
 
 #define BUILD(op, a, b) ir_binary(builder, OP_##op, a, b)
@@ -232,14 +233,33 @@ static Partials run_trips(Spreader *spreader, const Instr *loop, Instr *count)
     return own;
 }
 
+/* Each trip has its own, even if all have the same operands. */
+static Instr *copy_atomic(Rewriter *rewriter, const Instr *old)
+{
+    enum { CONDITION = 2 };
+    Builder *builder = &rewriter->builder;
+    Instr *args[MAX_OPERANDS] = {0};
+    for (int i = 0; i < old->args.count; i++)
+        args[i] = copied_arg(rewriter, old, i);
+    Instr *each =
+        BUILD(SLE, ir_integer(builder, IR_I32, 0), ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL));
+    args[CONDITION] = BUILD(AND, args[CONDITION], each);
+    return ir_build(builder, old->op, old->type, old->slot, old->part, args);
+}
+
 static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
-    const Trips *trips = &((Spreader *)rewriter)->trips[old->id];
+    Spreader *spreader = (Spreader *)rewriter;
+    const Trips *trips = &spreader->trips[old->id];
+    if (spreader->is_in_lanes && has_trait(old, ATOMIC))
+        return copy_atomic(rewriter, old);
     if (!trips->counter.value)
         return copy_instr(rewriter, old);
     Builder *builder = &rewriter->builder;
     Instr *count = count_trips(rewriter, trips->counter);
-    Partials own = run_trips((Spreader *)rewriter, old, count);
+    spreader->is_in_lanes = true;
+    Partials own = run_trips(spreader, old, count);
+    spreader->is_in_lanes = false;
     for (int distance = MAX_SPREAD_LANES / 2; distance > 0; distance /= 2)
         meet_at(builder, &own, distance);
     InstrList carried = old->control->carried;
