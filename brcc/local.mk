@@ -62,7 +62,6 @@ brcc_libir_la_SOURCES += \
 	brcc/schedule/widen.c brcc/schedule/widen.h
 
 brcc_libir_la_SOURCES += \
-	brcc/print/element.c \
 	brcc/print/functions.c \
 	brcc/print/opencl.c brcc/print/opencl.h \
 	brcc/print/printer.c brcc/print/printer.h

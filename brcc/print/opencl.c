@@ -26,7 +26,7 @@ void print_opencl_support(Text *out, bool has_atomics)
 }
 
 /* Integers of a word or more have no sign in the IR; narrower ones need it to be extended. */
-const char *opencl_type(Scalar scalar)
+static const char *leaf_type(Scalar scalar)
 {
     int size = scalar_size(scalar);
     if (size < 4)
@@ -35,24 +35,13 @@ const char *opencl_type(Scalar scalar)
     return scalar_is_floating(scalar) ? scalar_word(scalar) : size == 4 ? "uint" : "ulong";
 }
 
-Dialect opencl_dialect(Access *access)
-{
-    return (Dialect){.access = access,
-                     .narrow_name = opencl_type,
-                     .prefix = "",
-                     .endless_loop = "BRT_LOOP",
-                     .infinity = "INFINITY",
-                     .not_a_number = "NAN",
-                     .calls_division = true};
-}
-
-void print_opencl_struct(Printer *printer, int slot, const char *name)
+static void print_struct(Printer *printer, int slot, const char *name)
 {
     const Layout *layout = ir_layout(printer->kernel, slot);
     print_line(printer, "typedef struct __attribute__((aligned(%d))) {",
                natural_alignment(layout->size));
     for (int leaf = 0; leaf < layout->leaves; leaf++)
-        print_line(printer, "    %s leaf%d;", opencl_type(layout->leaf[leaf].scalar), leaf);
+        print_line(printer, "    %s leaf%d;", leaf_type(layout->leaf[leaf].scalar), leaf);
     print_line(printer, "} %s;", name);
 }
 
@@ -82,7 +71,7 @@ static const char *address(Printer *printer, const Instr *access, const char *ty
 static const char *leaf_address(Printer *printer, const Instr *access)
 {
     Leaf leaf = ir_leaf(printer->kernel, access);
-    return address(printer, access, opencl_type(leaf.scalar), leaf.offset);
+    return address(printer, access, leaf_type(leaf.scalar), leaf.offset);
 }
 
 /* Only if the operand `when` holds. */
@@ -198,10 +187,10 @@ static void print_argument_type(WholePrinter *self, const Signature *signature)
         const char *type = argument->size == sizeof(uint64_t) ? "ulong" : "uint";
         if (argument->op == OP_UNIFORM) {
             const Layout *layout = ir_layout(printer->kernel, argument->slot);
-            type = opencl_type(layout->leaf[argument->part].scalar);
+            type = leaf_type(layout->leaf[argument->part].scalar);
         } else if (argument->op == OP_MEMBER) {
             type = FORMAT(printer, "%s_type%d", self->name, argument->slot);
-            print_opencl_struct(printer, argument->slot, type);
+            print_struct(printer, argument->slot, type);
         }
         text_format(&members, "    %s %s;\n", type, member_name(printer, *argument));
     }
@@ -255,8 +244,14 @@ static void print_memories(WholePrinter *self, const Signature *signature)
 void print_opencl_kernel(Text *out, const Kernel *whole, const Signature *signature,
                          const char *name)
 {
-    Dialect dialect = opencl_dialect(access_launch);
-    dialect.lend = lend_memory;
+    static const Dialect dialect = {.access = access_launch,
+                                    .lend = lend_memory,
+                                    .narrow_name = leaf_type,
+                                    .prefix = "",
+                                    .endless_loop = "BRT_LOOP",
+                                    .infinity = "INFINITY",
+                                    .not_a_number = "NAN",
+                                    .calls_division = true};
     WholePrinter self = {start_printer(out, whole, &dialect, 1), name,
                          signature->spills ? "arguments->" : "arguments.", signature->spills};
     Printer *printer = &self.printer;

@@ -11,13 +11,4 @@ void print_opencl_support(Text *out, bool has_atomics);
 void print_opencl_kernel(Text *out, const Kernel *whole, const Signature *signature,
                          const char *name);
 
-/* A leaf's type in memory. */
-const char *opencl_type(Scalar scalar);
-Dialect opencl_dialect(Access *access);
-void print_opencl_struct(Printer *printer, int slot, const char *name);
-
-/* element.c: for the runtime's skeletons. It also defines the types from `first_type` on, which is
- * 0 but for the slices of a blocked loop. */
-void print_element_function(Text *out, const Kernel *kernel, const char *name, int first_type);
-
 #endif

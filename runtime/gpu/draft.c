@@ -18,6 +18,7 @@ typedef struct drafter {
     InstrList shaping; /* the constants' leaves that are worth knowing */
     LIST(brt_fact) facts;
     brt_gpu_program *program;
+    brt_error *error;
 } drafter;
 
 static brt_number name_number(const Kernel *kernel, Op op, int slot, int part, int size)
@@ -208,9 +209,8 @@ static bool try_building(drafter *self, const Kernel *whole, brt_error *error)
     return true;
 }
 
-static bool draft_program(Arena *arena, void *context, brt_error *error)
+static bool draft_program(Arena *arena, drafter *self, brt_error *error)
 {
-    drafter *self = context;
     brt_fused fused;
     if (!brt_fuse_steps(arena, self->draft.job, &fused, error))
         return false;
@@ -227,36 +227,26 @@ static bool draft_program(Arena *arena, void *context, brt_error *error)
     return true;
 }
 
-typedef struct errand {
-    brt_ir_task *task;
-    void *context;
-    brt_error *error;
-    bool succeeded;
-} errand;
-
-static void run_errand(Arena *arena, void *context)
+static void draft_in_arena(Arena *arena, void *context)
 {
-    errand *self = context;
-    self->succeeded = self->task(arena, self->context, self->error);
+    drafter *self = context;
+    draft_program(arena, self, self->error);
 }
 
-bool brt_with_arena(brt_ir_task *task, void *context, brt_error *error)
+/* The IR's text needs the C locale. */
+static bool draft_apart(void *context, brt_error *error)
 {
+    drafter *self = context;
+    self->error = error;
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return BRT_FAIL(error, "out of memory");
     locale_t own = uselocale(plain);
-    errand self = {task, context, error, false};
-    if (!arena_try(run_errand, &self))
+    if (!arena_try(draft_in_arena, self))
         brt_describe(error, "out of memory");
     uselocale(own);
     freelocale(plain);
-    return self.succeeded;
-}
-
-static bool draft_apart(void *context, brt_error *error)
-{
-    return brt_with_arena(draft_program, context, error);
+    return self->program;
 }
 
 brt_gpu_program *brt_gpu_build(const brt_gpu_job *job, brt_trust trust, brt_error *error)

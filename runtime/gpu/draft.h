@@ -55,11 +55,5 @@ typedef struct brt_fused {
 } brt_fused;
 
 bool brt_fuse_steps(Arena *, const brt_gpu_job *, brt_fused *, brt_error *);
-/* One step by itself; NULL after an error. */
-const Kernel *brt_read_kernel(Arena *, const brt_kernel *, brt_error *);
-
-/* Runs a task in the C locale, which the IR's text needs, and with an arena. */
-typedef bool brt_ir_task(Arena *, void *context, brt_error *);
-bool brt_with_arena(brt_ir_task *, void *context, brt_error *);
 
 #endif

@@ -22,7 +22,7 @@ static bool calls_library(const Kernel *kernel)
     return false;
 }
 
-const Kernel *brt_read_kernel(Arena *arena, const brt_kernel *described, brt_error *error)
+static const Kernel *read_kernel(Arena *arena, const brt_kernel *described, brt_error *error)
 {
     Text text = {.arena = arena};
     for (const char *const *part = described->ir; *part; part++)
@@ -125,7 +125,7 @@ bool brt_fuse_steps(Arena *arena, const brt_gpu_job *job, brt_fused *fused, brt_
     const Kernel *steps[BRT_MOST_STEPS];
     int count = job->steps.count;
     for (int step = 0; step < count; step++) {
-        steps[step] = brt_read_kernel(arena, job->steps.records[step]->kernel, error);
+        steps[step] = read_kernel(arena, job->steps.records[step]->kernel, error);
         if (!steps[step])
             return false;
         model->name = steps[step]->name;

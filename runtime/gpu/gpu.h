@@ -30,7 +30,6 @@ typedef struct brt_gpu_limits {
     bool adds_doubles;                /* atomically, with an instruction of NVIDIA's */
     bool groups_may_wait;             /* for those with lower numbers, which are sure to go on */
     bool cuts_loops;                  /* once an item has made 65,535 trips in all */
-    bool needs_whole_words;           /* in an element of more than two bytes */
     bool fuses_floats, fuses_doubles; /* in hardware */
     bool rounds_correctly;            /* float division and square root, on request */
 } brt_gpu_limits;
@@ -81,7 +80,10 @@ struct brt_gpu {
     const brt_gpu_driver *driver;
     char name[256];
     brt_gpu_limits limits;
-    struct brt_family *families[BRT_PROGRAM_BUCKETS]; /* under the driver's lock */
+
+    /* Under the driver's lock: */
+    struct brt_family *families[BRT_PROGRAM_BUCKETS];
+    unsigned unloads; /* of libraries, that came before all of their programs */
 };
 
 static inline size_t brt_groups_to_fill(const brt_gpu *gpu)
@@ -89,10 +91,8 @@ static inline size_t brt_groups_to_fill(const brt_gpu *gpu)
     return gpu->limits.compute_units * BRT_GROUPS_TO_FILL_UNIT;
 }
 
-/* programs.c. Queued launches are not disturbed. */
-void brt_gpu_drop_programs(brt_gpu *);
-/* Whether the device has what a kernel needs. */
-bool brt_gpu_check_abilities(const brt_gpu *, const brt_kernel *, brt_error *);
+/* programs.c: for whoever has just taken the lock, and so holds no program yet. */
+void brt_gpu_drop_stale_programs(brt_gpu *);
 
 /* map.c. The last needs the lock. */
 bool brt_gpu_map(const brt_record *, brt_error *);

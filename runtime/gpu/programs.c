@@ -8,6 +8,7 @@
 #include "core/clock.h"
 #include "core/hash.h"
 #include "core/observer.h"
+#include "core/unload.h"
 #include "gpu/draft.h"
 
 #include <stdlib.h>
@@ -173,7 +174,7 @@ static int note_visit(family *self, const brt_gpu_job *job)
     return self->recent[oldest].visits = 1;
 }
 
-bool brt_gpu_check_abilities(const brt_gpu *gpu, const brt_kernel *kernel, brt_error *error)
+static bool check_abilities(const brt_gpu *gpu, const brt_kernel *kernel, brt_error *error)
 {
     if (kernel->flags & BRT_KERNEL_DOUBLE && !gpu->limits.has_doubles)
         return BRT_FAIL(error, "it uses doubles, which %s lacks", gpu->name);
@@ -190,7 +191,7 @@ static const brt_gpu_program *add_program(family *self, const brt_gpu_job *job, 
                                           brt_error *error)
 {
     for (int step = 0; step < job->steps.count; step++)
-        if (!brt_gpu_check_abilities(job->gpu, job->steps.records[step]->kernel, error))
+        if (!check_abilities(job->gpu, job->steps.records[step]->kernel, error))
             return NULL;
     double start = brt_seconds();
     brt_gpu_program *program = brt_gpu_build(job, trust, error);
@@ -227,8 +228,13 @@ const brt_gpu_program *brt_gpu_prepare(const brt_gpu_job *job, brt_error *error)
     return best ? best : add_program(self, job, trust, error);
 }
 
-void brt_gpu_drop_programs(brt_gpu *gpu)
+/* Kernels are known by their addresses. Queued launches are not disturbed. */
+void brt_gpu_drop_stale_programs(brt_gpu *gpu)
 {
+    unsigned unloads = brt_count_unloads();
+    if (gpu->unloads == unloads)
+        return;
+    gpu->unloads = unloads;
     for (int i = 0; i < BRT_PROGRAM_BUCKETS; i++) {
         for (family *self; (self = gpu->families[i]);) {
             for (brt_gpu_program *program; (program = self->programs);) {

@@ -115,10 +115,7 @@ static void learn_identity(brt_ocl *ocl)
     clGetDeviceInfo(ocl->id, CL_DEVICE_VERSION, sizeof version - 1, version, NULL);
     clGetDeviceInfo(ocl->id, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
     brt_ocl_name(ocl->id, ocl->gpu.name, sizeof ocl->gpu.name);
-    bool is_llvmpipe = strstr(ocl->gpu.name, "llvmpipe");
-    ocl->gpu.limits.cuts_loops = is_llvmpipe;
-    /* It copies such a struct in pieces that are not aligned, and rounds their addresses down. */
-    ocl->gpu.limits.needs_whole_words = is_llvmpipe && strverscmp(driver, "23") < 0;
+    ocl->gpu.limits.cuts_loops = strstr(ocl->gpu.name, "llvmpipe");
     snprintf(ocl->gpu.device.identity, BRT_IDENTITY_SIZE, "%s\n%s\n%s", ocl->gpu.name, version,
              driver);
 }

@@ -59,7 +59,7 @@ static bool dispatch(brt_gpu *gpu, const brt_dispatch *given, brt_error *error)
         brt_pass_memory(&launch, given->buffers[i]);
     if (given->argument_bytes)
         brt_pass_value(&launch, given->argument_bytes, given->arguments);
-    return brt_launch_groups((brt_ocl *)gpu, &launch, given, error);
+    return brt_launch_queue((brt_ocl *)gpu, &launch, given, error);
 }
 
 const brt_gpu_driver brt_ocl_driver = {

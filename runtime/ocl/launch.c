@@ -17,11 +17,6 @@ static void set_argument(brt_launch *launch, size_t size, const void *value)
 
 void brt_pass_value(brt_launch *launch, size_t size, const void *value)
 {
-    if (launch->spill) {
-        memcpy(launch->spill, value, size);
-        launch->spill += brt_round_up(size, BRT_SPILL_SLOT);
-        return;
-    }
     brt_entry *entry = launch->entry;
     size_t start = launch->value_bytes, end = launch->value_bytes += size;
     if (end <= entry->passed_bytes && memcmp(&entry->passed[start], value, size) == 0) {
@@ -41,39 +36,6 @@ void brt_pass_value(brt_launch *launch, size_t size, const void *value)
 void brt_pass_memory(brt_launch *launch, const brt_buffer *buffer)
 {
     set_argument(launch, sizeof(cl_mem), &buffer->memory);
-}
-
-void brt_pass_uint(brt_launch *launch, size_t value)
-{
-    brt_pass_value(launch, sizeof(cl_uint), &(cl_uint){(cl_uint)value});
-}
-
-void brt_pass_ulong(brt_launch *launch, size_t value)
-{
-    brt_pass_value(launch, sizeof(cl_ulong), &(cl_ulong){value});
-}
-
-void brt_pass_uint4(brt_launch *launch, const size_t lanes[BRT_RANK])
-{
-    cl_uint4 value = {{(cl_uint)lanes[0], (cl_uint)lanes[1], (cl_uint)lanes[2], (cl_uint)lanes[3]}};
-    brt_pass_value(launch, sizeof value, &value);
-}
-
-void brt_pass_index(brt_launch *launch, size_t value)
-{
-    if (launch->program->spec.wide)
-        brt_pass_ulong(launch, value);
-    else
-        brt_pass_uint(launch, value);
-}
-
-void brt_pass_index4(brt_launch *launch, const size_t lanes[BRT_RANK])
-{
-    if (launch->program->spec.wide)
-        brt_pass_value(launch, sizeof(cl_ulong4),
-                       &(cl_ulong4){{lanes[0], lanes[1], lanes[2], lanes[3]}});
-    else
-        brt_pass_uint4(launch, lanes);
 }
 
 /* A driver's threads may still be compiling when exit destroys their compiler, so exit must wait
@@ -132,8 +94,8 @@ static bool needs_attention(brt_ocl *ocl, const brt_entry *entry, const brt_disp
     return true;
 }
 
-bool brt_launch_groups(brt_ocl *ocl, const brt_launch *launch, const brt_dispatch *given,
-                       brt_error *error)
+bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, const brt_dispatch *given,
+                      brt_error *error)
 {
     if (!brt_ocl_check(launch->status, "passing the arguments", error))
         return false;
@@ -146,14 +108,4 @@ bool brt_launch_groups(brt_ocl *ocl, const brt_launch *launch, const brt_dispatc
         return enqueue(&self, error);
     return brt_ocl_contain(enqueue, &self, error) &&
            brt_ocl_check(guard_exit(ocl), "the launch", error);
-}
-
-bool brt_launch_queue(brt_ocl *ocl, const brt_launch *launch, size_t groups, brt_error *error)
-{
-    const brt_program *program = launch->program;
-    brt_dispatch given = {.group = program->spec.group,
-                          .groups = groups,
-                          .work = groups * program->group_work,
-                          .loops = program->loops};
-    return brt_launch_groups(ocl, launch, &given, error);
 }

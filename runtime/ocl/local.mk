@@ -1,5 +1,4 @@
 opencl_texts += \
-	runtime/ocl/operands.cl \
 	runtime/ocl/sort.cl \
 	runtime/ocl/sort_tile.cl
 
@@ -14,17 +13,12 @@ runtime_libruntime_la_SOURCES += \
 	runtime/ocl/memory.c \
 	runtime/ocl/move.c \
 	runtime/ocl/ocl.h \
-	runtime/ocl/operands.c \
-	runtime/ocl/operands.h \
 	runtime/ocl/process.c \
-	runtime/ocl/program.c \
-	runtime/ocl/program.h \
 	runtime/ocl/queue.c \
 	runtime/ocl/select.c \
 	runtime/ocl/sort.c \
 	runtime/ocl/sort.h \
-	runtime/ocl/source.c \
-	runtime/ocl/spill.c \
+	runtime/ocl/sort_program.c \
 	runtime/ocl/staging.c \
 	runtime/ocl/watch.c
 endif

@@ -43,8 +43,7 @@ typedef struct brt_ocl {
 
     /* Guards the rest, and each cl_kernel from its first argument until it is queued. */
     pthread_mutex_t lock;
-    struct brt_program *programs[BRT_PROGRAM_BUCKETS];
-    unsigned unloads; /* that came before all of the programs */
+    struct brt_sort_program *sorts;
     cl_event marker;
     unsigned commands;     /* queued since `marker` */
     size_t unflushed_work; /* roughly, in instructions */
@@ -97,9 +96,6 @@ cl_program brt_ocl_build(brt_ocl *, const char *source, brt_error *);
 /* Sets all but the handle of `code`, and `kernel` unless that fails. */
 bool brt_ocl_create_kernel(brt_ocl *, cl_program, const char *name, cl_kernel *kernel,
                            brt_gpu_code *code, brt_error *);
-
-/* program.c: for whoever has just taken the lock, and so holds no program yet. */
-void brt_ocl_drop_stale_programs(brt_ocl *);
 
 /* staging.c: a dense transfer, which is over on return. */
 typedef struct brt_passage {

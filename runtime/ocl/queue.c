@@ -67,7 +67,7 @@ bool brt_ocl_enter(brt_ocl *ocl, brt_error *error)
         return false;
     finish_when_thread_ends(ocl);
     pthread_mutex_lock(&ocl->lock);
-    brt_ocl_drop_stale_programs(ocl);
+    brt_gpu_drop_stale_programs(&ocl->gpu);
     return true;
 }
 

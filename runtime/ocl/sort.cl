@@ -22,8 +22,8 @@
 #endif
 
 /* Each group sorts one tile by all of its keys' bits. The old keys may be the new ones. */
-SKELETON sort_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, global KEY *keys,
-                    INDEX keys_at VALUES)
+ENTRY sort_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, global KEY *keys,
+                 INDEX keys_at VALUES)
 {
     local tile self;
     INDEX first = GROUP_ID * TILE;
@@ -46,8 +46,8 @@ SKELETON sort_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, 
 
 /* Each item takes one key of the sorted tiles. Its place is the number of keys that go before it,
  * which a binary search finds in each tile. It searches several at once, to wait for them once. */
-SKELETON merge_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, global KEY *keys,
-                     INDEX keys_at VALUES)
+ENTRY merge_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count, global KEY *keys,
+                  INDEX keys_at VALUES)
 {
     enum { SEARCHES = 4 };
     uint own = GROUP_ID * GROUP + get_local_id(0), place = 0;
@@ -73,8 +73,8 @@ SKELETON merge_tiles(global const KEY *old_keys, INDEX old_keys_at, INDEX count,
 
 /* Each group takes a share of `share` tiles. A tile's row of `counts` gets the number of each digit
  * from the start of its share to its own end, and the share's row of `starts` its last tile's. */
-SKELETON count_digits(global const KEY *keys, INDEX keys_at, INDEX count, uint shift, uint share,
-                      global INDEX *counts, global INDEX *starts)
+ENTRY count_digits(global const KEY *keys, INDEX keys_at, INDEX count, uint shift, uint share,
+                   global INDEX *counts, global INDEX *starts)
 {
     local uint seen[DIGITS];
     uint item = get_local_id(0);
@@ -101,7 +101,7 @@ SKELETON count_digits(global const KEY *keys, INDEX keys_at, INDEX count, uint s
 
 /* Each group takes one digit. Its count in each row becomes the sum over the rows before, and one
  * more row gets the sum over all. */
-SKELETON sum_counts(global INDEX *starts, uint shares)
+ENTRY sum_counts(global INDEX *starts, uint shares)
 {
     local INDEX sums[SUMS];
     global INDEX *column = starts + GROUP_ID;
@@ -165,9 +165,9 @@ INLINE void scatter_values(global WORD *values, global const WORD *old_values,
 #endif
 
 /* Each group sorts one tile by the digit, so that neighbouring items store neighbouring keys. */
-SKELETON scatter(global const KEY *old_keys, INDEX old_keys_at, INDEX count, uint shift, uint share,
-                 global const INDEX *counts, global const INDEX *starts, uint shares,
-                 global KEY *keys, INDEX keys_at VALUES)
+ENTRY scatter(global const KEY *old_keys, INDEX old_keys_at, INDEX count, uint shift, uint share,
+              global const INDEX *counts, global const INDEX *starts, uint shares, global KEY *keys,
+              INDEX keys_at VALUES)
 {
     local tile self;
     local INDEX offsets[DIGITS];

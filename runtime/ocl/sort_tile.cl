@@ -1,12 +1,17 @@
 /* How a group sorts a tile in local memory. Its keys stay where they were loaded, and only their
  * tags move. A tag holds a key's place in the tile, and above that its digit.
  *
- * Ahead of this text stand ordinal.cl and the glue, which adds to that of operands.cl:
+ * Ahead of this text stand ordinal.cl and these definitions:
  *
+ *     GROUP, BATCH              the items in a group, and the keys of an item
+ *     INDEX                     uint, or ulong where 32 bits are too few
  *     KEY                       the unsigned type of a key's size
  *     KEY_SIGN, KEY_INFINITY    the keys' order
  *     WORD, WORDS               a value is so many of this type; 0 if there are no values
  *     DIGIT_BITS                4 or 8 */
+
+#define ENTRY kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define GROUP_ID ((INDEX)get_global_offset(0) + (INDEX)get_group_id(0)) /* see launch.c */
 
 #define TILE (GROUP * BATCH)
 #define DIGITS (1 << DIGIT_BITS)

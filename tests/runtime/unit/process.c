@@ -177,17 +177,6 @@ START_TEST(doubles_need_a_device_that_has_them)
 }
 END_TEST
 
-START_TEST(elements_that_a_driver_garbles_are_refused)
-{
-    brt_stream pixels = declare((brt_type){BRT_STRUCT, 3}, size, NULL);
-    limits()->needs_whole_words = true;
-    ck_assert(compute_alone());
-    brt_set_error_handler(keep_error);
-    brt_fill((brt_site){0}, pixels, (brt_type){BRT_STRUCT, 3}, "rgb");
-    expect_error("has elements of 3 bytes");
-    brt_release(pixels);
-}
-END_TEST
 #endif
 
 static void add_tests(TCase *tests, bool opencl)
@@ -207,7 +196,6 @@ static void add_tests(TCase *tests, bool opencl)
                         COUNT(bad_settings));
     tcase_add_loop_test(tests, a_small_device_gives_the_same_results, 0, 2);
     tcase_add_test(tests, doubles_need_a_device_that_has_them);
-    tcase_add_test(tests, elements_that_a_driver_garbles_are_refused);
 #endif
 }
 
