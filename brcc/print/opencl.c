@@ -194,6 +194,12 @@ static void print_argument_type(WholePrinter *self, const Signature *signature)
         }
         text_format(&members, "    %s %s;\n", type, member_name(printer, *argument));
     }
+    /* Mesa 22's rusticl would leave it out of the size. */
+    int padding = signature->bytes;
+    FOR_EACH (argument, signature->arguments)
+        padding -= argument->size;
+    if (padding)
+        text_format(&members, "    uchar padding[%d];\n", padding);
     if (signature->bytes)
         print_line(printer, "typedef struct {\n%s} %s_arguments;", text_string(&members),
                    self->name);
