@@ -76,8 +76,8 @@ AM_TESTS_ENVIRONMENT = export \
 # Oclgrind cannot run the 33-bit integers that its own optimiser makes of control_flow.br.
 simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) \
 	tests/runtime/faults/race.sh $(call programs,$(simulated_programs))
-simulated_programs = atomics float_sums many_parameters reduce_scalars scans scatter_owners \
-	scatter_updates sort
+simulated_programs = atomics exchange float_sums many_parameters packs reduce_scalars scans \
+	scatter_owners scatter_updates sort spread
 .PHONY: check-oclgrind
 check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"
@@ -86,7 +86,7 @@ check-oclgrind: all tests/harness/targets$(EXEEXT)
 rusticl_programs = aliasing atomics shared_loops copy_and_fill denormals domains driver_traps \
 	fused_sums fusion fusion_shapes gathers indexed_ops lengths many_parameters positions \
 	reduce_scalars reduce_streams resize scans scatter scatter_updates signals sort stencils \
-	threads vout wide_elements
+	threads vout wide_elements exchange packs
 .PHONY: check-rusticl
 check-rusticl: all tests/harness/targets$(EXEEXT)
 	unset BRT_DEVICE; OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe \

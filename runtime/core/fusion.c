@@ -9,7 +9,7 @@
 enum {
     /* Beyond this the stores hardly show, and computing a result twice would. */
     MOST_DEFERRED_COST = 256,
-    /* OpenCL promises 1024 bytes of arguments, and a skeleton needs some of its own. */
+    /* OpenCL promises 1024 bytes of arguments, and a launch needs some of its own. */
     MOST_ARGUMENT_BYTES = 768,
     STREAM_BYTES = 48,
     RESIZED_BYTES = 128,
