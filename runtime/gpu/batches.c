@@ -50,17 +50,6 @@ typedef struct traffic {
     size_t pack; /* that makes whole words of each */
 } traffic;
 
-static bool has_aligned_rows(brt_draft *draft, int slot)
-{
-    size_t size = (size_t)ir_layout(draft->element, slot)->size;
-    bool is_aligned = brt_is_aligned(draft->job, slot) && brt_starts_at_zero(draft->job);
-    for (int d = 1; d < brt_job_depth(draft->job); d++) {
-        const Instr *pitch = launch_number(&draft->whole, OP_PITCH, slot, d);
-        is_aligned &= pitch->op == OP_CONST && pitch->integer * size % WORD_BYTES == 0;
-    }
-    return is_aligned;
-}
-
 /* Gathers and scatters count only without their clamps, which keep a pack's accesses apart. */
 static traffic find_traffic(brt_draft *draft, const Kernel *kernel, bool has_clamps)
 {
@@ -79,7 +68,7 @@ static traffic find_traffic(brt_draft *draft, const Kernel *kernel, bool has_cla
         bytes.all += size;
         bytes.widest = brt_max(bytes.widest, instr->op == OP_GATHER ? 0 : size);
         if (size % WORD_BYTES && (is_streamed || !has_clamps) &&
-            has_aligned_rows(draft, instr->slot))
+            brt_has_aligned_rows(draft, instr->slot, WORD_BYTES))
             bytes.pack = brt_max(bytes.pack, size % 2 ? WORD_BYTES : 2);
     }
     return bytes;
@@ -221,25 +210,12 @@ static void run_one_by_one(brt_draft *draft, const batching *self, Position firs
     close_count(whole, members, NULL);
 }
 
-static Instr *lies_in_box(Whole *whole, const brt_box *box, Position first, Position last)
-{
-    Builder *builder = &whole->builder;
-    Instr *is_within = ir_bool(builder, true);
-    for (int d = 0; d < BRT_RANK; d++) {
-        Instr *starts =
-            ir_binary(builder, OP_ULE, index_constant(whole, box->origin[d]), first.at[d]);
-        Instr *ends = apply(whole, OP_ULT, last.at[d], box->origin[d] + box->extent[d]);
-        is_within = ir_binary(builder, OP_AND, is_within, ir_binary(builder, OP_AND, starts, ends));
-    }
-    return is_within;
-}
-
 static void run_batch(brt_draft *draft, const batching *self, Position first)
 {
     Whole *whole = &draft->whole;
     size_t count = self->pack * self->packs;
     Position last = member_of(whole, self, first, i32_constant(whole, (int64_t)count - 1));
-    Instr *is_full = self->box ? lies_in_box(whole, self->box, first, last)
+    Instr *is_full = self->box ? brt_lies_in_box(whole, self->box, first, last)
                                : is_inside(whole, last, draft->cut.tile);
     Instr *branch = ir_open_if(&whole->builder, is_full);
     run_together(whole, self, first);

@@ -50,6 +50,18 @@ const Kernel *brt_kernel_at_hand(const brt_draft *draft, const Kernel *kernel)
     return specialise(kernel, knows_all, (void *)draft);
 }
 
+bool brt_has_aligned_rows(brt_draft *draft, int slot, size_t bytes)
+{
+    size_t size = (size_t)ir_layout(draft->element, slot)->size;
+    bool is_aligned = brt_is_aligned(draft->job, slot) && brt_starts_at_zero(draft->job);
+    int rank = draft->element->parameters.items[slot].rank;
+    for (int d = 1; d < (rank ? rank : brt_job_depth(draft->job)); d++) {
+        const Instr *pitch = launch_number(&draft->whole, OP_PITCH, slot, d);
+        is_aligned &= pitch->op == OP_CONST && pitch->integer * size % bytes == 0;
+    }
+    return is_aligned;
+}
+
 /* By the job's kind. */
 static bool is_implied(const brt_gpu_job *job, brt_number number, uint64_t bits)
 {

@@ -36,6 +36,10 @@ static inline Kernel *brt_drafted(const brt_draft *draft)
 uint64_t brt_number_at_hand(const brt_draft *, const Instr *number);
 const Kernel *brt_kernel_at_hand(const brt_draft *, const Kernel *);
 
+/* Whether the program may rely on each row of a stream, and the range in it, starting on a multiple
+ * of so many bytes. */
+bool brt_has_aligned_rows(brt_draft *, int slot, size_t bytes);
+
 /* ---- The stages around a scheduler ---- */
 
 /* Which of a job's numbers a new program may rely on. */

@@ -67,3 +67,16 @@ brt_interior brt_find_interior_of(brt_draft *draft, const Kernel *general)
     interior.kernel = simplify(specialise(found.kernel, draft->whole.knows, draft->whole.context));
     return interior;
 }
+
+Instr *brt_lies_in_box(Whole *whole, const brt_box *box, Position first, Position last)
+{
+    Builder *builder = &whole->builder;
+    Instr *is_within = ir_bool(builder, true);
+    for (int d = 0; d < BRT_RANK; d++) {
+        Instr *starts =
+            ir_binary(builder, OP_ULE, index_constant(whole, box->origin[d]), first.at[d]);
+        Instr *ends = apply(whole, OP_ULT, last.at[d], box->origin[d] + box->extent[d]);
+        is_within = ir_binary(builder, OP_AND, is_within, ir_binary(builder, OP_AND, starts, ends));
+    }
+    return is_within;
+}

@@ -14,9 +14,9 @@ static void choose_schedule(brt_draft *draft)
         brt_spread_loops(draft, &spreading);
         return;
     }
-    if (!brt_suits_batches(draft) && brt_schedule_tiles(draft))
-        return;
     brt_interior interior = brt_find_interior_of(draft, draft->general);
+    if (!brt_suits_batches(draft) && brt_schedule_tiles(draft, &interior))
+        return;
     if (!brt_schedule_exchange(draft, interior.is_everywhere ? interior.kernel : draft->element))
         brt_schedule_batches(draft, &interior);
 }

@@ -7,8 +7,6 @@
 /* For the tuner. The last ones differ only on a grid. */
 enum { BRT_GRID_CHOICES = 9, BRT_LINE_CHOICES = BRT_GRID_CHOICES - 2 };
 
-/* tiles.c: false, with nothing built, unless neighbours share enough operands to gain by it. */
-bool brt_schedule_tiles(brt_draft *);
 /* The words of a map's `way`. */
 enum {
     BRT_COPY_BYTES, /* of local memory, for the copies of each tally */
@@ -25,6 +23,11 @@ typedef struct brt_interior {
 
 /* Takes a kernel without those numbers, such as the draft's `general`. */
 brt_interior brt_find_interior_of(brt_draft *, const Kernel *general);
+/* Whether all the positions from one corner to the other do. */
+Instr *brt_lies_in_box(Whole *, const brt_box *, Position first, Position last);
+
+/* tiles.c: false, with nothing built, unless neighbours share enough operands to gain by it. */
+bool brt_schedule_tiles(brt_draft *, const brt_interior *);
 
 /* batches.c: suits any map. An item takes a few elements, and the items share nothing. */
 void brt_schedule_batches(brt_draft *, const brt_interior *);

@@ -21,9 +21,9 @@ bool brt_walks_own_rows(const brt_draft *draft, const Kernel *kernel)
     if (!kernel->body->has_loop)
         return false;
     brt_samples samples = brt_start_sampling(draft, hoist(kernel));
-    Dependence axes = brt_long_axes(draft->job);
+    Dependence own = brt_long_axes(draft->job) | on_trips(0); /* else it is worth keeping */
     FOR_EACH (access, samples.kernel->instrs)
-        if (!(axes & ~samples.dependence[(*access)->id]) && walks_row(&samples, *access))
+        if (!(own & ~samples.dependence[(*access)->id]) && walks_row(&samples, *access))
             return true;
     return false;
 }

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_UNROLLED_COST = 6144 };
+enum { MOST_UNROLLED_COST = 8192 };
 
 /* ---- Exposing ---- */
 

@@ -269,18 +269,14 @@ static void find_values(Stage *stage)
 
 static void put_up_shelves(Stage *stage, int rows)
 {
-    static const Scalar scalars[] = {[IR_I32] = SCALAR_UINT,
-                                     [IR_I64] = SCALAR_ULONG,
-                                     [IR_F32] = SCALAR_FLOAT,
-                                     [IR_F64] = SCALAR_DOUBLE};
     for (int side = 0; side < SIDES; side++)
         for (IrType type = IR_I32; type <= IR_F64; type++) {
             Shelf *shelf = &stage->shelves[side][type];
             if (!shelf->values)
                 continue;
-            const Layout *layout = scalar_layout(scalars[type]);
-            shelf->row = staged_row(&stage->tiler->tiling.sides[side], shelf->values, layout->size);
-            shelf->slot = add_local(&stage->tiler->whole, layout, (size_t)rows * shelf->row);
+            shelf->row = staged_row(&stage->tiler->tiling.sides[side], shelf->values,
+                                    ir_type_bits(type) / 8);
+            shelf->slot = add_cells(&stage->tiler->whole, type, (size_t)rows * shelf->row);
         }
 }
 

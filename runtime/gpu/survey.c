@@ -1,92 +1,20 @@
 #include "gpu/survey.h"
 
+#include "gpu/samples.h"
 #include "passes/counter.h"
+#include "schedule/sum.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A sample is taken in the middle, a step from there along each axis, and a trip later. */
-enum { MIDDLE = MAX_RANK, LATER, SAMPLES };
-
-enum { GUESSED_TRIPS = 16, GUESSED_VALUES = 1021 };
+enum { GUESSED_TRIPS = 16 };
 
 typedef struct Surveyor {
     Survey survey;
-    const Occasion *occasion;
-    Whole constants;         /* its builder does the arithmetic */
-    Instr **values[SAMPLES]; /* by id */
+    brt_draft *draft;
+    brt_samples samples;
+    const Sum **sums;
 } Surveyor;
-
-static Instr *value_at(Surveyor *self, int sample, const Instr *instr);
-
-static Instr *number(Surveyor *self, int64_t value)
-{
-    return ir_integer(&self->constants.builder, IR_I32, value);
-}
-
-static int64_t number_of_stream(Surveyor *self, Op op, int slot, int axis)
-{
-    return (int64_t)launch_number(&self->constants, op, slot, axis)->integer;
-}
-
-/* Stands for data: it changes erratically, and only with what it is made from. */
-static Instr *guess(Surveyor *self, const Instr *instr, uint64_t source)
-{
-    int value = (int)((source * 0x9e3779b97f4a7c15U >> 32) % GUESSED_VALUES);
-    return ir_number(&self->constants.builder, instr->type, value);
-}
-
-static Instr *element_at(Surveyor *self, int sample, const Instr *element)
-{
-    uint64_t index = value_at(self, sample, arg(element, 0))->integer;
-    for (int axis = 1; axis < self->survey.sharing.kernel->parameters.items[element->slot].rank;
-         axis++)
-        index += value_at(self, sample, arg(element, axis))->integer *
-                 (uint64_t)number_of_stream(self, OP_PITCH, element->slot, axis);
-    return number(self, (uint32_t)index);
-}
-
-static Instr *compute(Surveyor *self, int sample, const Instr *instr)
-{
-    const Occasion *occasion = self->occasion;
-    if (instr->op == OP_CONST)
-        return ir_constant(&self->constants.builder, instr);
-    if (instr->op == OP_POSITION)
-        return number(self, occasion->origin[instr->part] +
-                                (occasion->extent[instr->part] - 1) / 2 + (sample == instr->part));
-    if (instr->op == OP_ELEMENT)
-        return element_at(self, sample, instr);
-    if (instr->op == OP_CARRIED && induction_stride(instr)) {
-        Instr *first = value_at(self, sample, arg(instr, 0));
-        if (sample != LATER || instr->owner->control->blocks[0].has_loop)
-            return first;
-        return ir_binary(&self->constants.builder, arg(instr, 1)->op, first,
-                         value_at(self, sample, induction_stride(instr)));
-    }
-    if (has_trait(instr, ORDERED | VARYING))
-        return guess(self, instr, (uint64_t)instr->id * SAMPLES + (uint64_t)sample);
-    if (instr->args.count == 0)
-        return launch_number(&self->constants, instr->op, instr->slot, instr->part);
-
-    Instr *operands[MAX_OPERANDS] = {0};
-    uint64_t source = 0;
-    for (int i = 0; i < instr->args.count; i++) {
-        operands[i] = value_at(self, sample, arg(instr, i));
-        source = source * GUESSED_VALUES + operands[i]->integer;
-    }
-    Instr *value = ir_build(&self->constants.builder, instr->op, instr->type, instr->slot,
-                            instr->part, operands);
-    return value->op == OP_CONST ? value : guess(self, instr, source);
-}
-
-static Instr *value_at(Surveyor *self, int sample, const Instr *instr)
-{
-    Dependence dependence = self->survey.sharing.dependence[instr->id];
-    if (sample < MIDDLE && !(dependence & on_axis(sample)))
-        sample = MIDDLE;
-    Instr **value = &self->values[sample][instr->id];
-    return *value ? *value : (*value = compute(self, sample, instr));
-}
 
 static double trips_of(Surveyor *self, const Instr *loop)
 {
@@ -94,9 +22,9 @@ static double trips_of(Surveyor *self, const Instr *loop)
     if (!counter.value || counter.value->type != IR_I32 ||
         self->survey.sharing.dependence[loop->id] & (ON_GATHER | ON_ELEMENT | ON_LOOP))
         return GUESSED_TRIPS;
-    const Instr *trips =
-        count_trips(&self->constants.builder, loop, value_at(self, MIDDLE, counter.value),
-                    value_at(self, MIDDLE, counter.bound));
+    const Instr *trips = count_trips(&self->samples.constants.builder, loop,
+                                     brt_sample(&self->samples, BRT_MIDDLE, counter.value),
+                                     brt_sample(&self->samples, BRT_MIDDLE, counter.bound));
     return (double)trips->integer;
 }
 
@@ -118,7 +46,7 @@ static void count_times(Surveyor *self)
 
 static int64_t index_at(Surveyor *self, int sample, const Instr *gather)
 {
-    return (int64_t)value_at(self, sample, arg(gather, 0))->integer;
+    return (int64_t)brt_sample(&self->samples, sample, arg(gather, 0))->integer;
 }
 
 static int compare_indices(const void *a, const void *b)
@@ -130,10 +58,11 @@ static int compare_indices(const void *a, const void *b)
 /* That the gathers read in the middle and in one more sample. */
 static int count_elements(Surveyor *self, InstrList gathers, int sample)
 {
-    int64_t *indices = NEW_ARRAY(self->constants.builder.kernel->arena, int64_t, 2 * gathers.count);
+    int64_t *indices =
+        NEW_ARRAY(self->samples.constants.builder.kernel->arena, int64_t, 2 * gathers.count);
     int count = 0, distinct = 1;
     FOR_EACH (gather, gathers) {
-        indices[count++] = index_at(self, MIDDLE, *gather);
+        indices[count++] = index_at(self, BRT_MIDDLE, *gather);
         indices[count++] = index_at(self, sample, *gather);
     }
     qsort(indices, (size_t)count, sizeof *indices, compare_indices);
@@ -142,18 +71,44 @@ static int count_elements(Surveyor *self, InstrList gathers, int sample)
     return distinct;
 }
 
+static bool is_steady(const Surveyor *self, const Instr *first, const Instr *last)
+{
+    const Instr *a = arg(first, 0), *b = arg(last, 0);
+    bool is_so = a->op == OP_ELEMENT && b->op == OP_ELEMENT;
+    for (int axis = 0; is_so && axis < MAX_RANK; axis++) {
+        Sum gap;
+        is_so = add_sums(&gap, self->sums[arg(a, axis)->id], -1, self->sums[arg(b, axis)->id]) &&
+                gap.count == 0;
+    }
+    return is_so;
+}
+
+/* Whether `widen` will know where in a pack it reads, if x starts one. */
+static bool has_aligned_x(Surveyor *self, const Instr *gather)
+{
+    const Instr *element = arg(gather, 0);
+    if (element->op != OP_ELEMENT)
+        return false;
+    const Sum *x = self->sums[arg(element, 0)->id];
+    int size = ir_layout(self->survey.sharing.kernel, gather->slot)->size;
+    for (const Addend *addend = x->addends; addend < x->addends + x->count; addend++)
+        if (addend->factor * size % PACK_BYTES &&
+            (addend->value->op != OP_POSITION || addend->value->part != 0))
+            return false;
+    return true;
+}
+
 static Window measure_window(Surveyor *self, InstrList gathers)
 {
     const Sharing *sharing = &self->survey.sharing;
     const Instr *first = gathers.items[0];
     int size = ir_layout(sharing->kernel, first->slot)->size;
     Window window = {first, axes_of(sharing, first),
-                     .elements = count_elements(self, gathers, MIDDLE)};
+                     .elements = count_elements(self, gathers, BRT_MIDDLE)};
     window.bytes = (int)fmin(size, ceil((double)gathers.count / window.elements) *
                                        ir_type_bits(first->type) / 8);
-    int64_t middle = index_at(self, MIDDLE, first);
     for (int axis = 0; axis < MAX_RANK; axis++) {
-        window.stride[axis] = llabs(index_at(self, axis, first) - middle) * size;
+        window.stride[axis] = brt_stride(&self->samples, axis, first);
         int fresh = count_elements(self, gathers, axis) - window.elements;
         /* Neighbours that meet by chance, as in g[x / 2], still read for themselves. */
         if (window.axes & on_axis(axis))
@@ -161,7 +116,11 @@ static Window measure_window(Surveyor *self, InstrList gathers)
                                      ? (double)fresh / window.elements
                                      : 1;
     }
-    window.trip_stride = llabs(index_at(self, LATER, first) - middle) * size;
+    window.trip_stride = brt_stride(&self->samples, BRT_NEXT_TRIP, first);
+    window.is_steady = gathers.count > 1 && is_steady(self, first, LIST_LAST(gathers));
+    window.is_aligned = brt_has_aligned_rows(self->draft, first->slot, PACK_BYTES);
+    window.is_packed = window.is_aligned && window.stride[0] == size && window.bytes == size &&
+                       has_aligned_x(self, first);
     return window;
 }
 
@@ -198,9 +157,7 @@ static void count_bytes(Surveyor *self)
     const bool *is_output = ir_used_slots(kernel, OP_OUTPUT, slots);
     const bool *is_scattered = ir_used_slots(kernel, OP_SCATTER, slots);
     const bool *is_gathered = ir_used_slots(kernel, OP_GATHER, slots);
-    double positions = 1;
-    for (int axis = 0; axis < MAX_RANK; axis++)
-        positions *= (double)self->occasion->extent[axis];
+    double positions = (double)brt_volume(self->draft->job->range.extent);
     for (int slot = 0; slot < slots; slot++) {
         double bytes = ir_layout(kernel, slot)->size;
         survey->streamed_bytes +=
@@ -208,7 +165,7 @@ static void count_bytes(Surveyor *self)
         if (!is_gathered[slot])
             continue;
         for (int axis = 0; axis < kernel->parameters.items[slot].rank; axis++)
-            bytes *= (double)number_of_stream(self, OP_EXTENT, slot, axis);
+            bytes *= (double)self->draft->job->slots[slot].binding->region.extent[axis];
         double read = 0;
         FOR_EACH (window, survey->windows)
             if (window->gather->slot == slot)
@@ -218,14 +175,12 @@ static void count_bytes(Surveyor *self)
     survey->touched_bytes += survey->streamed_bytes * positions;
 }
 
-Survey survey_kernel(Sharing sharing, const Occasion *occasion)
+Survey survey_kernel(brt_draft *draft, Sharing sharing, const brt_box *interior)
 {
-    const Kernel *kernel = sharing.kernel;
-    Surveyor self = {{.sharing = sharing},
-                     occasion,
-                     .constants = start_whole(kernel, IR_I32, occasion->knows, occasion->context)};
-    for (int sample = 0; sample < SAMPLES; sample++)
-        self.values[sample] = NEW_ARRAY(kernel->arena, Instr *, kernel->instrs.count);
+    Surveyor self = {{draft, sharing, .interior = interior},
+                     draft,
+                     brt_start_sampling(draft, sharing.kernel),
+                     find_sums(sharing.kernel)};
     count_times(&self);
     find_windows(&self);
     count_bytes(&self);

@@ -6,21 +6,22 @@
 #include <stdlib.h>
 
 enum {
-    MOST_MEMBERS = 8, /* along a side */
+    MOST_MEMBERS = 8,         /* along a side */
+    MOST_WINDOW_MEMBERS = 16, /* in all, without a loop; more only build slowly */
     LEAST_ABREAST = 8,
     LEAST_ITEMS = 64,
     MOST_ITEMS = 256,
     MOST_LOT = 256,
     FETCHED_BYTES = 64, /* by an item for a lot, while it computes the one before */
-    SINGLE_LOT_BYTES = 128,
+    BATCH = 4,          /* rows that batches.c gives an item */
     MOST_KEPT_LOOPS = 4,
 };
 
 static const double WORTHWHILE = 0.85; /* of the time without tiles */
 
 typedef struct Search {
-    const Occasion *occasion;
-    Arena *arena;
+    brt_draft *draft;
+    Sharing anywhere;
     Dependence long_axes; /* those with more than one position */
     double untiled_time;
     LIST(TiledPlan) plans;
@@ -31,6 +32,7 @@ static int lowest_axis(Dependence axes)
     return axes ? __builtin_ctzll(axes) : 0;
 }
 
+/* What cannot come in packs also takes an address for each value. */
 static int fetched_bytes(const Bill *bill, const Tiling *tiling, int *most_fetches)
 {
     int bytes = 0;
@@ -38,7 +40,9 @@ static int fetched_bytes(const Bill *bill, const Tiling *tiling, int *most_fetch
     for (int s = 0; s < SIDES; s++) {
         int cells = tiling->lot * positions_along(&tiling->sides[s]), items = group_items(tiling);
         int fetches = bill->stocks[s].loops ? (cells + items - 1) / items : 0;
-        bytes += fetches * stock_bytes(&bill->stocks[s]);
+        const Window *window = bill->stocks[s].window;
+        int copies = window && window->elements == 1 && !window->is_aligned ? 2 : 1;
+        bytes += copies * fetches * stock_bytes(&bill->stocks[s]);
         *most_fetches = fetches > *most_fetches ? fetches : *most_fetches;
     }
     return bytes;
@@ -51,10 +55,8 @@ static void choose_lot(const Bill *bill, Tiling *tiling)
     double trips = fmax(stocks[ACROSS].longest, stocks[DOWN].longest);
     for (tiling->lot = MOST_LOT; tiling->lot > 1; tiling->lot /= 2) {
         int fetches, bytes = fetched_bytes(bill, tiling, &fetches);
-        bool is_light = fetches <= 1 || tiling->lot <= 8 ||
-                        bytes <= (tiling->lot >= trips ? SINGLE_LOT_BYTES : FETCHED_BYTES);
-        if (tiling->lot < 2 * trips && is_light &&
-            tiling_local_bytes(bill, tiling) <= bill->occasion->most_local_bytes)
+        bool is_light = fetches <= 1 || tiling->lot <= 8 || bytes <= FETCHED_BYTES;
+        if (tiling->lot < 2 * trips && is_light && fits_local_memory(bill, tiling))
             return;
     }
 }
@@ -78,85 +80,114 @@ static void choose_fetch(const Stock *stock, const Tiling *tiling, Side *side)
         side->pack *= 2;
 }
 
+/* Batches share the gathers of a few rows too, but no loop. */
+static bool is_like_batches(const Sharing *sharing, const Tiling *tiling)
+{
+    const Side *across = &tiling->sides[ACROSS], *down = &tiling->sides[DOWN];
+    int rows = sharing->depth == 0 && down->run_axis == 1 ? BATCH : 1;
+    return !across->is_staged && !down->is_staged && members_along(across) == 1 &&
+           members_along(down) <= rows;
+}
+
+/* Whether it is all across and fills the device, so that smaller groups would only stage more. */
+static bool is_long_line(const Bill *bill, const Tiling *tiling, int items)
+{
+    size_t units = bill->survey->draft->job->gpu->limits.compute_units;
+    return !tiling->sides[DOWN].axes && tiling->sides[DOWN].is_staged &&
+           extent_along(bill->survey, 0) >=
+               (double)units * items * members_along(&tiling->sides[ACROSS]);
+}
+
 static void try_groups(Search *search, const Bill *bill, Tiling tiling)
 {
     Side *across = &tiling.sides[ACROSS], *down = &tiling.sides[DOWN];
-    int most =
-        search->occasion->most_items < MOST_ITEMS ? search->occasion->most_items : MOST_ITEMS;
-    for (int items = most; items > 0 && (items >= LEAST_ITEMS || items == most); items /= 2)
-        for (across->items = items; across->items >= (down->axes ? LEAST_ABREAST : items);
+    int most = (int)brt_min(search->draft->most_items, MOST_ITEMS);
+    /* Items down would only read the same operands across again, unless those are staged. */
+    bool goes_down = down->axes && (across->is_staged || !down->is_staged);
+    int least = is_long_line(bill, &tiling, most) ? most : LEAST_ITEMS;
+    for (int items = most; items >= least || items == most; items /= 2)
+        for (across->items = items; across->items >= (goes_down ? LEAST_ABREAST : items);
              across->items /= 2) {
             down->items = items / across->items;
             choose_lot(bill, &tiling);
             double time = estimate_time(bill, &tiling);
-            bool stages = across->is_staged || down->is_staged;
-            if (!stages && members_along(across) * members_along(down) == 1) {
+            if (is_like_batches(&bill->survey->sharing, &tiling)) {
                 search->untiled_time = fmin(search->untiled_time, time);
             } else if (time < search->untiled_time) {
                 for (int s = 0; s < SIDES; s++)
                     choose_fetch(&bill->stocks[s], &tiling, &tiling.sides[s]);
-                LIST_ADD(search->arena, search->plans,
-                         (TiledPlan){bill->survey->sharing, tiling, time});
+                LIST_ADD(search->anywhere.kernel->arena, search->plans,
+                         (TiledPlan){bill->survey, search->anywhere, tiling, time});
             }
         }
 }
 
-/* The axis along which the items' own gathers overlap most; negative if they do along none. x is no
- * choice, since a run there would spread a warp's accesses. */
-static int find_sliding_axis(const Bill *bill, Dependence axes)
+/* The gathers that an item saves on a further member along an axis. Along x, only packs make up for
+ * the spreading of a warp's accesses. */
+static double count_shared(const Bill *bill, int axis)
 {
-    int best = -1;
-    double most = 0;
-    for (int axis = 1; axis < MAX_RANK; axis++) {
-        double shared = 0;
-        FOR_EACH (window, bill->survey->windows)
-            if (axes & on_axis(axis) && bill->duties[window->gather->id].is_own)
-                shared += bill->survey->times[window->gather->id] * window->elements *
-                          (1 - window->fresh[axis]);
-        if (shared > most) {
-            most = shared;
-            best = axis;
-        }
-    }
-    return best;
+    double shared = 0;
+    FOR_EACH (window, bill->survey->windows)
+        if (bill->duties[window->gather->id].is_own && (axis > 0 || window->is_packed))
+            shared += bill->survey->times[window->gather->id] * window->elements *
+                      (1 - window->fresh[axis]);
+    return shared;
 }
 
-/* Gives a side so many members. Returns false if they would have nothing to share. */
-static bool lay_out(const Bill *bill, int s, int members, Side *side)
+typedef LIST(Side) Layouts;
+
+/* A staged side reads a pack at a time. The members of any other are one run where the gathers of
+ * neighbours overlap, or else lie apart, which keeps a warp's accesses together. */
+static void add_layouts(Layouts *layouts, const Bill *bill, int s, Side side, int members)
 {
-    int sliding = side->is_staged ? -1 : find_sliding_axis(bill, side->axes);
-    side->run_axis = sliding >= 0 ? sliding : lowest_axis(side->axes);
-    side->run = side->is_staged ? PACK_BYTES / widest_in_stock(&bill->stocks[s])
-                : sliding >= 0  ? members
-                                : 1;
-    while (side->run > members || side->run > bill->occasion->extent[side->run_axis])
-        side->run /= 2;
-    side->runs = members / side->run;
-    bool shares = bill->stocks[!s].loops || sliding >= 0;
+    Arena *arena = bill->survey->sharing.kernel->arena;
+    side.run_axis = lowest_axis(side.axes);
+    side.run = side.is_staged ? PACK_BYTES / widest_in_stock(&bill->stocks[s]) : 1;
+    while (side.run > members || side.run > extent_along(bill->survey, side.run_axis))
+        side.run /= 2;
+    side.runs = members / side.run;
+    bool shares_all_along = bill->stocks[!s].loops;
     FOR_EACH (window, bill->survey->windows)
-        shares |= !(window->axes & side->axes);
-    return members == 1 || (side->axes && shares);
+        shares_all_along |= !(window->axes & side.axes);
+    if (members == 1 || (side.axes && shares_all_along))
+        LIST_ADD(arena, *layouts, side);
+
+    for (int axis = 0; members > 1 && !side.is_staged && axis < MAX_RANK; axis++) {
+        double extent = extent_along(bill->survey, axis);
+        side.run_axis = axis;
+        side.run = (int)ceil(extent / ceil(extent / members));
+        side.runs = 1;
+        if (side.axes & on_axis(axis) && 2 * side.run > members && count_shared(bill, axis) > 0 &&
+            (axis > 0 || fmod(extent, members) == 0))
+            LIST_ADD(arena, *layouts, side);
+    }
 }
 
 static void try_sides(Search *search, const Survey *survey, Side across, Side down)
 {
-    Tiling tiling = {.sides = {across, down}};
-    Bill bill = draw_up_bill(survey, search->occasion, tiling.sides);
-    for (int s = 0; s < SIDES; s++)
-        if (tiling.sides[s].is_staged && !bill.stocks[s].trips)
+    const Side sides[] = {across, down};
+    Bill bill = draw_up_bill(survey, sides);
+    Layouts layouts[SIDES] = {0};
+    for (int s = 0; s < SIDES; s++) {
+        if (sides[s].is_staged && bill.stocks[s].trips == 0)
             return;
-    for (int height = 1; height <= MOST_MEMBERS; height *= 2)
-        for (int width = 1; width <= MOST_MEMBERS; width *= 2)
-            if (lay_out(&bill, ACROSS, width, &tiling.sides[ACROSS]) &&
-                lay_out(&bill, DOWN, height, &tiling.sides[DOWN]))
-                try_groups(search, &bill, tiling);
+        for (int members = 1; members <= MOST_MEMBERS; members *= 2)
+            add_layouts(&layouts[s], &bill, s, sides[s], members);
+    }
+    FOR_EACH (column, layouts[DOWN])
+        FOR_EACH (row, layouts[ACROSS])
+            if (survey->sharing.depth > 0 ||
+                members_along(row) * members_along(column) <= MOST_WINDOW_MEMBERS)
+                try_groups(search, &bill, (Tiling){.sides = {*row, *column}});
 }
 
 /* Without staging, any axis can go down. With it, the gathers in loops say which do: the axes that
  * those with x lack. An axis that both kinds have, or that a loop's length follows, takes no side.
  */
-static void try_kernel(Search *search, const Survey *survey)
+static void try_kernel(Search *search, Sharing sharing, const brt_box *interior)
 {
+    Survey *survey = NEW(sharing.kernel->arena, Survey);
+    *survey = survey_kernel(search->draft, sharing, interior);
     Dependence all = search->long_axes, x = on_axis(lowest_axis(all));
     Dependence with_x = 0, without_x = 0, ways = 0;
     FOR_EACH (window, survey->windows) {
@@ -175,7 +206,8 @@ static void try_kernel(Search *search, const Survey *survey)
 
     Dependence across = (with_x ? with_x : all) & all & ~without_x,
                down = with_x ? all & ~with_x : 0;
-    for (int staged = 1; survey->sharing.depth > 0 && staged < CLASSES; staged++)
+    /* Items that part ways at the edge could not meet at a barrier. */
+    for (int staged = 1; sharing.depth > 0 && !interior && staged < CLASSES; staged++)
         try_sides(search, survey, (Side){across, .is_staged = staged >> ACROSS & 1},
                   (Side){down, .is_staged = staged >> DOWN & 1});
 }
@@ -190,37 +222,42 @@ static bool may_tile(const Kernel *element)
     return element->instrs.count <= MOST_CODE && !ir_uses(element, OP_FUNCTION);
 }
 
-bool choose_tiling(const Kernel *element, const Occasion *occasion, int rank, TiledPlan *plan)
+/* Keeping one more level of loops changes nothing, if none of those could be unrolled. */
+static bool is_new(Sharing sharing, int *last_size)
 {
-    Search search = {occasion, element->arena, .untiled_time = INFINITY};
+    bool differs = sharing.kernel->instrs.count != *last_size;
+    *last_size = sharing.kernel->instrs.count;
+    return differs;
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const TiledPlan *a = left, *b = right;
+    return (a->time > b->time) - (a->time < b->time);
+}
+
+bool choose_tiles(brt_draft *draft, const Kernel *element, const brt_interior *interior,
+                  TiledPlan *plan)
+{
+    Search search = {draft, .untiled_time = INFINITY};
     for (int axis = 0; axis < MAX_RANK; axis++)
-        search.long_axes |= occasion->extent[axis] > 1 ? on_axis(axis) : 0;
+        search.long_axes |= draft->job->range.extent[axis] > 1 ? on_axis(axis) : 0;
     if (!search.long_axes || !may_tile(element))
         return false;
-    for (int kept = 0, size = 0; kept <= MOST_KEPT_LOOPS; kept++) {
-        Sharing sharing = expose_sharing(element, kept);
-        if (sharing.kernel->instrs.count != size) {
-            Survey *survey = NEW(search.arena, Survey);
-            *survey = survey_kernel(sharing, occasion);
-            try_kernel(&search, survey);
-        }
-        size = sharing.kernel->instrs.count;
-        if (sharing.depth < kept)
+    const Kernel *inner = interior->is_everywhere ? NULL : interior->kernel;
+    for (int kept = 0, size = 0, inner_size = 0; kept <= MOST_KEPT_LOOPS; kept++) {
+        search.anywhere = expose_sharing(element, kept);
+        if (is_new(search.anywhere, &size))
+            try_kernel(&search, search.anywhere, NULL);
+        Sharing within = inner ? expose_sharing(inner, kept) : search.anywhere;
+        if (inner && is_new(within, &inner_size))
+            try_kernel(&search, within, &interior->box);
+        if (search.anywhere.depth < kept)
             break;
     }
-
-    TiledPlan *best = NULL;
-    for (int taken = 0; taken <= rank && taken < search.plans.count; taken++) {
-        best = &search.plans.items[taken];
-        for (TiledPlan *other = best + 1; other < search.plans.items + search.plans.count; other++)
-            if (other->time < best->time) {
-                TiledPlan worse = *best;
-                *best = *other;
-                *other = worse;
-            }
-    }
-    if (!best || search.plans.items[0].time > WORTHWHILE * search.untiled_time)
+    if (search.plans.count == 0)
         return false;
-    *plan = *best;
-    return true;
+    qsort(search.plans.items, (size_t)search.plans.count, sizeof *plan, compare_times);
+    *plan = search.plans.items[brt_min((size_t)draft->job->choice, (size_t)search.plans.count - 1)];
+    return search.plans.items[0].time < WORTHWHILE * search.untiled_time;
 }

@@ -2,15 +2,18 @@
 #ifndef BROOK_GPU_TILE_CHOICE_H
 #define BROOK_GPU_TILE_CHOICE_H
 
+#include "gpu/map.h"
 #include "gpu/survey.h"
 
 typedef struct TiledPlan {
-    Sharing sharing;
+    const Survey *survey; /* of the kernel to tile, which may be the interior's */
+    Sharing anywhere;     /* the same, or the kernel for the edge */
     Tiling tiling;
     double time; /* as estimated */
 } TiledPlan;
 
-/* The best has rank 0. Returns false if none gains enough over a position for each item. */
-bool choose_tiling(const Kernel *element, const Occasion *occasion, int rank, TiledPlan *plan);
+/* The best, or a later one for the tuner. Returns false if none gains enough over batches. */
+bool choose_tiles(brt_draft *draft, const Kernel *element, const brt_interior *interior,
+                  TiledPlan *plan);
 
 #endif

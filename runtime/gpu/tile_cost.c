@@ -13,10 +13,11 @@ enum {
     UNIT_WARPS = 64,
     UNIT_REGISTERS = 1 << 16,
     UNIT_LOCAL_BYTES = 192 << 10,
+    MOST_LOCAL_BYTES = 48 << 10, /* of a group */
     ITEM_REGISTERS = 255,
     SPARE_REGISTERS = 24, /* for addresses and counters */
-    LATENCY = 100,        /* of a barrier, or of a gather that all positions share */
-    FAR_LATENCY = 300,    /* of any other */
+    LATENCY = 100,        /* of a gather that all positions share */
+    FAR_LATENCY = 300,    /* of any other, and of a barrier */
     FIRST_LATENCY = 800,
     LOADS_IN_FLIGHT = 32,
     LOT_WORK = 24,  /* for its barrier and its loop */
@@ -97,11 +98,11 @@ static double weight_of(const Survey *survey, const Window *window)
     return window ? survey->times[window->gather->id] * window->elements * window->bytes : 0;
 }
 
-Bill draw_up_bill(const Survey *survey, const Occasion *occasion, const Side sides[SIDES])
+Bill draw_up_bill(const Survey *survey, const Side sides[SIDES])
 {
     const Sharing *sharing = &survey->sharing;
     InstrList instrs = sharing->kernel->instrs;
-    Bill bill = {survey, occasion, .duties = share_out(sharing, sides)};
+    Bill bill = {survey, .duties = share_out(sharing, sides)};
     int *last_use = NEW_ARRAY(sharing->kernel->arena, int, instrs.count);
     FOR_EACH (item, instrs) {
         const Instr *instr = *item;
@@ -142,7 +143,7 @@ int widest_in_stock(const Stock *stock)
     return stock->values[IR_I64] || stock->values[IR_F64] ? 8 : 4;
 }
 
-int tiling_local_bytes(const Bill *bill, const Tiling *tiling)
+static int tiling_local_bytes(const Bill *bill, const Tiling *tiling)
 {
     int total = 0;
     for (int side = 0; side < SIDES; side++)
@@ -153,6 +154,12 @@ int tiling_local_bytes(const Bill *bill, const Tiling *tiling)
                 stock->loops * staged_row(&tiling->sides[side], stock->values[type], bytes) * bytes;
         }
     return 2 * tiling->lot * total;
+}
+
+bool fits_local_memory(const Bill *bill, const Tiling *tiling)
+{
+    return (size_t)tiling_local_bytes(bill, tiling) <=
+           brt_min(bill->survey->draft->most_local_bytes, MOST_LOCAL_BYTES);
 }
 
 /* ---- Times ---- */
@@ -179,7 +186,7 @@ static Span span_of(const Bill *bill, const Tiling *tiling, const double runs[SI
             if (!(tiling->sides[s].axes & on_axis(axis)))
                 continue;
             int run = run_along(&tiling->sides[s], axis);
-            double taken = fmin(left, ceil((double)bill->occasion->extent[axis] / run));
+            double taken = fmin(left, ceil(extent_along(bill->survey, axis) / run));
             span.along[axis] = taken * run;
             left /= taken;
         }
@@ -207,39 +214,78 @@ static double lines_in(const Tiling *tiling, const int64_t stride[MAX_RANK], Spa
     return lines;
 }
 
+static Span span_of_warp(const Bill *bill, const Tiling *tiling)
+{
+    double abreast = fmin(tiling->sides[ACROSS].items, WARP);
+    return span_of(bill, tiling, (double[]){abreast, WARP / abreast});
+}
+
+/* For the elements that a run reads of a window. Along x, all but the ends of a row come in packs.
+ */
+static double count_loads(const Window *window, Span run)
+{
+    double elements = elements_in(window, run);
+    if (!window->is_packed || run.along[0] == 1)
+        return elements * ceil((double)window->bytes / PACK_BYTES);
+    double ends = 1 / window->fresh[0] - 1, share = (double)window->bytes / PACK_BYTES;
+    return elements / (run.along[0] + ends) *
+           (ceil(run.along[0] * share) + fmin(ends, 2.5 + ends * share));
+}
+
 static void add_gathers(Demand *demand, const Bill *bill, const Tiling *tiling)
 {
     const Side *across = &tiling->sides[ACROSS], *down = &tiling->sides[DOWN];
-    double abreast = fmin(across->items, WARP), warps = (double)group_items(tiling) / WARP;
-    Span run = span_of(bill, tiling, (double[]){1, 1});
-    Span warp = span_of(bill, tiling, (double[]){abreast, WARP / abreast});
+    double warps = (double)group_items(tiling) / WARP, in_flight = 0;
+    Span run = span_of(bill, tiling, (double[]){1, 1}), warp = span_of_warp(bill, tiling);
     Span tile =
         span_of(bill, tiling, (double[]){across->items * across->runs, down->items * down->runs});
-    double in_flight = 0;
     FOR_EACH (window, bill->survey->windows) {
         double times = bill->survey->times[window->gather->id];
         demand->shared_cache +=
             times * elements_in(window, tile) * window->bytes / SHARED_CACHE_BYTES / warps;
         if (!bill->duties[window->gather->id].is_own)
             continue;
-        double elements = elements_in(window, run) *
-                          (window->axes & across->axes ? across->runs : 1) *
-                          (window->axes & down->axes ? down->runs : 1);
-        double loads = times * elements * ceil((double)window->bytes / PACK_BYTES);
-        demand->issue += (window->axes ? 2 : 1) * loads;
-        demand->lines += loads * lines_in(tiling, window->stride, warp);
+        double runs = (window->axes & across->axes ? across->runs : 1) *
+                      (window->axes & down->axes ? down->runs : 1);
+        double loads = runs * count_loads(window, run);
+        demand->issue += times * loads * (window->axes && !window->is_steady ? 4 : 1);
+        demand->lines += times * loads * lines_in(tiling, window->stride, warp);
         demand->stalls +=
-            times * (window->axes ? FAR_LATENCY : LATENCY) * ceil(elements / LOADS_IN_FLIGHT);
-        in_flight += elements * ceil(window->bytes / 4.0);
+            times * (window->axes ? FAR_LATENCY : LATENCY) * ceil(loads / LOADS_IN_FLIGHT);
+        demand->registers += (runs - 1) * (window->elements - 1);
+        in_flight += runs * elements_in(window, run) * ceil(window->bytes / 4.0);
     }
     demand->registers += fmin(in_flight, LOADS_IN_FLIGHT);
+}
 
-    int bytes = bill->survey->streamed_bytes, members = members_along(across) * members_along(down);
-    double packs = ceil((double)bytes / PACK_BYTES);
-    demand->issue += members * (packs + 1);
-    demand->lines += members * packs *
-                     lines_in(tiling, (int64_t[]){bytes, LINE_BYTES, LINE_BYTES, LINE_BYTES}, warp);
-    demand->shared_cache += (double)members * WARP * bytes / SHARED_CACHE_BYTES;
+static void add_streams(Demand *demand, const Bill *bill, const Tiling *tiling)
+{
+    const Side *across = &tiling->sides[ACROSS];
+    double members = members_along(across) * members_along(&tiling->sides[DOWN]);
+    int bytes = bill->survey->streamed_bytes, run = run_along(across, 0);
+    double together = fmod(extent_along(bill->survey, 0), run) == 0 ? run : 1;
+    double accesses = members / together * ceil(together * bytes / PACK_BYTES);
+    const int64_t stride[] = {bytes, LINE_BYTES, LINE_BYTES, LINE_BYTES};
+    demand->issue += 2 * accesses;
+    demand->lines += accesses * lines_in(tiling, stride, span_of_warp(bill, tiling));
+    demand->shared_cache += members * WARP * bytes / SHARED_CACHE_BYTES;
+}
+
+/* A warp that meets the edge runs the general kernel too, which reads nothing in packs. */
+static double edge_factor(const Bill *bill, const Tiling *tiling)
+{
+    const brt_box *range = &bill->survey->draft->job->range, *interior = bill->survey->interior;
+    if (!interior)
+        return 1;
+    Span warp = span_of_warp(bill, tiling);
+    double inside = 1;
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+        double lost = (double)(range->extent[axis] - interior->extent[axis]);
+        if (lost > 0)
+            inside *=
+                fmax(0, 1 - (lost + 2 * (warp.along[axis] - 1)) / extent_along(bill->survey, axis));
+    }
+    return 1 + (1 - inside) * (run_along(&tiling->sides[ACROSS], 0) > 1 ? 4 : 1.5);
 }
 
 static void add_staging(Demand *demand, const Bill *bill, const Tiling *tiling, int s)
@@ -253,34 +299,15 @@ static void add_staging(Demand *demand, const Bill *bill, const Tiling *tiling, 
     double fetches = ceil((double)tiling->lot * positions_along(side) / group_items(tiling));
     double values = bytes / widest_in_stock(stock);
     demand->issue += lots * (LOT_WORK + fetches * (stock->work / stock->trips + 2 * values));
-    demand->stalls += lots * LATENCY;
+    demand->stalls += lots * FAR_LATENCY;
     demand->lines += lots * fetches * (4 * values + bytes / 4);
     demand->registers += (stock->longest > tiling->lot ? fetches * bytes / 4 : 0) +
                          fmin(members_along(side) * bytes / 4, 2 * members_along(side));
 
     double read_bytes = fmin(side->axes ? side->run * bytes / values : bytes, PACK_BYTES);
     double reads = stock->trips * members_along(side) * bytes / read_bytes;
-    double abreast = fmin(tiling->sides[ACROSS].items, WARP);
-    double distinct = s == ACROSS ? abreast : fmin(WARP / abreast, side->items);
     demand->issue += reads;
-    demand->lines += reads * fmax(fmax(1, read_bytes / 8), distinct * read_bytes / LINE_BYTES);
-}
-
-static double count_groups(const Occasion *occasion, const Tiling *tiling)
-{
-    double groups = 1;
-    Dependence taken = 0;
-    for (const Side *side = tiling->sides; side < tiling->sides + SIDES; side++) {
-        double runs = 1;
-        for (int axis = 0; axis < MAX_RANK; axis++)
-            if (side->axes & on_axis(axis))
-                runs *= ceil((double)occasion->extent[axis] / run_along(side, axis));
-        groups *= ceil(runs / (side->items * side->runs));
-        taken |= side->axes;
-    }
-    for (int axis = 0; axis < MAX_RANK; axis++)
-        groups *= taken & on_axis(axis) ? 1 : (double)occasion->extent[axis];
-    return groups;
+    demand->lines += reads * fmax(1, read_bytes / 8); /* as items read in pairs */
 }
 
 /* Resources work side by side, but never quite without waiting for each other. */
@@ -292,6 +319,7 @@ static double overlap(double a, double b)
 
 double estimate_time(const Bill *bill, const Tiling *tiling)
 {
+    const brt_gpu_job *job = bill->survey->draft->job;
     int across = members_along(&tiling->sides[ACROSS]), down = members_along(&tiling->sides[DOWN]);
     const int copies[CLASSES] = {1, across, down, across * down};
     Demand demand = {.issue = PLACE_WORK * (across + down),
@@ -301,19 +329,22 @@ double estimate_time(const Bill *bill, const Tiling *tiling)
     for (int c = 0; c < CLASSES; c++) {
         demand.issue += bill->work[c] * copies[c];
         demand.registers += bill->held[c] * copies[c];
-        code += bill->code[c] * copies[c];
+        code += bill->code[c] * copies[c] * (bill->survey->interior ? 2 : 1);
     }
     if ((across * down > 1 && (code > MOST_CODE || demand.registers > ITEM_REGISTERS)) ||
-        local > bill->occasion->most_local_bytes)
+        !fits_local_memory(bill, tiling))
         return INFINITY;
     add_gathers(&demand, bill, tiling);
+    add_streams(&demand, bill, tiling);
     for (int side = 0; side < SIDES; side++)
         add_staging(&demand, bill, tiling, side);
     if (across * down > 1 && demand.registers > ITEM_REGISTERS)
         return INFINITY;
 
-    double warps = ceil((double)items / WARP), units = bill->occasion->units;
-    double groups = ceil(count_groups(bill->occasion, tiling) / units); /* of the busiest unit */
+    double warps = ceil((double)items / WARP), units = (double)job->gpu->limits.compute_units;
+    brt_cut cut = cut_for(tiling);
+    double groups =
+        ceil((double)brt_count_groups(&cut, job->range.extent) / units); /* of the busiest unit */
     double room =
         fmin(UNIT_REGISTERS / fmin(demand.registers, ITEM_REGISTERS) / items, UNIT_WARPS / warps);
     double resident = fmin(groups, floor(fmin(room, UNIT_LOCAL_BYTES / (local + 1.0))));
@@ -321,6 +352,6 @@ double estimate_time(const Bill *bill, const Tiling *tiling)
     /* A warp also waits for its own results, less so the more members it has. */
     double alone = demand.issue * (1 + 3.0 / (across * down)) + demand.stalls;
     double time = overlap(groups * warps * cycles, groups / fmax(resident, 1) * alone);
-    return overlap(time * (1 + code / LONG_CODE),
-                   bill->survey->touched_bytes / MEMORY_BYTES / units);
+    double memory = bill->survey->touched_bytes / MEMORY_BYTES / units;
+    return overlap(time * edge_factor(bill, tiling), memory) * (1 + code / LONG_CODE);
 }

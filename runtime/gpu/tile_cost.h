@@ -22,7 +22,6 @@ typedef struct Stock {
 /* What a position costs, once it is settled which axes the sides take and which of them stage. */
 typedef struct Bill {
     const Survey *survey;
-    const Occasion *occasion;
     const Duty *duties;
     double work[CLASSES]; /* that an item does itself, but for gathers */
     int code[CLASSES];    /* instructions */
@@ -30,12 +29,12 @@ typedef struct Bill {
     Stock stocks[SIDES];
 } Bill;
 
-Bill draw_up_bill(const Survey *survey, const Occasion *occasion, const Side sides[SIDES]);
+Bill draw_up_bill(const Survey *survey, const Side sides[SIDES]);
 
 /* The bytes of one position's values in a trip, and of the widest among them. */
 int stock_bytes(const Stock *stock);
 int widest_in_stock(const Stock *stock);
-int tiling_local_bytes(const Bill *bill, const Tiling *tiling);
+bool fits_local_memory(const Bill *bill, const Tiling *tiling);
 
 /* In clock cycles; infinite if it does not fit the device. */
 double estimate_time(const Bill *bill, const Tiling *tiling);

@@ -24,6 +24,7 @@ typedef struct Tiler {
 
     Position corner;         /* on the axes that take no side */
     Instr *first_run[SIDES]; /* of the tile, among those of the launch */
+    Instr *own_run[SIDES];   /* the item's first, within the tile */
     Place member[SIDES];
     Position position; /* the member's */
     Instr *is_live;    /* it lies in the range, and no other member has its position */

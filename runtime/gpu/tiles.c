@@ -8,8 +8,6 @@
 #include "schedule/decide.h"
 #include "schedule/jam.h"
 
-enum { MOST_LOCAL_BYTES = 48 << 10 }; /* more would leave a unit few groups */
-
 #define BINARY(op, a, b) ir_binary(&whole->builder, OP_##op, a, b)
 
 /* ---- Places ---- */
@@ -99,10 +97,24 @@ Instr *locate(Tiler *tiler, int s, Place place, Position *position)
     return is_live;
 }
 
+/* Local memory serves a warp in half the time if its items read the same pack in pairs. Where both
+ * sides are staged, items so come in squares of four. */
+static void find_item(Tiler *tiler)
+{
+    Whole *whole = &tiler->whole;
+    const Side *across = &tiler->tiling.sides[ACROSS], *down = &tiler->tiling.sides[DOWN];
+    int pair = across->is_staged && down->is_staged && down->items > 1 ? 2 : 1;
+    Instr *item = launch_number(whole, OP_ITEM, 0, 0);
+    Instr *in_pair = take_digit(whole, &item, index_constant(whole, pair), false);
+    tiler->own_run[ACROSS] =
+        take_digit(whole, &item, index_constant(whole, across->items), down->items == pair);
+    item = take_digit(whole, &item, index_constant(whole, down->items / pair), true);
+    tiler->own_run[DOWN] = BINARY(ADD, apply(whole, OP_MUL, item, pair), in_pair);
+}
+
 static void find_member(Tiler *tiler)
 {
     Whole *whole = &tiler->whole;
-    Instr *item = launch_number(whole, OP_ITEM, 0, 0);
     tiler->position = tiler->corner;
     tiler->is_live = ir_bool(&whole->builder, true);
     for (int s = 0; s < SIDES; s++) {
@@ -110,14 +122,31 @@ static void find_member(Tiler *tiler)
         Instr *member = members_along(side) > 1
                             ? ir_build(&whole->builder, OP_POSITION, IR_I32, 0, s, NULL)
                             : index_constant(whole, 0);
-        Instr *first = take_digit(whole, &item, index_constant(whole, side->items),
-                                  side->items == group_items(&tiler->tiling) || s == DOWN);
         Instr *apart = apply(whole, OP_MUL, apply(whole, OP_UDIV, member, side->run), side->items);
-        tiler->member[s] =
-            (Place){BINARY(ADD, first, apart), apply(whole, OP_UREM, member, side->run)};
+        tiler->member[s] = (Place){BINARY(ADD, tiler->own_run[s], apart),
+                                   apply(whole, OP_UREM, member, side->run)};
         tiler->is_live =
             BINARY(AND, tiler->is_live, locate(tiler, s, tiler->member[s], &tiler->position));
     }
+}
+
+/* The sides have different axes, so their runs can be tested in pairs. */
+static Instr *has_all_members_in(Tiler *tiler, const brt_box *box)
+{
+    Whole *whole = &tiler->whole;
+    const Side *sides = tiler->tiling.sides;
+    Instr *are_within = ir_bool(&whole->builder, true);
+    for (int i = 0; i < sides[ACROSS].runs || i < sides[DOWN].runs; i++) {
+        Position first = tiler->corner, last = first;
+        for (int s = 0; s < SIDES; s++) {
+            Instr *run = apply(whole, OP_ADD, tiler->own_run[s],
+                               (size_t)(i % sides[s].runs) * sides[s].items);
+            locate(tiler, s, (Place){run, i32_constant(whole, 0)}, &first);
+            locate(tiler, s, (Place){run, i32_constant(whole, sides[s].run - 1)}, &last);
+        }
+        are_within = BINARY(AND, are_within, brt_lies_in_box(whole, box, first, last));
+    }
+    return are_within;
 }
 
 /* ---- The member's kernel ---- */
@@ -184,16 +213,32 @@ static Instr *number_member(Rewriter *rewriter, const Instr *old)
     return copy_instr(rewriter, old);
 }
 
+static void rewrite_for_member(Tiler *tiler, Sharing sharing)
+{
+    const Kernel *old = sharing.kernel;
+    tiler->sharing = sharing;
+    tiler->duties = share_out(&sharing, tiler->tiling.sides);
+    start_rewriting(&tiler->whole, old, visit);
+    rewrite_block(&tiler->whole.rewriter, old->body);
+}
+
 static Kernel *tile_kernel(const Whole *whole, const TiledPlan *plan)
 {
-    const Kernel *old = plan->sharing.kernel;
-    Tiler tiler = {start_whole(old, IR_I32, whole->knows, whole->context), plan->sharing,
-                   plan->tiling, .duties = share_out(&plan->sharing, plan->tiling.sides)};
-    tiler.whole.rewriter.visit = visit;
-    tiler.whole.rewriter.copies = NEW_ARRAY(old->arena, Instr *, old->instrs.count);
+    const Survey *survey = plan->survey;
+    Tiler tiler = {start_whole(survey->sharing.kernel, IR_I32, whole->knows, whole->context),
+                   .tiling = plan->tiling};
+    Builder *builder = &tiler.whole.builder;
     find_tile(&tiler);
+    find_item(&tiler);
     find_member(&tiler);
-    rewrite_block(&tiler.whole.rewriter, old->body);
+    Instr *branch =
+        ir_open_if(builder, survey->interior ? has_all_members_in(&tiler, survey->interior)
+                                             : ir_bool(builder, true));
+    rewrite_for_member(&tiler, survey->sharing);
+    ir_else(builder, branch);
+    if (survey->interior)
+        rewrite_for_member(&tiler, plan->anywhere);
+    ir_close_if(builder, branch);
     Kernel *member = tiler.whole.builder.kernel;
     member->group_size = group_items(&plan->tiling);
     remove_dead_code(member);
@@ -222,49 +267,15 @@ static const Kernel *drop_idle_clamps(const brt_draft *draft)
     return decide_within(&whole->builder, element, &box);
 }
 
-static brt_cut cut_of(const Tiling *tiling)
+bool brt_schedule_tiles(brt_draft *draft, const brt_interior *interior)
 {
-    brt_cut cut = {.tile = {1, 1, 1, 1}};
-    for (int s = 0; s < SIDES; s++) {
-        const Side *side = &tiling->sides[s];
-        cut.tile[side->run_axis] *= (size_t)side->run;
-        cut.joined[s].axes = (unsigned)side->axes;
-        cut.joined[s].tiles = (size_t)side->items * (size_t)side->runs;
-    }
-    return cut;
-}
-
-static bool knows_at_hand(void *draft, const Instr *number, uint64_t *bits)
-{
-    *bits = brt_number_at_hand(draft, number);
-    return true;
-}
-
-static Occasion occasion_of(brt_draft *draft)
-{
-    const brt_gpu_job *job = draft->job;
-    Occasion occasion = {
-        .knows = knows_at_hand,
-        .context = draft,
-        .units = (int)job->gpu->limits.compute_units,
-        .most_items = (int)draft->most_items,
-        .most_local_bytes = (int)brt_min(draft->most_local_bytes, MOST_LOCAL_BYTES),
-    };
-    for (int axis = 0; axis < MAX_RANK; axis++) {
-        occasion.origin[axis] = (int64_t)job->range.origin[axis];
-        occasion.extent[axis] = (int64_t)job->range.extent[axis];
-    }
-    return occasion;
-}
-
-bool brt_schedule_tiles(brt_draft *draft)
-{
-    Occasion occasion = occasion_of(draft);
+    if (!draft->job->is_large || draft->job->is_wide || !ir_uses(draft->element, OP_GATHER))
+        return false;
+    const Kernel *element = interior->is_everywhere ? interior->kernel : drop_idle_clamps(draft);
     TiledPlan plan;
-    if (draft->job->is_wide || !ir_uses(draft->element, OP_GATHER) ||
-        !choose_tiling(drop_idle_clamps(draft), &occasion, draft->job->choice, &plan))
+    if (!choose_tiles(draft, element, interior, &plan))
         return false;
     draft->whole.builder.kernel = tile_kernel(&draft->whole, &plan);
-    draft->cut = cut_of(&plan.tiling);
+    draft->cut = cut_for(&plan.tiling);
     return true;
 }

@@ -9,6 +9,7 @@
 #ifndef BROOK_GPU_TILING_H
 #define BROOK_GPU_TILING_H
 
+#include "gpu/job.h"
 #include "schedule/dependence.h"
 
 /* x lies across, and so do neighbouring items. */
@@ -53,6 +54,18 @@ static inline int run_along(const Side *side, int axis)
 static inline int group_items(const Tiling *tiling)
 {
     return tiling->sides[ACROSS].items * tiling->sides[DOWN].items;
+}
+
+static inline brt_cut cut_for(const Tiling *tiling)
+{
+    brt_cut cut = {.tile = {1, 1, 1, 1}};
+    for (int s = 0; s < SIDES; s++) {
+        const Side *side = &tiling->sides[s];
+        cut.tile[side->run_axis] *= (size_t)side->run;
+        cut.joined[s].axes = (unsigned)side->axes;
+        cut.joined[s].tiles = (size_t)side->items * (size_t)side->runs;
+    }
+    return cut;
 }
 
 /* The cells of local memory for one trip of so many values. A row that many items fill at once is
