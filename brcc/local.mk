@@ -54,6 +54,7 @@ brcc_libir_la_SOURCES += \
 	brcc/schedule/order.c brcc/schedule/order.h \
 	brcc/schedule/partial.c brcc/schedule/partial.h \
 	brcc/schedule/reducer.c brcc/schedule/reducer.h \
+	brcc/schedule/scanner.c brcc/schedule/scanner.h \
 	brcc/schedule/shaping.c brcc/schedule/shaping.h \
 	brcc/schedule/signature.c brcc/schedule/signature.h \
 	brcc/schedule/speculate.c brcc/schedule/speculate.h \
@@ -164,7 +165,6 @@ brcc_brcc_SOURCES += \
 	brcc/passes/skips.c \
 	brcc/passes/sources.c \
 	brcc/passes/stager.c brcc/passes/stager.h \
-	brcc/passes/sums.c \
 	brcc/passes/suspects.c brcc/passes/suspects.h \
 	brcc/passes/terms.c \
 	brcc/passes/updates.c brcc/passes/updates.h \

@@ -282,7 +282,6 @@ static void emit_flags(Text *out, const CompiledKernel *kernel, Effort effort)
     add_flag(out, kernel->is_unassociative, "BRT_KERNEL_UNASSOCIATIVE");
     add_flag(out, kernel->commutes, "BRT_KERNEL_COMMUTES");
     add_flag(out, kernel->is_strict, "BRT_KERNEL_STRICT");
-    add_flag(out, kernel->commutes && reduction_adds(plain), "BRT_KERNEL_ADDS");
     add_flag(out, kernel->goes_in_strips, "BRT_KERNEL_STRIPS");
     add_flag(out, plain->rereads, "BRT_KERNEL_REREADS");
     add_flag(out, ir_uses_atomics(plain), "BRT_KERNEL_ATOMICS");
@@ -349,6 +348,7 @@ void emit_descriptor(Text *out, const CompiledKernel *kernel)
     emit_optional_forms(out, "spread", kernel->spread);
     emit_query(out, "may_spread", kernel->may_spread);
     emit_reducers(out, kernel);
+    emit_optional_forms(out, "scanner", kernel->scanner);
     emit_tallies(out, plain);
     if (is_overlaid) {
         open_without_overlays(out, name, plain);

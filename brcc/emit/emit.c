@@ -20,6 +20,8 @@ static void emit_span_functions(Text *out, CompiledKernels kernels, Isa isa)
             emit_optional_function(out, kernel->interior, isa);
         if (kernel->spread)
             emit_optional_function(out, kernel->spread, isa);
+        if (kernel->scanner)
+            emit_optional_function(out, kernel->scanner, isa);
         FOR_EACH (reducer, kernel->reducers)
             emit_span_function(out, reducer, isa);
         if (kernel->tiling.nests.count)

@@ -43,6 +43,7 @@ struct CompiledKernel {
     bool is_unassociative, commutes, is_strict;
     LIST(CompiledKernel) reducers; /* whose `whole_name` is that of their source, or NULL */
     int vectors_in_trip;
+    const CompiledKernel *scanner; /* or NULL */
 };
 
 /* Whether its code has no #line, so that no breakpoint stops there. */

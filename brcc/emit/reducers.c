@@ -4,6 +4,7 @@
 #include "emit/stages.h"
 #include "passes/passes.h"
 #include "schedule/reducer.h"
+#include "schedule/scanner.h"
 #include "simd/simd.h"
 
 enum { MAX_REDUCERS = 8, MAX_GUESSED = 4 };
@@ -67,6 +68,18 @@ static void add_reducer(const Pipeline *pipeline, CompiledKernel *reduction, con
     LIST_ADD(arena, reduction->reducers, reducer);
 }
 
+static void add_scanner(const Pipeline *pipeline, CompiledKernel *reduction, const Order *order)
+{
+    const Kernel *kernel = make_scanner(order);
+    if (!kernel)
+        return;
+    CompiledKernel *scanner = NEW(kernel->arena, CompiledKernel);
+    scanner->name = arena_format(kernel->arena, "0scanner_%s", reduction->name);
+    scanner->plain = scanner->simd = stage(pipeline, "make_scanner", hoist(kernel));
+    scanner->is_minor = true;
+    reduction->scanner = scanner;
+}
+
 void add_reducers(const Pipeline *pipeline, CompiledKernels kernels, const Program *program)
 {
     if (kernels.count == 0)
@@ -76,6 +89,8 @@ void add_reducers(const Pipeline *pipeline, CompiledKernels kernels, const Progr
         if (!reduction->simd || !ir_combines(reduction->plain) || reduction->is_unassociative)
             continue;
         Order order = find_order(reduction->plain);
+        if (reduction->variant == VARIANT_WHOLE)
+            add_scanner(pipeline, reduction, &order);
         reduction->vectors_in_trip = vectors_in_trip(&order);
         if (reduction->vectors_in_trip == 0)
             continue;

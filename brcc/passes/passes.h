@@ -61,9 +61,6 @@ typedef struct Effort {
 
 Effort block_effort(const Block *block);
 
-/* Whether a reduction is the plain sum of its operands. */
-bool reduction_adds(const Kernel *kernel);
-
 /* Whether it is an atomic whose result is unused, and whose like may come in any order. */
 bool is_order_free(const Instr *instr);
 /* A tally is a scatter that only gets atomics of one kind, in any order and without a look at their

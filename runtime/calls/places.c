@@ -21,6 +21,22 @@ static void add_span(const brt_span *span)
         result[i] = add_counts(earlier[i], later[i]);
 }
 
+/* Its scan is exclusive, and of one row. */
+static void scan_counts(const brt_span *span)
+{
+    const brt_operand *operands = span->operands;
+    brt_scanning work = *(const brt_scanning *)operands[BRT_SCANNER_WORK].data;
+    const unsigned *counts = (const unsigned *)operands[BRT_SCANNER_SOURCE].data;
+    unsigned *places = (unsigned *)operands[BRT_SCANNER_TARGET].data;
+    uint64_t carry = *(const unsigned *)operands[BRT_SCANNER_CARRY].data, place = carry;
+    for (size_t i = 0; i < work.length; i++) {
+        unsigned count = counts[i];
+        places[i] = (unsigned)brt_min(place, UINT_MAX);
+        place += count;
+    }
+    *(unsigned *)operands[BRT_SCANNER_TOTAL].data = (unsigned)brt_min(place - carry, UINT_MAX);
+}
+
 static const char counts_ir[] = "kernel counts\n"
                                 "reduce places: uint\n"
                                 "input counts: uint\n"
@@ -42,9 +58,10 @@ static const brt_kernel counts = {
     .name = "counts",
     .parameters = parameters,
     .parameter_count = BRT_OPERATOR_PARAMETERS,
-    .flags = BRT_KERNEL_REDUCTION | BRT_KERNEL_COUNTS,
+    .flags = BRT_KERNEL_REDUCTION,
     .cost = 3,
     .cpu = {{add_span, 1}},
+    .scanner = {{scan_counts, 1}},
     .ir = (const char *const[]){counts_ir, NULL},
 };
 

@@ -41,9 +41,6 @@ typedef struct brt_record {
 /* Of a reduction that can be an operator: its own two, and the result that brcc adds. */
 enum { BRT_OPERATOR_PARAMETERS = 3 };
 
-/* Marks the runtime's own reduction, a sum of uints that stops at the highest. */
-enum { BRT_KERNEL_COUNTS = 1 << 30 };
-
 /* What the cost of a kernel marked BRT_KERNEL_LOOPS is multiplied by. */
 enum { BRT_ASSUMED_TRIPS = 256 };
 

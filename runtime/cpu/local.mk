@@ -17,7 +17,6 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/reduce_items.c \
 	runtime/cpu/reduce_rows.c \
 	runtime/cpu/scan.c \
-	runtime/cpu/scan_sums.c \
 	runtime/cpu/scan_tile.c \
 	runtime/cpu/scan_tile.h \
 	runtime/cpu/short.c \

@@ -1,4 +1,5 @@
-/* A span function combines two arrays element by element, so a tile's rows are cut into runs, and
+/* A very light reduction has a scanner, which does a tile in registers. Any other has only its span
+ * function. That combines two arrays element by element, so a tile's rows are cut into runs, and
  * each run is stood on end as one lane of a grid. One span then scans all the runs at once. The
  * runs' totals are scanned in doubling steps, and put ahead of the runs that follow them.
  *
@@ -21,6 +22,8 @@ enum {
 brt_tiling brt_tiling_of(const brt_record *record, const brt_scan *scan)
 {
     brt_isa isa = ((const brt_cpu *)record->device)->isa;
+    while (isa != BRT_ISA_SCALAR && !record->kernel->scanner[isa].run)
+        isa--;
     brt_cpu_form form = brt_cpu_choose_form(record);
     size_t size = scan->element_size, lanes = brt_max((size_t)form.gang, LEAST_LANES);
     while (2 * lanes * RUN * size <= TILE_BYTES)
@@ -33,7 +36,7 @@ brt_tiling brt_tiling_of(const brt_record *record, const brt_scan *scan)
         .most = lanes * RUN,
         .is_exclusive = scan->first != NULL,
         .prefetches = scan->rows * scan->length * size >= LEAST_PREFETCHED_BYTES,
-        .summer = scan->length > LONGEST_RUN ? brt_find_summer(record->kernel, isa) : NULL,
+        .scanner = scan->length > LONGEST_RUN ? record->kernel->scanner[isa] : (brt_cpu_form){0},
     };
 }
 
@@ -201,18 +204,28 @@ static void store(brt_tile *self, char *target, const char *carry)
     exchange(self, is_exclusive ? befores : self->grid, target, first, self->runs, false);
 }
 
+static const char *run_scanner(brt_tile *self, char *target, const char *source, brt_scanning work,
+                               const char *carry)
+{
+    brt_operand operands[BRT_SCANNER_WORK + 1];
+    operands[BRT_SCANNER_SOURCE].data = (char *)source;
+    operands[BRT_SCANNER_TARGET].data = target ? target : self->scratch + BRT_CACHE_LINE;
+    operands[BRT_SCANNER_CARRY].data = (char *)(carry ? carry : source);
+    operands[BRT_SCANNER_TOTAL].data = self->scratch;
+    operands[BRT_SCANNER_WORK].data = (char *)&work;
+    self->tiling->scanner.run(&(brt_span){operands, .count = (size_t)self->tiling->scanner.gang});
+    return self->scratch;
+}
+
 const char *brt_tile_scan(brt_tile *self, char *target, const char *source, size_t rows,
                           size_t length, const char *carry)
 {
     const brt_tiling *tiling = self->tiling;
-    char *unused = self->scratch + BRT_CACHE_LINE;
-    brt_summing sums = {target ? target : unused, self->scratch, source, carry, rows, length,
-                        tiling->is_exclusive};
-    if (tiling->summer &&
-        (!(tiling->kernel->flags & BRT_KERNEL_COUNTS) || brt_counts_are_small(&sums))) {
-        tiling->summer(&sums);
-        return sums.total;
-    }
+    if (tiling->scanner.run)
+        return run_scanner(self, target, source,
+                           (brt_scanning){(unsigned)rows, (unsigned)length, carry != NULL,
+                                          tiling->is_exclusive && carry},
+                           carry);
     size_t bytes = rows * length * tiling->size;
     self->ahead[0] = (uintptr_t)source + bytes;
     self->ahead[1] = (uintptr_t)target + bytes;

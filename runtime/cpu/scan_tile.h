@@ -6,18 +6,6 @@
 
 #include <stdint.h>
 
-/* scan_sums.c: brt_tile_scan for plain sums of single numbers. Other kernels have no summer. */
-typedef struct brt_summing {
-    void *target, *total;
-    const void *source, *carry;
-    size_t rows, length;
-    bool is_exclusive;
-} brt_summing;
-typedef void brt_summer(const brt_summing *);
-brt_summer *brt_find_summer(const brt_kernel *, brt_isa);
-/* Whether no sum of these can reach the point where BRT_KERNEL_COUNTS differs from a plain one. */
-bool brt_counts_are_small(const brt_summing *);
-
 /* What all tiles of a scan have in common. */
 typedef struct brt_tiling {
     const brt_kernel *kernel;
@@ -27,7 +15,7 @@ typedef struct brt_tiling {
     size_t most;  /* values in a tile of one row */
     bool is_exclusive;
     bool prefetches;
-    brt_summer *summer;
+    brt_cpu_form scanner; /* takes the place of the grid, if it has a function */
 } brt_tiling;
 
 brt_tiling brt_tiling_of(const brt_record *, const brt_scan *);

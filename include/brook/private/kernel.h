@@ -97,7 +97,7 @@ enum {
     BRT_KERNEL_REDUCTION = 8, /* see below */
     BRT_KERNEL_COMMUTES = 16, /* a reduction whose operands may trade places */
     BRT_KERNEL_REREADS = 32,  /* a probe that writes its scatters, because it reads them */
-    BRT_KERNEL_ADDS = 64,     /* a reduction that is the plain sum of its operands */
+    BRT_KERNEL_STRICT = 64,   /* a reduction that may combine only neighbours */
     BRT_KERNEL_ATOMICS = 128, /* updates a scatter that its positions may share */
     BRT_KERNEL_RACES = 256,   /* the order of its atomics may show in its results */
     BRT_KERNEL_STRIPS = 512,  /* neighbours in y share more memory than those in x */
@@ -105,7 +105,6 @@ enum {
     BRT_KERNEL_LONG_ATOMICS = 2048,  /* needs atomics of 64 bits */
     BRT_KERNEL_SPREADS = 1 << 16,    /* has a long loop whose trips may run apart */
     BRT_KERNEL_ONCE = 4096,          /* has one position, unless a call asks for others */
-    BRT_KERNEL_STRICT = 8192,        /* a reduction that may combine only neighbours */
 };
 
 /* Equal runs of neighbours in x, each at least a gang long. */
@@ -126,6 +125,23 @@ typedef struct brt_reducer {
     const struct brt_kernel *source;
     brt_cpu_form cpu[BRT_ISA_COUNT]; /* but not BRT_ISA_SCALAR */
 } brt_reducer;
+
+/* A scanner gives the prefixes of dense rows. Its span is one gang, and its operands are the
+ * source, the target, a value for each row to go on from, one that gets the last row's total, and
+ * this. */
+typedef struct brt_scanning {
+    unsigned rows, length;
+    unsigned has_carry; /* else that value is only read */
+    unsigned is_exclusive;
+} brt_scanning;
+
+enum {
+    BRT_SCANNER_SOURCE,
+    BRT_SCANNER_TARGET,
+    BRT_SCANNER_CARRY,
+    BRT_SCANNER_TOTAL,
+    BRT_SCANNER_WORK
+};
 
 /* Where the pushes to one vout lie in an element of a stager's output: a uint that counts them, and
  * the first so many of them. */
@@ -194,6 +210,7 @@ typedef struct brt_kernel {
      * each trip round their loop, and so combine a piece's elements in the same way. */
     const brt_reducer *reducers;
     int reducer_count, vectors_in_trip;
+    brt_cpu_form scanner[BRT_ISA_COUNT]; /* of a very light one; see brt_scanning */
 
     /* A kernel with VOUT parameters has no code of its own, and runs as these two maps. Both take
      * its arguments in its order. `counter` changes nothing of the user's: each VOUT is an OUTPUT

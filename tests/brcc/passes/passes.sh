@@ -109,14 +109,13 @@ generate 'kernel void f(int n, float g[], out float o<>) { for (int i = 0; i < n
 has c BRT_KERNEL_LOOPS
 generate 'kernel void f(float g[], out float o<>) { for (uint i = 10; i >= 1; i -= 3) o += g[i]; }'
 
-for body in 'r += a' 'r = a + r' 'r += a * a' 'r.x += a.x; r.y = a.y + r.y'; do
+for body in 'r += a' 'r = max(a, r)' 'if (a.x > r.x) r = a'; do
     generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
-    has c BRT_KERNEL_ADDS
+    has c 0scanner_f
+    lacks c BRT_KERNEL_STRICT
 done
-for body in 'r *= a' 'r += a * (1 - r)' 'r.x += a.x; r.y = min(r.y, a.y)' 'r.x += a.x'; do
-    generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
-    lacks c BRT_KERNEL_ADDS
-done
+generate 'reduce void f(float2 a<>, reduce float2 r<>) { r = float2(r.x * a.x, r.y * a.x + a.y); }'
+has c BRT_KERNEL_STRICT
 
 # Literals beside integers need no doubles where floats only round differently.
 header='kernel void f(int i<>, int n, uchar3 c<>, out float o<>)'
