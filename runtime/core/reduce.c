@@ -22,6 +22,22 @@ static int plan_steps(brt_reduction_step steps[BRT_RANK], const size_t input[BRT
     return count;
 }
 
+/* Short runs in x are slow to combine, so they wait until the other steps have left fewer of them.
+ */
+static void postpone_rows(brt_reduction_step steps[BRT_RANK], int count)
+{
+    enum { LEAST_LONG_RUN = 64 };
+    size_t length = steps[0].length;
+    if (count < 2 || steps[0].inner > 1 || length >= LEAST_LONG_RUN)
+        return;
+    size_t results = steps[count - 1].outer * steps[count - 1].inner;
+    for (int i = 1; i < count; i++) {
+        steps[i - 1] = steps[i];
+        steps[i - 1].inner *= length;
+    }
+    steps[count - 1] = (brt_reduction_step){results, length, .inner = 1};
+}
+
 static bool deliver(const brt_binding *target, const brt_region *values, brt_error *error)
 {
     const brt_backend *backend = values->buffer->device->backend;
@@ -68,6 +84,8 @@ static int plan_reduction(brt_reduction_step steps[BRT_RANK], const brt_record *
         plan_steps(steps, input->region.extent, target->host ? scalar : target->region.extent);
     if (count == 0)
         steps[0] = (brt_reduction_step){brt_volume(input->region.extent), 1, .inner = 1};
+    if (record->kernel->flags & BRT_KERNEL_COMMUTES)
+        postpone_rows(steps, count);
     steps[0].element_size = input->region.element_size;
     steps[0].producer = input->producer;
     return count;

@@ -7,6 +7,7 @@
 
 enum {
     LONGEST_RUN = 16, /* trips, which combine one after another: few enough for a tree's accuracy */
+    LEAST_LENGTH = 5, /* of shorter rows, the span function takes many at once */
     LEAST_LINE = 256,
     LEAST_HALVED_BYTES = 1 << 20,
     PREFETCH_BYTES = 2 << 10,
@@ -21,6 +22,7 @@ typedef struct inlet {
     size_t size;
     const char *memory; /* NULL if the walk computes it */
     bool is_flat;       /* its elements follow each other from row to row */
+    bool is_column;     /* it has one for each row, which fills its block */
     size_t pitch[BRT_RANK];
     brt_walk walk;
     size_t walker_offset, block_offset; /* in scratch memory */
@@ -34,6 +36,7 @@ typedef struct plan {
     int target_operand, operand_count;
     inlet *inlets;
     int inlet_count;
+    bool has_columns;
     bool is_flat; /* rows make no difference to it */
     size_t line, piece, pieces;
     size_t trip; /* elements */
@@ -64,7 +67,8 @@ static brt_isa choose_isa(const brt_host_step *step)
 
 bool brt_can_reduce_rows(const brt_host_step *step)
 {
-    return step->inner == 1 && step->record->kernel->reducers && choose_isa(step) != BRT_ISA_SCALAR;
+    return step->inner == 1 && step->length >= LEAST_LENGTH && step->record->kernel->reducers &&
+           choose_isa(step) != BRT_ISA_SCALAR;
 }
 
 /* How many pieces from this position on lie evenly spaced, and how. */
@@ -76,7 +80,9 @@ static size_t space_pieces(worker *self, const size_t position[BRT_RANK], size_t
     self->pieces.step[1] = are_rows;
     for (int d = 0; d < BRT_RANK; d++)
         self->span.position[d] = (unsigned)position[d];
-    return are_rows ? extent[1] - position[1] : (extent[0] - position[0]) / length;
+    if (!are_rows)
+        return (extent[0] - position[0]) / length;
+    return self->plan->has_columns ? 1 : extent[1] - position[1];
 }
 
 static void supply(worker *self, const inlet *in, size_t first, const size_t position[BRT_RANK])
@@ -87,7 +93,13 @@ static void supply(worker *self, const inlet *in, size_t first, const size_t pos
     operand->pitch[2] = pieces->gap;
     if (in->memory) {
         size_t index = in->is_flat ? first : brt_offset(position, in->pitch);
+        index -= in->is_column ? position[0] : 0;
         operand->data = (char *)in->memory + index * in->size;
+        if (!in->is_column)
+            return;
+        brt_repeat(self->scratch + in->block_offset, operand->data, pieces->length, in->size);
+        operand->data = self->scratch + in->block_offset;
+        operand->pitch[1] = operand->pitch[2] = operand->pitch[3] = 0;
         return;
     }
     brt_walker *walker = (brt_walker *)(self->scratch + in->walker_offset);
@@ -202,6 +214,15 @@ static bool needs_rows(const brt_record *map)
     return needs;
 }
 
+/* Whether each row of the launch reads one of its rows as it is, or else one element. */
+static bool has_plain_rows(const brt_binding *input)
+{
+    brt_binding rows = *input;
+    if (rows.resized && rows.region.extent[0] == 1)
+        rows.ratio[0] = (brt_ratio){1, 1};
+    return !rows.resized || brt_resizes_by_pitch(&rows);
+}
+
 /* The baseline has no multiply-adds, and so would round the producer's values differently. */
 static const brt_reducer *find_built_in(const plan *self, brt_isa isa)
 {
@@ -210,13 +231,19 @@ static const brt_reducer *find_built_in(const plan *self, brt_isa isa)
         (needs_rows(map) && record->extent[0] % self->line != 0))
         return NULL;
     for (int i = 0; i < map->binding_count; i++)
-        if (brt_is_input(map->kernel->parameters[i].role) && map->bindings[i].resized &&
-            !brt_resizes_by_pitch(&map->bindings[i]))
+        if (brt_is_input(map->kernel->parameters[i].role) && !has_plain_rows(&map->bindings[i]))
             return NULL;
     for (int i = 1; i < record->kernel->reducer_count; i++)
         if (record->kernel->reducers[i].source == map->kernel)
             return &record->kernel->reducers[i];
     return NULL;
+}
+
+static void reserve_block(plan *self, inlet *in)
+{
+    size_t most = brt_max(BLOCK_BYTES / in->size, self->piece + (size_t)self->form.gang);
+    in->block_offset = self->scratch_bytes;
+    self->scratch_bytes += brt_round_up((most + BRT_MAX_GANG) * in->size, BRT_CACHE_LINE);
 }
 
 static inlet *add_inlet(plan *self, int operand, size_t size, const brt_record *producer,
@@ -227,6 +254,7 @@ static inlet *add_inlet(plan *self, int operand, size_t size, const brt_record *
     in->size = size;
     in->memory = NULL;
     in->is_flat = true;
+    in->is_column = false;
     if (!producer)
         return in;
     brt_walk_plan(&in->walk, producer, false, *tracks);
@@ -234,10 +262,8 @@ static inlet *add_inlet(plan *self, int operand, size_t size, const brt_record *
     self->cost += in->walk.cost;
     self->block = brt_min(self->block, BLOCK_BYTES / size);
     in->walker_offset = self->scratch_bytes;
-    in->block_offset = in->walker_offset + in->walk.scratch_bytes;
-    size_t most = brt_max(BLOCK_BYTES / size, self->piece + (size_t)self->form.gang);
-    self->scratch_bytes =
-        in->block_offset + brt_round_up((most + BRT_MAX_GANG) * size, BRT_CACHE_LINE);
+    self->scratch_bytes += in->walk.scratch_bytes;
+    reserve_block(self, in);
     return in;
 }
 
@@ -248,6 +274,10 @@ static void read_region(plan *self, inlet *in, const brt_binding *binding)
     for (int d = 0; d < BRT_RANK; d++)
         in->pitch[d] =
             binding->region.pitch[d] * (binding->resized ? binding->ratio[d].numerator : 1);
+    in->is_column = binding->resized && binding->ratio[0].numerator == 0;
+    if (in->is_column)
+        reserve_block(self, in);
+    self->has_columns |= in->is_column;
     if (!in->is_flat && in->pitch[1] > self->line)
         self->block = brt_min(self->block, MOST_REACH / in->pitch[1] * self->line);
 }
