@@ -77,7 +77,7 @@ static void emit_code(KernelCode *code, CompiledKernels kernels)
         if (is_probe(kernel->variant) || kernel->variant == VARIANT_UNSHARED ||
             kernel->variant == VARIANT_GUARDED)
             continue;
-        if (kernel->simd && !kernel->is_minor && kernel->variant != VARIANT_COUNTER &&
+        if (kernel->simd && !kernel->stager && kernel->variant != VARIANT_COUNTER &&
             kernel->variant != VARIANT_COMBINER)
             report_speed(&code->report, kernel);
     }

@@ -106,7 +106,6 @@ static void check_counts(Diagnostics *diagnostics, const Kernel *counter, const 
                      pusher->name, counter->parameters.items[read->slot].name);
 }
 
-/* With a stager, the counter and the pusher run only for calls that push more than expected. */
 static void add_stager(const Pipeline *pipeline, CompiledKernels *kernels, const Kernel *lowered,
                        CompiledKernel *pusher)
 {
@@ -124,7 +123,6 @@ static void add_stager(const Pipeline *pipeline, CompiledKernels *kernels, const
     stager.watched = pusher->watched ? make_stager(&pusher->staging, pusher->watched) : NULL;
     LIST_ADD(lowered->arena, *kernels, stager);
     pusher->stager = stager.name;
-    pusher->is_minor = true;
 }
 
 /* A descriptor names only those before it. */
@@ -151,7 +149,6 @@ static void add_variants(Arena *arena, const Pipeline *pipeline, CompiledKernels
     if (counter) {
         add_stager(pipeline, kernels, lowered, &compiled);
         LIST_ADD(arena, *kernels, run_passes(pipeline, counter, VARIANT_COUNTER));
-        LIST_LAST(*kernels).is_minor = compiled.is_minor;
         check_counts(pipeline->diagnostics, LIST_LAST(*kernels).plain, compiled.plain);
     }
     compiled.checker = checker;
