@@ -26,11 +26,6 @@ Instr *brt_added_number(brt_draft *draft, int slot, int which)
     return as_index(&draft->whole, launch_number(&draft->whole, OP_UNIFORM, slot, which));
 }
 
-Instr *brt_i32(Whole *whole, size_t value)
-{
-    return ir_integer(&whole->builder, IR_I32, (int64_t)value);
-}
-
 Instr *brt_compute(Whole *whole, Op op, Instr *a, Instr *b)
 {
     return ir_binary(&whole->builder, op, a, b);

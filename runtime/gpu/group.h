@@ -19,7 +19,6 @@ brt_binding brt_bind_row(const brt_buffer *, size_t size, size_t offset, size_t 
 /* One of the numbers in an added slot, as an index. */
 Instr *brt_added_number(brt_draft *, int slot, int which);
 
-Instr *brt_i32(Whole *, size_t value);
 Instr *brt_compute(Whole *, Op, Instr *a, Instr *b);
 /* a * b + c */
 Instr *brt_step_on(Whole *, Instr *a, Instr *b, Instr *c);

@@ -51,10 +51,10 @@ static Instr *join_words(packer *self, joiner *join, int local, Instr *first, si
                          Instr *count)
 {
     Whole *whole = self->whole;
-    Instr *zero = brt_i32(whole, 0), *joined = zero;
+    Instr *zero = i32_constant(whole, 0), *joined = zero;
     for (size_t k = 0; k < length; k++) {
         Instr *word = read_leaf(whole, local, 0, apply(whole, OP_ADD, first, k), NULL);
-        Instr *counts = brt_compute(whole, OP_ULT, brt_i32(whole, k), count);
+        Instr *counts = brt_compute(whole, OP_ULT, i32_constant(whole, k), count);
         joined = join(whole, joined, ir_select(&whole->builder, counts, word, zero));
     }
     return joined;
@@ -67,7 +67,7 @@ static Instr *scan_group(packer *self, joiner *join, Instr *value, Instr **befor
     size_t length = brt_min(BLOCK, self->group), blocks = self->group / length;
     int values = add_local(whole, scalar_layout(SCALAR_UINT), self->group);
     int totals = add_local(whole, scalar_layout(SCALAR_UINT), blocks);
-    Instr *block = apply(whole, OP_UDIV, self->item, length), *zero = brt_i32(whole, 0);
+    Instr *block = apply(whole, OP_UDIV, self->item, length), *zero = i32_constant(whole, 0);
     Instr *place = apply(whole, OP_UREM, self->item, length);
     write_leaf(whole, values, 0, self->item, value, NULL);
     add_barrier(whole);
@@ -78,7 +78,7 @@ static Instr *scan_group(packer *self, joiner *join, Instr *value, Instr **befor
     add_barrier(whole);
     if (before)
         *before = join(whole, join_words(self, join, totals, zero, blocks, block), within);
-    return join_words(self, join, totals, zero, blocks, brt_i32(whole, blocks));
+    return join_words(self, join, totals, zero, blocks, i32_constant(whole, blocks));
 }
 
 static Element *load_run(packer *self, const Kernel *maps, Instr *run, Instr *last)
@@ -86,7 +86,7 @@ static Element *load_run(packer *self, const Kernel *maps, Instr *run, Instr *la
     Whole *whole = self->whole;
     Element *elements = NEW_ARRAY(maps->arena, Element, self->run);
     for (size_t k = 0; k < self->run; k++) {
-        Instr *member = last ? apply(whole, OP_UMIN, last, k) : brt_i32(whole, k);
+        Instr *member = last ? apply(whole, OP_UMIN, last, k) : i32_constant(whole, k);
         elements[k] = load_element(whole, maps,
                                    brt_locate_in_pack(whole, run, self->run, member,
                                                       self->draft->job->way[BRT_PUSH_STAYS_IN_ROW]),
@@ -110,7 +110,7 @@ static void compute_run(packer *self)
     Instr *last = brt_compute(whole, OP_SUB, end, apply(whole, OP_MUL, run, self->run));
     last = as_i32(whole, apply(whole, OP_UMIN, last, self->run - 1));
     self->present = ir_select(builder, brt_compute(whole, OP_EQ, run, own),
-                              apply(whole, OP_ADD, last, 1), brt_i32(whole, 0));
+                              apply(whole, OP_ADD, last, 1), i32_constant(whole, 0));
 
     Instr *branch = ir_open_if(builder, apply(whole, OP_EQ, last, self->run - 1));
     Element *full = load_run(self, maps, run, NULL);
@@ -161,8 +161,8 @@ static Instr *news_of(packer *self, const parcel *own, Instr *tile)
 static void tell(packer *self, const parcel *own, Instr *news)
 {
     Whole *whole = self->whole;
-    Instr *overflows = brt_compute(whole, OP_ULE, brt_i32(whole, OVERFLOW), own->total);
-    news = ir_select(&whole->builder, overflows, brt_i32(whole, UINT32_MAX), news);
+    Instr *overflows = brt_compute(whole, OP_ULE, i32_constant(whole, OVERFLOW), own->total);
+    news = ir_select(&whole->builder, overflows, i32_constant(whole, UINT32_MAX), news);
     ir_build(&whole->builder, OP_ATOMIC_EXCHANGE, IR_I32, self->added + BRT_PUSH_NEWS, 0,
              (Instr *[]){news_of(self, own, self->tile), news, apply(whole, OP_EQ, self->item, 0)});
 }
@@ -170,16 +170,16 @@ static void tell(packer *self, const parcel *own, Instr *news)
 static void count_pushes(packer *self, parcel *own)
 {
     Whole *whole = self->whole;
-    Instr *zero = brt_i32(whole, 0), *sum = zero, *most = zero;
+    Instr *zero = i32_constant(whole, 0), *sum = zero, *most = zero;
     for (size_t k = 0; k < self->run; k++) {
-        Instr *is_real = brt_compute(whole, OP_ULT, brt_i32(whole, k), self->present);
+        Instr *is_real = brt_compute(whole, OP_ULT, i32_constant(whole, k), self->present);
         own->counts[k] = ir_select(&whole->builder, is_real,
                                    as_i32(whole, self->outputs[k][own->count_leaf]), zero);
         sum = add_counts(whole, sum, own->counts[k]);
         most = brt_compute(whole, OP_UMAX, most, own->counts[k]);
     }
     sum = ir_select(&whole->builder, apply(whole, OP_ULE, most, (size_t)own->capacity), sum,
-                    brt_i32(whole, OVERFLOW));
+                    i32_constant(whole, OVERFLOW));
     own->total = scan_group(self, add_counts, sum, &own->before);
     tell(self, own, apply(whole, OP_ADD, own->total, 1));
 }
@@ -194,7 +194,7 @@ static void gather_pushes(packer *self, parcel *own)
         Instr **shelf = self->outputs[k] + own->count_leaf + 1;
         for (size_t i = 0; i < (size_t)own->capacity; i++, shelf += own->layout->leaves)
             brt_write_all(whole, own->local, apply(whole, OP_ADD, place, i), shelf,
-                          brt_compute(whole, OP_ULT, brt_i32(whole, i), own->counts[k]));
+                          brt_compute(whole, OP_ULT, i32_constant(whole, i), own->counts[k]));
         place = add_counts(whole, place, own->counts[k]);
     }
     ir_close_if(&whole->builder, branch);
@@ -205,9 +205,9 @@ static Instr *await_news(packer *self, const parcel *own, Instr *distance)
 {
     Whole *whole = self->whole;
     Builder *builder = &whole->builder;
-    Instr *zero = brt_i32(whole, 0);
+    Instr *zero = i32_constant(whole, 0);
     Instr *news = ir_select(builder, brt_compute(whole, OP_ULT, self->tile, distance),
-                            brt_i32(whole, BRT_IS_WHOLE_COUNT), zero);
+                            i32_constant(whole, BRT_IS_WHOLE_COUNT), zero);
     Instr *index = news_of(self, own, brt_compute(whole, OP_SUB, self->tile, distance));
     StateLoop polls = open_state_loop(builder, &news, 1);
     repeat_while(builder, &polls, apply(whole, OP_EQ, news, 0));
@@ -226,7 +226,7 @@ static Instr *look_back(packer *self, const parcel *own)
     enum { SEEN, DISTANCE, COUNT };
     Whole *whole = self->whole;
     Builder *builder = &whole->builder;
-    Instr *state[] = {brt_i32(whole, 0), as_index(whole, apply(whole, OP_ADD, self->item, 1))};
+    Instr *state[] = {i32_constant(whole, 0), as_index(whole, apply(whole, OP_ADD, self->item, 1))};
     StateLoop windows = open_state_loop(builder, state, COUNT);
     Instr *window = scan_group(self, add_news, await_news(self, own, state[DISTANCE]), NULL);
     state[SEEN] = add_news(whole, state[SEEN], window);
@@ -248,8 +248,8 @@ static void send_parcel(packer *self, const parcel *own)
         brt_compute(whole, OP_AND, apply(whole, OP_ULT, own->total, OVERFLOW),
                     brt_compute(whole, OP_ULE, add_counts(whole, place, own->total), room));
     Count copies = open_count(whole, self->item,
-                              ir_select(&whole->builder, fits, own->total, brt_i32(whole, 0)),
-                              brt_i32(whole, self->group), (InstrList){0});
+                              ir_select(&whole->builder, fits, own->total, i32_constant(whole, 0)),
+                              i32_constant(whole, self->group), (InstrList){0});
     brt_write_all(whole, target, add_counts(whole, place, copies.counter),
                   brt_read_all(whole, own->local, copies.counter), NULL);
     close_count(whole, copies, NULL);

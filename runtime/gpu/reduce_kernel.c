@@ -48,7 +48,7 @@ static Partial sum_in_loop(reducer *self, brt_combination *combine, Instr *count
 {
     Whole *whole = self->whole;
     int size = partial_size(&self->order);
-    Count loop = open_count(whole, brt_i32(whole, 0), count, brt_i32(whole, 1),
+    Count loop = open_count(whole, i32_constant(whole, 0), count, i32_constant(whole, 1),
                             (InstrList){blank_partial(self), size, size});
     loop.loop->part = 1;
     Partial next = term(self, loop.counter, from);
@@ -69,11 +69,11 @@ static Partial sum_of_few(reducer *self, brt_combination *combine, Instr *count,
     Partial *terms = NEW_ARRAY(self->order.kernel->arena, Partial, most);
     Instr *last = apply(whole, OP_SUB, count, 1);
     for (size_t k = 0; k < most; k++)
-        terms[k] = term(self, k ? apply(whole, OP_UMIN, last, k) : brt_i32(whole, 0), from);
+        terms[k] = term(self, k ? apply(whole, OP_UMIN, last, k) : i32_constant(whole, 0), from);
     Partial total = terms[0];
     for (size_t k = 1; k < most; k++)
         total = brt_combine_if(whole, &self->order, combine,
-                               brt_compute(whole, OP_ULT, brt_i32(whole, k), count), total,
+                               brt_compute(whole, OP_ULT, i32_constant(whole, k), count), total,
                                terms[k], total);
     return total;
 }
@@ -102,7 +102,7 @@ static Partial element_of_pack(reducer *self, Instr *member, Instr *const *from)
 static Partial pack_of_batch(reducer *self, Instr *k, Instr *const *from)
 {
     Instr *pack = brt_step_on(self->whole, k, self->stride, *from);
-    return sum_of_few(self, combine_in_order, brt_i32(self->whole, self->pack), self->pack,
+    return sum_of_few(self, combine_in_order, i32_constant(self->whole, self->pack), self->pack,
                       element_of_pack, &pack);
 }
 
@@ -114,7 +114,7 @@ static Partial batch_of_lane(reducer *self, Instr *k, Instr *const *from)
     Instr *first = brt_step_on(whole, done, self->stride, from[0]);
     Instr *count = apply(whole, OP_UMIN, brt_compute(whole, OP_SUB, from[1], done), self->batch);
     if (self->is_even)
-        count = brt_i32(whole, self->batch);
+        count = i32_constant(whole, self->batch);
     return sum_of_few(self, combine_in_order, count, self->batch, pack_of_batch, &first);
 }
 
@@ -132,9 +132,9 @@ static Partial sum_lane(reducer *self, Instr *run)
     Instr *ahead =
         brt_compute(whole, OP_SUB, self->packs, brt_compute(whole, OP_UMIN, first, self->packs));
     Instr *count = brt_compute(whole, OP_UMIN, divide_up(whole, ahead, self->stride), run);
-    Partial total =
-        sum_in_loop(self, combine_in_order, divide_up(whole, count, brt_i32(whole, self->batch)),
-                    batch_of_lane, (Instr *[]){first, count});
+    Partial total = sum_in_loop(self, combine_in_order,
+                                divide_up(whole, count, i32_constant(whole, self->batch)),
+                                batch_of_lane, (Instr *[]){first, count});
     if (self->pack == 1 || self->is_even)
         return total;
     Instr *is_next =
@@ -177,7 +177,7 @@ static Partial sum_team(reducer *self, Partial own, Instr *count)
     self->parts = add_local(whole, self->order.layout, group);
     for (int i = 0; i < self->order.choices.count; i++)
         add_local(whole, scalar_layout(SCALAR_UINT), group);
-    Instr *item = launch_number(whole, OP_ITEM, 0, 0), *step = brt_i32(whole, 1);
+    Instr *item = launch_number(whole, OP_ITEM, 0, 0), *step = i32_constant(whole, 1);
     Instr *top =
         brt_compute(whole, OP_SUB, item, brt_compute(whole, OP_MUL, self->lane, self->columns));
     write_part(self, item, own);
@@ -200,7 +200,7 @@ static Partial sum_team(reducer *self, Partial own, Instr *count)
     close_state_loop(builder, &rounds);
 
     branch = ir_open_if(builder, apply(whole, OP_EQ, self->lane, 0));
-    Partial total = read_part(self, brt_i32(whole, 0), (Instr *[]){item, item});
+    Partial total = read_part(self, i32_constant(whole, 0), (Instr *[]){item, item});
     return brt_close_arm(whole, branch, total, own, partial_size(&self->order));
 }
 
@@ -245,10 +245,10 @@ static void find_segment(reducer *self, Instr *row, Instr *run)
     self->is_even = ir_is_integer(brt_compute(whole, OP_UREM, length, full), 0) &&
                     ir_is_integer(apply(whole, OP_UREM, run, self->batch), 0);
     Instr *count = as_i32(whole, self->is_even ? full : brt_compute(whole, OP_UMIN, rest, full));
-    count = ir_select(&whole->builder, self->is_busy, count, brt_i32(whole, 0));
+    count = ir_select(&whole->builder, self->is_busy, count, i32_constant(whole, 0));
     self->packs = apply(whole, OP_UDIV, count, self->pack);
     self->loose = apply(whole, OP_UREM, count, self->pack);
-    self->stride = self->order.is_strict ? brt_i32(whole, 1) : self->lanes;
+    self->stride = self->order.is_strict ? i32_constant(whole, 1) : self->lanes;
 }
 
 static Instr *count_busy_lanes(reducer *self, Instr *run)

@@ -49,13 +49,13 @@ static void find_rows(scanner *self)
     Instr *own = apply(whole, OP_MUL, self->item, self->run);
     Instr *start = brt_compute(whole, OP_SUB, own, brt_compute(whole, OP_UREM, own, self->length));
     Instr *found[] = {ir_select(&whole->builder, brt_compute(whole, OP_EQ, start, own),
-                                brt_i32(whole, 1), brt_i32(whole, 0)),
+                                i32_constant(whole, 1), i32_constant(whole, 0)),
                       start};
     Count rows =
         open_count(whole, brt_compute(whole, OP_ADD, start, self->length),
                    apply(whole, OP_ADD, own, self->run), self->length, (InstrList){found, 2, 2});
     rows.loop->part = 1;
-    Instr *bit = brt_compute(whole, OP_SHL, brt_i32(whole, 1),
+    Instr *bit = brt_compute(whole, OP_SHL, i32_constant(whole, 1),
                              brt_compute(whole, OP_SUB, rows.counter, own));
     Instr **last = close_count(
         whole, rows, (Instr *[]){brt_compute(whole, OP_OR, rows.values[0], bit), rows.counter});
@@ -101,8 +101,8 @@ static Instr *scan_totals(scanner *self, Partial own)
     Whole *whole = self->whole;
     int leaves = self->order.layout->leaves;
     Instr **state = NEW_ARRAY(self->order.kernel->arena, Instr *, TOTAL + leaves);
-    state[STEP] = brt_i32(whole, 1);
-    state[SIDE] = brt_i32(whole, 0);
+    state[STEP] = i32_constant(whole, 1);
+    state[SIDE] = i32_constant(whole, 0);
     memcpy(state + TOTAL, own, (size_t)leaves * sizeof *own);
     StateLoop steps = open_state_loop(&whole->builder, state, TOTAL + leaves);
     Instr *place = brt_compute(whole, OP_ADD, state[SIDE], self->item);
