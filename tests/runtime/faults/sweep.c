@@ -9,6 +9,7 @@
 #ifdef HAVE_OPENCL
 #include "driver.h"
 #include "ocl/ocl.h"
+#include "ocl/sort.h"
 #endif
 
 #include <brook/private/call.h>
@@ -59,7 +60,14 @@ static void empty_ocl(void)
     brt_ocl *ocl = started_ocl();
     if (!ocl)
         return;
-    brt_ocl_drop_stale_programs(ocl);
+    brt_gpu_drop_stale_programs(&ocl->gpu);
+    while (ocl->sorts) {
+        brt_sort_program *program = ocl->sorts;
+        ocl->sorts = program->next;
+        for (int entry = 0; entry < BRT_SORT_ENTRIES; entry++)
+            clReleaseKernel(program->entries[entry].kernel);
+        free(program);
+    }
     if (ocl->marker)
         clReleaseEvent(ocl->marker);
     ocl->marker = NULL;

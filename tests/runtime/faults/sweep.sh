@@ -93,7 +93,10 @@ export LIMIT_GROUP=48 LIMIT_KERNEL_GROUP=20 LIMIT_LOCAL=32768
 sweep none tiled_loop
 unset LIMIT_KERNEL_GROUP
 
-# With so little room for arguments, nearly every launch spills them, and four streams are pooled.
-export LIMIT_LOCAL=1024 LIMIT_ARGUMENTS=192 LIMIT_BUFFER=5000000 LIMIT_PRECISION=1
+# With so little room for arguments, many launches spill them.
+export LIMIT_LOCAL=1024 LIMIT_ARGUMENTS=96 LIMIT_BUFFER=5000000 LIMIT_PRECISION=1
 sweep driver
+# With this, four streams are pooled.
+export LIMIT_ARGUMENTS=32
+sweep driver maps fusion atomics
 ./limits
