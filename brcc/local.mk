@@ -49,6 +49,7 @@ brcc_libir_la_SOURCES += \
 	brcc/schedule/decide.c brcc/schedule/decide.h \
 	brcc/schedule/dependence.c brcc/schedule/dependence.h \
 	brcc/schedule/elements.c \
+	brcc/schedule/flags.c brcc/schedule/flags.h \
 	brcc/schedule/interior.c brcc/schedule/interior.h \
 	brcc/schedule/jam.c brcc/schedule/jam.h \
 	brcc/schedule/order.c brcc/schedule/order.h \

@@ -2,7 +2,7 @@
  * local memory.
  *
  * Where the gathers and scatters run along another axis than x, as in a transposition, neighbouring
- * items compute along that one. Where an output's elements are more than one store, they are
+ * items compute along that one. Where an output's elements are larger than one store, they are
  * written word by word, so that neighbouring items fill whole sectors. */
 #include "gpu/map.h"
 #include "gpu/samples.h"
@@ -114,7 +114,7 @@ static int count_outputs(const Kernel *kernel, int slot)
 static bool goes_by_words(const Kernel *kernel, int slot)
 {
     const Layout *layout = ir_layout(kernel, slot);
-    return layout->size % WORD_BYTES == 0 && layout->size > natural_alignment(layout->size) &&
+    return layout->size % WORD_BYTES == 0 && layout->size > BRT_LOAD_BYTES &&
            count_outputs(kernel, slot) == layout->leaves;
 }
 
@@ -312,6 +312,10 @@ bool brt_schedule_exchange(brt_draft *draft, const Kernel *kernel)
         return false;
     if ((!self.axis && !cell_bytes(&self)) || !choose_tile(&self, draft))
         return false;
+    if (!self.axis) {
+        self.kernel = hoist(brt_unroll_along_rows(draft, self.kernel));
+        self.is_fetched = NEW_ARRAY(kernel->arena, bool, self.kernel->instrs.count);
+    }
     brt_drafted(draft)->group_size = (int)self.group;
     memcpy(draft->cut.tile, self.tile, sizeof self.tile);
     self.whole = draft->whole;

@@ -4,6 +4,8 @@
 #include "core/tally.h"
 #include "gpu/spread.h"
 #include "gpu/tally.h"
+#include "passes/passes.h"
+#include "schedule/flags.h"
 
 /* The first schedule that pays. Spreading changes how sums round, and so nothing that depends on
  * the program's knowledge may come before it. */
@@ -26,6 +28,8 @@ static void schedule_map(brt_draft *draft)
     choose_schedule(draft);
     if (brt_last_step(&draft->job->steps)->kernel->flags & BRT_KERNEL_ATOMICS)
         brt_direct_atomics(draft);
+    remove_dead_code(brt_drafted(draft));
+    draft->whole.builder.kernel = (Kernel *)defer_flags(flatten_indices(brt_drafted(draft)));
 }
 
 typedef struct map {

@@ -7,8 +7,8 @@
 #include "schedule/apart.h"
 
 enum {
-    LOT_BYTES = 12 << 10,
-    MOST_FETCHES = 12, /* for an item in one lot */
+    LOT_BYTES = 16 << 10,
+    MOST_FETCHES = 16, /* for an item in one lot */
     MOST_FETCHED_BYTES = 32,
     MOST_TRIP_COST = 12, /* that is left to the owner, while the others wait */
     RUN = 4,             /* trips whose values an owner reads at once */

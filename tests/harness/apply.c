@@ -13,6 +13,7 @@
 #include "passes/passes.h"
 #include "passes/stager.h"
 #include "schedule/apart.h"
+#include "schedule/flags.h"
 #include "schedule/interior.h"
 #include "schedule/jam.h"
 #include "schedule/partial.h"
@@ -151,6 +152,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     if (strcmp(pass, #name) == 0)                                                                  \
     return name(__VA_ARGS__)
     PASS(contract, kernel);
+    PASS(defer_flags, kernel);
     PASS(find_runs, kernel);
     PASS(find_whole_numbers, kernel);
     PASS(flatten_indices, kernel);
