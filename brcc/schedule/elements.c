@@ -65,16 +65,6 @@ Instr *is_inside(Whole *whole, Position position, const size_t tile[MAX_RANK])
     return inside;
 }
 
-Position clamp_position(Whole *whole, Position position, const size_t tile[MAX_RANK])
-{
-    for (int axis = 0; axis < MAX_RANK; axis++) {
-        Instr *last = overhung_end(whole, axis, tile);
-        if (last)
-            position.at[axis] = ir_binary(&whole->builder, OP_UMIN, position.at[axis], last);
-    }
-    return position;
-}
-
 Instr *stream_index(Whole *whole, int slot, Position position)
 {
     Builder *builder = &whole->builder;

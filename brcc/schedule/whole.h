@@ -84,8 +84,6 @@ Position tile_corner(Whole *whole, Instr *number, const size_t tile[MAX_RANK]);
 Position move_position(Whole *whole, Position position, int axis, Instr *distance);
 /* Whether a position of some tile lies within the range; a constant if they all do. */
 Instr *is_inside(Whole *whole, Position position, const size_t tile[MAX_RANK]);
-/* The nearest one that does. */
-Position clamp_position(Whole *whole, Position position, const size_t tile[MAX_RANK]);
 /* Of the element that a stream has for a position, resized or not. */
 Instr *stream_index(Whole *whole, int slot, Position position);
 

@@ -39,17 +39,6 @@ uint64_t brt_number_at_hand(const brt_draft *draft, const Instr *number)
     return brt_job_number(draft->job, number_of(draft, number));
 }
 
-static bool knows_all(void *draft, const Instr *number, uint64_t *bits)
-{
-    *bits = brt_number_at_hand(draft, number);
-    return true;
-}
-
-const Kernel *brt_kernel_at_hand(const brt_draft *draft, const Kernel *kernel)
-{
-    return specialise(kernel, knows_all, (void *)draft);
-}
-
 bool brt_has_aligned_rows(brt_draft *draft, int slot, size_t bytes)
 {
     size_t size = (size_t)ir_layout(draft->element, slot)->size;

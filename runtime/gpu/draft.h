@@ -31,10 +31,8 @@ static inline Kernel *brt_drafted(const brt_draft *draft)
     return draft->whole.builder.kernel;
 }
 
-/* For costs only: this job's bits for an operation without operands, and a kernel with all such
- * folded in. */
+/* For costs only: this job's bits for an operation without operands. */
 uint64_t brt_number_at_hand(const brt_draft *, const Instr *number);
-const Kernel *brt_kernel_at_hand(const brt_draft *, const Kernel *);
 
 /* Whether the program may rely on each row of a stream, and the range in it, starting on a multiple
  * of so many bytes. */
