@@ -42,6 +42,7 @@ typedef struct batching {
     const Kernel *together; /* for a whole batch */
     const Kernel *alone;    /* for an element anywhere */
     const brt_box *box;     /* that a batch must lie in, or NULL for the range */
+    bool has_frame; /* all items share the rest, as so long a batch would hold its group up */
 } batching;
 
 /* The bytes of an element, over the streams that move with x. */
@@ -220,9 +221,26 @@ static void run_batch(brt_draft *draft, const batching *self, Position first)
     Instr *branch = ir_open_if(&whole->builder, is_full);
     run_together(whole, self, first);
     ir_else(&whole->builder, branch);
-    if (self->box || (count > 1 && !ir_is_integer(is_full, 1)))
+    if (self->box ? !self->has_frame : count > 1 && !ir_is_integer(is_full, 1))
         run_one_by_one(draft, self, first);
     ir_close_if(&whole->builder, branch);
+}
+
+/* The part of the box that whole batches fill. */
+static brt_box find_core(const batching *self, const brt_box *range)
+{
+    size_t steps[] = {self->pack, self->packs};
+    if (self->is_line)
+        steps[0] *= self->group * self->packs;
+    brt_box core = *self->box;
+    for (int d = 0; d < (self->is_line ? 1 : 2); d++) {
+        size_t first = core.origin[d] - range->origin[d];
+        size_t end = (first + core.extent[d]) / steps[d] * steps[d];
+        first = brt_min(brt_round_up(first, steps[d]), end);
+        core.origin[d] = range->origin[d] + first;
+        core.extent[d] = end - first;
+    }
+    return core;
 }
 
 /* A small window is shared well enough among the rows of a batch. */
@@ -245,6 +263,13 @@ void brt_schedule_batches(brt_draft *draft, const brt_interior *interior)
     draft->cut = cut_of(&self);
     const size_t *tile = draft->cut.tile;
     brt_drafted(draft)->group_size = (int)self.group;
+    brt_box core;
+    self.has_frame = self.box && self.pack > 1;
+    if (self.has_frame) {
+        core = find_core(&self, &draft->job->range);
+        self.box = &core;
+        brt_run_frame(draft, &core, self.alone);
+    }
     if (!self.is_line && !self.width) {
         Instr *branch;
         Position first = open_own_tile(whole, tile, &branch);

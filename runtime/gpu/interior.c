@@ -80,3 +80,58 @@ Instr *brt_lies_in_box(Whole *whole, const brt_box *box, Position first, Positio
     }
     return is_within;
 }
+
+static Position position_in(Whole *whole, const brt_box *box, Instr *number)
+{
+    Position position;
+    for (int d = 0; d < BRT_RANK; d++) {
+        position.at[d] =
+            apply(whole, OP_ADD, apply(whole, OP_UREM, number, box->extent[d]), box->origin[d]);
+        number = apply(whole, OP_UDIV, number, box->extent[d]);
+    }
+    return position;
+}
+
+/* The frame is a slab on either side of the box along each axis, from the outermost in. */
+static Position position_in_frame(Whole *whole, brt_box rest, const brt_box *box, Instr *number)
+{
+    Position position = {0};
+    size_t before = 0;
+    for (int side = 2 * BRT_RANK; side-- > 0;) {
+        int d = side / 2;
+        size_t end = box->origin[d] + box->extent[d];
+        brt_box slab = rest;
+        slab.origin[d] = side % 2 ? end : rest.origin[d];
+        slab.extent[d] =
+            side % 2 ? rest.origin[d] + rest.extent[d] - end : box->origin[d] - rest.origin[d];
+        rest.extent[d] -= slab.extent[d];
+        if (brt_volume(slab.extent) > 0) {
+            Position own = position_in(whole, &slab, apply(whole, OP_SUB, number, before));
+            Instr *is_earlier = apply(whole, OP_ULT, number, before);
+            for (int axis = 0; before > 0 && axis < BRT_RANK; axis++)
+                own.at[axis] =
+                    ir_select(&whole->builder, is_earlier, position.at[axis], own.at[axis]);
+            position = own;
+            before += brt_volume(slab.extent);
+        }
+        if (side % 2 == 0)
+            rest.origin[d] = box->origin[d];
+    }
+    return position;
+}
+
+void brt_run_frame(brt_draft *draft, const brt_box *box, const Kernel *element)
+{
+    Whole *whole = &draft->whole;
+    const brt_box *range = &draft->job->range;
+    size_t group = (size_t)brt_drafted(draft)->group_size;
+    size_t items = brt_count_groups(&draft->cut, range->extent) * group;
+    Instr *first = ir_binary(&whole->builder, OP_ADD,
+                             apply(whole, OP_MUL, launch_number(whole, OP_GROUP, 0, 0), group),
+                             as_index(whole, launch_number(whole, OP_ITEM, 0, 0)));
+    Instr *end = index_constant(whole, brt_volume(range->extent) - brt_volume(box->extent));
+    Count numbers = open_count(whole, first, end, index_constant(whole, items), (InstrList){0});
+    numbers.loop->part = 1;
+    run_element(whole, element, position_in_frame(whole, *range, box, numbers.counter));
+    close_count(whole, numbers, NULL);
+}

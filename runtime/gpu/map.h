@@ -25,6 +25,9 @@ typedef struct brt_interior {
 brt_interior brt_find_interior_of(brt_draft *, const Kernel *general);
 /* Whether all the positions from one corner to the other do. */
 Instr *brt_lies_in_box(Whole *, const brt_box *, Position first, Position last);
+/* Deals the range's positions outside a box to the launch's items, one at a time. The draft must
+ * know the range, and have its cut and its group's size. */
+void brt_run_frame(brt_draft *, const brt_box *, const Kernel *element);
 
 /* tiles.c: false, with nothing built, unless neighbours share enough operands to gain by it. */
 bool brt_schedule_tiles(brt_draft *, const brt_interior *);
