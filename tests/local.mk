@@ -77,7 +77,7 @@ AM_TESTS_ENVIRONMENT = export \
 simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) \
 	tests/runtime/faults/race.sh $(call programs,$(simulated_programs))
 simulated_programs = atomics exchange float_sums many_parameters packs reduce_scalars scans \
-	scatter_owners scatter_updates sort spread
+	scatter_owners scatter_updates sort spread tiles
 .PHONY: check-oclgrind
 check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"
@@ -86,7 +86,7 @@ check-oclgrind: all tests/harness/targets$(EXEEXT)
 rusticl_programs = aliasing atomics shared_loops copy_and_fill denormals domains driver_traps \
 	fused_sums fusion fusion_shapes gathers indexed_ops lengths many_parameters positions \
 	reduce_scalars reduce_streams resize scans scatter scatter_updates signals sort stencils \
-	threads vout wide_elements exchange packs
+	threads vout wide_elements exchange packs tiles
 .PHONY: check-rusticl
 check-rusticl: all tests/harness/targets$(EXEEXT)
 	unset BRT_DEVICE; OCL_ICD_VENDORS=libRusticlOpenCL.so.1 RUSTICL_ENABLE=llvmpipe \

@@ -10,7 +10,11 @@
 #include "passes/counter.h"
 #include "passes/passes.h"
 
-enum { MOST_UNROLLED_TRIPS = 32, MOST_UNROLLED_COST = 1280 };
+enum {
+    MOST_UNROLLED_TRIPS = 32,
+    MOST_UNROLLED_COST = 1024,
+    HALF_OF_REGISTERS = 128, /* the most for each item, if a unit is to hold two groups */
+};
 
 /* The local memory for a side's values of one type. It has a row for each trip of two lots. In a
  * row, the cells of each value follow each other. */
@@ -27,6 +31,7 @@ struct Stage {
     Instr *trips;
     bool has_whole_lots; /* and nothing left over */
     int own_cost;        /* of an item's trip */
+    int state_words;     /* that its members carry */
     Instr *row;          /* of the trip that is being rewritten */
 };
 
@@ -39,6 +44,11 @@ typedef struct Cell {
 } Cell;
 
 typedef LIST(Cell) Cells;
+
+static int side_of(const Tiler *tiler, const Instr *staged)
+{
+    return tiler->duties[staged->id].is_fetched[ACROSS] ? ACROSS : DOWN;
+}
 
 static Instr *index_on_shelf(const Stage *stage, const Instr *value, int side, Instr *row,
                              Place place)
@@ -55,7 +65,7 @@ static Instr *index_on_shelf(const Stage *stage, const Instr *value, int side, I
 Instr *read_staged(Tiler *tiler, const Instr *value)
 {
     const Stage *stage = tiler->stage;
-    int side = tiler->duties[value->id].is_fetched[ACROSS] ? ACROSS : DOWN;
+    int side = side_of(tiler, value);
     return read_leaf(&tiler->whole, stage->shelves[side][value->type].slot, 0,
                      index_on_shelf(stage, value, side, stage->row, tiler->member[side]), NULL);
 }
@@ -188,8 +198,21 @@ static void shelve(const Stage *stage, Cells cells, Instr *first, Instr *const *
 
 /* ---- Running ---- */
 
+/* The trips stay a loop, or NVIDIA's compiler would put the next fetch off until their end. It
+ * also reads ahead for all that are written out, which a crowded item has no registers for. */
+static int count_unrolled(const Stage *stage, const Instr *trips)
+{
+    bool is_crowded =
+        2 * stage->state_words >= HALF_OF_REGISTERS && stage->state_words < HALF_OF_REGISTERS;
+    int unrolled = trips->op != OP_CONST ? 1 : is_crowded ? 2 : MOST_UNROLLED_TRIPS;
+    while (unrolled > 1 && (unrolled * stage->own_cost > MOST_UNROLLED_COST ||
+                            2 * (uint64_t)unrolled > trips->integer))
+        unrolled /= 2;
+    return unrolled;
+}
+
 /* Takes and returns the values that the old loop carries. */
-static Instr **run_trips(Stage *stage, Instr *first, Instr *trips, int most_unrolled, Instr **state)
+static Instr **run_trips(Stage *stage, Instr *first, Instr *trips, Instr **state)
 {
     Rewriter *rewriter = &stage->tiler->whole.rewriter;
     Whole *whole = &stage->tiler->whole;
@@ -197,9 +220,7 @@ static Instr **run_trips(Stage *stage, Instr *first, Instr *trips, int most_unro
     Instr *shelf = shelf_for(stage, first);
     Count count = open_count(whole, index_constant(whole, 0), trips, index_constant(whole, 1),
                              (InstrList){state, .count = old->carried.count});
-    count.loop->part = most_unrolled < MOST_UNROLLED_TRIPS ? most_unrolled : MOST_UNROLLED_TRIPS;
-    while (count.loop->part > 1 && count.loop->part * stage->own_cost > MOST_UNROLLED_COST)
-        count.loop->part /= 2;
+    count.loop->part = count_unrolled(stage, trips);
     stage->row = ir_binary(&whole->builder, OP_ADD, shelf, count.counter);
 
     forget_copies(rewriter, &old->blocks[0]);
@@ -232,8 +253,7 @@ static Instr **run_lots(Stage *stage, InstrList state, bool is_single_lot)
         state.count = carried;
         fetch_if_any(stage, cells, apply(whole, OP_ADD, lots.counter, lot), lots.values, &state);
         add_barrier(whole);
-        /* The trips stay a loop, or NVIDIA's compiler would put the fetch off until their end. */
-        memcpy(state.items, run_trips(stage, lots.counter, step, (lot + 1) / 2, lots.values),
+        memcpy(state.items, run_trips(stage, lots.counter, step, lots.values),
                (size_t)carried * sizeof(Instr *));
         values = close_count(whole, lots, state.items);
     }
@@ -242,28 +262,42 @@ static Instr **run_lots(Stage *stage, InstrList state, bool is_single_lot)
         return values;
     shelve(stage, cells, done, values + carried);
     add_barrier(whole);
-    return run_trips(stage, done, left, is_single_lot ? lot : 1, values);
+    return run_trips(stage, done, left, values);
 }
 
 /* ---- Setting up ---- */
 
+static int count_copies(const Tiler *tiler, const Instr *old)
+{
+    int copies = 1;
+    for (const Side *side = tiler->tiling.sides; side < tiler->tiling.sides + SIDES; side++)
+        copies *= axes_of(&tiler->sharing, old) & side->axes ? members_along(side) : 1;
+    return copies;
+}
+
+static void weigh_trip(Stage *stage)
+{
+    const Tiler *tiler = stage->tiler;
+    FOR_EACH (carried, stage->loop->control->carried)
+        stage->state_words += count_copies(tiler, *carried) * ir_type_bits((*carried)->type) / 32;
+    FOR_EACH_INSTR (old, &stage->loop->control->blocks[0]) {
+        int cost =
+            old->control ? block_effort(&old->control->blocks[0]).cost : op_info[old->op].cost;
+        if (tiler->duties[old->id].is_own)
+            stage->own_cost += count_copies(tiler, old) * cost;
+    }
+}
+
 static void find_values(Stage *stage)
 {
     const Tiler *tiler = stage->tiler;
-    const Side *sides = tiler->tiling.sides;
     FOR_EACH_INSTR (old, &stage->loop->control->blocks[0]) {
-        Duty duty = tiler->duties[old->id];
-        int copies = 1, s = duty.is_fetched[ACROSS] ? ACROSS : DOWN;
-        for (const Side *side = sides; side < sides + SIDES; side++)
-            copies *= axes_of(&tiler->sharing, old) & side->axes ? members_along(side) : 1;
-        if (duty.is_own && old->op != OP_ELEMENT)
-            stage->own_cost += copies * (old->control ? block_effort(&old->control->blocks[0]).cost
-                                                      : op_info[old->op].cost);
-        if (!duty.is_staged)
+        if (!tiler->duties[old->id].is_staged)
             continue;
-        LIST_ADD(tiler->sharing.kernel->arena, stage->values[s], old);
+        int side = side_of(tiler, old);
+        LIST_ADD(tiler->sharing.kernel->arena, stage->values[side], old);
         stage->columns[old->id] =
-            stage->shelves[s][old->type].values++ * positions_along(&sides[s]);
+            stage->shelves[side][old->type].values++ * positions_along(&tiler->tiling.sides[side]);
     }
 }
 
@@ -290,6 +324,7 @@ bool stage_loop(Tiler *tiler, const Instr *loop)
     if (!stage.values[ACROSS].count && !stage.values[DOWN].count)
         return false;
 
+    weigh_trip(&stage);
     Counter counter = find_counter(loop);
     stage.trips = count_trips(builder, loop, copied_arg(rewriter, counter.value, 0),
                               copy_of(rewriter, counter.bound));

@@ -3,7 +3,6 @@
 #include "gpu/tile_cost.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_MEMBERS = 8,         /* along a side */
@@ -11,7 +10,9 @@ enum {
     LEAST_ABREAST = 8,
     LEAST_ITEMS = 64,
     MOST_ITEMS = 256,
+    LEAST_LOT = 8,
     MOST_LOT = 256,
+    FETCHING_CODE = 1024,
     FETCHED_BYTES = 64, /* by an item for a lot, while it computes the one before */
     BATCH = 4,          /* rows that batches.c gives an item */
     MOST_KEPT_LOOPS = 4,
@@ -24,7 +25,8 @@ typedef struct Search {
     Sharing anywhere;
     Dependence long_axes; /* those with more than one position */
     double untiled_time;
-    LIST(TiledPlan) plans;
+    TiledPlan best[BRT_GRID_CHOICES]; /* in order, up to the tuner's choice */
+    int found;
 } Search;
 
 static int lowest_axis(Dependence axes)
@@ -32,20 +34,23 @@ static int lowest_axis(Dependence axes)
     return axes ? __builtin_ctzll(axes) : 0;
 }
 
-/* What cannot come in packs also takes an address for each value. */
-static int fetched_bytes(const Bill *bill, const Tiling *tiling, int *most_fetches)
+/* Whether a lot's fetches leave registers enough, and stay short. A lot of fewer trips than the
+ * least would waste part of each line that it reads. */
+static bool is_light(const Bill *bill, const Tiling *tiling)
 {
-    int bytes = 0;
-    *most_fetches = 0;
+    int bytes = 0, code = 0;
+    bool is_single = true;
     for (int s = 0; s < SIDES; s++) {
-        int cells = tiling->lot * positions_along(&tiling->sides[s]), items = group_items(tiling);
-        int fetches = bill->stocks[s].loops ? (cells + items - 1) / items : 0;
-        const Window *window = bill->stocks[s].window;
-        int copies = window && window->elements == 1 && !window->is_aligned ? 2 : 1;
-        bytes += copies * fetches * stock_bytes(&bill->stocks[s]);
-        *most_fetches = fetches > *most_fetches ? fetches : *most_fetches;
+        const Stock *stock = &bill->stocks[s];
+        int fetches = stock->loops ? count_fetches(tiling, s) : 0;
+        bool needs_addresses =
+            stock->window && stock->window->elements == 1 && !stock->window->is_aligned;
+        bytes += (needs_addresses ? 2 : 1) * fetches * stock_bytes(stock);
+        code += fetches * stock->code;
+        is_single &= fetches <= 1;
     }
-    return bytes;
+    return is_single ||
+           (code <= FETCHING_CODE && (tiling->lot <= LEAST_LOT || bytes <= FETCHED_BYTES));
 }
 
 /* The longest that registers and local memory have room for. */
@@ -53,12 +58,10 @@ static void choose_lot(const Bill *bill, Tiling *tiling)
 {
     const Stock *stocks = bill->stocks;
     double trips = fmax(stocks[ACROSS].longest, stocks[DOWN].longest);
-    for (tiling->lot = MOST_LOT; tiling->lot > 1; tiling->lot /= 2) {
-        int fetches, bytes = fetched_bytes(bill, tiling, &fetches);
-        bool is_light = fetches <= 1 || tiling->lot <= 8 || bytes <= FETCHED_BYTES;
-        if (tiling->lot < 2 * trips && is_light && fits_local_memory(bill, tiling))
-            return;
-    }
+    tiling->lot = MOST_LOT;
+    while (tiling->lot > 1 &&
+           !(tiling->lot < 2 * trips && is_light(bill, tiling) && fits_local_memory(bill, tiling)))
+        tiling->lot /= 2;
 }
 
 /* Neighbouring items fetch what lies together in memory. */
@@ -89,6 +92,23 @@ static bool is_like_batches(const Sharing *sharing, const Tiling *tiling)
            members_along(down) <= rows;
 }
 
+static double time_to_beat(const Search *search)
+{
+    int choice = search->draft->job->choice;
+    return search->found > choice ? search->best[choice].time : INFINITY;
+}
+
+static void keep(Search *search, const Bill *bill, Tiling tiling, double time)
+{
+    for (int s = 0; s < SIDES; s++)
+        choose_fetch(&bill->stocks[s], &tiling, &tiling.sides[s]);
+    search->found += search->found <= search->draft->job->choice;
+    TiledPlan *place = &search->best[search->found - 1];
+    for (; place > search->best && place[-1].time > time; place--)
+        *place = place[-1];
+    *place = (TiledPlan){bill->survey, search->anywhere, tiling, time};
+}
+
 /* Whether it is all across and fills the device, so that smaller groups would only stage more. */
 static bool is_long_line(const Bill *bill, const Tiling *tiling, int items)
 {
@@ -101,6 +121,9 @@ static bool is_long_line(const Bill *bill, const Tiling *tiling, int items)
 static void try_groups(Search *search, const Bill *bill, Tiling tiling)
 {
     Side *across = &tiling.sides[ACROSS], *down = &tiling.sides[DOWN];
+    bool is_untiled = is_like_batches(&bill->survey->sharing, &tiling);
+    if (least_time(bill, &tiling) >= (is_untiled ? search->untiled_time : time_to_beat(search)))
+        return;
     int most = (int)brt_min(search->draft->most_items, MOST_ITEMS);
     /* Items down would only read the same operands across again, unless those are staged. */
     bool goes_down = down->axes && (across->is_staged || !down->is_staged);
@@ -111,27 +134,23 @@ static void try_groups(Search *search, const Bill *bill, Tiling tiling)
             down->items = items / across->items;
             choose_lot(bill, &tiling);
             double time = estimate_time(bill, &tiling);
-            if (is_like_batches(&bill->survey->sharing, &tiling)) {
+            if (is_untiled) {
                 search->untiled_time = fmin(search->untiled_time, time);
-            } else if (time < search->untiled_time) {
-                for (int s = 0; s < SIDES; s++)
-                    choose_fetch(&bill->stocks[s], &tiling, &tiling.sides[s]);
-                LIST_ADD(search->anywhere.kernel->arena, search->plans,
-                         (TiledPlan){bill->survey, search->anywhere, tiling, time});
+            } else if (time < time_to_beat(search)) {
+                keep(search, bill, tiling, time);
             }
         }
 }
 
-/* The gathers that an item saves on a further member along an axis. Along x, only packs make up for
- * the spreading of a warp's accesses. */
-static double count_shared(const Bill *bill, int axis)
+/* Whether an item saves loads on neighbours along an axis. Along x only packs make up for the
+ * spreading of a warp's accesses. */
+static bool gains_by_runs(const Bill *bill, int axis)
 {
-    double shared = 0;
     FOR_EACH (window, bill->survey->windows)
-        if (bill->duties[window->gather->id].is_own && (axis > 0 || window->is_packed))
-            shared += bill->survey->times[window->gather->id] * window->elements *
-                      (1 - window->fresh[axis]);
-    return shared;
+        if (bill->duties[window->gather->id].is_own &&
+            (axis == 0 ? window->is_packed : window->fresh[axis] < 1))
+            return true;
+    return false;
 }
 
 typedef LIST(Side) Layouts;
@@ -143,7 +162,7 @@ static void add_layouts(Layouts *layouts, const Bill *bill, int s, Side side, in
     Arena *arena = bill->survey->sharing.kernel->arena;
     side.run_axis = lowest_axis(side.axes);
     side.run = side.is_staged ? PACK_BYTES / widest_in_stock(&bill->stocks[s]) : 1;
-    while (side.run > members || side.run > extent_along(bill->survey, side.run_axis))
+    while (side.run > 1 && side.run > fmin(members, extent_along(bill->survey, side.run_axis)))
         side.run /= 2;
     side.runs = members / side.run;
     bool shares_all_along = bill->stocks[!s].loops;
@@ -157,7 +176,7 @@ static void add_layouts(Layouts *layouts, const Bill *bill, int s, Side side, in
         side.run_axis = axis;
         side.run = (int)ceil(extent / ceil(extent / members));
         side.runs = 1;
-        if (side.axes & on_axis(axis) && 2 * side.run > members && count_shared(bill, axis) > 0 &&
+        if (side.axes & on_axis(axis) && 2 * side.run > members && gains_by_runs(bill, axis) &&
             (axis > 0 || fmod(extent, members) == 0))
             LIST_ADD(arena, *layouts, side);
     }
@@ -171,7 +190,7 @@ static void try_sides(Search *search, const Survey *survey, Side across, Side do
     for (int s = 0; s < SIDES; s++) {
         if (sides[s].is_staged && bill.stocks[s].trips == 0)
             return;
-        for (int members = 1; members <= MOST_MEMBERS; members *= 2)
+        for (int members = MOST_MEMBERS; members > 0; members /= 2)
             add_layouts(&layouts[s], &bill, s, sides[s], members);
     }
     FOR_EACH (column, layouts[DOWN])
@@ -181,9 +200,9 @@ static void try_sides(Search *search, const Survey *survey, Side across, Side do
                 try_groups(search, &bill, (Tiling){.sides = {*row, *column}});
 }
 
-/* Without staging, any axis can go down. With it, the gathers in loops say which do: the axes that
- * those with x lack. An axis that both kinds have, or that a loop's length follows, takes no side.
- */
+/* With staging, the gathers in loops say which axes go down: those that the ones with x lack. An
+ * axis that both kinds have, or that a loop's length follows, takes no side. Without it, any axis
+ * can go down. The likeliest come first, so that the rest can be cut short. */
 static void try_kernel(Search *search, Sharing sharing, const brt_box *interior)
 {
     Survey *survey = NEW(sharing.kernel->arena, Survey);
@@ -198,18 +217,18 @@ static void try_kernel(Search *search, Sharing sharing, const brt_box *interior)
             *(axes & x ? &with_x : &without_x) |= axes;
     }
     all &= ~ways;
+    Dependence across = (with_x ? with_x : all) & all & ~without_x,
+               down = with_x ? all & ~with_x : 0;
+    /* Items that part ways at the edge could not meet at a barrier. */
+    for (int staged = CLASSES - 1; sharing.depth > 0 && !interior && staged > 0; staged--)
+        try_sides(search, survey, (Side){across, .is_staged = staged >> ACROSS & 1},
+                  (Side){down, .is_staged = staged >> DOWN & 1});
+
     try_sides(search, survey, (Side){.axes = all}, (Side){0});
     for (int axis = lowest_axis(x) + 1; axis < MAX_RANK; axis++)
         if (all & on_axis(axis))
             try_sides(search, survey, (Side){.axes = all & ~on_axis(axis)},
                       (Side){.axes = on_axis(axis)});
-
-    Dependence across = (with_x ? with_x : all) & all & ~without_x,
-               down = with_x ? all & ~with_x : 0;
-    /* Items that part ways at the edge could not meet at a barrier. */
-    for (int staged = 1; sharing.depth > 0 && !interior && staged < CLASSES; staged++)
-        try_sides(search, survey, (Side){across, .is_staged = staged >> ACROSS & 1},
-                  (Side){down, .is_staged = staged >> DOWN & 1});
 }
 
 static bool may_tile(const Kernel *element)
@@ -228,12 +247,6 @@ static bool is_new(Sharing sharing, int *last_size)
     bool differs = sharing.kernel->instrs.count != *last_size;
     *last_size = sharing.kernel->instrs.count;
     return differs;
-}
-
-static int compare_times(const void *left, const void *right)
-{
-    const TiledPlan *a = left, *b = right;
-    return (a->time > b->time) - (a->time < b->time);
 }
 
 bool choose_tiles(brt_draft *draft, const Kernel *element, const brt_interior *interior,
@@ -255,9 +268,8 @@ bool choose_tiles(brt_draft *draft, const Kernel *element, const brt_interior *i
         if (search.anywhere.depth < kept)
             break;
     }
-    if (search.plans.count == 0)
+    if (search.found == 0)
         return false;
-    qsort(search.plans.items, (size_t)search.plans.count, sizeof *plan, compare_times);
-    *plan = search.plans.items[brt_min((size_t)draft->job->choice, (size_t)search.plans.count - 1)];
-    return search.plans.items[0].time < WORTHWHILE * search.untiled_time;
+    *plan = search.best[search.found - 1];
+    return search.best[0].time < WORTHWHILE * search.untiled_time;
 }

@@ -81,6 +81,7 @@ static void stock_up(Bill *bill, const Instr *loop, int side)
             continue;
         stock->work += times * trips * (instr->op == OP_GATHER ? 1 : work_of(instr));
         values[instr->type] += duty.is_staged;
+        stock->code++;
         has_any = true;
     }
     if (!has_any)
@@ -143,23 +144,29 @@ int widest_in_stock(const Stock *stock)
     return stock->values[IR_I64] || stock->values[IR_F64] ? 8 : 4;
 }
 
-static int tiling_local_bytes(const Bill *bill, const Tiling *tiling)
+static double tiling_local_bytes(const Bill *bill, const Tiling *tiling)
 {
-    int total = 0;
+    double total = 0;
     for (int side = 0; side < SIDES; side++)
         for (IrType type = IR_I32; type <= IR_F64; type++) {
             const Stock *stock = &bill->stocks[side];
             int bytes = ir_type_bits(type) / 8;
-            total +=
-                stock->loops * staged_row(&tiling->sides[side], stock->values[type], bytes) * bytes;
+            total += (double)stock->loops *
+                     staged_row(&tiling->sides[side], stock->values[type], bytes) * bytes;
         }
     return 2 * tiling->lot * total;
 }
 
+int count_fetches(const Tiling *tiling, int side)
+{
+    int items = group_items(tiling);
+    return (tiling->lot * positions_along(&tiling->sides[side]) + items - 1) / items;
+}
+
 bool fits_local_memory(const Bill *bill, const Tiling *tiling)
 {
-    return (size_t)tiling_local_bytes(bill, tiling) <=
-           brt_min(bill->survey->draft->most_local_bytes, MOST_LOCAL_BYTES);
+    return tiling_local_bytes(bill, tiling) <=
+           (double)brt_min(bill->survey->draft->most_local_bytes, MOST_LOCAL_BYTES);
 }
 
 /* ---- Times ---- */
@@ -232,6 +239,15 @@ static double count_loads(const Window *window, Span run)
            (ceil(run.along[0] * share) + fmin(ends, 2.5 + ends * share));
 }
 
+/* Of an item, that read it apart. */
+static double count_runs(const Tiling *tiling, const Window *window)
+{
+    double runs = 1;
+    for (const Side *side = tiling->sides; side < tiling->sides + SIDES; side++)
+        runs *= window->axes & side->axes ? side->runs : 1;
+    return runs;
+}
+
 static void add_gathers(Demand *demand, const Bill *bill, const Tiling *tiling)
 {
     const Side *across = &tiling->sides[ACROSS], *down = &tiling->sides[DOWN];
@@ -245,8 +261,7 @@ static void add_gathers(Demand *demand, const Bill *bill, const Tiling *tiling)
             times * elements_in(window, tile) * window->bytes / SHARED_CACHE_BYTES / warps;
         if (!bill->duties[window->gather->id].is_own)
             continue;
-        double runs = (window->axes & across->axes ? across->runs : 1) *
-                      (window->axes & down->axes ? down->runs : 1);
+        double runs = count_runs(tiling, window);
         double loads = runs * count_loads(window, run);
         demand->issue += times * loads * (window->axes && !window->is_steady ? 4 : 1);
         demand->lines += times * loads * lines_in(tiling, window->stride, warp);
@@ -296,7 +311,7 @@ static void add_staging(Demand *demand, const Bill *bill, const Tiling *tiling, 
         return;
     double bytes = stock_bytes(stock),
            lots = stock->trips / stock->longest * ceil(stock->longest / tiling->lot);
-    double fetches = ceil((double)tiling->lot * positions_along(side) / group_items(tiling));
+    double fetches = count_fetches(tiling, s);
     double values = bytes / widest_in_stock(stock);
     demand->issue += lots * (LOT_WORK + fetches * (stock->work / stock->trips + 2 * values));
     demand->stalls += lots * FAR_LATENCY;
@@ -325,13 +340,17 @@ double estimate_time(const Bill *bill, const Tiling *tiling)
     Demand demand = {.issue = PLACE_WORK * (across + down),
                      .stalls = FIRST_LATENCY,
                      .registers = SPARE_REGISTERS};
-    int code = 0, items = group_items(tiling), local = tiling_local_bytes(bill, tiling);
+    int code = 0, items = group_items(tiling);
+    double local = tiling_local_bytes(bill, tiling);
     for (int c = 0; c < CLASSES; c++) {
         demand.issue += bill->work[c] * copies[c];
         demand.registers += bill->held[c] * copies[c];
         code += bill->code[c] * copies[c] * (bill->survey->interior ? 2 : 1);
     }
-    if ((across * down > 1 && (code > MOST_CODE || demand.registers > ITEM_REGISTERS)) ||
+    int all_code = code;
+    for (int side = 0; side < SIDES; side++)
+        all_code += count_fetches(tiling, side) * bill->stocks[side].code;
+    if ((all_code > MOST_CODE && (across * down > 1 || local > 0)) ||
         !fits_local_memory(bill, tiling))
         return INFINITY;
     add_gathers(&demand, bill, tiling);
@@ -354,4 +373,25 @@ double estimate_time(const Bill *bill, const Tiling *tiling)
     double time = overlap(groups * warps * cycles, groups / fmax(resident, 1) * alone);
     double memory = bill->survey->touched_bytes / MEMORY_BYTES / units;
     return overlap(time * edge_factor(bill, tiling), memory) * (1 + code / LONG_CODE);
+}
+
+double least_time(const Bill *bill, const Tiling *tiling)
+{
+    const brt_gpu_job *job = bill->survey->draft->job;
+    double across = members_along(&tiling->sides[ACROSS]),
+           down = members_along(&tiling->sides[DOWN]);
+    const double copies[CLASSES] = {1, across, down, across * down};
+    Span run = span_of(bill, tiling, (double[]){1, 1});
+    double issue = 0, loads = 0;
+    for (int c = 0; c < CLASSES; c++)
+        issue += bill->work[c] * copies[c];
+    FOR_EACH (window, bill->survey->windows)
+        if (bill->duties[window->gather->id].is_own)
+            loads += bill->survey->times[window->gather->id] * count_runs(tiling, window) *
+                     count_loads(window, run);
+    for (int s = 0; s < SIDES; s++) /* local memory serves 8 bytes to each item in a cycle */
+        loads += bill->stocks[s].trips * members_along(&tiling->sides[s]) *
+                 stock_bytes(&bill->stocks[s]) / 8;
+    double warps = (double)brt_volume(job->range.extent) / (across * down) / WARP;
+    return warps / (double)job->gpu->limits.compute_units * overlap(issue / ISSUES + 1, loads);
 }

@@ -222,6 +222,16 @@ static void rewrite_for_member(Tiler *tiler, Sharing sharing)
     rewrite_block(&tiler->whole.rewriter, old->body);
 }
 
+/* NVIDIA's compiler ignores a pragma on the loops that we print. */
+static const Kernel *unroll_as_asked(const Kernel *kernel)
+{
+    int *runs = NEW_ARRAY(kernel->arena, int, kernel->instrs.count);
+    FOR_EACH (loop, kernel->instrs)
+        if ((*loop)->op == OP_LOOP)
+            runs[(*loop)->id] = (*loop)->part;
+    return unroll_runs(kernel, runs);
+}
+
 static Kernel *tile_kernel(const Whole *whole, const TiledPlan *plan)
 {
     const Survey *survey = plan->survey;
@@ -239,9 +249,9 @@ static Kernel *tile_kernel(const Whole *whole, const TiledPlan *plan)
     if (survey->interior)
         rewrite_for_member(&tiler, plan->anywhere);
     ir_close_if(builder, branch);
-    Kernel *member = tiler.whole.builder.kernel;
-    member->group_size = group_items(&plan->tiling);
-    remove_dead_code(member);
+    builder->kernel->group_size = group_items(&plan->tiling);
+    remove_dead_code(builder->kernel);
+    const Kernel *member = unroll_as_asked(builder->kernel);
 
     Jam jam;
     JamTile members = {0};

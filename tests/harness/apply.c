@@ -13,6 +13,7 @@
 #include "passes/passes.h"
 #include "passes/stager.h"
 #include "schedule/apart.h"
+#include "schedule/decide.h"
 #include "schedule/flags.h"
 #include "schedule/interior.h"
 #include "schedule/jam.h"
@@ -52,6 +53,13 @@ static const Kernel *interior(const Kernel *kernel)
     Builder builder = start_beside(kernel);
     Box box = test_box(&builder);
     return assume_interior(&builder, kernel, &box, ON_AXES).kernel;
+}
+
+static const Kernel *decide(const Kernel *kernel)
+{
+    Builder builder = start_beside(kernel);
+    Box box = test_box(&builder);
+    return decide_within(&builder, kernel, &box);
 }
 
 static const Kernel *interior_holds(const Kernel *kernel)
@@ -153,6 +161,7 @@ static const Kernel *apply(const char *pass, const Kernel *kernel)
     return name(__VA_ARGS__)
     PASS(contract, kernel);
     PASS(defer_flags, kernel);
+    PASS(decide, kernel);
     PASS(find_runs, kernel);
     PASS(find_whole_numbers, kernel);
     PASS(flatten_indices, kernel);
