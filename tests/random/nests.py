@@ -78,6 +78,7 @@ class Nest:
         self.scope = open_scope(dice, self.parameters, has_position=True)
         position = self.scope.positions[-1 if dice.chance(0.75) else 0]
         self.axes = [t.swizzle(position, axis) for axis in range(rank)]
+        self.is_plain = dice.chance(0.4)  # one sum of products, as the cost models favour
         self.edge = dice.weighted(EDGES)
         self.levels: list[Level] = []
         self.states: list[t.Expr] = []
@@ -91,9 +92,14 @@ class Nest:
         self.before += provide_structs(self.scope, [variable])
         return variable
 
+    def bin(self, index: t.Expr) -> t.Expr:
+        bins = t.Variable(self.dice.fresh("s"), t.INT, "scatter", 1, (t.Reach(trips=12),))
+        self.parameters.append(bins)
+        return t.Element(t.INT, bins, (index,))
+
     def add_level(self, low: t.Expr, high: t.Expr, trips: int) -> t.Reach:
         """Gives the reach of an index that follows only this loop."""
-        type = t.INT if self.dice.chance(0.85) else t.FLOAT
+        type = t.Vector(self.dice.weighted({"int": 16, "float": 3, "long": 1}))
         count = counter(self.scope, type, low, high, is_plain=True)
         self.levels.append(Level(count, count.value))
         return t.Reach(level=len(self.levels) - 1, trips=trips)
@@ -155,7 +161,7 @@ class Nest:
         own = t.Vector(t.common_scalar(dice.pick(gathered.leaves)))
         if isinstance(gathered, t.Vector):
             own = t.Vector(own.scalar, gathered.width)
-        for type in [own, dice.vector()][: dice.weighted({1: 3, 2: 1})]:
+        for type in [own, dice.vector()][: 1 if self.is_plain else dice.between(1, 2)]:
             first = integer(0) if dice.chance(0.7) else scope.leaf(type)
             self.before.append(declare(scope, type, first))
             self.states.append(t.name(scope.values[-1]))
@@ -176,9 +182,10 @@ class Nest:
             elements = [*elements, integer(self.dice.pick((1, 2, -3, 29, 150)))]
         body: Statements = [declare(inner, element.type, element) for element in elements]
         shared = inner.values[-len(elements) :]
-        body += Writer(inner, 1, jumps=(), has_loops=False).statements(self.dice.chance(0.2))
+        if not self.is_plain:
+            body += Writer(inner, 1, jumps=(), has_loops=False).statements(self.dice.chance(0.4))
         for state in self.states:
-            if len(shared) > 1 and self.dice.chance(0.4):
+            if len(shared) > 1 and (self.is_plain or self.dice.chance(0.1)):
                 factors = (inner.fitted(t.name(factor), state.vector.width) for factor in shared)
                 body.append(t.Assign(state, "+", t.operate("*", *factors)))
             else:
@@ -269,6 +276,8 @@ def product(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     nest.add_states()
     depth = nest.add_long_level()
     windows = [nest.add_window() for _ in range(dice.weighted({0: 4, 1: 1, 2: 1}))]
+    if windows and dice.chance(0.5):
+        nest.edge = "guard"  # padding with zeros
     ignored = dice.shuffled(range(rank))
     sides = [[t.Reach(axis) for axis in range(rank) if axis != ignored[0]]]
     sides.append([t.Reach(axis) for axis in sorted(ignored[:1] + ignored[2 : dice.between(2, 4)])])
@@ -280,20 +289,70 @@ def product(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     return nest.kernel(nest.looped(nest.accumulate(elements, tests)))
 
 
+def search(dice: Dice, types: Sequence[t.Type]) -> t.Kernel:
+    """Each position finds the nearest of the rows that all share, as in k-means."""
+    nest = Nest(dice, types, 1)
+    candidate, feature = nest.add_window(), nest.add_long_level()
+    own, shared = nest.operand([feature, t.Reach(0)]), nest.operand([feature, candidate])
+    best, distance = (
+        t.Variable(dice.fresh("v"), t.Vector(dice.pick(("float", "float", "int"))))
+        for _ in range(2)
+    )
+    found = t.Variable(dice.fresh("v"), t.INT)
+    nest.before += [t.Declare(best, (integer(dice.pick((300, 99999))),)), t.Declare(found, ())]
+    nest.states = [t.name(distance)]
+    terms = nest.accumulate([nest.element(own, 0, []), nest.element(shared, 0, [])], [])
+    outer, inner = (level.counter for level in nest.levels)
+    is_nearer = t.operate(dice.pick(("<", "<=")), t.name(distance), t.name(best))
+    keeps = t.Assign(t.name(best), "", t.name(distance)), t.Assign(t.name(found), "", outer.value)
+    body = [t.Declare(distance, ()), *inner.loop(nest.scope.inner(), terms), t.If(is_nearer, keeps)]
+    nest.states = [t.name(best), t.name(found)]
+    return nest.kernel(outer.loop(nest.scope.inner(), body))
+
+
+def along_row(nest: Nest, elements: Sequence[t.Expr], reaches: Sequence[t.Reach]) -> Statements:
+    """What a trip does: it adds to a total, searches, stores, counts in a bin or raises a flag."""
+    dice, trip = nest.dice, nest.levels[0].offset
+    value = nest.scope.fitted(elements[0], 1)
+    match dice.weighted({"total": 6, "search": 2, "store": 2, "count": 1, "flag": 1}):
+        case "search":
+            best = t.Variable(dice.fresh("v"), t.Vector(t.common_scalar(value.vector.scalar)))
+            place = t.Variable(dice.fresh("v"), t.INT)
+            nest.before += [t.Declare(best, (integer(3),)), t.Declare(place, (integer(-1),))]
+            nest.states = [t.name(best), t.name(place)]
+            keeps = t.Assign(t.name(best), "", value), t.Assign(t.name(place), "", trip)
+            return [t.If(t.operate(dice.pick(("<", "<=", ">")), value, t.name(best)), keeps)]
+        case "store":
+            target = part_of(nest.scope, nest.element(nest.operand(reaches, "scatter"), 0, []))
+            return [t.Assign(target, "", value)]
+        case "count":
+            return [t.Assign(nest.bin(t.cast(t.INT, value)), "+", integer(1))]
+        case "flag":
+            is_rare = t.operate("==", t.operate("*", trip, value), integer(dice.between(99, 999)))
+            return [t.If(is_rare, (t.Assign(nest.bin(integer(0)), "", integer(1)),))]
+    return nest.accumulate(elements, [])
+
+
 def ragged_rows(nest: Nest) -> Statements:
     """Compressed rows, whose entries may name the elements of another gather."""
     dice, row = nest.dice, t.cast(t.INT, nest.axes[0])
     starts = t.Variable(dice.fresh(STARTS), t.INT, "gather", 1, (t.Reach(0, trips=1),))
     nest.parameters.append(starts)
     low, high = (t.Element(t.INT, starts, (t.operate("+", row, integer(i)),)) for i in (0, 1))
-    nest.add_level(low, high, 0)
+    entries = t.Variable(dice.fresh("k"), t.INT)
+    step = t.Assign(t.name(entries), "+", integer(1))
+    upwards = Counter(t.Declare(entries, (low,)), t.operate("<", step.place, high), step, "for")
+    if dice.chance(0.7):
+        nest.levels.append(Level(upwards, upwards.value))
+    else:
+        nest.add_level(low, high, 0)
     entry = nest.levels[0].offset
     values, places = (nest.operand([t.Reach(0, t.MEAN_ROW)]) for _ in range(2))
     elements = [nest.scope.indexed(values, [entry])]
     if dice.chance(0.7):
         place = t.cast(t.INT, nest.scope.fitted(nest.scope.indexed(places, [entry]), 1))
         elements.append(nest.scope.indexed(nest.operand([t.Reach(trips=12)]), [place]))
-    return nest.looped(nest.accumulate(elements, []))
+    return nest.looped(along_row(nest, elements, [t.Reach(level=0, trips=4000)]))
 
 
 def recurrence(nest: Nest, reaches: Sequence[t.Reach], element: t.Expr) -> Statements:
@@ -326,4 +385,4 @@ def rows(dice: Dice, types: Sequence[t.Type], rank: int) -> t.Kernel:
     if dice.chance(0.35):
         return nest.kernel(recurrence(nest, reaches, elements[0]))
     elements += [nest.element(nest.operand([along]), 0, [])] if dice.chance(0.5) else []
-    return nest.kernel(nest.looped(nest.accumulate(elements, [])))
+    return nest.kernel(nest.looped(along_row(nest, elements, reaches)))

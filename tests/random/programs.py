@@ -329,9 +329,15 @@ def product_program(dice: Dice) -> Host:
     return call_at_two_shapes(host, kernel)
 
 
+def search_program(dice: Dice) -> Host:
+    host = nest_host(dice, some_shape(dice, 1, dice.pick((100, 1000)), 3000))
+    host.trips = (0, 3, 8, 17, 40)
+    return call_at_two_shapes(host, nests.search(dice, host.types))
+
+
 def rows_program(dice: Dice) -> Host:
     rank = dice.weighted({1: 5, 2: 1})
-    host = nest_host(dice, some_shape(dice, rank, dice.pick((1, 100, 1000)), 3000))
+    host = nest_host(dice, some_shape(dice, rank, dice.pick((1, 100, 1000, 1000)), 3000))
     host.trips = (0, 9, 33, 64, 100, 257, 300)
     return call_at_two_shapes(host, nests.rows(dice, host.types, rank))
 
@@ -372,7 +378,8 @@ KINDS = {
     "chain": (chain_program, 6),
     "grid": (grid_program, 10),
     "product": (product_program, 5),
-    "rows": (rows_program, 4),
+    "search": (search_program, 1),
+    "rows": (rows_program, 6),
     "reduction": (reduction_program, 4),
     "push": (push_program, 2),
     "layered": (layered_program, 1),

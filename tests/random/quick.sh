@@ -18,14 +18,19 @@ random() {
     TMPDIR=$SCRATCH python3 -B "$SOURCE_DIR/tests/random/main.py" "$@"
 }
 
-# Builds for OpenCL or with -O2 are slow, so they get two programs: one fused, one tiled.
+cpu=${targets% ocl}
+
+# Builds with -O2 are slow, so they get two programs: one fused, one tiled.
 for kind in chain product; do
     random --targets="$targets" --kinds $kind --count=1
 done
 
-cpu=${targets% ocl}
+# So are OpenCL's, which get a few of the kinds that a GPU schedules.
+[ "$cpu" = "$targets" ] ||
+    random --targets=ocl --kinds grid rows reduction push --count=10 --cflags-every=2
+
 [ -n "$cpu" ] || exit 0
-random --targets="$cpu" --count=50 --batch=50 --cflags-every=2
+random --targets="$cpu" --count=70 --batch=70 --cflags-every=2
 
 # A wrong meaning is noticed.
 BROOK_CFLAGS="$BROOK_CFLAGS -Dmin=max"
