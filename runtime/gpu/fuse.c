@@ -111,7 +111,7 @@ static void add_parameters(Kernel *model, const brt_gpu_job *job)
 static void note_corners(Kernel *model, const brt_gpu_job *job)
 {
     bool pools = brt_job_pools(job);
-    for (int slot = 0; slot < job->slot_count; slot++) {
+    for (int slot = 0; slot < model->parameters.count; slot++) {
         Parameter *parameter = &model->parameters.items[slot];
         parameter->is_aligned = brt_is_stream(&job->slots[slot]) && brt_is_aligned(job, slot);
         parameter->starts_buffer = parameter->is_aligned && !pools && brt_starts_buffer(job, slot);
@@ -122,8 +122,8 @@ bool brt_fuse_steps(Arena *arena, const brt_gpu_job *job, brt_fused *fused, brt_
 {
     Kernel *model = NEW(arena, Kernel);
     *model = (Kernel){arena, "job", .keeps_rounding = true};
-    const Kernel *steps[BRT_MOST_STEPS];
     int count = job->steps.count;
+    const Kernel **steps = NEW_ARRAY(arena, const Kernel *, count);
     for (int step = 0; step < count; step++) {
         steps[step] = read_kernel(arena, job->steps.records[step]->kernel, error);
         if (!steps[step])
@@ -138,7 +138,7 @@ bool brt_fuse_steps(Arena *arena, const brt_gpu_job *job, brt_fused *fused, brt_
     note_corners(model, job);
     model->parameters.capacity = model->parameters.count; /* so that no two kernels add to one */
     model->arrays.capacity = model->arrays.count;
-    for (int slot = 0; slot < job->slot_count; slot++) {
+    for (int slot = 0; slot < model->parameters.count; slot++) {
         int feeder = job->slots[slot].feeder;
         if (feeder >= 0 && !have_same_leaves(ir_layout(model, slot), ir_layout(model, feeder)))
             return BRT_FAIL(error, "'%s' takes a struct of other members than it is given",

@@ -43,6 +43,6 @@ bool brt_schedule_exchange(brt_draft *, const Kernel *element);
 
 /* rows.c: prepares the loops that walk along a row of their own for wide loads. */
 bool brt_walks_own_rows(const brt_draft *, const Kernel *element);
-const Kernel *brt_unroll_along_rows(const brt_draft *, const Kernel *element);
+const Kernel *brt_unroll_along_rows(const brt_draft *, const Kernel *);
 
 #endif

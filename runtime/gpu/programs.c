@@ -116,7 +116,7 @@ static family *find_family(const brt_gpu_job *job)
     uintptr_t last = job->steps.count ? (uintptr_t)own.kernels[job->steps.count - 1] : 0;
     family **bucket = &job->gpu->families[last / sizeof(brt_kernel) % BRT_PROGRAM_BUCKETS];
     for (family *known = *bucket; known; known = known->next)
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zeros */
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the padding is zeros */
         if (memcmp(&known->kind, &own, sizeof own) == 0 &&
             memcmp(known->slots, slots, sizeof slots) == 0)
             return known;

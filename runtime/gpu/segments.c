@@ -232,8 +232,8 @@ Instr **brt_run_in_lots(brt_spreader *spreader, const Instr *loop, Instr **is_se
                    find_counter(loop).value,
                    divide(old, loop).fetched,
                    .group = (size_t)spreader->spreading->group};
-    size_t fitting =
-        brt_min(LOT_BYTES, spreader->local_bytes) / bytes_of(self.fetched) / self.group;
+    size_t row_bytes = brt_max(self.group * bytes_of(self.fetched), 1);
+    size_t fitting = brt_min(LOT_BYTES, spreader->local_bytes) / row_bytes;
     self.lot = brt_round_up(self.group * brt_max(brt_min(fitting, MOST_FETCHES), 1), RUN);
     self.cells = NEW_ARRAY(old->arena, int, self.fetched.count);
     for (int i = 0; i < self.fetched.count; i++)
@@ -251,7 +251,7 @@ Instr **brt_run_in_lots(brt_spreader *spreader, const Instr *loop, Instr **is_se
         LIST_ADD(old->arena, state, copied_arg(&whole->rewriter, *carried, 0));
     Count lots =
         open_count(whole, zero, self.length, i32_constant(whole, (int64_t)self.lot), state);
-    memcpy(state.items, lots.values, (size_t)state.count * sizeof(Instr *));
+    state.items = arena_copy(old->arena, lots.values, (size_t)state.count * sizeof(Instr *));
     fetch_lot(&self, lots.counter);
     add_barrier(whole);
     use_lot(&self, lots.counter, state);
