@@ -26,8 +26,12 @@ for kind in chain product; do
 done
 
 # So are OpenCL's, which get a few of the kinds that a GPU schedules.
-[ "$cpu" = "$targets" ] ||
-    random --targets=ocl --kinds grid rows reduction push --count=10 --cflags-every=2
+if [ "$cpu" != "$targets" ]; then
+    random --targets=ocl --kinds grid reduction push --count=7 --cflags-every=2
+    for seed in 1 7203; do # rows that teams share, and rows in segments
+        random --targets=ocl --kinds rows --first=$seed --count=1 --cflags-every=2
+    done
+fi
 
 [ -n "$cpu" ] || exit 0
 random --targets="$cpu" --count=70 --batch=70 --cflags-every=2
