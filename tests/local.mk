@@ -77,7 +77,7 @@ AM_TESTS_ENVIRONMENT = export \
 simulated_tests = $(filter-out %/control_flow.br,$(filter %.br,$(quick_tier))) \
 	tests/runtime/faults/race.sh $(call programs,$(simulated_programs))
 simulated_programs = atomics exchange float_sums many_parameters packs reduce_scalars scans \
-	scatter_owners scatter_updates sort spread tiles
+	scatter_owners scatter_updates sort spread tiles vout_one_pass
 .PHONY: check-oclgrind
 check-oclgrind: all tests/harness/targets$(EXEEXT)
 	$(MAKE) check-TESTS check_PROGRAMS= TARGETS=oclgrind TESTS="$(simulated_tests)"

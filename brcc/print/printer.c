@@ -234,6 +234,10 @@ static const char *expression(Printer *printer, const Instr *instr, int copy)
     case OP_SWAP:
     case OP_FIRST_LANE:
         return cross_lanes(printer, instr, copy);
+    case OP_HAND_UP:
+        return FORMAT(printer, "%s(%s, %s, %d)", function_name(printer, instr),
+                      operand_name(printer, instr, 0, copy), operand_name(printer, instr, 1, copy),
+                      instr->part);
     case OP_RUN: /* which its users spell out */
         return NULL;
     case OP_NEAR:

@@ -63,15 +63,22 @@ static bool takes_pair(const Instr *instr, int leaf)
            arg(instr, 1)->part == leaf;
 }
 
+Op plain_operation(const Order *order, int leaf)
+{
+    const Instr *result = order->results[leaf];
+    bool is_plain = takes_pair(result, leaf) && arg(result, 0) != arg(result, 1) &&
+                    has_trait(result, COMMUTES) && result->op != OP_UMULHI;
+    return is_plain ? result->op : OP_CONST;
+}
+
 /* The least or greatest of a leaf commutes, and yet can be the key that a choice goes by. */
 static bool compares_key(const Order *order, const Instr *instr)
 {
     if (!has_trait(instr, COMPARES) || !takes_pair(instr, arg(instr, 0)->part))
         return false;
-    const Instr *key = order->results[arg(instr, 0)->part];
-    return takes_pair(key, arg(instr, 0)->part) &&
-           (key->op == OP_MIN || key->op == OP_MAX || key->op == OP_SMIN || key->op == OP_SMAX ||
-            key->op == OP_UMIN || key->op == OP_UMAX);
+    Op op = plain_operation(order, arg(instr, 0)->part);
+    return op == OP_MIN || op == OP_MAX || op == OP_SMIN || op == OP_SMAX || op == OP_UMIN ||
+           op == OP_UMAX;
 }
 
 /* Whether a value reads only the leaves of its own choice, or of none, and at most one key. */

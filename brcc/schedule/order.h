@@ -25,6 +25,9 @@ typedef struct Order {
 /* Takes the kernel that combines two values. */
 Order find_order(const Kernel *reduction);
 
+/* The one operation that combines a leaf of both operands, if it has an identity; else OP_CONST. */
+Op plain_operation(const Order *order, int leaf);
+
 static inline bool order_commutes(const Order *order)
 {
     return !order->is_strict && order->choices.count == 0;

@@ -1,21 +1,21 @@
 /* A row is taken in blocks, which keeps short both the runs of vectors and the runs of blocks.
- * Within a vector, lanes ever further apart trade the totals of their halves, so that each ends
- * with its own prefix and with the total of all. The elements after the last whole vector go one by
- * one. */
+ * Within a vector, ever longer stretches of lanes hand their total up to the next. The elements
+ * after the last whole vector go one by one. */
 #include "schedule/scanner.h"
 
 #include "ir/rewrite.h"
+#include "schedule/accumulators.h"
 #include "schedule/partial.h"
 
 enum { SOURCE, TARGET, CARRY, TOTAL, WORK };    /* slots */
 enum { ROWS, LENGTH, HAS_CARRY, IS_EXCLUSIVE }; /* the leaves of brt_scanning */
-enum { BLOCK = 128, MOST_LANES = 16, MAX_COST = 12 };
+enum { BLOCK = 128, MOST_LANES = 16, MAX_COST = 8 };
 
 typedef struct Scanner {
     Builder *builder;
     Order order;
     Instr *width, *lane;
-    bool commutes, is_exclusive;
+    bool is_exclusive;
 } Scanner;
 
 /* The total of some elements, of which there may be none. */
@@ -58,6 +58,21 @@ static Run join(const Scanner *self, Run earlier, Run later)
     return joined;
 }
 
+/* An identity, where there is one, stands for no elements and so saves asking if there are any. */
+static Run or_identity(const Scanner *self, Run run)
+{
+    Run identity = {.exists = ir_bool(self->builder, true)};
+    for (int i = 0; i < self->order.layout->leaves; i++) {
+        Op op = plain_operation(&self->order, i);
+        if (op == OP_CONST)
+            return run;
+        identity.leaves[i] = identity_of(self->builder, op, run.leaves[i]->type);
+    }
+    run = choose(self, run.exists, run, identity);
+    run.exists = identity.exists;
+    return run;
+}
+
 static Run load(const Scanner *self, int slot, Instr *index, Instr *exists)
 {
     Run run = {.exists = exists};
@@ -82,24 +97,30 @@ static Run merge(const Scanner *self, Instr *branch, Run if_true, Run if_false)
     return if_true;
 }
 
-/* Lanes that are `distance` apart meet, if the vector is wide enough. */
-static void meet(const Scanner *self, int distance, Run *prefix, Run *total)
+static Run hand_up(const Scanner *self, Run lower, Run run, int distance)
+{
+    for (int i = 0; i < self->order.layout->leaves; i++)
+        lower.leaves[i] = ir_build(self->builder, OP_HAND_UP, run.leaves[i]->type, 0, distance,
+                                   (Instr *[]){lower.leaves[i], run.leaves[i]});
+    return lower;
+}
+
+/* Doubles the stretches of lanes that are scanned, if the vector is wide enough. */
+static void double_stretches(const Scanner *self, int length, Run *inclusive, Run *exclusive)
 {
     Builder *builder = self->builder;
-    Instr *is_later = is_set(self, ir_binary(builder, OP_AND, self->lane, number(self, distance)));
+    Run nothing = *inclusive;
+    nothing.exists = ir_bool(builder, false);
+    nothing = or_identity(self, nothing);
+    Instr *is_upper = is_set(self, ir_binary(builder, OP_AND, self->lane, number(self, length)));
+    nothing.exists = ir_binary(builder, OP_OR, nothing.exists, is_upper);
     Instr *branch =
-        ir_open_if(builder, ir_binary(builder, OP_ULT, number(self, distance), self->width));
-    Run other = *total;
-    for (int i = 0; i < self->order.layout->leaves; i++)
-        other.leaves[i] =
-            ir_build(builder, OP_SWAP, total->leaves[i]->type, 0, distance, &total->leaves[i]);
-    Run longer = choose(self, is_later, join(self, other, *prefix), *prefix);
-    Run both = join(self, other, *total);
-    if (!self->commutes)
-        both = choose(self, is_later, both, join(self, *total, other));
+        ir_open_if(builder, ir_binary(builder, OP_ULT, number(self, length), self->width));
+    Run before = hand_up(self, nothing, *inclusive, length);
+    Run with = join(self, before, *inclusive), without = join(self, before, *exclusive);
     ir_close_if(builder, branch);
-    *prefix = merge(self, branch, longer, *prefix);
-    *total = merge(self, branch, both, *total);
+    *inclusive = merge(self, branch, with, *inclusive);
+    *exclusive = merge(self, branch, without, *exclusive);
 }
 
 /* A loop that carries a counter and two runs. */
@@ -151,6 +172,7 @@ static Sweep start_sweep(const Scanner *self, Instr *first, Run base)
 {
     Sweep sweep = {.counter = first, .runs = {base, base}};
     sweep.runs[0].exists = ir_bool(self->builder, false);
+    sweep.runs[0] = or_identity(self, sweep.runs[0]);
     return sweep;
 }
 
@@ -163,17 +185,18 @@ static Run scan_block(const Scanner *self, Instr *first, Instr *end, Run base)
     Sweep sweep = start_sweep(self, first, base);
 
     open_sweep(self, &sweep, self->width, end);
-    Run total = load(self, SOURCE, ir_run(builder, number(self, 0), sweep.counter, 1), yes);
-    Run prefix = total;
-    prefix.exists = includes;
-    for (int distance = 1; distance < MOST_LANES; distance *= 2)
-        meet(self, distance, &prefix, &total);
-    prefix = join(self, sweep.runs[1], prefix);
+    Run inclusive = load(self, SOURCE, ir_run(builder, number(self, 0), sweep.counter, 1), yes);
+    Run exclusive = inclusive;
+    exclusive.exists = ir_bool(builder, false);
+    exclusive = or_identity(self, exclusive);
+    for (int length = 1; length < MOST_LANES; length *= 2)
+        double_stretches(self, length, &inclusive, &exclusive);
+    Run prefix = join(self, sweep.runs[1], self->is_exclusive ? exclusive : inclusive);
     Instr *elements = ir_run(builder, number(self, 0), sweep.counter, 1);
     for (int i = 0; i < self->order.layout->leaves; i++)
         ir_build(builder, OP_SCATTER, IR_VOID, TARGET, i,
                  (Instr *[]){elements, prefix.leaves[i], yes});
-    close_sweep(self, &sweep, self->width, base, total);
+    close_sweep(self, &sweep, self->width, base, hand_up(self, inclusive, inclusive, 0));
 
     open_sweep(self, &sweep, one, end);
     prefix = load(self, SOURCE, sweep.counter, includes);
@@ -190,6 +213,7 @@ static void scan_row(const Scanner *self, Instr *first)
     Run carry =
         load(self, CARRY, number(self, 0),
              self->is_exclusive ? ir_bool(builder, true) : is_set(self, given(self, HAS_CARRY)));
+    carry = or_identity(self, carry);
     Sweep blocks = start_sweep(self, first, carry);
     open_sweep(self, &blocks, number(self, 1), end);
     Instr *stop =
@@ -199,13 +223,14 @@ static void scan_row(const Scanner *self, Instr *first)
     store_one(self, TOTAL, number(self, 0), blocks.runs[0]);
 }
 
-/* Lanes that do not count compute on whatever they hold, so it can have no loop. */
+/* Lanes that do not count compute on whatever they hold, so it can have no loop. Few
+ * reductions are ever scanned, so none may keep the C compiler long. */
 static bool is_light(const Order *order)
 {
     const Kernel *kernel = order->kernel;
     bool is_plain = kernel->parameters.count == 3 && kernel->arrays.count == 0;
     return is_plain && kernel->body->depth == 0 && order->layout->leaves <= MAX_WIDTH &&
-           kernel->body->cost <= MAX_COST;
+           kernel->body->cost * order->layout->leaves <= MAX_COST;
 }
 
 Kernel *make_scanner(const Order *order)
@@ -225,12 +250,8 @@ Kernel *make_scanner(const Order *order)
     for (int slot = 0; slot <= WORK; slot++)
         LIST_ADD(kernel.arena, kernel.parameters, parameters[slot]);
     Builder builder = ir_start(&kernel);
-    Scanner self = {&builder,
-                    *order,
-                    ir_build(&builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL),
-                    ir_build(&builder, OP_LANE, IR_I32, 0, 0, NULL),
-                    order_commutes(order),
-                    true};
+    Scanner self = {&builder, *order, ir_build(&builder, OP_GANG_SIZE, IR_I32, 0, 0, NULL),
+                    ir_build(&builder, OP_LANE, IR_I32, 0, 0, NULL), true};
     self.order.choices.count = 0; /* only neighbours meet, so no places are needed */
 
     Instr *row = number(&self, 0);

@@ -227,7 +227,7 @@ static bool has_plain_rows(const brt_binding *input)
 static const brt_reducer *find_built_in(const plan *self, brt_isa isa)
 {
     const brt_record *record = self->step.record, *map = self->step.producer;
-    if (!map || isa < brt_min(((const brt_cpu *)record->device)->isa, BRT_ISA_AVX2) ||
+    if (isa < brt_min(((const brt_cpu *)record->device)->isa, BRT_ISA_AVX2) ||
         (needs_rows(map) && record->extent[0] % self->line != 0))
         return NULL;
     for (int i = 0; i < map->binding_count; i++)
@@ -316,7 +316,7 @@ bool brt_reduce_rows(const brt_host_step *step, brt_error *error)
                  .block = MOST_REACH,
                  .cost = brt_cpu_cost(kernel)};
     cut_into_pieces(&self);
-    const brt_reducer *built_in = find_built_in(&self, isa);
+    const brt_reducer *built_in = map ? find_built_in(&self, isa) : NULL;
     if (built_in) {
         self.form = built_in->cpu[isa];
         build_in(&self, map, tracks);

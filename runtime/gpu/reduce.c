@@ -73,12 +73,13 @@ static void divide(launch *self, const brt_kernel *kernel, const brt_reduction_s
     bool is_short = kernel->flags & BRT_KERNEL_STRICT && columns < BRT_WARP && pack * batch > 1;
     size_t lanes =
         choose_lanes(&self->job, packs, step->outer * strips, columns, is_short ? 1 : LEAST_TRIPS);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): nothing that is launched is empty */
     size_t teams = group / (lanes * columns), trips = brt_divide_up(packs, lanes * batch);
     if (trips > FEW_TRIPS) {
         size_t spare = step->outer * strips * trips / teams / ENOUGH_GROUPS;
         trips = is_short ? 1 : brt_min(brt_min(trips, spare), LONGEST_RUN);
     }
-    size_t run = brt_max(trips * batch, pack * batch > 1 ? batch : BATCH);
+    size_t run = brt_max(trips * batch, is_short ? batch : brt_max(batch, BATCH));
     size_t segments = brt_divide_up(packs, lanes * run);
     const uint64_t numbers[BRT_REDUCE_NUMBER_COUNT] = {
         step->outer, step->length, step->inner, segments, strips, teams, columns, lanes, run};

@@ -60,6 +60,43 @@ BRT_VECTOR vf64 V(swap_f64)(vf64 a, int distance)
     return V(f64_of_bits)(V(swap_i64)(V(bits_f64_i64)(a), distance));
 }
 
+/* Shuffle indices into two vectors of so many lanes, for blocks of twice `half`. */
+#define BRT_HANDED_UP(lane, half, lanes)                                                           \
+    ((lane) & (half) ? (lanes) + ((lane) | ((half)-1)) - (half) : (lane))
+#define BRT_HANDED_WORD(lane, half) BRT_HANDED_UP(lane, half, BRT_LANES)
+#define BRT_HANDED_LONG(lane, half) BRT_HANDED_UP(lane, half, BRT_LANES / 2)
+#define BRT_HAND_UP(a, b, list, order, half)                                                       \
+    ((half) == 1   ? __builtin_shufflevector(a, b, list(order, 1))                                 \
+     : (half) == 2 ? __builtin_shufflevector(a, b, list(order, 2))                                 \
+     : (half) == 4 ? __builtin_shufflevector(a, b, list(order, 4))                                 \
+                   : __builtin_shufflevector(a, b, list(order, 8)))
+
+BRT_VECTOR vf32 V(hand_up_f32)(vf32 a, vf32 b, int half)
+{
+    return half ? BRT_HAND_UP(a, b, BRT_EACH_LANE, BRT_HANDED_WORD, half)
+                : BRT_PERMUTE(b, BRT_SAME, BRT_LANES - 1);
+}
+
+BRT_VECTOR vi32 V(hand_up_i32)(vi32 a, vi32 b, int half)
+{
+    return (vi32)V(hand_up_f32)((vf32)a, (vf32)b, half);
+}
+
+BRT_VECTOR vi64 V(hand_up_i64)(vi64 a, vi64 b, int half)
+{
+    if (half > 0 && half < BRT_LANES / 2)
+        return (vi64){BRT_HAND_UP(a.low, b.low, BRT_LOW_LANES, BRT_HANDED_LONG, half),
+                      BRT_HAND_UP(a.high, b.high, BRT_LOW_LANES, BRT_HANDED_LONG, half)};
+    hi64 from = half ? b.low : b.high;
+    hi64 last = __builtin_shufflevector(from, from, BRT_LOW_LANES(BRT_SAME, BRT_LANES / 2 - 1));
+    return (vi64){half ? a.low : last, last};
+}
+
+BRT_VECTOR vf64 V(hand_up_f64)(vf64 a, vf64 b, int half)
+{
+    return V(f64_of_bits)(V(hand_up_i64)(V(bits_f64_i64)(a), V(bits_f64_i64)(b), half));
+}
+
 #define BRT_FIRST_bool(value) ((value)[0] != 0)
 #define BRT_FIRST_i32(value) (value)[0]
 #define BRT_FIRST_f32(value) (value)[0]

@@ -109,8 +109,8 @@ generate 'kernel void f(int n, float g[], out float o<>) { for (int i = 0; i < n
 has c BRT_KERNEL_LOOPS
 generate 'kernel void f(float g[], out float o<>) { for (uint i = 10; i >= 1; i -= 3) o += g[i]; }'
 
-for body in 'r += a' 'r = max(a, r)' 'if (a.x > r.x) r = a'; do
-    generate "reduce void f(float2 a<>, reduce float2 r<>) { $body; }"
+for body in 'r += a' 'r = max(a, r)' 'if (a != 0) r = a'; do
+    generate "reduce void f(float a<>, reduce float r<>) { $body; }"
     has c 0scanner_f
     lacks c BRT_KERNEL_STRICT
 done
