@@ -329,8 +329,7 @@ Kernel *make_reducer(const Order *order, const Kernel *source)
     Reducer self = {&builder, order, source, find_output(source),
                     .pieces = source->parameters.count};
     self.width = number(&self, OP_GANG_SIZE, 0, 0);
-    self.lane = ir_binary(&builder, OP_SUB, number(&self, OP_POSITION, 0, 0),
-                          number(&self, OP_GANG_START, 0, 0));
+    self.lane = number(&self, OP_LANE, 0, 0);
     self.piece = ir_integer(&builder, IR_I32, 0);
 
     StateLoop loop = open_state_loop(&builder, &self.piece, 1);
