@@ -14,7 +14,7 @@
 /* PoCL miscompiles a kernel with barriers if the optimiser finds a path into a loop without exit,
  * even a path that is never taken. */
 #ifdef POCL_DEVICE_ADDRESS_BITS
-#define BRT_LOOP for (ulong brt_pass = 0; brt_pass != ULONG_MAX; brt_pass++)
+#define BRT_LOOP for (ulong brt_trip = 0; brt_trip != ULONG_MAX; brt_trip++)
 #else
 #define BRT_LOOP for (;;)
 #endif

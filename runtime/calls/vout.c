@@ -1,4 +1,4 @@
-/* A kernel that pushes runs in one pass if it has a stager, into streams with room for as much as
+/* A kernel that pushes takes one launch if it has a stager, into streams with room for as much as
  * it is likely to push. Otherwise, or if it pushes more, it takes three steps: its counter counts
  * each element's pushes, a scan turns the counts into starting places, and its pusher stores the
  * values there. Only the totals visit the host, which needs them to size the results. */
@@ -273,7 +273,7 @@ static void remember(history *past, bool overflowed)
     past->overflows = overflowed ? before + (before < MOST_DOUBLINGS) : 0;
 }
 
-static outcome push_in_one_pass(compaction *self)
+static outcome push_in_one_launch(compaction *self)
 {
     const brt_kernel *kernel = self->request->kernel;
     brt_outlet outlets[self->outlet_count];
@@ -298,7 +298,7 @@ static outcome push_in_one_pass(compaction *self)
 
 static bool compact(compaction *self)
 {
-    outcome first_try = push_in_one_pass(self);
+    outcome first_try = push_in_one_launch(self);
     for (int i = 0; first_try == NOT_PUSHED && i < self->outlet_count; i++) {
         brt_window_release(self->outlets[i].values);
         self->outlets[i].values = NULL;

@@ -85,7 +85,7 @@ static void discard(recipe *self)
     free(self);
 }
 
-/* Consumers are newer than their producers, so one pass frees a whole tree. */
+/* Consumers are newer than their producers, so one walk frees a whole tree. */
 static void collect_garbage(void)
 {
     for (recipe *each = newest, *next; each; each = next) {

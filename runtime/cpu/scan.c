@@ -172,7 +172,7 @@ static bool share_out(const plan *self, void (*run)(const void *, size_t, size_t
     return brt_pool_run(brt_cpu_pool(self->scan->target->device), &job, error);
 }
 
-static bool scan_in_two_passes(plan *self, brt_error *error)
+static bool scan_in_two_rounds(plan *self, brt_error *error)
 {
     size_t rows = self->scan->rows, count = rows * self->tiles, most = self->tiling.most;
     self->carries = malloc(count * self->tiling.size);
@@ -206,5 +206,5 @@ bool brt_cpu_scan(const brt_record *record, const brt_scan *scan, brt_error *err
     if (threads == 1 || rows >= ROWS_FOR_THREAD * threads || rows % threads == 0 ||
         rows * length < LEAST_SHARED_COST / self.cost)
         return share_out(&self, scan_long_rows, rows, length, error);
-    return scan_in_two_passes(&self, error);
+    return scan_in_two_rounds(&self, error);
 }

@@ -33,11 +33,11 @@ typedef struct chooser {
 } chooser;
 
 /* What the accesses of a loop's trips are like. */
-typedef struct habits {
+typedef struct access_pattern {
     Dependence axes;
     bool walks_own_row; /* one goes along a row that is far from the neighbour's */
     bool shares;        /* one is the same for the positions along some axes, but not all */
-} habits;
+} access_pattern;
 
 static bool may_round_otherwise(const brt_gpu_job *job)
 {
@@ -86,13 +86,14 @@ static bool is_far_from_neighbours(const chooser *self, const Instr *index)
     return false;
 }
 
-static void note_habits(const chooser *self, const Instr *loop, const Block *block, habits *found)
+static void note_access_pattern(const chooser *self, const Instr *loop, const Block *block,
+                                access_pattern *found)
 {
     FOR_EACH_INSTR (instr, block) {
         Dependence axes = self->dependence[instr->id] & self->long_axes;
         found->axes |= axes;
         for (int i = 0; instr->control && i < 2; i++)
-            note_habits(self, loop, &instr->control->blocks[i], found);
+            note_access_pattern(self, loop, &instr->control->blocks[i], found);
         if (instr->op != OP_ELEMENT)
             continue;
         bool is_far = is_far_from_neighbours(self, arg(instr, 0));
@@ -107,8 +108,8 @@ static void note_habits(const chooser *self, const Instr *loop, const Block *blo
 /* Of a loop that is not to be spread, `least_trips` is 0. */
 static brt_loop_plan plan_loop(const chooser *self, const Instr *loop, bool *walks_row)
 {
-    habits found = {0};
-    note_habits(self, loop, &loop->control->blocks[0], &found);
+    access_pattern found = {0};
+    note_access_pattern(self, loop, &loop->control->blocks[0], &found);
     bool is_ragged = self->dependence[loop->id] & self->long_axes;
     bool has_teams = self->may_round_otherwise && can_run_apart(self->kernel, loop);
     if (self->is_large && is_ragged && self->dependence[loop->id] & (ON_GATHER | ON_ELEMENT) &&
