@@ -83,7 +83,9 @@ def kind_of_update(item: t.Assign) -> str | None:
 
 def adds_to(place: t.Expr, value: t.Expr) -> bool:
     """A loop may keep partial sums of such an assignment."""
-    return isinstance(value, t.Operation) and value.op in ("+", "-") and place in value.operands
+    if not isinstance(value, t.Operation) or len(value.operands) != 2:
+        return False
+    return value.op in ("+", "-") and place in value.operands
 
 
 class KernelWriter:
