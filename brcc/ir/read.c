@@ -230,6 +230,11 @@ static const char *take_merge(Reader *reader, int depth, Op op)
 
 static void read_block(Reader *reader, int depth, Instr *loop);
 
+typedef struct Merge {
+    const char *name;
+    Instr *if_true, *if_false;
+} Merge;
+
 static void read_if(Reader *reader, int depth)
 {
     Builder *builder = &reader->builder;
@@ -241,11 +246,17 @@ static void read_if(Reader *reader, int depth)
         next_line(reader);
         read_block(reader, depth + 1, NULL);
     }
-    ir_close_if(builder, branch);
-    for (const char *name; (name = take_merge(reader, depth, OP_PHI)); next_line(reader)) {
-        Instr *if_true = take_value(reader);
-        map_put(&reader->values, name, ir_merge(builder, branch, if_true, take_value(reader)));
+    /* A literal that is first read after the branch has closed would stand behind it. */
+    LIST(Merge) merges = {0};
+    for (Merge merge; (merge.name = take_merge(reader, depth, OP_PHI)); next_line(reader)) {
+        merge.if_true = take_value(reader);
+        merge.if_false = take_value(reader);
+        LIST_ADD(reader->arena, merges, merge);
     }
+    ir_close_if(builder, branch);
+    FOR_EACH (merge, merges)
+        map_put(&reader->values, merge->name,
+                ir_merge(builder, branch, merge->if_true, merge->if_false));
 }
 
 static void read_loop(Reader *reader, int depth)
