@@ -7,7 +7,7 @@ enum { MAX_SHORT_ARRAY = 32 };
 /* Up to here, whole elements are faster to move than to reach in place. */
 enum { MAX_SMALL_LEAVES = 128 };
 
-static bool holds_long_array(const Type *type)
+bool holds_long_array(const Type *type)
 {
     if (type->leaves <= MAX_SHORT_ARRAY || type->kind == TYPE_ARRAY)
         return type->leaves > MAX_SHORT_ARRAY;
@@ -26,7 +26,8 @@ bool is_large(const Function *kernel, const Type *type)
 bool is_overlaid(const Function *kernel, const Variable *parameter)
 {
     if (variable_is_indexed(parameter))
-        return !kernel->is_reduction && holds_long_array(parameter->type);
+        return !kernel->is_reduction && holds_long_array(parameter->type) &&
+               !(parameter->kind == PARAMETER_SCATTER && peeks_at(kernel, parameter));
     return (parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_OUTPUT) &&
            is_large(kernel, parameter->type);
 }

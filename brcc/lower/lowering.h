@@ -219,7 +219,11 @@ Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value);
 Instr *load_from_array(Lowering *lowering, const Place *place, int leaf);
 void store_to_array(Lowering *lowering, const Home *home, int leaf, Instr *shift, Instr *value);
 
+/* peeks.c */
+bool peeks_at(const Function *function, const Variable *scatter);
+
 /* large.c */
+bool holds_long_array(const Type *type);
 bool is_large(const Function *kernel, const Type *type);
 bool is_overlaid(const Function *kernel, const Variable *parameter);
 
