@@ -1,5 +1,5 @@
 #!/bin/sh
-# BRT_CHECK=compare. The backends are made to differ by changing a constant in the OpenCL text.
+# BRT_CHECK=compare. The backends are made to differ by changing a constant in the IR that GPUs get.
 # shellcheck source=tests/harness/commands.sh
 . "$HARNESS/commands.sh"
 
@@ -37,7 +37,7 @@ export BRT_CHECK=compare
 # build OLD NEW
 build() {
     sed "/^    \".*\\\\n\",*\$/s/$1/$2/" c.c >changed.c
-    ! cmp -s c.c changed.c || fail "no $1 in the OpenCL text"
+    ! cmp -s c.c changed.c || fail "no $1 in the IR"
     compile -o c changed.c
 }
 
@@ -63,7 +63,7 @@ build 2000.5f -2.5f
 exits 1 ./c
 says "'item' (stream 'item' <2,3>) at element (x 0, y 1), byte 4 is 2000.5 on cpu, but -2.5 on ocl"
 
-build 3000001u 3000002u
+build 3000001 3000002
 exits 1 ./c
 says "at element (x 1, y 0) is 3000001 on cpu, but 3000002 on ocl"
 

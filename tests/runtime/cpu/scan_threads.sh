@@ -41,7 +41,7 @@ case " $(present_targets) " in
 *) skip "there is no OpenCL device" ;;
 esac
 BRT_CHECK=compare ./s | cmp - alone || fail "the backends disagree"
-sed '/^    ".*\\n",*$/s/ + / - /' s.c >changed.c
+sed '/^    ".*\\n",*$/s/f32 = add /f32 = mul /' s.c >changed.c
 compile -o s changed.c
 exits 1 env BRT_CHECK=compare ./s
 says "s.br:12: error: kernel 'sum': 'r' (stream 'sums' <3,200003>) at element (x 1, y 0) is"
