@@ -142,7 +142,7 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
         return part ? "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
                     : "barrier(CLK_LOCAL_MEM_FENCE)";
     case OP_MEMBER:
-        return FORMAT(printer, "(&%smember%d.leaf%d)[%s]", self->arguments, slot, part, last);
+        return FORMAT(printer, "(&member%d->leaf%d)[%s]", slot, part, last);
     case OP_TABLE:
         return FORMAT(printer, "%s_table%d[%s]", self->name, slot, last);
     case OP_GATHER:
@@ -166,14 +166,20 @@ static const char *access_launch(Printer *printer, const Instr *instr, int copy)
     }
 }
 
-static void lend_memory(Printer *printer, Borrower *borrower, const Instr *instr)
+/* An indexed constant goes by its address. By value, each call would copy it, and on NVIDIA a
+ * function that indexed its copy would fail the launch. */
+static const char *struct_pointer_type(Printer *printer, int slot)
 {
     const WholePrinter *self = (const WholePrinter *)printer;
+    return FORMAT(printer, "%s const %s_type%d *", self->spills ? "global" : "private", self->name,
+                  slot);
+}
+
+static void lend_memory(Printer *printer, Borrower *borrower, const Instr *instr)
+{
     if (instr->op == OP_MEMBER)
-        lend(printer, borrower,
-             FORMAT(printer, self->spills ? "global const %s_arguments *" : "%s_arguments",
-                    self->name),
-             "arguments");
+        lend(printer, borrower, struct_pointer_type(printer, instr->slot),
+             FORMAT(printer, "member%d", instr->slot));
     else if (ir_subject(instr->op) == SUBJECT_PARAMETER)
         lend(printer, borrower, FORMAT(printer, "%s char *", space_of(printer, instr->slot)),
              FORMAT(printer, "data%d", instr->slot));
@@ -244,6 +250,11 @@ static void print_memories(WholePrinter *self, const Signature *signature)
         if (!printer->kernel->parameters.items[*slot].starts_buffer)
             print_line(printer, "data%d += %scorner%d;", *slot, self->arguments, *slot);
     }
+    FOR_EACH (argument, signature->arguments)
+        if (argument->op == OP_MEMBER)
+            print_line(printer, "%smember%d = &%smember%d;",
+                       struct_pointer_type(printer, argument->slot), argument->slot,
+                       self->arguments, argument->slot);
     print_private_arrays(printer);
 }
 
