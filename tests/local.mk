@@ -93,6 +93,18 @@ check-rusticl: all tests/harness/targets$(EXEEXT)
 		$(MAKE) check-TESTS check_PROGRAMS= TARGETS=ocl \
 		TESTS="$(call programs,$(rusticl_programs))"
 
+# Schedules depend on the device, so here PoCL poses as a large GPU.
+large_gpu = tests/harness/large_gpu.so
+large_gpu_programs = atomics exchange packs reduce_streams scans spread tiles vout_one_pass
+CLEANFILES += $(large_gpu)
+$(large_gpu): tests/harness/large_gpu.c tests/harness/targets$(EXEEXT)
+	$(AM_V_CCLD)$(CC) -D_GNU_SOURCE -include config.h $(OPENCL_CFLAGS) $(CFLAGS) -shared -fPIC \
+		-o $@ $< -ldl
+.PHONY: check-large-gpu
+check-large-gpu: all $(large_gpu)
+	LD_PRELOAD=$(abs_builddir)/$(large_gpu) $(MAKE) check-TESTS check_PROGRAMS= TARGETS=ocl \
+		TESTS="tests/random/quick.sh $(call programs,$(large_gpu_programs))"
+
 # For --enable-sanitizers=thread. It builds no brcc, so BRCC must name one. On OpenCL, only the
 # tests with threads of their own are run.
 runtime_units = $(filter tests/runtime/unit/%,$(unit_tests))
@@ -108,6 +120,6 @@ clean-local:
 	rm -rf tests/scratch
 
 EXTRA_DIST += $(call find_files,tests/*/unit/*.h tests/harness/*.sh) \
-	$(addprefix tests/harness/,run expect.h leaks.supp) \
+	$(addprefix tests/harness/,run expect.h large_gpu.c leaks.supp) \
 	$(filter-out %.log %.trs %/unit,$(call find_files,$(addsuffix /*,$(shipped_folders))))
 shipped_folders = $(test_folders) $(addprefix tests/,brcc/diagnostics doc package runtime/faults)
