@@ -101,6 +101,7 @@ static void plan(launch *self, const brt_record *record, const brt_scan *scan, c
     job->way[BRT_SCAN_GROUP] = brt_fit_items(job->gpu, GROUP, size * (run + 2));
     job->way[BRT_SCAN_RUN] = run;
     job->way[BRT_SCAN_MAY_BE_EXCLUSIVE] = scan->first != NULL;
+    job->way[BRT_SCAN_IS_ONE_ROW] = scan->rows == 1;
     self->added[BRT_SCAN_NUMBERS] = brt_bind_numbers(self->numbers, BRT_SCAN_NUMBER_COUNT);
     self->added[BRT_SCAN_FIRST] = (brt_binding){.region.element_size = size, .host = (void *)first};
     bind_values(self, scan);

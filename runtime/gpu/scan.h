@@ -29,7 +29,7 @@ enum {
 
 /* The job's way. Each item holds a run of neighbours, whose length is odd so that the runs start in
  * different banks of local memory. */
-enum { BRT_SCAN_GROUP, BRT_SCAN_RUN, BRT_SCAN_MAY_BE_EXCLUSIVE };
+enum { BRT_SCAN_GROUP, BRT_SCAN_RUN, BRT_SCAN_MAY_BE_EXCLUSIVE, BRT_SCAN_IS_ONE_ROW };
 
 void brt_schedule_scan(brt_draft *);
 

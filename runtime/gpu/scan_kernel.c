@@ -10,6 +10,7 @@ typedef struct scanner {
     Order order;
     int added; /* the first such slot */
     size_t group, run;
+    bool is_one_row;  /* so that none starts within a tile */
     int tile, totals; /* slots of local memory, unless the group is one item */
     Instr *item, *length, *stores, *is_exclusive;
     Instr *starts; /* bit k is set if a row starts at the run's k-th value */
@@ -40,12 +41,20 @@ static Partial extend(scanner *self, prefix before, Partial value)
 
 static Instr *starts_row(scanner *self, size_t k)
 {
+    if (self->is_one_row)
+        return k ? ir_bool(&self->whole->builder, false) : apply(self->whole, OP_EQ, self->item, 0);
     return apply(self->whole, OP_NE, apply(self->whole, OP_AND, self->starts, (size_t)1 << k), 0);
 }
 
 static void find_rows(scanner *self)
 {
     Whole *whole = self->whole;
+    if (self->is_one_row) {
+        self->length = i32_constant(whole, self->group * self->run);
+        self->reach = self->item;
+        return;
+    }
+    self->length = as_i32(whole, number(self, BRT_SCAN_LENGTH));
     Instr *own = apply(whole, OP_MUL, self->item, self->run);
     Instr *start = brt_compute(whole, OP_SUB, own, brt_compute(whole, OP_UREM, own, self->length));
     Instr *found[] = {ir_select(&whole->builder, brt_compute(whole, OP_EQ, start, own),
@@ -265,6 +274,7 @@ void brt_schedule_scan(brt_draft *draft)
                     job->steps.parameter_count,
                     brt_min(job->way[BRT_SCAN_GROUP], draft->most_items),
                     job->way[BRT_SCAN_RUN],
+                    job->way[BRT_SCAN_IS_ONE_ROW],
                     .item = launch_number(whole, OP_ITEM, 0, 0)};
     self.order.choices.count = 0; /* only neighbours meet, so no places are needed */
     kernel->group_size = (int)self.group;
@@ -274,7 +284,6 @@ void brt_schedule_scan(brt_draft *draft)
         self.tile = add_local(whole, self.order.layout, self.group * self.run);
         self.totals = add_local(whole, self.order.layout, 2 * self.group);
     }
-    self.length = as_i32(whole, number(&self, BRT_SCAN_LENGTH));
     self.stores = apply(whole, OP_NE, number(&self, BRT_SCAN_STORES), 0);
     self.is_exclusive = job->way[BRT_SCAN_MAY_BE_EXCLUSIVE]
                             ? apply(whole, OP_NE, number(&self, BRT_SCAN_IS_EXCLUSIVE), 0)
