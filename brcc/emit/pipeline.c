@@ -3,8 +3,8 @@
 #include "ir/text.h"
 #include "passes/passes.h"
 
-/* What C compilers, thread stacks and OpenCL's constant memory are sure to take. */
-enum { MAX_NESTING = 200, MAX_PRIVATE_BYTES = 16 << 10, MAX_TABLE_BYTES = 60 << 10 };
+/* What C compilers and OpenCL's constant memory are sure to take. */
+enum { MAX_NESTING = 200, MAX_TABLE_BYTES = 60 << 10 };
 
 Diagnostics *unheard(Arena *arena)
 {
@@ -23,25 +23,11 @@ const Kernel *stage(const Pipeline *pipeline, const char *name, const Kernel *ke
     return kernel;
 }
 
-/* A table counts as it lies in a device's constant memory. */
-static long array_bytes(const Kernel *kernel, Op reader)
-{
-    long bytes = 0;
-    const bool *is_used = ir_used_slots(kernel, reader, kernel->arrays.count);
-    for (int slot = 0; slot < kernel->arrays.count; slot++) {
-        const Array *array = &kernel->arrays.items[slot];
-        int cell = array->narrow ? array->narrow->size : ir_type_bits(array->type) / 8;
-        if (is_used[slot])
-            bytes += reader == OP_LOAD ? array->declared_bytes : (long)array->length * cell;
-    }
-    return bytes;
-}
-
 static void check_limits(Diagnostics *diagnostics, const Kernel *kernel)
 {
     const Token *name = kernel->source;
-    long private_bytes = array_bytes(kernel, OP_LOAD);
-    long table_bytes = array_bytes(kernel, OP_TABLE) + ir_indexed_constant_bytes(kernel);
+    long private_bytes = ir_array_bytes(kernel, OP_LOAD);
+    long table_bytes = ir_array_bytes(kernel, OP_TABLE) + ir_indexed_constant_bytes(kernel);
     if (kernel->body->depth > MAX_NESTING)
         report_error(diagnostics, name, "'%s' nests branches and loops %d deep, and the most is %d",
                      name->text, kernel->body->depth, MAX_NESTING);
@@ -99,8 +85,7 @@ const CompiledKernel *compile_question(const Pipeline *pipeline, const char *top
 const Kernel *watched_form(const Pipeline *pipeline, const Kernel *kernel, Variant variant)
 {
     return optional_form(pipeline, "lowering for a debugger",
-                         lower_watched_kernel(kernel->arena, unheard(kernel->arena),
-                                              kernel->origin->function, variant));
+                         lower_watched_kernel(kernel, unheard(kernel->arena), variant));
 }
 
 const Kernel *tidy(const Pipeline *pipeline, Kernel *lowered)

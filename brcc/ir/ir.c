@@ -185,6 +185,20 @@ const bool *ir_used_slots(const Kernel *kernel, Op op, int count)
     return used;
 }
 
+/* A table counts as it lies in a device's constant memory. */
+long ir_array_bytes(const Kernel *kernel, Op reader)
+{
+    long bytes = 0;
+    const bool *is_used = ir_used_slots(kernel, reader, kernel->arrays.count);
+    for (int slot = 0; slot < kernel->arrays.count; slot++) {
+        const Array *array = &kernel->arrays.items[slot];
+        int cell = array->narrow ? array->narrow->size : ir_type_bits(array->type) / 8;
+        if (is_used[slot])
+            bytes += reader == OP_LOAD ? array->declared_bytes : (long)array->length * cell;
+    }
+    return bytes;
+}
+
 long ir_indexed_constant_bytes(const Kernel *kernel)
 {
     long bytes = 0;

@@ -225,6 +225,8 @@ bool ir_uses_atomics(const Kernel *kernel);
 /* For each of the `count` slots that the operation can name, whether the kernel applies it there.
  */
 const bool *ir_used_slots(const Kernel *kernel, Op op, int count);
+/* Of the arrays that `reader`, which is LOAD or TABLE, is applied to. */
+long ir_array_bytes(const Kernel *kernel, Op reader);
 /* Of the constants that are read in place. */
 long ir_indexed_constant_bytes(const Kernel *kernel);
 /* A copy that shares all but its list of parameters. */

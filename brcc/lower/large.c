@@ -18,18 +18,19 @@ bool holds_long_array(const Type *type)
 }
 
 /* What a reduction does to each leaf cannot be followed through memory. */
-bool is_large(const Function *kernel, const Type *type)
+bool is_large(const Origin *origin, const Type *type)
 {
-    return type->leaves > MAX_SMALL_LEAVES && !kernel->is_reduction && holds_long_array(type);
+    return type->leaves > MAX_SMALL_LEAVES && !origin->function->is_reduction &&
+           !origin->takes_structs_apart && holds_long_array(type);
 }
 
-bool is_overlaid(const Function *kernel, const Variable *parameter)
+bool is_overlaid(const Origin *origin, const Variable *parameter)
 {
     if (variable_is_indexed(parameter))
-        return !kernel->is_reduction && holds_long_array(parameter->type) &&
-               !(parameter->kind == PARAMETER_SCATTER && peeks_at(kernel, parameter));
+        return !origin->function->is_reduction && holds_long_array(parameter->type) &&
+               !(parameter->kind == PARAMETER_SCATTER && peeks_at(origin->function, parameter));
     return (parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_OUTPUT) &&
-           is_large(kernel, parameter->type);
+           is_large(origin, parameter->type);
 }
 
 static void visit_elements(Lowering *lowering, Place a, Place b, PartVisitor *visit)

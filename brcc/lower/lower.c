@@ -54,7 +54,7 @@ static Home home_for_parameter(Lowering *lowering, const Variable *parameter)
 {
     const Type *type = parameter->type;
     int slot = parameter->index;
-    bool has_overlays = is_overlaid(lowering->kernel->origin->function, parameter);
+    bool has_overlays = is_overlaid(lowering->kernel->origin, parameter);
     if (variable_is_indexed(parameter))
         return (Home){has_overlays ? STORAGE_OVERLAYS : STORAGE_STREAM, type, .stream = slot,
                       .is_fixed = parameter->kind == PARAMETER_GATHER};
@@ -145,12 +145,19 @@ static void lower_body(Lowering *lowering, const Function *function)
     }
 }
 
-/* That a probe reads a scatter shows only once it is lowered, and then it is lowered again. */
-static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *function,
-                     Variant variant, bool is_watched)
+static bool has_room_for_arrays(Kernel *kernel)
 {
-    for (bool rereads = false;; rereads = true) {
-        Kernel *kernel = declare_kernel(arena, function, variant);
+    remove_dead_code(kernel);
+    return ir_array_bytes(kernel, OP_LOAD) <= MAX_PRIVATE_BYTES;
+}
+
+/* That a probe reads a scatter, or that large copies do not fit in memory, shows only once a kernel
+ * is lowered, and then it is lowered again. */
+static Kernel *lower(Arena *arena, Diagnostics *diagnostics, Origin origin, Variant variant,
+                     bool is_watched)
+{
+    for (bool rereads = false;;) {
+        Kernel *kernel = declare_kernel(arena, origin, variant);
         kernel->rereads = rereads;
         Builder builder = ir_start(kernel);
         Lowering lowering = {
@@ -163,10 +170,14 @@ static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *fun
             .callees = {.arena = arena},
             .watch = {.is_on = is_watched, .copies = {.arena = arena}, .names = {.arena = arena}},
         };
-        lower_body(&lowering, function);
+        lower_body(&lowering, origin.function);
         if (lowering.has_failed)
             return NULL;
-        if (rereads || !is_probe(variant) || !ir_uses(kernel, OP_REREAD))
+        if (!rereads && is_probe(variant) && ir_uses(kernel, OP_REREAD))
+            rereads = true;
+        else if (lowering.has_large_copies && !is_watched && !has_room_for_arrays(kernel))
+            origin.takes_structs_apart = true;
+        else
             return kernel;
     }
 }
@@ -174,11 +185,12 @@ static Kernel *lower(Arena *arena, Diagnostics *diagnostics, const Function *fun
 Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
                      Variant variant)
 {
-    return lower(arena, diagnostics, function, variant, false);
+    return lower(arena, diagnostics, (Origin){.function = function}, variant, false);
 }
 
-Kernel *lower_watched_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
-                             Variant variant)
+Kernel *lower_watched_kernel(const Kernel *plain, Diagnostics *diagnostics, Variant variant)
 {
-    return lower(arena, diagnostics, function, variant, true);
+    Origin origin = {.function = plain->origin->function,
+                     .takes_structs_apart = plain->origin->takes_structs_apart};
+    return lower(plain->arena, diagnostics, origin, variant, true);
 }

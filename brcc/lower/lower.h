@@ -16,8 +16,12 @@ typedef struct WatchedVariable {
 
 struct Origin {
     const Function *function;
+    bool takes_structs_apart; /* large ones too, since their copies would not fit in its arrays */
     LIST(WatchedVariable) watched;
 };
+
+/* Of a kernel's private arrays: what thread stacks are sure to take. */
+enum { MAX_PRIVATE_BYTES = 16 << 10 };
 
 Role declared_role(const Variable *parameter);
 
@@ -53,8 +57,7 @@ static inline bool is_probe(Variant variant)
  * after reporting what only inlining shows, such as a kernel past the limits. */
 Kernel *lower_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
                      Variant variant);
-/* The same, with a SHOW for each change of a variable. */
-Kernel *lower_watched_kernel(Arena *arena, Diagnostics *diagnostics, const Function *function,
-                             Variant variant);
+/* That kernel again, with a SHOW for each change of a variable. */
+Kernel *lower_watched_kernel(const Kernel *plain, Diagnostics *diagnostics, Variant variant);
 
 #endif

@@ -126,6 +126,7 @@ typedef struct Lowering {
     int depth;            /* of statements and expressions, through calls */
     long steps;
     bool has_failed;
+    bool has_large_copies; /* in arrays, though no computed index needs that */
     Reporter reporter;
     Findings checker;
     Watch watch;
@@ -138,7 +139,7 @@ bool spend(Lowering *lowering, int steps);
     ((lowering)->has_failed = true, report_error((lowering)->diagnostics, token, __VA_ARGS__))
 
 /* signature.c: the kernel, without a body yet. */
-Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant);
+Kernel *declare_kernel(Arena *arena, Origin origin, Variant variant);
 
 /* call.c */
 Frame new_frame(Lowering *lowering, const Function *function);
@@ -224,12 +225,12 @@ bool peeks_at(const Function *function, const Variable *scatter);
 
 /* large.c */
 bool holds_long_array(const Type *type);
-bool is_large(const Function *kernel, const Type *type);
-bool is_overlaid(const Function *kernel, const Variable *parameter);
+bool is_large(const Origin *origin, const Type *type);
+bool is_overlaid(const Origin *origin, const Variable *parameter);
 
 static inline bool stays_in_memory(const Lowering *lowering, const Type *type)
 {
-    return is_large(lowering->kernel->origin->function, type);
+    return is_large(lowering->kernel->origin, type);
 }
 
 /* Takes two places of one type apart alike, with loops over their long arrays. */

@@ -30,10 +30,11 @@ Home home_for_variable(Lowering *lowering, const Variable *variable, Value value
 {
     spend(lowering, variable->type->leaves);
     bool needs_memory =
-        (variable->has_computed_index && variable->type->leaves > MAX_SELECTED_LEAVES) ||
-        stays_in_memory(lowering, variable->type);
-    return needs_memory ? home_for_arrays(lowering, variable, value)
-                        : home_for_slots(lowering, variable->type, value);
+        variable->has_computed_index && variable->type->leaves > MAX_SELECTED_LEAVES;
+    bool is_large_copy = !needs_memory && stays_in_memory(lowering, variable->type);
+    lowering->has_large_copies |= is_large_copy;
+    return needs_memory || is_large_copy ? home_for_arrays(lowering, variable, value)
+                                         : home_for_slots(lowering, variable->type, value);
 }
 
 static Home find_home(Lowering *lowering, const Variable *variable)

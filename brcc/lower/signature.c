@@ -60,18 +60,18 @@ static void add_probe_parameters(Kernel *kernel, Variant variant)
     LIST_ADD(kernel->arena, kernel->parameters, indexed);
 }
 
-Kernel *declare_kernel(Arena *arena, const Function *function, Variant variant)
+Kernel *declare_kernel(Arena *arena, Origin origin, Variant variant)
 {
+    const Function *function = origin.function;
     Kernel *kernel = NEW(arena, Kernel);
     *kernel = (Kernel){.arena = arena,
                        .name = function->name->text,
                        .source = function->name,
-                       .origin = NEW(arena, Origin),
+                       .origin = arena_copy(arena, &origin, sizeof origin),
                        .runs_once = true};
-    kernel->origin->function = function;
     FOR_EACH (declared, function->parameters) {
         Parameter parameter = kernel_parameter(arena, *declared, variant);
-        if (variable_is_stream(*declared) && is_overlaid(function, *declared)) {
+        if (variable_is_stream(*declared) && is_overlaid(&origin, *declared)) {
             parameter.role = parameter.role == ROLE_OUTPUT ? ROLE_SCATTER : ROLE_GATHER;
             parameter.rank = MAX_RANK;
             parameter.is_in_place = true;
