@@ -26,6 +26,8 @@ bool is_large(const Origin *origin, const Type *type)
 
 bool is_overlaid(const Origin *origin, const Variable *parameter)
 {
+    if (parameter->kind == PARAMETER_SCATTER && origin->takes_structs_apart)
+        return false;
     if (variable_is_indexed(parameter))
         return !origin->function->is_reduction && holds_long_array(parameter->type) &&
                !(parameter->kind == PARAMETER_SCATTER && peeks_at(origin->function, parameter));

@@ -145,14 +145,18 @@ static void lower_body(Lowering *lowering, const Function *function)
     }
 }
 
-static bool has_room_for_arrays(Kernel *kernel)
+static bool must_take_structs_apart(const Lowering *lowering)
 {
+    Kernel *kernel = lowering->kernel;
+    if (lowering->watch.is_on || kernel->origin->takes_structs_apart)
+        return false;
     remove_dead_code(kernel);
-    return ir_array_bytes(kernel, OP_LOAD) <= MAX_PRIVATE_BYTES;
+    return overlays_hide_updates(kernel) ||
+           (lowering->has_large_copies && ir_array_bytes(kernel, OP_LOAD) > MAX_PRIVATE_BYTES);
 }
 
-/* That a probe reads a scatter, or that large copies do not fit in memory, shows only once a kernel
- * is lowered, and then it is lowered again. */
+/* That a probe reads a scatter, or that large structs cannot stay in memory, shows only once a
+ * kernel is lowered, and then it is lowered again. */
 static Kernel *lower(Arena *arena, Diagnostics *diagnostics, Origin origin, Variant variant,
                      bool is_watched)
 {
@@ -175,7 +179,7 @@ static Kernel *lower(Arena *arena, Diagnostics *diagnostics, Origin origin, Vari
             return NULL;
         if (!rereads && is_probe(variant) && ir_uses(kernel, OP_REREAD))
             rereads = true;
-        else if (lowering.has_large_copies && !is_watched && !has_room_for_arrays(kernel))
+        else if (must_take_structs_apart(&lowering))
             origin.takes_structs_apart = true;
         else
             return kernel;

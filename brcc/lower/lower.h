@@ -16,7 +16,7 @@ typedef struct WatchedVariable {
 
 struct Origin {
     const Function *function;
-    bool takes_structs_apart; /* large ones too, since their copies would not fit in its arrays */
+    bool takes_structs_apart; /* large ones too, but for those in gathers */
     LIST(WatchedVariable) watched;
 };
 

@@ -252,6 +252,8 @@ typedef struct Address {
 
 /* Of a leaf of a gather or scatter, whether that is overlaid or not. */
 Address address_of(Lowering *lowering, const Place *place, int leaf);
+/* The search for updates goes leaf by leaf, and to it all numbers of an overlay are one leaf. */
+bool overlays_hide_updates(const Kernel *kernel);
 /* Of an overlaid input or output. */
 Place own_element(Lowering *lowering, const Variable *parameter);
 

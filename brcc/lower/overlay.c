@@ -58,3 +58,38 @@ Place own_element(Lowering *lowering, const Variable *parameter)
         .type = parameter->type,
     };
 }
+
+/* Whether the stores that may update what `*read` got are the next accesses to its overlay. */
+static bool stands_alone(Instr *const *read, Instr *const *end)
+{
+    bool is_stored = false, has_others = false;
+    for (Instr *const *next = read + 1; next < end; next++) {
+        if ((*next)->slot != (*read)->slot)
+            continue;
+        bool is_same = arg(*next, 0) == arg(*read, 0), writes = (*next)->op != OP_REREAD;
+        if (writes ? (is_same ? has_others : !is_stored) : is_same && is_stored)
+            return !writes;
+        is_stored |= writes;
+        has_others |= !is_same;
+    }
+    return true;
+}
+
+bool overlays_hide_updates(const Kernel *kernel)
+{
+    InstrList accesses = {0};
+    int count = 0; /* up to the last write */
+    FOR_EACH (instr, kernel->instrs) {
+        if (((*instr)->op != OP_REREAD && !ir_writes_scatter(*instr)) ||
+            !kernel->parameters.items[(*instr)->slot].is_overlay ||
+            ir_is_owned(kernel, (*instr)->slot))
+            continue;
+        LIST_ADD(kernel->arena, accesses, *instr);
+        count = (*instr)->op == OP_REREAD ? count : accesses.count;
+    }
+    for (int i = 0; i < count; i++)
+        if (accesses.items[i]->op == OP_REREAD &&
+            !stands_alone(accesses.items + i, accesses.items + count))
+            return true;
+    return false;
+}

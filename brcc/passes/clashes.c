@@ -53,6 +53,21 @@ static bool is_changed(const Guard *guard, const Instr *read)
     return false;
 }
 
+static bool is_same_leaf(const Instr *a, const Instr *b)
+{
+    return a->slot == b->slot && a->part == b->part && arg(a, 0) == arg(b, 0);
+}
+
+/* In overlays each leaf has an index of its own, but those of one element share its range test. */
+static bool is_same_element(const Guard *guard, const Instr *a, const Instr *b)
+{
+    const Parameter *parameters = guard->old->parameters.items;
+    const Parameter *first = &parameters[a->slot], *second = &parameters[b->slot];
+    if (first->is_overlay && second->is_overlay)
+        return first->beneath == second->beneath && LIST_LAST(a->args) == LIST_LAST(b->args);
+    return a->slot == b->slot && arg(a, 0) == arg(b, 0);
+}
+
 static void follow(Guard *guard, Instr *instr, const Instr *store)
 {
     if (!instr || guard->visits[instr->id] == store->id || guard->unfollowed.count == MAX_STEPS)
@@ -69,9 +84,8 @@ static bool is_tangled(Guard *guard, const Instr *store)
     follow(guard, arg(store, 1), store);
     for (int i = 0; i < guard->unfollowed.count; i++) {
         const Instr *instr = guard->unfollowed.items[i];
-        if (instr->op == OP_REREAD && instr->slot == store->slot &&
-            arg(instr, 0) == arg(store, 0) &&
-            (instr->part == store->part ? !guard->is_update[store->id] : is_changed(guard, instr)))
+        if (instr->op == OP_REREAD && is_same_element(guard, instr, store) &&
+            (is_same_leaf(instr, store) ? !guard->is_update[store->id] : is_changed(guard, instr)))
             return true;
         FOR_EACH (operand, instr->args)
             follow(guard, *operand, store);
@@ -106,8 +120,8 @@ static bool keeps_best_with_rest(const Guard *guard, const Instr *store)
         !compares(arg(branch, 0), guard->reads[store->id], arg(store, 1), 0))
         return false;
     FOR_EACH_INSTR (other, store->block)
-        if (other->op == OP_SCATTER && other->slot == store->slot && other->part != store->part &&
-            arg(other, 0) == arg(store, 0) && !guard->is_update[other->id])
+        if (other->op == OP_SCATTER && is_same_element(guard, other, store) &&
+            !is_same_leaf(other, store) && !guard->is_update[other->id])
             return true;
     return false;
 }
