@@ -133,7 +133,6 @@ brcc_brcc_SOURCES += \
 	brcc/lower/expression.c \
 	brcc/lower/function.c \
 	brcc/lower/large.c \
-	brcc/lower/peeks.c \
 	brcc/lower/literal.c \
 	brcc/lower/lower.c brcc/lower/lower.h \
 	brcc/lower/lowering.h \

@@ -7,7 +7,7 @@ enum { MAX_SHORT_ARRAY = 32 };
 /* Up to here, whole elements are faster to move than to reach in place. */
 enum { MAX_SMALL_LEAVES = 128 };
 
-bool holds_long_array(const Type *type)
+static bool holds_long_array(const Type *type)
 {
     if (type->leaves <= MAX_SHORT_ARRAY || type->kind == TYPE_ARRAY)
         return type->leaves > MAX_SHORT_ARRAY;
@@ -29,8 +29,7 @@ bool is_overlaid(const Origin *origin, const Variable *parameter)
     if (parameter->kind == PARAMETER_SCATTER && origin->takes_structs_apart)
         return false;
     if (variable_is_indexed(parameter))
-        return !origin->function->is_reduction && holds_long_array(parameter->type) &&
-               !(parameter->kind == PARAMETER_SCATTER && peeks_at(origin->function, parameter));
+        return !origin->function->is_reduction && holds_long_array(parameter->type);
     return (parameter->kind == PARAMETER_INPUT || parameter->kind == PARAMETER_OUTPUT) &&
            is_large(origin, parameter->type);
 }

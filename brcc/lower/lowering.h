@@ -220,11 +220,7 @@ Home home_for_arrays(Lowering *lowering, const Variable *variable, Value value);
 Instr *load_from_array(Lowering *lowering, const Place *place, int leaf);
 void store_to_array(Lowering *lowering, const Home *home, int leaf, Instr *shift, Instr *value);
 
-/* peeks.c */
-bool peeks_at(const Function *function, const Variable *scatter);
-
 /* large.c */
-bool holds_long_array(const Type *type);
 bool is_large(const Origin *origin, const Type *type);
 bool is_overlaid(const Origin *origin, const Variable *parameter);
 
