@@ -28,7 +28,7 @@ Expr *cast(Checker *checker, Expr *expr, const Type *type)
             return expr;
     }
     Expr *conversion = expr_new(checker->arena, EXPR_CONVERT, expr->token, type);
-    add_operand(checker, conversion, expr);
+    LIST_ADD(checker->arena, conversion->operands, expr);
     return conversion;
 }
 

@@ -139,7 +139,7 @@ static Cells list_cells(Printer *printer, InstrList members, int copy)
     Cells cells = {0};
     for (const Cell *leaf = leaves; leaf < leaves + members.count; leaf++) {
         int shift = leaf->offset % WORD * 8;
-        if (!shift) {
+        if (!shift || !cells.count) {
             LIST_ADD(printer->out->arena, cells, *leaf);
             continue;
         }

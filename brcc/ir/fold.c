@@ -90,6 +90,13 @@ static Instr *fold_offsets(Builder *builder, Op op, Instr *a, Instr *b)
     return NULL;
 }
 
+static Instr *fold_unsigned_order(Builder *builder, Op op, Instr *a, Instr *b)
+{
+    if (op == OP_ULT)
+        return ir_is_integer(b, 0) || ir_is_integer(a, -1) ? ir_bool(builder, false) : NULL;
+    return ir_is_integer(b, -1) || ir_is_integer(a, 0) ? ir_bool(builder, true) : NULL;
+}
+
 static Instr *fold_integers(Builder *builder, Op op, Instr *a, Instr *b)
 {
     if (a == b)
@@ -116,9 +123,8 @@ static Instr *fold_integers(Builder *builder, Op op, Instr *a, Instr *b)
     case OP_OR:
         return is_zero ? a : is_all_ones ? b : NULL;
     case OP_ULT:
-        return is_zero || ir_is_integer(a, -1) ? ir_bool(builder, false) : NULL;
     case OP_ULE:
-        return is_all_ones || ir_is_integer(a, 0) ? ir_bool(builder, true) : NULL;
+        return fold_unsigned_order(builder, op, a, b);
     default:
         return NULL;
     }

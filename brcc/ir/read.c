@@ -288,8 +288,9 @@ static void read_break(Reader *reader, Instr *loop)
     InstrList values = {0};
     while (take(reader, "with") || *word_ahead(reader, 0))
         LIST_ADD(reader->arena, values, take_value(reader));
-    while (loop->control->phis.count < values.count && !loop->control->breaks.count)
-        ir_add_result(&reader->builder, loop, values.items[loop->control->phis.count]->type);
+    if (!loop->control->phis.count && !loop->control->breaks.count)
+        FOR_EACH (value, values)
+            ir_add_result(&reader->builder, loop, (*value)->type);
     if (values.count == loop->control->phis.count)
         ir_break(&reader->builder, loop, condition, values.items);
     else
@@ -312,7 +313,7 @@ static Instr *read_call(Reader *reader, Instr *function)
     InstrList values = {0};
     while (*word_ahead(reader, 0))
         LIST_ADD(reader->arena, values, take_value(reader));
-    if (function->op == OP_FUNCTION && values.count == function->part)
+    if (function && function->op == OP_FUNCTION && values.count == function->part)
         return ir_call(&reader->builder, function, values.items);
     fail(reader, "function with a value for each argument", "call");
     return function;

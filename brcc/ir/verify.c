@@ -20,12 +20,33 @@ static bool takes_element(const Instr *instr)
            instr->op == OP_READ_PACK || instr->op == OP_WRITE_PACK || instr->op == OP_POLL;
 }
 
+/* In a whole kernel, an element's number may have 64 bits. */
+static IrType whole_element_type(const Instr *instr)
+{
+    return arg(instr, 0)->type == IR_I64 ? IR_I64 : IR_I32;
+}
+
+/* Its element, its value and its condition. */
+static IrType wanted_by_store(const Kernel *kernel, const Instr *store, int index)
+{
+    if (index == 0 || index == 2)
+        return index == 0 ? IR_I32 : IR_BOOL;
+    return store->op == OP_STORE ? kernel->arrays.items[store->slot].type
+                                 : ir_stored_type(ir_leaf(kernel, store).scalar);
+}
+
+static IrType wanted_by_call(const Instr *call, int index)
+{
+    const Instr *argument = index ? ir_argument_for(call, index) : NULL;
+    return argument ? argument->type : arg(call, index)->type;
+}
+
 static IrType wanted_type(const Verifier *verifier, const Instr *instr, int index)
 {
     if (has_trait(instr, ADDRESSED))
         return index == 0 ? IR_I64 : arg(instr, 1)->type;
     if (index == 0 && verifier->kernel->group_size && takes_element(instr))
-        return arg(instr, 0)->type == IR_I64 ? IR_I64 : IR_I32;
+        return whole_element_type(instr);
     switch (has_trait(instr, ATOMIC) ? OP_SCATTER : instr->op) {
     case OP_JOIN:
         return instr->type == IR_I128 ? IR_I64 : IR_I32;
@@ -52,10 +73,8 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_TABLE:
     case OP_LOAD:
         return IR_I32;
-    case OP_CALL: {
-        const Instr *argument = index ? ir_argument_for(instr, index) : NULL;
-        return argument ? argument->type : arg(instr, index)->type;
-    }
+    case OP_CALL:
+        return wanted_by_call(instr, index);
     case OP_RETURN:
     case OP_RESULT:
     case OP_SHOW:
@@ -66,10 +85,7 @@ static IrType wanted_type(const Verifier *verifier, const Instr *instr, int inde
     case OP_STORE:
     case OP_SCATTER:
     case OP_SCATTER_FIRST:
-        if (index == 0 || index == 2)
-            return index == 0 ? IR_I32 : IR_BOOL;
-        return instr->op == OP_STORE ? verifier->kernel->arrays.items[instr->slot].type
-                                     : ir_stored_type(ir_leaf(verifier->kernel, instr).scalar);
+        return wanted_by_store(verifier->kernel, instr, index);
     default:
         return has_trait(instr, COMPARES | CONVERTS) || instr->op == OP_EXPONENT
                    ? arg(instr, 0)->type

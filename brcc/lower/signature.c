@@ -83,7 +83,7 @@ Kernel *declare_kernel(Arena *arena, Origin origin, Variant variant)
     FOR_EACH (declared, function->parameters) {
         Parameter added = {.name = (*declared)->name->text,
                            .role = ROLE_OUTPUT,
-                           .layout = kernel->parameters.items[(*declared)->index].layout};
+                           .layout = ir_layout(kernel, (*declared)->index)};
         if ((*declared)->kind == PARAMETER_VOUT && variant == VARIANT_PUSHER) {
             added.role = ROLE_INPUT;
             added.layout = scalar_layout(SCALAR_UINT);

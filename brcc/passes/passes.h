@@ -39,7 +39,7 @@ const Kernel *unroll(const Kernel *kernel);
 /* Of each one that stands within `kept` others and costs no more than this in all. */
 const Kernel *unroll_within(const Kernel *kernel, int kept, int most_cost);
 /* After that: turns the cells of small private arrays into values, where it can. */
-const Kernel *promote_arrays(const Kernel *kernel);
+const Kernel *promote_arrays(const Kernel *old);
 /* Writes out runs of trips, in the loops of a fixed length whose counters step by 1. `runs` has a
  * power of two for each, by id, and the counter's runs are aligned to that. */
 const Kernel *unroll_runs(const Kernel *kernel, const int *runs);

@@ -98,7 +98,8 @@ const Kernel *join_channels(const Kernel *kernel)
     Matcher matcher = {find_variance(kernel), NULL, 0};
     while (++matcher.channel < channels) {
         matcher.twins = NEW_ARRAY(kernel->arena, const Instr *, kernel->instrs.count);
-        if (!match(&matcher, arg(outputs[0], 0), arg(outputs[matcher.channel], 0)))
+        const Instr *first = outputs[0], *other = outputs[matcher.channel];
+        if (!first || !other || !match(&matcher, arg(first, 0), arg(other, 0)))
             return kernel;
     }
     Kernel *joined = rewrite_kernel(&(Rewriter){0}, kernel, visit);

@@ -55,7 +55,9 @@ static void weigh_loops(Spreader *spreader, const Block *block, int depth, bool 
 {
     enum { GATHER_SHARE = 4 };
     FOR_EACH_INSTR (instr, block) {
-        const Block *blocks = instr->control ? instr->control->blocks : NULL;
+        if (!instr->control)
+            continue;
+        const Block *blocks = instr->control->blocks;
         for (int arm = 0; instr->op == OP_IF && arm < 2; arm++)
             weigh_loops(spreader, &blocks[arm], depth, is_in_ragged);
         if (instr->op != OP_LOOP)
@@ -209,7 +211,7 @@ static void run_lanes(Rewriter *rewriter, Partials *own, Instr *first, Instr *co
                      : BUILD(SLT, ir_build(builder, OP_LANE, IR_I32, 0, 0, NULL), taken));
     ir_carry(done, BUILD(ADD, done, gang));
     ir_carry(left, BUILD(SUB, left, taken));
-    for (int i = 0, k = 0; i < own->count; i++)
+    for (int i = 0, k = 0; k < kept.count; i++)
         if (own->values[i])
             ir_carry(kept.items[k++], own->values[i]);
     Instr **results = ir_close_loop(builder, loop);
