@@ -73,4 +73,5 @@ AC_DEFUN([BROOK_OPENCL], [
 AC_DEFUN([BROOK_VECTOR_MATHS], [
   AC_CHECK_LIB([m], [_ZGVdN4v_erfc],
                [AC_DEFINE([HAVE_LIBMVEC], [1], [Define to 1 if -lm has vector functions.])])
+  AM_CONDITIONAL([HAVE_LIBMVEC], [test "$ac_cv_lib_m__ZGVdN4v_erfc" = yes])
 ])

@@ -33,3 +33,11 @@ runtime_libruntime_la_SOURCES += \
 	runtime/cpu/walk.c \
 	runtime/cpu/walk.h \
 	runtime/cpu/walk_plan.c
+
+if HAVE_LIBMVEC
+noinst_LTLIBRARIES += runtime/cpu/libavx2.la
+runtime_cpu_libavx2_la_SOURCES = runtime/cpu/maths_avx2.c runtime/cpu/maths_avx2.h
+runtime_cpu_libavx2_la_CPPFLAGS = $(runtime_libruntime_la_CPPFLAGS)
+runtime_cpu_libavx2_la_CFLAGS = $(runtime_libruntime_la_CFLAGS) -mavx2
+runtime_libruntime_la_LIBADD += runtime/cpu/libavx2.la
+endif
