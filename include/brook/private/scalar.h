@@ -43,8 +43,8 @@
 
 /* gcc spends less on the kernels after each of these: the baseline of an x86, which few machines
  * run, and then the scalar forms. At -O1 the other forms would lose up to a tenth of their speed.
- */
-#if defined(__OPTIMIZE__) && !defined(__clang__)
+ * -Os stays, since gcc would not give the host code its __OPTIMIZE_SIZE__ back. */
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__clang__)
 #define BRT_LIGHTLY_OPTIMISED _Pragma("GCC optimize(\"O1\")")
 #define BRT_BARELY_OPTIMISED _Pragma("GCC optimize(\"Og\")")
 #else
