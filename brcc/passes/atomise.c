@@ -23,7 +23,12 @@ typedef struct Atomiser {
     const Update **owners; /* by the id of a store */
     const Update **slices; /* by id: the last update that was replayed with it */
     const Update *replayed;
-    Instr **kept; /* the copies that a replay has set aside */
+    /* An update with inner writes has a private cell, in which those note that they hit its leaf.
+     */
+    UpdateList *watching; /* by the id of its read, and of each of those */
+    int *cells;           /* by the id of its read */
+    Instr **is_unhit;     /* likewise, from its start on */
+    Instr **kept;         /* the copies that a replay has set aside */
     Outcome outcome;
 } Atomiser;
 
@@ -36,7 +41,48 @@ static Instr *is_update(Rewriter *rewriter, const Update *update, const Instr *s
     FOR_EACH (write, update->passed)
         holds = ir_binary(builder, OP_AND, holds,
                           ir_binary(builder, OP_NE, element, copied_arg(rewriter, *write, 0)));
-    return holds;
+    Instr *is_unhit = ((Atomiser *)rewriter)->is_unhit[update->read->id];
+    return is_unhit ? ir_binary(builder, OP_AND, holds, is_unhit) : holds;
+}
+
+static Instr *load_hits(Atomiser *atomiser, const Update *update)
+{
+    Builder *builder = &atomiser->rewriter.builder;
+    return ir_build(builder, OP_LOAD, IR_I32, atomiser->cells[update->read->id], 0,
+                    (Instr *[]){ir_integer(builder, IR_I32, 0)});
+}
+
+/* The read clears the cell. */
+static void note_hit(Atomiser *atomiser, const Update *update, const Instr *old)
+{
+    Rewriter *rewriter = &atomiser->rewriter;
+    Builder *builder = &rewriter->builder;
+    Instr *zero = ir_integer(builder, IR_I32, 0), *hits = zero;
+    if (old != update->read) {
+        Instr *is_same = ir_binary(builder, OP_EQ, copied_arg(rewriter, update->read, 0),
+                                   copied_arg(rewriter, old, 0));
+        hits = ir_select(builder, ir_binary(builder, OP_AND, is_same, copied_arg(rewriter, old, 2)),
+                         ir_integer(builder, IR_I32, 1), load_hits(atomiser, update));
+    }
+    ir_build(builder, OP_STORE, IR_VOID, atomiser->cells[update->read->id], 0,
+             (Instr *[]){zero, hits, ir_bool(builder, true)});
+}
+
+static void look_for_hits(Atomiser *atomiser, const Update *update)
+{
+    Builder *builder = &atomiser->rewriter.builder;
+    atomiser->is_unhit[update->read->id] =
+        ir_binary(builder, OP_EQ, load_hits(atomiser, update), ir_integer(builder, IR_I32, 0));
+}
+
+static void watch_inner_writes(Atomiser *atomiser, Kernel *kernel, const Update *update)
+{
+    atomiser->cells[update->read->id] = kernel->arrays.count;
+    kernel->arrays.capacity = kernel->arrays.count; /* earlier kernels keep their own list */
+    LIST_ADD(kernel->arena, kernel->arrays, (Array){IR_I32, .length = 1});
+    LIST_ADD(kernel->arena, atomiser->watching[update->read->id], update);
+    FOR_EACH (write, update->inner)
+        LIST_ADD(kernel->arena, atomiser->watching[(*write)->id], update);
 }
 
 static Outcome merge_outcomes(Builder *builder, Instr *branch, Outcome if_true, Outcome if_false)
@@ -253,7 +299,13 @@ static Instr *visit(Rewriter *rewriter, const Instr *old)
 {
     Atomiser *atomiser = (Atomiser *)rewriter;
     Instr *read = NULL;
+    FOR_EACH (update, atomiser->watching[old->id])
+        note_hit(atomiser, *update, old);
     FOR_EACH (update, atomiser->starting[old->id]) {
+        if ((*update)->inner.count)
+            look_for_hits(atomiser, *update);
+        if ((*update)->op == OP_CONST)
+            continue;
         Instr *held = ((*update)->op == OP_ATOMIC_REPLACE ? retry : combine)(atomiser, *update);
         read = (*update)->read == old ? held : read;
     }
@@ -268,7 +320,7 @@ const Kernel *make_atomic(const Kernel *kernel, const bool *is_private, bool *is
     if (!ir_uses(kernel, OP_REREAD))
         return kernel;
     /* Merged reads leave branches empty, and the selects that those become may fold. */
-    const Kernel *merged = simplify(merge_rereads(kernel));
+    Kernel *merged = simplify(merge_rereads(kernel));
     Updates updates = find_updates(merged, is_private);
     if (updates.count == 0)
         return kernel;
@@ -278,12 +330,16 @@ const Kernel *make_atomic(const Kernel *kernel, const bool *is_private, bool *is
                          .starting = NEW_ARRAY(arena, UpdateList, count),
                          .owners = NEW_ARRAY(arena, const Update *, count),
                          .slices = NEW_ARRAY(arena, const Update *, count),
+                         .watching = NEW_ARRAY(arena, UpdateList, count),
+                         .cells = NEW_ARRAY(arena, int, count),
+                         .is_unhit = NEW_ARRAY(arena, Instr *, count),
                          .kept = NEW_ARRAY(arena, Instr *, count)};
     FOR_EACH (update, updates) {
         if (is_updated)
             is_updated[update->read->slot] = true;
-        if (update->op != OP_CONST)
-            LIST_ADD(arena, atomiser.starting[update->start->id], update);
+        if (update->inner.count)
+            watch_inner_writes(&atomiser, merged, update);
+        LIST_ADD(arena, atomiser.starting[update->start->id], update);
         FOR_EACH (store, update->stores)
             atomiser.owners[(*store)->id] = update;
     }

@@ -122,6 +122,20 @@ static bool joins(Finder *finder, const Instr *access, bool must_be_same)
            store_depends(finder, access);
 }
 
+/* Returns false for one that overwrites what was read. */
+static bool pass_write(Finder *finder, Instr *write)
+{
+    Update *update = &finder->update;
+    const Instr *element = arg(write, 0), *read = update->read;
+    if (element == arg(read, 0) && !repeats(finder, write))
+        return false;
+    if (element == arg(read, 0) || (element->id > read->id && element->block != read->block))
+        LIST_ADD(finder->kernel->arena, update->inner, write);
+    else
+        LIST_ADD(finder->kernel->arena, update->passed, write);
+    return true;
+}
+
 /* Returns the last other access to the leaf that comes before the stores, or else the read. */
 static const Instr *collect_stores(Finder *finder, bool must_be_same)
 {
@@ -137,11 +151,9 @@ static const Instr *collect_stores(Finder *finder, bool must_be_same)
             LIST_ADD(finder->kernel->arena, update->stores, access);
             continue;
         }
-        if (update->stores.count || (access->op != OP_REREAD && arg(access, 0) == arg(read, 0)))
+        if (update->stores.count || (access->op != OP_REREAD && !pass_write(finder, access)))
             break;
         other = access;
-        if (access->op != OP_REREAD)
-            LIST_ADD(finder->kernel->arena, update->passed, access);
     }
     return other;
 }
@@ -221,11 +233,6 @@ static bool choose_start(Finder *finder, const Instr *other)
     spread_dependence(finder, last_id(update->end));
     if (other == update->read && slice_from(finder, update->read))
         return true;
-    FOR_EACH (write, update->passed) {
-        const Instr *element = arg(*write, 0);
-        if (element->id > update->read->id && element->block != update->read->block)
-            return false;
-    }
     return other->id < late->id && slice_from(finder, late);
 }
 

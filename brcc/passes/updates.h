@@ -12,8 +12,10 @@ typedef struct Update {
     /* These two stand in the read's block. The atomic step comes just before `start`, which is the
      * read itself wherever that can be, so that all its users see what the step saw. */
     const Instr *start, *end;
-    InstrList slice;  /* what has to be computed anew there, in order to know what is stored */
-    InstrList passed; /* writes to the leaf between the read and `start`, at other indices */
+    InstrList slice; /* what has to be computed anew there, in order to know what is stored */
+    /* Writes to the leaf between the read and `start`, which probably go to other elements. The
+     * inner ones repeat, or have indices that are out of reach at `start`. */
+    InstrList passed, inner;
     /* The atomic that does it all; OP_ATOMIC_REPLACE if it takes a loop of tries; OP_CONST if the
      * stores only put back what was read. */
     Op op;
