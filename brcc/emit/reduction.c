@@ -70,6 +70,20 @@ static CompiledKernel add_halves(const Pipeline *pipeline, CompiledKernels *kern
     return whole;
 }
 
+static int count_float_extremes(const Kernel *kernel)
+{
+    int count = 0;
+    FOR_EACH (instr, kernel->instrs)
+        count += (*instr)->op == OP_MIN || (*instr)->op == OP_MAX;
+    return count;
+}
+
+/* A comparison that has become a `max` would keep a NaN, if a debugger's form ran it as written. */
+static bool runs_as_written(const Kernel *body, const Kernel *combiner)
+{
+    return count_float_extremes(combiner) <= count_float_extremes(body);
+}
+
 void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *lowered)
 {
     Reduction reduction = analyse_reduction(tidy(pipeline, lowered));
@@ -84,7 +98,7 @@ void add_reduction(const Pipeline *pipeline, CompiledKernels *kernels, Kernel *l
     CompiledKernel whole = shape == SHAPE_MAPS
                                ? add_halves(pipeline, kernels, &reduction, combiner)
                                : compile_combiner(pipeline, combiner, VARIANT_WHOLE);
-    if (shape != SHAPE_MAPS)
+    if (shape != SHAPE_MAPS && runs_as_written(reduction.body, combiner))
         whole.watched = watched_form(pipeline, lowered, VARIANT_WHOLE);
     whole.identity = is_split ? reduction_identity(&reduction) : NULL;
     whole.is_unassociative = !check_associative(pipeline->diagnostics, combiner, shape);

@@ -3,6 +3,21 @@
 # shellcheck source=tests/harness/commands.sh
 . "$HARNESS/commands.sh"
 
+cat >nan.br <<'END'
+#include <math.h>
+reduce void most(float a<>, reduce float r<>) { if (a > r) r = a; }
+int main(void)
+{
+    float values[] = {1, NAN, NAN, 2}, a<2, 2>, r<1, 2>;
+    streamRead(a, values);
+    most(a, r);
+    streamWrite(r, values);
+    return values[0] != 1 || values[1] != 2;
+}
+END
+"$BRCC" --exe -g -o nan nan.br
+BRT_ISA=scalar ./nan || fail "a NaN wins in a build for debugging"
+
 command -v gdb >/dev/null || skip "gdb is not installed"
 
 cat >g.br <<'END'
